@@ -1,0 +1,44 @@
+AM_CPPFLAGS = -include config.h -I$(srcdir)/src $(SCAN_CFLAGS)
+AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wformat=2 -Wwrite-strings -Wstrict-prototypes \
+	-Wmissing-prototypes
+ARFLAGS = cr
+
+bin_PROGRAMS = sdtkit
+sdtkit_SOURCES = src/cli/main.c src/cli/cli.c src/cli/cli.h
+sdtkit_LDADD = libinternal.a $(SCAN_LIBS)
+
+noinst_LIBRARIES = libinternal.a
+libinternal_a_SOURCES = \
+	src/base/buf.c src/base/buf.h \
+	src/base/error.c src/base/error.h \
+	src/base/file.c src/base/file.h \
+	src/base/map.c src/base/map.h \
+	src/base/memory.c src/base/memory.h \
+	src/base/vec.h
+
+# Text that the programs carry: dir/a.b becomes the string template_a_b in templates.h.
+embedded =
+nodist_libinternal_a_SOURCES = templates.c templates.h
+templates.c: $(embedded) build-aux/embed Makefile
+	$(AM_V_GEN)(cd $(srcdir) && $(SHELL) build-aux/embed source $(embedded)) >$@.tmp && mv $@.tmp $@
+templates.h: $(embedded) build-aux/embed Makefile
+	$(AM_V_GEN)(cd $(srcdir) && $(SHELL) build-aux/embed header $(embedded)) >$@.tmp && mv $@.tmp $@
+$(libinternal_a_OBJECTS) $(sdtkit_OBJECTS): templates.h
+
+# The roff files ship in the tarball, so only a checkout needs scdoc.
+dist_man_MANS =
+SUFFIXES = .1.scd .1 .7.scd .7
+run_scdoc = $(MKDIR_P) $(@D) && $(SCDOC) <$< >$@.tmp && mv $@.tmp $@
+.1.scd.1:
+	$(AM_V_GEN)$(run_scdoc)
+.7.scd.7:
+	$(AM_V_GEN)$(run_scdoc)
+
+CLEANFILES = templates.c templates.h
+MAINTAINERCLEANFILES = $(dist_man_MANS)
+EXTRA_DIST = LICENSE README.md $(embedded) $(dist_man_MANS:=.scd) build-aux/embed
+
+include tests/local.am
+include src/provider/local.am
+include src/scan/local.am
+include src/adopt/local.am

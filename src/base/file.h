@@ -1,0 +1,25 @@
+/* Whole files in and out. */
+#pragma once
+
+#include "base/buf.h"
+#include "base/error.h"
+
+/* Appends the file, or what remains of `fd`, to `content`. More than `limit` bytes is an error. */
+bool file_read(const char *path, size_t limit, struct buf *content, struct error *error);
+bool file_read_fd(int fd, const char *name, size_t limit, struct buf *content, struct error *error);
+
+/* New content that waits beside its file, so that several files can be replaced together. */
+struct staged_file {
+    char *path;
+    char *temporary;
+};
+
+/* Follows a symbolic link, and keeps the mode of a file that exists. */
+bool file_stage(struct staged_file *staged, const char *path, const void *bytes, size_t size,
+                struct error *error);
+/* Each of these ends the staged file. Discarding one that has ended does nothing. */
+bool file_commit(struct staged_file *staged, struct error *error);
+void file_discard(struct staged_file *staged);
+
+/* Replaces the file in one step, or leaves it as it was. Devices and pipes are written in place. */
+bool file_write(const char *path, const void *bytes, size_t size, struct error *error);

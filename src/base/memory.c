@@ -1,0 +1,122 @@
+#include "base/memory.h"
+
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/buf.h"
+
+enum {
+    FIRST_BLOCK_SIZE = 1024,
+    LARGEST_BLOCK_SIZE = 256 * 1024,
+};
+
+struct arena_block {
+    struct arena_block *next;
+    size_t size;
+    alignas(max_align_t) char bytes[];
+};
+
+static void *checked(void *memory)
+{
+    if (!memory) {
+        fputs("sdtkit: error: out of memory\n", stderr);
+        exit(2);
+    }
+    return memory;
+}
+
+void free_pointee(void *pointer)
+{
+    void *memory;
+
+    memcpy(&memory, pointer, sizeof memory);
+    free(memory);
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+    return checked(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *xreallocarray(void *memory, size_t count, size_t size)
+{
+    return checked(reallocarray(memory, count ? count : 1, size ? size : 1));
+}
+
+char *xstrdup(const char *text)
+{
+    return checked(strdup(text));
+}
+
+char *xstrndup(const char *text, size_t length)
+{
+    return checked(strndup(text, length));
+}
+
+char *xasprintf(const char *format, ...)
+{
+    struct buf text = {0};
+    va_list arguments;
+
+    va_start(arguments, format);
+    buf_vprintf(&text, format, arguments);
+    va_end(arguments);
+    return buf_take(&text);
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+    struct arena_block *block = arena->blocks;
+    size_t start = (arena->used + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+
+    if (!block || start > block->size || size > block->size - start) {
+        size_t wanted = block ? 2 * block->size : FIRST_BLOCK_SIZE;
+
+        if (wanted > LARGEST_BLOCK_SIZE)
+            wanted = LARGEST_BLOCK_SIZE;
+        if (wanted < size)
+            wanted = size;
+        block = xcalloc(1, sizeof *block + wanted);
+        block->next = arena->blocks;
+        block->size = wanted;
+        arena->blocks = block;
+        start = 0;
+    }
+    arena->used = start + size;
+    return block->bytes + start;
+}
+
+char *arena_strndup(struct arena *arena, const char *text, size_t length)
+{
+    return memcpy(arena_alloc(arena, length + 1), text, length);
+}
+
+char *arena_strdup(struct arena *arena, const char *text)
+{
+    return arena_strndup(arena, text, strlen(text));
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    AUTO_BUF text = {0};
+    va_list arguments;
+
+    va_start(arguments, format);
+    buf_vprintf(&text, format, arguments);
+    va_end(arguments);
+    return arena_strndup(arena, buf_text(&text), text.length);
+}
+
+void arena_free(struct arena *arena)
+{
+    while (arena->blocks) {
+        struct arena_block *next = arena->blocks->next;
+
+        free(arena->blocks);
+        arena->blocks = next;
+    }
+    arena->used = 0;
+}

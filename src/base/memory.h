@@ -1,0 +1,31 @@
+/* Allocation that does not fail: without memory the program exits with status 2. */
+#pragma once
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
+#define NEVER_NULL __attribute__((returns_nonnull, warn_unused_result))
+
+/* Frees a local pointer when it leaves scope. */
+#define AUTO_FREE __attribute__((cleanup(free_pointee)))
+void free_pointee(void *pointer);
+
+NEVER_NULL void *xcalloc(size_t count, size_t size);
+NEVER_NULL void *xreallocarray(void *memory, size_t count, size_t size);
+NEVER_NULL char *xstrdup(const char *text);
+NEVER_NULL char *xstrndup(const char *text, size_t length);
+NEVER_NULL PRINTF_LIKE(1) char *xasprintf(const char *format, ...);
+
+/* Many small objects that are freed together. A zeroed arena is ready for use. */
+struct arena {
+    struct arena_block *blocks;
+    size_t used;
+};
+
+/* The memory is zeroed and aligned for any type. */
+NEVER_NULL void *arena_alloc(struct arena *arena, size_t size);
+NEVER_NULL char *arena_strndup(struct arena *arena, const char *text, size_t length);
+NEVER_NULL char *arena_strdup(struct arena *arena, const char *text);
+NEVER_NULL PRINTF_LIKE(2) char *arena_printf(struct arena *arena, const char *format, ...);
+void arena_free(struct arena *arena);

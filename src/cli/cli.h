@@ -1,0 +1,22 @@
+/* What the subcommands share. Each takes its own name as argv[0] and returns the exit status. */
+#pragma once
+
+#include "base/error.h"
+
+enum exit_status {
+    EXIT_FINE = 0,
+    EXIT_FAULT = 1,   /* a check found a fault */
+    EXIT_TROUBLE = 2, /* the job could not be done */
+};
+
+int cli_diff(int argc, char **argv);
+int cli_gen(int argc, char **argv);
+int cli_init(int argc, char **argv);
+int cli_list(int argc, char **argv);
+int cli_verify(int argc, char **argv);
+
+/* These print to stderr and return EXIT_TROUBLE. `command` is argv[0], such as "sdtkit gen". */
+int cli_fail(const struct error *error);
+PRINTF_LIKE(2) int cli_usage_error(const char *command, const char *format, ...);
+/* For when getopt_long() has already named the fault. */
+int cli_try_help(const char *command);

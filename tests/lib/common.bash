@@ -1,0 +1,53 @@
+# Loaded by every test file. BUILDDIR names the build under test; `make check` sets it.
+
+bats_require_minimum_version 1.5.0
+
+SRCDIR=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+BUILDDIR=${BUILDDIR:-$SRCDIR/build}
+export SRCDIR BUILDDIR PATH=$BUILDDIR:$PATH LC_ALL=C.UTF-8
+
+# Builds that the tests run must not inherit the jobs, variables or depth of `make check`.
+unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES TESTS TEST_LOGS TEST_SUITE_LOG CC CFLAGS CPPFLAGS \
+    LDFLAGS
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+fail() {
+    printf '%s\n' "$@" >&2
+    return 1
+}
+
+# assert_equal ACTUAL EXPECTED
+assert_equal() {
+    [ "$1" = "$2" ] || fail "expected:" "$2" "got:" "$1"
+}
+
+# assert_contains TEXT PART
+assert_contains() {
+    [[ $1 == *"$2"* ]] || fail "expected to find:" "$2" "in:" "$1"
+}
+
+# assert_lacks TEXT PART
+assert_lacks() {
+    [[ $1 != *"$2"* ]] || fail "did not expect to find:" "$2" "in:" "$1"
+}
+
+need_bpftrace() {
+    bpftrace -e 'BEGIN { exit(); }' >/dev/null 2>&1 ||
+        skip "this user or kernel cannot load BPF programs"
+}
+
+# Runs stap on a stand-in for a kernel tree, which is enough for -L and -p2.
+stap_without_kernel() {
+    local tree=$BATS_FILE_TMPDIR/kernel-tree
+    if [ ! -d "$tree" ]; then
+        mkdir -p "$tree/include/config"
+        printf '%s=y\n' CONFIG_UPROBES CONFIG_ARCH_SUPPORTS_UPROBES CONFIG_TRACEPOINTS \
+            >"$tree/.config"
+        : >"$tree/Module.symvers"
+        echo 6.1.0 >"$tree/include/config/kernel.release"
+    fi
+    SYSTEMTAP_DIR=$BATS_FILE_TMPDIR/systemtap stap -r "$tree" "$@"
+}

@@ -1,0 +1,80 @@
+#include "unit.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/map.h"
+#include "base/vec.h"
+
+static void containers_keep_everything_as_they_grow(void **state)
+{
+    struct arena arena = {0};
+    struct map map = {0};
+    string_list keys = {0};
+
+    (void)state;
+    for (int i = 0; i < 20000; i++) {
+        char *key = arena_printf(&arena, "%0*d", i % 300, i);
+
+        VEC_PUSH(&keys, key);
+        *map_slot(&map, key, strlen(key)) = key;
+    }
+    assert_int_equal(map.count, 20000);
+    VEC_EACH (key, &keys) {
+        assert_int_equal(atoi(*key), key - keys.items);
+        assert_ptr_equal(map_get(&map, *key, strlen(*key)), *key);
+    }
+    assert_null(map_get(&map, "absent", 6));
+    VEC_FREE(&keys);
+    map_free(&map);
+    arena_free(&arena);
+}
+
+static void only_printable_text_reaches_a_terminal(void **state)
+{
+    AUTO_BUF text = {0};
+
+    (void)state;
+    buf_put_printable(&text, "caf\xc3\xa9 \x1b[2J \xe9 \xc2\x9b \xe2\x80\xae \xe2");
+    assert_string_equal(buf_text(&text),
+                        "caf\xc3\xa9 \\x1b[2J \\xe9 \\xc2\\x9b \\xe2\\x80\\xae \\xe2");
+}
+
+static void a_write_keeps_the_link_and_the_mode(void **state)
+{
+    char directory[] = "/tmp/sdtkit-test.XXXXXX";
+    AUTO_ERROR error = {0};
+    AUTO_BUF content = {0};
+    struct stat status;
+
+    (void)state;
+    assert_non_null(mkdtemp(directory));
+    assert_int_equal(chdir(directory), 0);
+    assert_true(file_write("real", "old", 3, &error));
+    assert_int_equal(chmod("real", 0751), 0);
+    assert_int_equal(symlink("real", "link"), 0);
+
+    assert_true(file_write("link", "newer", 5, &error));
+    assert_true(file_read("real", 5, &content, &error));
+    assert_string_equal(buf_text(&content), "newer");
+    assert_int_equal(stat("real", &status), 0);
+    assert_int_equal(status.st_mode & 0777, 0751);
+    assert_false(file_read("real", 4, &content, &error));
+
+    unlink("link");
+    unlink("real");
+    assert_int_equal(rmdir(directory), 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(containers_keep_everything_as_they_grow),
+        cmocka_unit_test(only_printable_text_reaches_a_terminal),
+        cmocka_unit_test(a_write_keeps_the_link_and_the_mode),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
