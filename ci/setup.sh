@@ -1,0 +1,73 @@
+# shellcheck shell=sh
+# What the scripts beside this one share. They run in the top directory.
+
+jobs=$(getconf _NPROCESSORS_ONLN)
+
+say() {
+    printf '== %s\n' "$*" >&2
+}
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# wanted_packages COLUMN TIER...: ci/packages/TIER*.txt name each package for apt, then for dnf.
+wanted_packages() {
+    column=$1
+    shift
+    for tier; do cat "ci/packages/$tier"*.txt; done |
+        awk -v column="$column" '!/^#/ && NF && $column != "-" { print $column }' | sort -u
+}
+
+# install_packages TIER...
+# shellcheck disable=SC2086
+install_packages() {
+    missing=
+    if command -v apt-get >/dev/null; then
+        installed=$(dpkg-query -W -f '${db:Status-Abbrev}${Package}\n' | sed -n 's/^.i //p')
+        missing=$(wanted_packages 1 "$@" | grep -Fxv "$installed" | tr '\n' ' ')
+        [ -n "$missing" ] || return 0
+        say "Installing with apt: $missing"
+        as_root apt-get -qq update
+        as_root env DEBIAN_FRONTEND=noninteractive \
+            apt-get -qq -o Dpkg::Use-Pty=0 install --no-install-recommends $missing >/dev/null
+    elif command -v dnf >/dev/null; then
+        for package in $(wanted_packages 2 "$@"); do
+            rpm -q --quiet --whatprovides "$package" || missing="$missing $package"
+        done
+        [ -n "$missing" ] || return 0
+        say "Installing with dnf:$missing"
+        as_root dnf -y -q install $missing
+    else
+        say "There is no apt or dnf. Going on as if these were installed:" \
+            "$(wanted_packages 1 "$@" | tr '\n' ' ')"
+    fi
+}
+
+# logged LOG COMMAND...: shows the command's output only if it fails.
+logged() {
+    log=$1
+    shift
+    "$@" >"$log" 2>&1 || {
+        tail -n 60 "$log" >&2
+        echo "error: '$*' failed; the whole log is $log" >&2
+        return 1
+    }
+}
+
+# build_sdtkit DIRECTORY [CONFIGURE-ARGUMENT]...
+build_sdtkit() {
+    directory=$1
+    shift
+    say "Building sdtkit in $directory"
+    mkdir -p "$directory"
+    if [ ! -f configure ] || [ ! -f heapsort/configure ]; then
+        logged "$directory/autoreconf.log" autoreconf -i || return
+    fi
+    if [ ! -f "$directory/heapsort/Makefile" ]; then
+        # A relative path, since configure refuses one with a space in it.
+        logged "$directory/configure.log" env -C "$directory" \
+            "$(realpath --relative-to="$directory" .)/configure" "$@" || return
+    fi
+    logged "$directory/make.log" make -C "$directory" -j"$jobs"
+}
