@@ -14,6 +14,7 @@ libinternal_a_SOURCES = \
 	src/base/file.c src/base/file.h \
 	src/base/map.c src/base/map.h \
 	src/base/memory.c src/base/memory.h \
+	src/base/text.h \
 	src/base/vec.h
 
 # Text that the programs carry: dir/a.b becomes the string template_a_b in templates.h.
