@@ -82,10 +82,10 @@ void error_free(struct error *error)
     *error = (struct error){0};
 }
 
-/* The length of the printable UTF-8 character that starts the text, or 0. */
-static size_t printable_length(const unsigned char *text)
+size_t printable_length(const char *string)
 {
     static const unsigned smallest[] = {0, 0, 0xa0, 0x800, 0x10000};
+    const unsigned char *text = (const unsigned char *)string;
 
     if (*text < 0x80)
         return *text >= ' ' && *text != 0x7f;
@@ -108,7 +108,7 @@ static size_t printable_length(const unsigned char *text)
 
 void buf_put_printable(struct buf *buf, const char *text)
 {
-    const unsigned char *next = (const unsigned char *)text;
+    const char *next = text;
 
     while (*next) {
         size_t run = 0;
@@ -118,6 +118,6 @@ void buf_put_printable(struct buf *buf, const char *text)
         buf_append(buf, next, run);
         next += run;
         if (*next)
-            buf_printf(buf, "\\x%02x", *next++);
+            buf_printf(buf, "\\x%02x", (unsigned char)*next++);
     }
 }

@@ -1,5 +1,7 @@
 #include "cli/cli.h"
 
+#include <string.h>
+
 int cli_fail(const struct error *error)
 {
     error_print(error, stderr);
@@ -24,4 +26,24 @@ int cli_usage_error(const char *command, const char *format, ...)
     error_set(&error, command, "%s", buf_text(&message));
     error_print(&error, stderr);
     return cli_try_help(command);
+}
+
+int cli_help(const char *usage)
+{
+    fputs(usage, stdout);
+    return EXIT_FINE;
+}
+
+int cli_choose(const char *command, const char *option, const char *value,
+               const char *const *choices)
+{
+    AUTO_BUF list = {0};
+
+    for (int i = 0; choices[i]; i++) {
+        if (!strcmp(value, choices[i]))
+            return i;
+        buf_printf(&list, "%s%s", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
+    }
+    cli_usage_error(command, "%s takes %s, not '%s'", option, buf_text(&list), value);
+    return -1;
 }

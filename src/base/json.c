@@ -1,0 +1,89 @@
+#include "base/json.h"
+
+#include <inttypes.h>
+
+#include "base/error.h"
+
+static void put_string(struct buf *out, const char *text)
+{
+    buf_putc(out, '"');
+    while (*text) {
+        unsigned char byte = *text;
+        size_t length = printable_length(text);
+
+        if (byte == '"' || byte == '\\')
+            buf_putc(out, '\\');
+        if (length)
+            buf_append(out, text, length);
+        else
+            buf_printf(out, byte < 0x80 ? "\\u%04x" : "\\\\x%02x", byte);
+        text += length ? length : 1;
+    }
+    buf_putc(out, '"');
+}
+
+static void start_line(const struct json *json)
+{
+    if (json->indent)
+        buf_printf(json->out, "\n%*s", 2 * (int)json->depth, "");
+}
+
+static void start_value(struct json *json, const char *key)
+{
+    if (json->depth > 0) {
+        if (json->needs_comma)
+            buf_putc(json->out, ',');
+        start_line(json);
+    }
+    if (key) {
+        put_string(json->out, key);
+        buf_puts(json->out, json->indent ? ": " : ":");
+    }
+    json->needs_comma = true;
+}
+
+void json_open(struct json *json, const char *key, char bracket)
+{
+    start_value(json, key);
+    buf_putc(json->out, bracket);
+    json->depth++;
+    json->needs_comma = false;
+}
+
+void json_close(struct json *json, char bracket)
+{
+    json->depth--;
+    if (json->needs_comma)
+        start_line(json);
+    buf_putc(json->out, bracket);
+    if (json->depth == 0)
+        buf_putc(json->out, '\n');
+    json->needs_comma = true;
+}
+
+void json_string(struct json *json, const char *key, const char *value)
+{
+    start_value(json, key);
+    if (value)
+        put_string(json->out, value);
+    else
+        buf_puts(json->out, "null");
+}
+
+void json_number(struct json *json, const char *key, uint64_t value)
+{
+    start_value(json, key);
+    buf_printf(json->out, "%" PRIu64, value);
+}
+
+void json_boolean(struct json *json, const char *key, bool value)
+{
+    start_value(json, key);
+    buf_puts(json->out, value ? "true" : "false");
+}
+
+void json_optional(struct json *json, const char *key, const char *value)
+{
+    if (value)
+        json_string(json, key, value);
+}

@@ -1,0 +1,25 @@
+/* Writes JSON as it goes. Any bytes make a valid string, which is safe to show on a terminal. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/buf.h"
+
+struct json {
+    struct buf *out;
+    bool indent; /* else each top-level value takes one line */
+    unsigned depth;
+    bool needs_comma;
+};
+
+/* `key` is NULL for an element of an array and for a top-level value. `bracket` is { [ } or ]. */
+void json_open(struct json *json, const char *key, char bracket);
+void json_close(struct json *json, char bracket);
+
+/* NULL is written as null. Bytes that are not UTF-8 become the text \xNN. */
+void json_string(struct json *json, const char *key, const char *value);
+void json_number(struct json *json, const char *key, uint64_t value);
+void json_boolean(struct json *json, const char *key, bool value);
+/* Writes nothing if the value is NULL. */
+void json_optional(struct json *json, const char *key, const char *value);
