@@ -99,15 +99,22 @@ char *arena_strdup(struct arena *arena, const char *text)
     return arena_strndup(arena, text, strlen(text));
 }
 
-char *arena_printf(struct arena *arena, const char *format, ...)
+char *arena_vprintf(struct arena *arena, const char *format, va_list arguments)
 {
     AUTO_BUF text = {0};
+
+    buf_vprintf(&text, format, arguments);
+    return arena_strndup(arena, buf_text(&text), text.length);
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
     va_list arguments;
 
     va_start(arguments, format);
-    buf_vprintf(&text, format, arguments);
+    char *text = arena_vprintf(arena, format, arguments);
     va_end(arguments);
-    return arena_strndup(arena, buf_text(&text), text.length);
+    return text;
 }
 
 void arena_free(struct arena *arena)

@@ -1,6 +1,7 @@
 /* Allocation that does not fail: without memory the program exits with status 2. */
 #pragma once
 
+#include <stdarg.h>
 #include <stddef.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -28,4 +29,6 @@ NEVER_NULL void *arena_alloc(struct arena *arena, size_t size);
 NEVER_NULL char *arena_strndup(struct arena *arena, const char *text, size_t length);
 NEVER_NULL char *arena_strdup(struct arena *arena, const char *text);
 NEVER_NULL PRINTF_LIKE(2) char *arena_printf(struct arena *arena, const char *format, ...);
+NEVER_NULL __attribute__((format(printf, 2, 0))) char *
+arena_vprintf(struct arena *arena, const char *format, va_list arguments);
 void arena_free(struct arena *arena);
