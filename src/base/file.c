@@ -131,3 +131,13 @@ bool file_write(const char *path, const void *bytes, size_t size, struct error *
     sigprocmask(SIG_SETMASK, &before, NULL);
     return ok;
 }
+
+bool file_refuse_same(const char *output, const char *input, struct error *error)
+{
+    struct stat to, from;
+
+    if (stat(output, &to) == 0 && S_ISREG(to.st_mode) && stat(input, &from) == 0 &&
+        to.st_dev == from.st_dev && to.st_ino == from.st_ino)
+        return error_set(error, output, "the output would replace the input");
+    return true;
+}

@@ -23,3 +23,6 @@ void file_discard(struct staged_file *staged);
 
 /* Replaces the file in one step, or leaves it as it was. Devices and pipes are written in place. */
 bool file_write(const char *path, const void *bytes, size_t size, struct error *error);
+
+/* Fails if writing `output` would destroy `input`. */
+bool file_refuse_same(const char *output, const char *input, struct error *error);

@@ -63,6 +63,10 @@ struct load_options {
     bool use_cpp;             /* -C: run $CPP, or cpp */
     string_list include_dirs; /* -I DIR */
     string_list defines;      /* -D NAME[=VALUE] */
+    /* Count arguments but read neither types nor comments; keep every branch that might be taken.
+     */
+    bool like_dtrace;
+    const char *keep_cpp_output; /* a file to save it in, or NULL */
 };
 
 /*
@@ -77,7 +81,15 @@ bool model_parse(struct model *model, const char *name, const char *text, size_t
 
 /* Returns NULL if there is no such probe. */
 const struct probe *model_find(const struct model *model, const char *provider, const char *name);
+/* Returns NULL if the probe has no argument of that name. */
+struct argument *probe_find_argument(const struct probe *probe, const char *name, size_t length);
 void model_free(struct model *model);
+
+/* For the readers. The names must be in the model's arena; the arguments are copied there. */
+NEVER_NULL struct probe *probe_new(struct model *model, const char *provider, const char *name,
+                                   const struct argument *arguments, size_t argument_count);
+/* Adds the probe and returns NULL, or returns the one that already has its name. */
+struct probe *model_add(struct model *model, struct probe *probe);
 
 /*
  * The bytes that a site's operand has where pointers (and longs) have `pointer_size` bytes,
@@ -105,3 +117,5 @@ enum note_result {
  */
 enum note_result model_decode_note(struct model *model, const char *name, uint32_t type,
                                    const void *descriptor, size_t size, struct error *error);
+/* Appends the probe's record, which is printable ASCII without quotes or backslashes. */
+void note_put_record(struct buf *out, const struct probe *probe);

@@ -1,0 +1,139 @@
+#include <getopt.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cli/cli.h"
+#include "emit/emit.h"
+
+static const char usage[] =
+    "usage: sdtkit gen --header|--tapset|--bpftrace|--doc [OPTION]... FILE.d\n"
+    "\n"
+    "  --header       a C header with a macro for each probe\n"
+    "  --tapset       SystemTap aliases with named variables\n"
+    "  --bpftrace     a bpftrace script that prints each probe\n"
+    "  --doc          a probe reference in Markdown\n"
+    "\n"
+    "  -o FILE        write FILE, not standard output\n"
+    "  --binary PATH  the program or library that carries the probes; may be repeated\n"
+    "  --travel       a header or tapset to commit, which configure switches on and fills in\n"
+    "  -C             run the C preprocessor ($CPP) on FILE.d\n"
+    "  -I DIR         with -C, look for included files in DIR\n"
+    "  -D NAME[=VAL]  define a macro\n";
+
+enum {
+    OPTION_HEADER = 256,
+    OPTION_TAPSET,
+    OPTION_BPFTRACE,
+    OPTION_DOC,
+    OPTION_BINARY,
+    OPTION_TRAVEL,
+};
+
+struct request {
+    emitter *emit;
+    const char *input;
+    const char *output;
+    struct load_options load;
+    struct emit_options options;
+    struct arena arena;
+};
+
+static void request_free(struct request *request)
+{
+    VEC_FREE(&request->load.include_dirs);
+    VEC_FREE(&request->load.defines);
+    VEC_FREE(&request->options.binaries);
+    arena_free(&request->arena);
+}
+
+/* A tracer would look for a relative path wherever it happens to run. */
+static bool add_binary(struct request *request, const char *path, struct error *error)
+{
+    for (const char *c = path; *c; c++)
+        if ((unsigned char)*c < ' ')
+            return error_set(error, path, "a tracer cannot name a path with a control character");
+    if (*path != '/') {
+        AUTO_FREE char *absolute = realpath(path, NULL);
+
+        if (!absolute) {
+            error_errno(error, path, "find the binary");
+            return error_hint(error, "give the absolute path that it will have when installed");
+        }
+        return add_binary(request, arena_strdup(&request->arena, absolute), error);
+    }
+    VEC_PUSH(&request->options.binaries, path);
+    return true;
+}
+
+static bool generate(const struct request *request, struct error *error)
+{
+    AUTO_MODEL model = {0};
+    AUTO_BUF text = {0};
+
+    if (!model_load(&model, request->input, &request->load, error))
+        return false;
+    request->emit(&text, &model, &request->options);
+    if (request->output && strcmp(request->output, "-") != 0)
+        return file_refuse_same(request->output, request->input, error) &&
+               file_write(request->output, text.data, text.length, error);
+    fwrite(text.data, 1, text.length, stdout);
+    return true;
+}
+
+int cli_gen(int argc, char **argv)
+{
+    static emitter *const emitters[] = {emit_header, emit_tapset};
+    static const struct option long_options[] = {
+        {"header", no_argument, NULL, OPTION_HEADER},
+        {"tapset", no_argument, NULL, OPTION_TAPSET},
+        {"binary", required_argument, NULL, OPTION_BINARY},
+        {"travel", no_argument, NULL, OPTION_TRAVEL},
+        {"output", required_argument, NULL, 'o'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    __attribute__((cleanup(request_free))) struct request request = {0};
+    AUTO_ERROR error = {0};
+
+    for (int option; (option = getopt_long(argc, argv, "o:CI:D:h", long_options, NULL)) != -1;) {
+        switch (option) {
+        case OPTION_HEADER ... OPTION_DOC:
+            if (request.emit && request.emit != emitters[option - OPTION_HEADER])
+                return cli_usage_error(argv[0], "one run writes one kind of output");
+            request.emit = emitters[option - OPTION_HEADER];
+            break;
+        case OPTION_BINARY:
+            if (!add_binary(&request, optarg, &error))
+                return cli_fail(&error);
+            break;
+        case OPTION_TRAVEL:
+            request.options.travel = true;
+            break;
+        case 'o':
+            request.output = optarg;
+            break;
+        case 'C':
+            request.load.use_cpp = true;
+            break;
+        case 'I':
+            VEC_PUSH(&request.load.include_dirs, optarg);
+            break;
+        case 'D':
+            VEC_PUSH(&request.load.defines, optarg);
+            break;
+        case 'h':
+            fputs(usage, stdout);
+            return EXIT_FINE;
+        default:
+            return cli_try_help(argv[0]);
+        }
+    }
+    if (!request.emit)
+        return cli_usage_error(argv[0], "choose --header, --tapset, --bpftrace or --doc");
+    if (argc - optind != 1)
+        return cli_usage_error(argv[0], "expected one provider file, not %d", argc - optind);
+    request.input = argv[optind];
+    request.options.source = basename(request.input);
+    return generate(&request, &error) ? EXIT_FINE : cli_fail(&error);
+}

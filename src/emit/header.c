@@ -1,0 +1,108 @@
+/* The C header; doc/header.md gives its guarantees. */
+#include "emit/emit.h"
+
+#include <string.h>
+
+#include "emit/template.h"
+#include "emit/text.h"
+#include "provider/cksum.h"
+#include "provider/names.h"
+
+/* C89 has none of these, so the header has typedefs for them. */
+static const char *portable_type(const char *c_type)
+{
+    if (!strcmp(c_type, "long long"))
+        return "sdtkit1_int64";
+    if (!strcmp(c_type, "unsigned long long"))
+        return "sdtkit1_uint64";
+    return strcmp(c_type, "bool") ? c_type : "sdtkit1_bool";
+}
+
+/* Declares sdtkit_N, and initialises it from argN. */
+static void put_value(struct buf *out, const struct argument *argument, size_t index,
+                      const char *select)
+{
+    static const char *const forms[] = {
+        [ARGUMENT_INTEGER] = " \\\n    @TYPE@ sdtkit_@N@ = (arg@N@);",
+        [ARGUMENT_POINTER] = " \\\n    size_t sdtkit_@N@ = SDTKIT1_ADDRESS((arg@N@));",
+        [ARGUMENT_STRING] = " \\\n    @SELECT@(STRING)(sdtkit_@N@, (arg@N@));",
+        [ARGUMENT_FLOAT] = " \\\n    @SELECT@(DOUBLE)(sdtkit_@N@, (arg@N@));",
+        [ARGUMENT_UNKNOWN] = " \\\n    @SELECT@(ANY)(sdtkit_@N@, (arg@N@));",
+    };
+
+    TEMPLATE_FILL(out, forms[argument->kind], {"N", count_text(index + 1)}, {"SELECT", select},
+                  {"TYPE", argument->c_type ? portable_type(argument->c_type) : ""});
+}
+
+static void put_macros(struct buf *out, const struct probe *probe, const char *select)
+{
+    AUTO_BUF signature = {0};
+    AUTO_BUF macro = {0};
+    AUTO_BUF symbol = {0};
+    AUTO_BUF parameters = {0};
+    AUTO_BUF values = {0};
+
+    put_signature(&signature, probe);
+    put_macro_name(&macro, probe);
+    put_symbol_name(&symbol, probe);
+    put_parameters(&parameters, probe);
+    for (size_t i = 0; i < probe->argument_count; i++)
+        put_value(&values, &probe->arguments[i], i, select);
+    /* C89 has no empty macro arguments. */
+    TEMPLATE_FILL(out, template_probe_h_in, {"SIGNATURE", signature.data}, {"MACRO", macro.data},
+                  {"SELECT", select}, {"SYMBOL", symbol.data},
+                  {"PARAMETERS", buf_text(&parameters)}, {"PROVIDER", probe->provider},
+                  {"NAME", probe->name}, {"COUNT", count_text(probe->argument_count)},
+                  {"VALUES", values.length ? values.data : " ;"});
+}
+
+static void put_record(struct buf *out, const struct probe *probe)
+{
+    buf_puts(out, "    SDTKIT1_RECORD(\"");
+    note_put_record(out, probe);
+    buf_puts(out, "\")\n");
+}
+
+static void put_machinery(struct buf *out, const struct model *model, const char *id,
+                          const char *select, const struct buf *records, bool travel)
+{
+    AUTO_BUF site = {0};
+    AUTO_BUF declared = {0};
+    AUTO_BUF semaphores = {0};
+
+    put_semaphores(&declared, model, "\n    ", ",");
+    buf_truncate(&declared, declared.length - 1);
+    put_semaphores(&semaphores, model, "    \",", "\"\n");
+    TEMPLATE_FILL(&site, template_site_h_in, {"SECTIONS", template_sections_h_in});
+    TEMPLATE_FILL(out, template_machinery_h_in, {"ID", id}, {"SELECT", select},
+                  {"COMMON", template_common_h_in},
+                  {"SWITCH", travel ? template_switch_travel_h_in : template_switch_alone_h_in},
+                  {"SITE", site.data}, {"DECLARED", declared.data}, {"SEMAPHORES", semaphores.data},
+                  {"RECORDS", records->data});
+}
+
+void emit_header(struct buf *out, const struct model *model, const struct emit_options *options)
+{
+    AUTO_BUF records = {0};
+    size_t size;
+
+    put_banner(out, template_banner_h_in, model, options);
+    if (model->probes.count == 0) {
+        buf_puts(out, "#include <stddef.h>\n");
+        return;
+    }
+    VEC_EACH (probe, &model->probes)
+        put_record(&records, *probe);
+
+    /* Headers of one name, and even of one provider, can meet in a file or in a link. */
+    const char *provider = model->probes.items[0]->provider;
+    AUTO_FREE char *id =
+        xasprintf("%s_%08x", provider, cksum_without_returns(records.data, records.length, &size));
+    AUTO_FREE char *select = xasprintf("SDTKIT_for_%s", provider);
+
+    buf_printf(out, "#ifndef SDTKIT_%s\n#define SDTKIT_%s\n\n", id, id);
+    VEC_EACH (probe, &model->probes)
+        put_macros(out, *probe, select);
+    put_machinery(out, model, id, select, &records, options->travel);
+    buf_puts(out, "#endif\n");
+}

@@ -1,0 +1,69 @@
+/* From a path to a model: reading, the checksum, and cpp. */
+#include "provider/model.h"
+
+#include "base/file.h"
+#include "provider/cksum.h"
+#include "provider/command.h"
+#include "provider/lexer.h"
+#include "provider/parser.h"
+
+enum {
+    MAX_FILE_SIZE = 64 * 1024 * 1024,
+};
+
+static const struct load_options no_options;
+
+static bool parse_text(struct model *model, const char *name, const char *text, size_t size,
+                       const struct load_options *options, struct error *error)
+{
+    AUTO_BUF clean = {0};
+
+    return lexer_normalize(&clean, name, text, size, error) &&
+           parse_providers(model, name, buf_text(&clean), options, error);
+}
+
+bool model_parse(struct model *model, const char *name, const char *text, size_t size,
+                 const struct load_options *options, struct error *error)
+{
+    options = options ? options : &no_options;
+    if (!options->like_dtrace)
+        model->source_crc = cksum_without_returns(text, size, &model->source_size);
+    return parse_text(model, name, text, size, options, error);
+}
+
+static bool run_cpp(const char *path, const struct load_options *options, struct buf *output,
+                    struct error *error)
+{
+    AUTO_COMMAND cpp = {0};
+
+    if (!command_add_variable(&cpp, "CPP", "cpp", error))
+        return false;
+    /* dtrace drops comments; gen needs them. A compiler would take a .d file for the D language. */
+    if (!options->like_dtrace)
+        command_add(&cpp, "-C");
+    command_add(&cpp, "-xc");
+    command_add_each(&cpp, "-I", &options->include_dirs);
+    command_add_each(&cpp, "-D", &options->defines);
+    command_add_path(&cpp, path);
+    if (!command_run(&cpp, path, NULL, output, MAX_FILE_SIZE, error))
+        return false;
+    if (output->length == 0)
+        return error_set(error, path, "'%s' printed nothing", cpp.words.items[0]);
+    return !options->keep_cpp_output ||
+           file_write(options->keep_cpp_output, output->data, output->length, error);
+}
+
+bool model_load(struct model *model, const char *path, const struct load_options *options,
+                struct error *error)
+{
+    AUTO_BUF text = {0};
+
+    if (!file_read(path, MAX_FILE_SIZE, &text, error))
+        return false;
+    if (!options || !options->use_cpp)
+        return model_parse(model, path, buf_text(&text), text.length, options, error);
+    model->source_crc = cksum_without_returns(buf_text(&text), text.length, &model->source_size);
+    buf_truncate(&text, 0);
+    return run_cpp(path, options, &text, error) &&
+           parse_text(model, path, buf_text(&text), text.length, options, error);
+}

@@ -1,0 +1,65 @@
+#include "provider/model.h"
+
+#include <string.h>
+
+struct probe *probe_new(struct model *model, const char *provider, const char *name,
+                        const struct argument *arguments, size_t argument_count)
+{
+    struct probe *probe = arena_alloc(&model->arena, sizeof *probe);
+    char *full_name = arena_alloc(&model->arena, strlen(provider) + strlen(name) + 2);
+    size_t size = argument_count * sizeof *arguments;
+
+    stpcpy(stpcpy(stpcpy(full_name, provider), ":"), name);
+    *probe = (struct probe){
+        .provider = provider,
+        .name = name,
+        .full_name = full_name,
+        .description = "",
+        .argument_count = argument_count,
+        .arguments = memcpy(arena_alloc(&model->arena, size), arguments, size),
+    };
+    return probe;
+}
+
+struct probe *model_add(struct model *model, struct probe *probe)
+{
+    void **slot = map_slot(&model->by_full_name, probe->full_name, strlen(probe->full_name));
+
+    if (*slot)
+        return *slot;
+    *slot = probe;
+    VEC_PUSH(&model->probes, probe);
+    return NULL;
+}
+
+const struct probe *model_find(const struct model *model, const char *provider, const char *name)
+{
+    AUTO_FREE char *full_name = xasprintf("%s:%s", provider, name);
+
+    return map_get(&model->by_full_name, full_name, strlen(full_name));
+}
+
+struct argument *probe_find_argument(const struct probe *probe, const char *name, size_t length)
+{
+    for (size_t i = 0; i < probe->argument_count; i++) {
+        const char *declared = probe->arguments[i].name;
+
+        if (declared && !strncmp(declared, name, length) && !declared[length])
+            return &probe->arguments[i];
+    }
+    return NULL;
+}
+
+void model_free(struct model *model)
+{
+    VEC_FREE(&model->probes);
+    map_free(&model->by_full_name);
+    arena_free(&model->arena);
+}
+
+unsigned argument_width(const struct argument *argument, unsigned pointer_size)
+{
+    if (argument->kind == ARGUMENT_UNKNOWN)
+        return 0;
+    return argument->size ? argument->size : pointer_size;
+}
