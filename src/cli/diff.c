@@ -1,0 +1,48 @@
+#include "cli/cli.h"
+#include "cli/reporting.h"
+#include "verify/diff.h"
+
+static const char usage[] =
+    "usage: sdtkit diff [OPTION]... OLD NEW\n"
+    "\n"
+    "Fails if NEW lacks a probe of OLD, or changes its arguments. Each is a binary, a directory, "
+    "a\n"
+    "package, or a baseline from 'sdtkit list --format=json'.\n"
+    "\n"
+    "  --allow-missing GLOB   let probes whose provider:probe matches be removed\n" REPORTING_USAGE
+    "\n"
+    "Exit status: 0 compatible, 1 not compatible, 2 an input could not be read.\n";
+
+static int run(int argc, char **argv, string_list *allow_missing)
+{
+    static const struct option options[] = {
+        {"allow-missing", required_argument, NULL, 'm'},
+        {"help", no_argument, NULL, 'h'},
+        REPORTING_OPTIONS,
+        {0},
+    };
+    AUTO_REPORTING reporting = {.findings.command = argv[0]};
+
+    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+        if (option == 'h')
+            return cli_help(usage);
+        if (option == 'm')
+            VEC_PUSH(allow_missing, optarg);
+        else if (!reporting_take_option(&reporting, option, optarg))
+            return EXIT_TROUBLE;
+    }
+    if (argc - optind != 2)
+        return cli_usage_error(argv[0], "name two inputs, the old and the new");
+
+    diff(argv[optind], argv[optind + 1], allow_missing, &reporting.findings);
+    return reporting_finish(&reporting);
+}
+
+int cli_diff(int argc, char **argv)
+{
+    string_list allow_missing = {0};
+    int status = run(argc, argv, &allow_missing);
+
+    VEC_FREE(&allow_missing);
+    return status;
+}

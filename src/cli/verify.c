@@ -1,0 +1,97 @@
+#include <string.h>
+
+#include "cli/cli.h"
+#include "cli/reporting.h"
+#include "verify/rules.h"
+#include "verify/verify.h"
+
+static const char usage[] =
+    "usage: sdtkit verify [OPTION]... [PATH]...\n"
+    "\n"
+    "Fails if probes or tapsets are missing or broken. A PATH is an ELF file, a static archive, a\n"
+    "directory, an RPM, a deb or a tarball; together they are checked as one installation.\n"
+    "\n"
+    "  --against FILE.d       require the probes that this provider file declares\n"
+    "  -C, -I DIR, -D NAME    read provider files as sdtkit gen does\n"
+    "  --allow-missing GLOB   let probes whose provider:probe matches be absent\n"
+    "  --root DIR             add a staged install (DESTDIR, %{buildroot})\n"
+    "  --tapset FILE.stp      check this tapset too\n"
+    "  --none                 require that there is no probe and no tapset\n"
+    "  --ignore RULE          leave out the findings of a rule\n"
+    "  --list-rules           print the rules\n" REPORTING_USAGE "\n"
+    "Exit status: 0 passed, 1 a fault was found, 2 an input could not be read.\n";
+
+static int list_rules(void)
+{
+    for (const struct rule *rule = verify_rules; rule < verify_rules + RULE_COUNT; rule++)
+        printf("%-23s%-9s%s\n", rule->name, severity_name(rule->severity), rule->summary);
+    return EXIT_FINE;
+}
+
+static bool is_rule(const char *name)
+{
+    for (size_t i = 0; i < RULE_COUNT; i++)
+        if (!strcmp(name, verify_rules[i].name))
+            return true;
+    return false;
+}
+
+static int run(int argc, char **argv, struct verify_options *options)
+{
+    static const struct option long_options[] = {
+        {"against", required_argument, NULL, 'a'},
+        {"allow-missing", required_argument, NULL, 'm'},
+        {"help", no_argument, NULL, 'h'},
+        {"ignore", required_argument, NULL, 'i'},
+        {"list-rules", no_argument, NULL, 'l'},
+        {"none", no_argument, NULL, 'n'},
+        {"root", required_argument, NULL, 'r'},
+        {"tapset", required_argument, NULL, 't'},
+        REPORTING_OPTIONS,
+        {0},
+    };
+    AUTO_REPORTING reporting = {.findings.command = argv[0]};
+    string_list *const lists[] = {
+        ['a'] = &options->against,
+        ['m'] = &options->allow_missing,
+        ['r'] = &options->roots,
+        ['t'] = &options->tapsets,
+        ['D'] = &options->load.defines,
+        ['I'] = &options->load.include_dirs,
+        ['i'] = &reporting.findings.ignored,
+    };
+
+    for (int option; (option = getopt_long(argc, argv, "CD:I:h", long_options, NULL)) != -1;) {
+        if (option == 'h')
+            return cli_help(usage);
+        if (option == 'l')
+            return list_rules();
+        if (option == 'C')
+            options->load.use_cpp = true;
+        else if (option == 'n')
+            options->none = true;
+        else if ((size_t)option < COUNT_OF(lists) && lists[option])
+            VEC_PUSH(lists[option], optarg);
+        else if (!reporting_take_option(&reporting, option, optarg))
+            return EXIT_TROUBLE;
+    }
+    while (optind < argc)
+        VEC_PUSH(&options->paths, argv[optind++]);
+    VEC_EACH (name, &reporting.findings.ignored)
+        if (!is_rule(*name))
+            return cli_usage_error(argv[0], "--list-rules has no rule '%s'", *name);
+    if (!options->paths.count && !options->roots.count)
+        return cli_usage_error(argv[0], "name a binary, a directory or a package, or give --root");
+
+    verify(options, &reporting.findings);
+    return reporting_finish(&reporting);
+}
+
+int cli_verify(int argc, char **argv)
+{
+    struct verify_options options = {0};
+    int status = run(argc, argv, &options);
+
+    verify_options_free(&options);
+    return status;
+}

@@ -1,0 +1,91 @@
+#include "scan/arch.h"
+
+#include <elf.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+static const struct arch known[] = {
+    {"x86_64", "x86_64", FAMILY_X86, EM_X86_64, 8, false, 4096},
+    {"x32", "x86_64", FAMILY_X86, EM_X86_64, 4, false, 4096},
+    {"i386", "i386", FAMILY_X86, EM_386, 4, false, 4096},
+    {"aarch64", "arm64", FAMILY_AARCH64, EM_AARCH64, 8, false, 4096},
+    {"aarch64_be", "arm64", FAMILY_AARCH64, EM_AARCH64, 8, true, 4096},
+    {"arm", "arm", FAMILY_ARM, EM_ARM, 4, false, 4096},
+    {"ppc64le", "powerpc", FAMILY_POWERPC, EM_PPC64, 8, false, 65536},
+    {"ppc64", "powerpc", FAMILY_POWERPC, EM_PPC64, 8, true, 4096},
+    {"ppc", "powerpc", FAMILY_POWERPC, EM_PPC, 4, true, 4096},
+    {"s390x", "s390", FAMILY_S390, EM_S390, 8, true, 4096},
+    {"s390", "s390", FAMILY_S390, EM_S390, 4, true, 4096},
+    {"riscv64", "riscv", FAMILY_RISCV, EM_RISCV, 8, false, 4096},
+    {"riscv32", "riscv", FAMILY_RISCV, EM_RISCV, 4, false, 4096},
+    {"mips64el", "mips", FAMILY_MIPS, EM_MIPS, 8, false, 4096},
+    {"mips64", "mips", FAMILY_MIPS, EM_MIPS, 8, true, 4096},
+    {"mipsel", "mips", FAMILY_MIPS, EM_MIPS, 4, false, 4096},
+    {"mips", "mips", FAMILY_MIPS, EM_MIPS, 4, true, 4096},
+};
+
+static const struct arch unknown[] = {
+    {"other32le", "", FAMILY_UNKNOWN, EM_NONE, 4, false, 4096},
+    {"other32be", "", FAMILY_UNKNOWN, EM_NONE, 4, true, 4096},
+    {"other64le", "", FAMILY_UNKNOWN, EM_NONE, 8, false, 4096},
+    {"other64be", "", FAMILY_UNKNOWN, EM_NONE, 8, true, 4096},
+};
+
+static const struct nop {
+    enum arch_family family;
+    unsigned size;
+    uint32_t value;
+} nops[] = {
+    {FAMILY_X86, 1, 0x90},           {FAMILY_X86, 2, 0x9066},
+    {FAMILY_X86, 2, 0x1f0f}, /* the long nops, by their first bytes */
+    {FAMILY_X86, 3, 0x1f0f66},       {FAMILY_X86, 4, 0x1f0f2e66},
+    {FAMILY_AARCH64, 4, 0xd503201f}, {FAMILY_ARM, 2, 0xbf00},
+    {FAMILY_ARM, 2, 0x46c0}, /* mov r8, r8 */
+    {FAMILY_ARM, 4, 0x8000f3af},     {FAMILY_ARM, 4, 0xe320f000},
+    {FAMILY_ARM, 4, 0xe1a00000}, /* mov r0, r0 */
+    {FAMILY_POWERPC, 4, 0x60000000}, {FAMILY_S390, 4, 0x47000000},
+    {FAMILY_S390, 2, 0x0700},        {FAMILY_RISCV, 2, 0x0001},
+    {FAMILY_RISCV, 4, 0x00000013},   {FAMILY_MIPS, 4, 0x00000000},
+};
+
+const struct arch *arch_find(uint16_t machine, unsigned pointer_size, bool big_endian)
+{
+    for (const struct arch *arch = known; arch < known + COUNT_OF(known); arch++)
+        if (arch->machine == machine && arch->pointer_size == pointer_size &&
+            arch->big_endian == big_endian)
+            return arch;
+    return &unknown[2 * (pointer_size == 8) + big_endian];
+}
+
+const struct arch *arch_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(known) + COUNT_OF(unknown); i++) {
+        const struct arch *arch = i < COUNT_OF(known) ? &known[i] : &unknown[i - COUNT_OF(known)];
+
+        if (text_equal(name, arch->name))
+            return arch;
+    }
+    return NULL;
+}
+
+bool arch_is_nop(const struct arch *arch, const unsigned char *code, size_t size)
+{
+    bool big_endian_code = arch->big_endian && arch->family != FAMILY_AARCH64;
+
+    for (const struct nop *nop = nops; nop < nops + COUNT_OF(nops); nop++)
+        if (nop->family == arch->family && nop->size <= size &&
+            read_integer(code, nop->size, big_endian_code) == nop->value)
+            return true;
+    return arch->family == FAMILY_UNKNOWN;
+}
+
+uint64_t read_integer(const void *bytes, unsigned size, bool big_endian)
+{
+    const unsigned char *byte = bytes;
+    uint64_t value = 0;
+
+    for (unsigned i = 0; i < size; i++)
+        value = value << 8 | byte[big_endian ? i : size - 1 - i];
+    return value;
+}

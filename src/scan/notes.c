@@ -1,0 +1,272 @@
+#include "scan/notes.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+#include "scan/semaphore.h"
+
+enum {
+    SITE_NOTE_TYPE = 3,
+};
+
+/* In an object, a note's addresses are left to relocations. */
+struct relocation {
+    uint64_t offset;
+    uint64_t addend;
+    size_t symbol;
+};
+
+struct note_reader {
+    struct binary *binary;
+    const struct image *image;
+    const struct section *base;
+    const struct section *section;
+    VEC(struct relocation) relocations;
+};
+
+/* One of the three addresses in a note. The rest is known only in an object. */
+struct reference {
+    uint64_t value;
+    bool is_relocated;
+    const struct section *section;
+    const char *undefined_symbol;
+};
+
+PRINTF_LIKE(2) static void record_damage(struct note_reader *reader, const char *format, ...)
+{
+    va_list arguments;
+
+    if (reader->binary->note_damage)
+        return;
+    va_start(arguments, format);
+    reader->binary->note_damage = arena_vprintf(&reader->binary->arena, format, arguments);
+    va_end(arguments);
+}
+
+static int compare_offsets(const void *left, const void *right)
+{
+    uint64_t a = ((const struct relocation *)left)->offset;
+    uint64_t b = ((const struct relocation *)right)->offset;
+
+    return (a > b) - (a < b);
+}
+
+/* Read from the bytes, since releases of libelf disagree about the layout of r_info on MIPS. */
+static void read_relocations(struct note_reader *reader)
+{
+    const struct arch *arch = reader->image->arch;
+    const GElf_Shdr *table = &reader->section->relocations->header;
+    unsigned word = arch->pointer_size;
+    bool has_addend = table->sh_type == SHT_RELA;
+    size_t entry_size = (has_addend ? 3 : 2) * word;
+
+    for (size_t i = 0; i < table->sh_size / entry_size; i++) {
+        const unsigned char *entry = reader->image->bytes + table->sh_offset + i * entry_size;
+        uint64_t info = read_integer(entry + word, word, arch->big_endian);
+        struct relocation relocation = {
+            .offset = read_integer(entry, word, arch->big_endian),
+            .addend = has_addend ? read_integer(entry + 2 * word, word, arch->big_endian) : 0,
+            .symbol = word == 4 ? ELF32_R_SYM(info) : ELF64_R_SYM(info),
+        };
+
+        if (word == 8 && arch->family == FAMILY_MIPS)
+            relocation.symbol = read_integer(entry + word, 4, arch->big_endian);
+        VEC_PUSH(&reader->relocations, relocation);
+    }
+    if (reader->relocations.count)
+        qsort(reader->relocations.items, reader->relocations.count, sizeof(struct relocation),
+              compare_offsets);
+}
+
+static struct reference read_reference(const struct note_reader *reader, size_t offset)
+{
+    const struct image *image = reader->image;
+    struct reference reference = {
+        .value = read_integer(image->bytes + reader->section->header.sh_offset + offset,
+                              image->arch->pointer_size, image->arch->big_endian)};
+
+    if (!reader->relocations.count)
+        return reference;
+
+    const struct relocation *relocation =
+        bsearch(&(struct relocation){.offset = offset}, reader->relocations.items,
+                reader->relocations.count, sizeof *relocation, compare_offsets);
+    const struct section *symbols =
+        image_section_by_index(image, reader->section->relocations->header.sh_link);
+    GElf_Sym symbol;
+    const char *name;
+    size_t index;
+
+    if (relocation && symbols &&
+        image_symbol(image, symbols, relocation->symbol, &symbol, &name, &index)) {
+        reference.value += symbol.st_value + relocation->addend;
+        reference.is_relocated = true;
+        reference.section = image_section_by_index(image, index);
+        reference.undefined_symbol = symbol.st_shndx == SHN_UNDEF ? name : NULL;
+    }
+    return reference;
+}
+
+static enum site_place place_in_section(const struct image *image, const struct section *section,
+                                        uint64_t offset)
+{
+    if (!section || !section_has_code(section) || offset >= section->header.sh_size)
+        return SITE_OUTSIDE_CODE;
+    return arch_is_nop(image->arch, image->bytes + section->header.sh_offset + offset,
+                       section->header.sh_size - offset)
+               ? SITE_ON_NOP
+               : SITE_NOT_ON_NOP;
+}
+
+static void place_in_object(const struct note_reader *reader, struct site *site,
+                            const struct reference *address, const struct reference *semaphore)
+{
+    site->place = place_in_section(reader->image, address->section, address->value);
+    if (semaphore->undefined_symbol) {
+        site->semaphore_place = SEMAPHORE_EXTERNAL;
+        site->semaphore_symbol = arena_strdup(&reader->binary->arena, semaphore->undefined_symbol);
+    } else if (semaphore->is_relocated) {
+        bool read_only = semaphore->section && !(semaphore->section->header.sh_flags & SHF_WRITE);
+
+        site->semaphore_place = read_only ? SEMAPHORE_READ_ONLY : SEMAPHORE_WRITABLE;
+    }
+}
+
+static void place_in_linked_file(const struct note_reader *reader, struct site *site)
+{
+    const struct image *image = reader->image;
+
+    if (reader->base && site->base)
+        site->bias = reader->base->header.sh_addr - site->base;
+
+    uint64_t address = site->address + site->bias;
+    const struct section *section = image_section_at(image, address);
+    const GElf_Phdr *load = image_load_at(image, address);
+
+    /* A discarded section counts as being at 0, so its sites keep their offsets within it. */
+    if (site->address == 0 || address < image->first_code)
+        site->place = SITE_DEAD;
+    else if (!section || !load || !(load->p_flags & PF_X))
+        site->place = SITE_OUTSIDE_CODE;
+    else
+        site->place = place_in_section(image, section, address - section->header.sh_addr);
+    if (site->semaphore)
+        site->semaphore_place = semaphore_locate(image, site->semaphore + site->bias);
+}
+
+static bool read_site(struct note_reader *reader, size_t offset, size_t size)
+{
+    struct arena *arena = &reader->binary->arena;
+    size_t word = reader->image->arch->pointer_size;
+    const char *descriptor =
+        (const char *)reader->image->bytes + reader->section->header.sh_offset + offset;
+    const char *strings[3];
+
+    for (size_t i = 0, at = 3 * word; i < COUNT_OF(strings); i++) {
+        if (at >= size || !memchr(descriptor + at, '\0', size - at))
+            return false;
+        strings[i] = descriptor + at;
+        at += strlen(strings[i]) + 1;
+    }
+    if (!*strings[1])
+        return false;
+
+    struct reference address = read_reference(reader, offset);
+    struct reference semaphore = read_reference(reader, offset + 2 * word);
+    struct site site = {
+        .provider = arena_strdup(arena, strings[0]),
+        .name = arena_strdup(arena, strings[1]),
+        .full_name = arena_printf(arena, "%s:%s", strings[0], strings[1]),
+        .address = address.value,
+        .base = read_reference(reader, offset + word).value,
+        .semaphore = semaphore.value,
+        .arguments = arena_strdup(arena, strings[2]),
+    };
+
+    site.operand_count =
+        operands_parse(site.arguments, reader->image->arch->family, arena, &site.operands);
+    if (reader->binary->is_object)
+        place_in_object(reader, &site, &address, &semaphore);
+    else
+        place_in_linked_file(reader, &site);
+    VEC_PUSH(&reader->binary->sites, site);
+    return true;
+}
+
+static void read_build_id(struct binary *binary, const unsigned char *bytes, size_t size)
+{
+    AUTO_BUF text = {0};
+
+    for (size_t i = 0; i < size; i++)
+        buf_printf(&text, "%02x", bytes[i]);
+    binary->build_id = arena_strdup(&binary->arena, buf_text(&text));
+}
+
+static bool is_owned_by(const GElf_Nhdr *note, const char *name, const char *owner)
+{
+    return note->n_namesz == strlen(owner) + 1 && !memcmp(name, owner, note->n_namesz);
+}
+
+static void read_section(struct note_reader *reader)
+{
+    const struct section *section = reader->section;
+    struct binary *binary = reader->binary;
+    bool holds_sites = !strcmp(section->name, SITE_NOTE_SECTION);
+    bool is_ours = holds_sites || !strcmp(section->name, MODEL_NOTE_SECTION);
+    bool is_plain =
+        section->header.sh_type == SHT_NOTE && !(section->header.sh_flags & SHF_COMPRESSED);
+    Elf_Data *data = is_plain ? elf_getdata(section->handle, NULL) : NULL;
+    size_t offset = 0, next, name_at, descriptor_at;
+    GElf_Nhdr note;
+
+    reader->relocations.count = 0;
+    if (holds_sites && binary->is_object && section->relocations)
+        read_relocations(reader);
+    for (; (next = gelf_getnote(data, offset, &note, &name_at, &descriptor_at)); offset = next) {
+        const unsigned char *bytes = reader->image->bytes + section->header.sh_offset;
+        const char *owner = (const char *)bytes + name_at;
+        AUTO_ERROR error = {0};
+
+        if (holds_sites && note.n_namesz > 0) {
+            if (!is_owned_by(&note, owner, "stapsdt") || note.n_type != SITE_NOTE_TYPE)
+                record_damage(reader, "the note at offset %#zx of %s is not a version 3 probe",
+                              offset, section->name);
+            else if (!read_site(reader, descriptor_at, note.n_descsz))
+                break;
+        } else if (holds_sites && note.n_descsz > 0) {
+            break;
+        } else if (is_owned_by(&note, owner, MODEL_NOTE_OWNER)) {
+            if (model_decode_note(&binary->declared, binary->label, note.n_type,
+                                  bytes + descriptor_at, note.n_descsz, &error) == NOTE_MALFORMED)
+                record_damage(reader, "%s", error.message);
+        } else if (is_owned_by(&note, owner, ELF_NOTE_GNU) && note.n_type == NT_GNU_BUILD_ID) {
+            read_build_id(binary, bytes + descriptor_at, note.n_descsz);
+        }
+    }
+    if (is_ours && offset < section->header.sh_size)
+        record_damage(reader, "the note at offset %#zx of %s is cut short or malformed", offset,
+                      section->name);
+}
+
+void notes_read(struct binary *binary, const struct image *image)
+{
+    struct note_reader reader = {binary, image, .base = image_section(image, BASE_SECTION)};
+    uint64_t total = 0;
+
+    VEC_EACH (section, &image->sections) {
+        if (section->header.sh_type != SHT_NOTE && strcmp(section->name, SITE_NOTE_SECTION) != 0)
+            continue;
+        total += section->header.sh_size;
+        total += section->relocations ? section->relocations->header.sh_size : 0;
+        if (total > image->size) {
+            record_damage(&reader, "its note sections overlap");
+            break;
+        }
+        reader.section = section;
+        read_section(&reader);
+    }
+    VEC_FREE(&reader.relocations);
+    VEC_EACH (site, &binary->sites)
+        site->declaration =
+            map_get(&binary->declared.by_full_name, site->full_name, strlen(site->full_name));
+}

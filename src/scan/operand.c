@@ -1,0 +1,245 @@
+#include "scan/operand.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "scan/register.h"
+
+#define BLANKS " \t"
+#define DIGITS "0123456789"
+
+struct cursor {
+    const char *next;
+    enum arch_family family;
+    struct arena *arena;
+    struct operand *operand;
+};
+
+static bool accept(struct cursor *cursor, const char *word)
+{
+    const char *next = cursor->next + strspn(cursor->next, BLANKS);
+    size_t length = strlen(word);
+
+    if (strncmp(next, word, length) != 0)
+        return false;
+    cursor->next = next + length + strspn(next + length, BLANKS);
+    return true;
+}
+
+/* Assemblers accept both -1 and 18446744073709551615, and so does this. */
+static bool parse_number(struct cursor *cursor, int64_t *value)
+{
+    char *end;
+
+    if (!isdigit((unsigned char)cursor->next[*cursor->next == '-']))
+        return false;
+    errno = 0;
+    *value = (int64_t)strtoull(cursor->next, &end, 0);
+    cursor->next = end;
+    return errno == 0;
+}
+
+static bool parse_register(struct cursor *cursor, struct machine_register *result)
+{
+    return register_parse(&cursor->next, cursor->family, result);
+}
+
+static bool parse_symbol(struct cursor *cursor)
+{
+    const char *start = cursor->next;
+
+    if (cursor->operand->symbol ||
+        !(isalpha((unsigned char)*start) || *start == '_' || *start == '.'))
+        return false;
+    while (isalnum((unsigned char)*cursor->next) ||
+           (*cursor->next && strchr("_.$@", *cursor->next)))
+        cursor->next++;
+    cursor->operand->symbol = arena_strndup(cursor->arena, start, cursor->next - start);
+    return true;
+}
+
+/* A sum of numbers and at most one symbol: "-8", "4+table", "table-4". */
+static bool parse_displacement(struct cursor *cursor)
+{
+    do {
+        int64_t term;
+
+        if (parse_number(cursor, &term))
+            cursor->operand->value = (int64_t)((uint64_t)cursor->operand->value + (uint64_t)term);
+        else if (!parse_symbol(cursor))
+            return false;
+    } while (*cursor->next == '-' || accept(cursor, "+"));
+    return true;
+}
+
+/* DISPLACEMENT(BASE,INDEX,SCALE), where most parts may be left out. */
+static bool parse_parenthesised(struct cursor *cursor)
+{
+    struct operand *operand = cursor->operand;
+    int64_t scale = 1;
+
+    if (*cursor->next != '(' && !parse_displacement(cursor))
+        return false;
+    if (!accept(cursor, "("))
+        return cursor->family == FAMILY_X86;
+
+    bool has_base = parse_register(cursor, &operand->base);
+    if (!accept(cursor, ","))
+        return has_base && accept(cursor, ")");
+    if (!parse_register(cursor, &operand->index) ||
+        (accept(cursor, ",") && !parse_number(cursor, &scale)))
+        return false;
+    operand->scale = (unsigned)scale;
+    return (scale == 1 || scale == 2 || scale == 4 || scale == 8) && accept(cursor, ")");
+}
+
+/* [BASE], [BASE, #OFFSET] or [BASE, INDEX, lsl #SHIFT] */
+static bool parse_bracketed(struct cursor *cursor)
+{
+    struct operand *operand = cursor->operand;
+    int64_t shift = 0;
+
+    if (!accept(cursor, "[") || !parse_register(cursor, &operand->base))
+        return false;
+    if (!accept(cursor, ","))
+        return accept(cursor, "]");
+    if (!parse_register(cursor, &operand->index)) {
+        accept(cursor, "#");
+        return parse_number(cursor, &operand->value) && accept(cursor, "]");
+    }
+    if (accept(cursor, ",") && !((accept(cursor, "lsl #") || accept(cursor, "lsl")) &&
+                                 parse_number(cursor, &shift) && shift >= 0 && shift < 32))
+        return false;
+    operand->scale = 1u << shift;
+    return accept(cursor, "]");
+}
+
+static bool parse_constant(struct cursor *cursor)
+{
+    if (cursor->family == FAMILY_X86)
+        return accept(cursor, "$") && parse_displacement(cursor);
+    if (cursor->family == FAMILY_POWERPC && !accept(cursor, "i"))
+        return false;
+    if (cursor->family == FAMILY_ARM || cursor->family == FAMILY_AARCH64)
+        accept(cursor, "#");
+    return parse_number(cursor, &cursor->operand->value);
+}
+
+static bool parse_lone_register(struct cursor *cursor)
+{
+    return parse_register(cursor, &cursor->operand->base);
+}
+
+static bool parse_memory(struct cursor *cursor)
+{
+    bool is_arm = cursor->family == FAMILY_ARM || cursor->family == FAMILY_AARCH64;
+
+    return is_arm ? parse_bracketed(cursor) : parse_parenthesised(cursor);
+}
+
+/* BASE,INDEX */
+static bool parse_register_pair(struct cursor *cursor)
+{
+    cursor->operand->scale = 1;
+    return cursor->family == FAMILY_POWERPC && parse_lone_register(cursor) && accept(cursor, ",") &&
+           parse_register(cursor, &cursor->operand->index);
+}
+
+/* The length of the "-4@" or "8f@" that starts the text, or 0. */
+static size_t width_length(const char *text)
+{
+    size_t sign = *text == '-';
+    size_t digits = strspn(text + sign, DIGITS);
+    size_t length = sign + digits + (text[sign + digits] == 'f');
+
+    return digits > 0 && digits < 6 && text[length] == '@' ? length + 1 : 0;
+}
+
+static struct operand parse_operand(const char *text, enum arch_family family, struct arena *arena)
+{
+    static const struct {
+        bool (*parse)(struct cursor *);
+        enum operand_kind kind;
+    } forms[] = {
+        {parse_lone_register, OPERAND_REGISTER},
+        {parse_constant, OPERAND_CONSTANT},
+        {parse_memory, OPERAND_MEMORY},
+        {parse_register_pair, OPERAND_MEMORY},
+    };
+    struct operand unknown = {.text = text};
+    size_t width = width_length(text);
+
+    if (width) {
+        unknown.is_signed = *text == '-';
+        unknown.is_float = text[width - 2] == 'f';
+        unknown.size = strtoul(text + unknown.is_signed, NULL, 10);
+    }
+    for (size_t i = 0; i < COUNT_OF(forms) && family != FAMILY_UNKNOWN; i++) {
+        struct operand operand = unknown;
+        struct cursor cursor = {text + width, family, arena, &operand};
+
+        operand.kind = forms[i].kind;
+        if (forms[i].parse(&cursor) && !*cursor.next)
+            return operand;
+    }
+    return unknown;
+}
+
+/*
+ * Operands can hold blanks: "[sp, 8]", "DWORD PTR [rbp-4]". So one with a width runs up to the next
+ * width, and one without runs up to a blank outside brackets.
+ */
+static size_t operand_length(const char *text)
+{
+    bool has_width = width_length(text) > 0;
+    bool in_brackets = false;
+
+    for (size_t length = 0;;) {
+        for (; text[length] && !strchr(BLANKS, text[length]); length++)
+            if (strchr("[(])", text[length]))
+                in_brackets = text[length] == '[' || text[length] == '(';
+
+        size_t next = length + strspn(text + length, BLANKS);
+        if (!text[next] || width_length(text + next) || (!has_width && !in_brackets))
+            return length;
+        length = next;
+    }
+}
+
+static const char *next_operand(const char *text, size_t length)
+{
+    return text + length + strspn(text + length, BLANKS);
+}
+
+size_t operands_parse(const char *text, enum arch_family family, struct arena *arena,
+                      struct operand **operands)
+{
+    size_t count = 0;
+
+    /* Early versions of <sys/sdt.h> wrote a colon for no arguments. */
+    text = next_operand(text, !strcmp(text, ":"));
+    for (const char *at = text; *at; at = next_operand(at, operand_length(at)))
+        count++;
+    *operands = arena_alloc(arena, count * sizeof **operands);
+    for (size_t i = 0; i < count; i++) {
+        size_t length = operand_length(text);
+
+        (*operands)[i] = parse_operand(arena_strndup(arena, text, length), family, arena);
+        text = next_operand(text, length);
+    }
+    return count;
+}
+
+const char *operand_kind_name(enum operand_kind kind)
+{
+    static const char *const names[] = {
+        [OPERAND_UNKNOWN] = "unknown",
+        [OPERAND_CONSTANT] = "constant",
+        [OPERAND_REGISTER] = "register",
+        [OPERAND_MEMORY] = "memory",
+    };
+
+    return names[kind];
+}

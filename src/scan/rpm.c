@@ -1,0 +1,286 @@
+/*
+ * librpm reads the header and the payload's archive, whose newer form names files only by their
+ * index in the header. Beside it, one thread checks the payload's digest, since zstd payloads have
+ * no checksum of their own, and another decodes xz and pipes the result to it.
+ */
+#include "scan/package.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <rpm/rpmfi.h>
+#include <rpm/rpmlib.h>
+#include <rpm/rpmlog.h>
+#include <rpm/rpmpgp.h>
+#include <rpm/rpmts.h>
+#include <rpm/rpmarchive.h> /* it needs the others first */
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "scan/library.h"
+#include "scan/stream.h"
+
+#define RPM_FUNCTIONS(F)                                                                           \
+    F(rpmInitCrypto)                                                                               \
+    F(rpmlogSetCallback)                                                                           \
+    F(rpmlogRecMessage)                                                                            \
+    F(rpmtsCreate)                                                                                 \
+    F(rpmtsSetVSFlags)                                                                             \
+    F(rpmtsFree)                                                                                   \
+    F(rpmReadPackageFile)                                                                          \
+    F(headerGet)                                                                                   \
+    F(headerGetString)                                                                             \
+    F(headerFree)                                                                                  \
+    F(rpmtdGetString)                                                                              \
+    F(rpmtdFreeData)                                                                               \
+    F(fdDup)                                                                                       \
+    F(Fdopen)                                                                                      \
+    F(Fclose)                                                                                      \
+    F(rpmDigestInit)                                                                               \
+    F(rpmDigestUpdate)                                                                             \
+    F(rpmDigestFinal)                                                                              \
+    F(rpmfilesNew)                                                                                 \
+    F(rpmfilesFN)                                                                                  \
+    F(rpmfilesFree)                                                                                \
+    F(rpmfiNewArchiveReader)                                                                       \
+    F(rpmfiNext)                                                                                   \
+    F(rpmfiFN)                                                                                     \
+    F(rpmfiFMode)                                                                                  \
+    F(rpmfiFSize)                                                                                  \
+    F(rpmfiFLink)                                                                                  \
+    F(rpmfiFLinks)                                                                                 \
+    F(rpmfiArchiveHasContent)                                                                      \
+    F(rpmfiArchiveRead)                                                                            \
+    F(rpmfiArchiveClose)                                                                           \
+    F(rpmfiFree)
+LAZY_LIBRARY(lib, LIBRPM_SONAME, RPM_FUNCTIONS)
+
+enum {
+    /* Releases of rpm differ on the names of these. */
+    TAG_PAYLOAD_SHA256 = 5092,
+    TAG_PLAIN_PAYLOAD_SHA256 = 5097,
+    PIPE_SIZE = 1 << 20,
+    DIGEST_STEP = 64 << 10,
+};
+
+struct rpm_reader {
+    struct package *package;
+    Header header;
+    uint64_t payload_offset;
+    char *digest; /* as computed, in hexadecimal */
+
+    struct stream *xz;
+    int pipe[2];
+    struct error xz_error;
+};
+
+static int keep_message(rpmlogRec record, rpmlogCallbackData message)
+{
+    const char *text = lib.rpmlogRecMessage(record);
+
+    if (message && ((struct buf *)message)->length == 0)
+        buf_append(message, text, strcspn(text, "\n"));
+    return 0;
+}
+
+static bool read_header(struct rpm_reader *reader)
+{
+    struct package *package = reader->package;
+    AUTO_BUF message = {0};
+    rpmts transaction = lib.rpmtsCreate();
+    FD_t file = lib.fdDup(package->fd);
+
+    lib.rpmlogSetCallback(keep_message, &message);
+    lib.rpmtsSetVSFlags(transaction, RPMVSF_MASK_NOSIGNATURES | RPMVSF_NEEDPAYLOAD);
+
+    rpmRC result = lib.rpmReadPackageFile(transaction, file, "header", &reader->header);
+    lib.rpmlogSetCallback(keep_message, NULL);
+    lib.Fclose(file);
+    lib.rpmtsFree(transaction);
+    reader->payload_offset = lseek(package->fd, 0, SEEK_CUR);
+    return result == RPMRC_OK ||
+           error_set(&package->error, NULL, "truncated or corrupt RPM: %s",
+                     message.length ? buf_text(&message) : "its header is not valid");
+}
+
+static void *compute_digest(void *context)
+{
+    struct rpm_reader *reader = context;
+    DIGEST_CTX digest = lib.rpmDigestInit(PGPHASHALGO_SHA256, RPMDIGEST_NONE);
+    char block[DIGEST_STEP];
+    ssize_t size;
+
+    for (off_t at = (off_t)reader->payload_offset;
+         (size = pread(reader->package->fd, block, sizeof block, at)) > 0; at += size)
+        lib.rpmDigestUpdate(digest, block, size);
+    lib.rpmDigestFinal(digest, (void **)&reader->digest, NULL, 1);
+    return NULL;
+}
+
+/* Packages from before rpm 4.14 state no digest; their compressors have checksums. */
+static bool digest_is_right(const struct rpm_reader *reader)
+{
+    static const rpmTagVal tags[] = {TAG_PAYLOAD_SHA256, TAG_PLAIN_PAYLOAD_SHA256};
+    bool is_stated = false, matches = false;
+
+    for (size_t i = 0; i < COUNT_OF(tags); i++) {
+        struct rpmtd_s value;
+
+        if (lib.headerGet(reader->header, tags[i], &value, HEADERGET_MINMEM)) {
+            const char *stated = lib.rpmtdGetString(&value);
+
+            is_stated = true;
+            matches |= stated && reader->digest && !strcmp(stated, reader->digest);
+            lib.rpmtdFreeData(&value);
+        }
+    }
+    return matches || !is_stated;
+}
+
+static void *pump_xz(void *context)
+{
+    struct rpm_reader *reader = context;
+    const void *block;
+    sigset_t all;
+    ssize_t size;
+
+    /* When the reader gives up, this must get an error and not SIGPIPE. */
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    while ((size = stream_next(reader->xz, &block, &reader->xz_error)) > 0 &&
+           write(reader->pipe[1], block, size) == size)
+        continue;
+    close(reader->pipe[1]);
+    return NULL;
+}
+
+static ssize_t read_member(void *iterator, void *buffer, size_t size)
+{
+    return lib.rpmfiArchiveRead(iterator, buffer, size);
+}
+
+/* The contents of hard-linked files come once; they go under the first of the names. */
+static bool add_file(struct package *package, rpmfiles files, rpmfi iterator)
+{
+    rpm_mode_t mode = lib.rpmfiFMode(iterator);
+    struct member member = {
+        .name = lib.rpmfiFN(iterator),
+        .symlink = S_ISLNK(mode) ? lib.rpmfiFLink(iterator) : NULL,
+        .size = lib.rpmfiFSize(iterator),
+        .read = read_member,
+        .source = iterator,
+    };
+
+    if (!package_count_member(package, &member))
+        return false;
+    if (member.symlink)
+        return package_add(package, &member);
+    if (!S_ISREG(mode) || !lib.rpmfiArchiveHasContent(iterator))
+        return true;
+
+    const int *links;
+    uint32_t link_count = lib.rpmfiFLinks(iterator, &links);
+    AUTO_FREE char *first = link_count > 1 ? lib.rpmfilesFN(files, links[0]) : NULL;
+    if (first)
+        member.name = first;
+
+    bool ok = package_count_expansion(package, member.size) && package_add(package, &member);
+    for (uint32_t i = 1; ok && i < link_count; i++) {
+        AUTO_FREE char *name = lib.rpmfilesFN(files, links[i]);
+
+        ok = package_add(package, &(struct member){.name = name, .hard_link = first});
+    }
+    return ok;
+}
+
+static bool read_archive(struct rpm_reader *reader, int fd, const char *compressor)
+{
+    struct package *package = reader->package;
+    AUTO_FREE char *mode = xasprintf("r.%s", compressor);
+    FD_t raw = lib.fdDup(fd), payload = lib.Fdopen(raw, mode);
+    rpmfiles files = lib.rpmfilesNew(NULL, reader->header, RPMTAG_BASENAMES, RPMFI_KEEPHEADER);
+    rpmfi iterator = payload && files
+                         ? lib.rpmfiNewArchiveReader(payload, files, RPMFI_ITER_READ_ARCHIVE)
+                         : NULL;
+    int status = RPMERR_INTERNAL;
+    bool ok = true;
+
+    while (ok && iterator && (status = lib.rpmfiNext(iterator)) >= 0)
+        ok = add_file(package, files, iterator);
+    if (ok && status != RPMERR_ITER_END)
+        ok = error_set(&package->error, NULL, "truncated or corrupt RPM: cannot read its payload");
+    lib.rpmfiArchiveClose(iterator);
+    lib.rpmfiFree(iterator);
+    lib.rpmfilesFree(files);
+    lib.Fclose(payload ? payload : raw);
+    return ok;
+}
+
+static bool start_thread(struct rpm_reader *reader, pthread_t *thread, void *(*run)(void *))
+{
+    int failure = pthread_create(thread, NULL, run, reader);
+
+    return !failure ||
+           error_set(&reader->package->error, NULL, "cannot start a thread: %s", strerror(failure));
+}
+
+static bool read_xz_archive(struct rpm_reader *reader)
+{
+    struct package *package = reader->package;
+    pthread_t pump;
+
+    reader->xz = stream_open(package->fd, reader->payload_offset,
+                             package->size - reader->payload_offset, &package->error);
+    if (!reader->xz)
+        return false;
+    if (pipe2(reader->pipe, O_CLOEXEC) != 0)
+        return error_errno(&package->error, NULL, "make a pipe");
+    fcntl(reader->pipe[1], F_SETPIPE_SZ, PIPE_SIZE);
+
+    bool started = start_thread(reader, &pump, pump_xz);
+    bool ok = started && read_archive(reader, reader->pipe[0], "ufdio");
+    close(reader->pipe[0]);
+    if (started)
+        pthread_join(pump, NULL);
+    else
+        close(reader->pipe[1]);
+    if (reader->xz_error.message)
+        return error_set(&package->error, NULL, "%s", reader->xz_error.message);
+    return ok;
+}
+
+static bool read_payload(struct rpm_reader *reader)
+{
+    struct package *package = reader->package;
+    const char *compressor = lib.headerGetString(reader->header, RPMTAG_PAYLOADCOMPRESSOR);
+    pthread_t digester;
+
+    if (!start_thread(reader, &digester, compute_digest))
+        return false;
+
+    bool ok = compression_at(package->fd, reader->payload_offset) == COMPRESSION_XZ
+                  ? read_xz_archive(reader)
+                  : read_archive(reader, package->fd, compressor ? compressor : "gzip");
+    pthread_join(digester, NULL);
+    if (!digest_is_right(reader))
+        return error_set(&package->error, NULL,
+                         "truncated or corrupt RPM: its payload does not match its digest");
+    return ok;
+}
+
+bool rpm_scan(struct package *package)
+{
+    struct rpm_reader reader = {.package = package};
+
+    if (!load_lib(&package->error))
+        return false;
+    lib.rpmInitCrypto();
+
+    bool ok = read_header(&reader) && read_payload(&reader);
+    lib.headerFree(reader.header);
+    stream_close(reader.xz);
+    error_free(&reader.xz_error);
+    free(reader.digest);
+    return ok;
+}

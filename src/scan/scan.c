@@ -1,0 +1,104 @@
+#include "scan/scan.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "scan/disk.h"
+#include "scan/package.h"
+
+static bool read_mapped(struct disk_file *disk, int fd, bool thorough)
+{
+    size_t size = disk->status.st_size;
+    char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+    if (bytes == MAP_FAILED)
+        return error_errno(&disk->error, NULL, "map the file");
+
+    bool ok = contents_read_code(&disk->file, bytes, size, thorough, &disk->error);
+    munmap(bytes, size);
+    return ok;
+}
+
+static bool read_open_file(struct disk_file *disk, int fd, bool thorough)
+{
+    char start[SNIFF_SIZE];
+    ssize_t size = pread(fd, start, sizeof start, 0);
+
+    if (size < 0)
+        return error_errno(&disk->error, NULL, "read");
+    disk->format = format_sniff(start, size);
+
+    bool is_code = disk->format == FORMAT_ELF || disk->format == FORMAT_AR;
+    if (!is_code && !is_script_name(disk->file.location.file))
+        return true;
+    if (fstat(fd, &disk->status) != 0)
+        return error_errno(&disk->error, NULL, "read");
+    if (is_code)
+        return read_mapped(disk, fd, thorough);
+    disk->file.kind = FILE_SCRIPT;
+    disk->file.script_is_too_large = disk->status.st_size > MAX_SCRIPT_SIZE;
+    return !thorough || disk->file.script_is_too_large ||
+           file_read_fd(fd, NULL, MAX_SCRIPT_SIZE, &disk->file.script, &disk->error);
+}
+
+void disk_file_read(struct disk_file *disk, bool thorough)
+{
+    int fd = open(disk->file.location.file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+    if (fd < 0) {
+        error_errno(&disk->error, NULL, "open");
+        return;
+    }
+    read_open_file(disk, fd, thorough);
+    close(fd);
+}
+
+void disk_file_finish(struct scanner *scanner, struct disk_file *disk)
+{
+    const struct scanned_file *file = &disk->file;
+    bool is_package = disk->format == FORMAT_RPM || disk->format == FORMAT_DEB;
+    bool may_be_tarball = file->is_argument && file->kind == FILE_OTHER;
+
+    progress_update(&scanner->progress, file->location.file);
+    if (disk->format == FORMAT_THIN_AR && file->is_argument) {
+        error_set(&disk->error, NULL, "a thin archive only names its members");
+        error_hint(&disk->error, "name the objects, or their directory");
+    }
+    if (disk->error.message)
+        scanner_fail(scanner, &file->location, &disk->error);
+    else if (may_be_tarball || (is_package && file->on_host))
+        package_scan(scanner, file->location.file, disk->format);
+    else
+        scanner_deliver(scanner, &disk->file);
+    scanned_file_clear(&disk->file);
+    error_free(&disk->error);
+}
+
+void scan_path(struct scanner *scanner, const char *path)
+{
+    struct disk_file disk = {.file = {.location.file = path, .on_host = true, .is_argument = true}};
+    AUTO_FREE char *real_path = NULL;
+
+    if (stat(path, &disk.status) != 0) {
+        error_errno(&disk.error, NULL, "open");
+    } else if (S_ISDIR(disk.status.st_mode)) {
+        tree_scan(scanner, path, false);
+        return;
+    } else if (!S_ISREG(disk.status.st_mode)) {
+        error_set(&disk.error, NULL, "not a regular file or a directory");
+    } else {
+        real_path = realpath(path, NULL);
+        disk.file.path = real_path ? real_path : path;
+        disk.file.inner_path = basename(disk.file.path);
+        disk_file_read(&disk, scanner->thorough);
+    }
+    disk_file_finish(scanner, &disk);
+}
+
+void scan_root(struct scanner *scanner, const char *directory)
+{
+    tree_scan(scanner, directory, true);
+}

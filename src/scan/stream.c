@@ -1,0 +1,173 @@
+#include "scan/stream.h"
+
+#include <lzma.h>
+#include <string.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "scan/library.h"
+#include "scan/package.h"
+
+#define LZMA_FUNCTIONS(F) F(lzma_stream_decoder_mt) F(lzma_code) F(lzma_end)
+LAZY_LIBRARY(lzma, LIBLZMA_SONAME, LZMA_FUNCTIONS)
+
+enum {
+    BLOCK_SIZE = 128 << 10,
+    XZ_THREADS_MEMORY = 512 << 20, /* above this, liblzma uses fewer threads */
+    XZ_MEMORY_LIMIT = 1 << 30,
+    GZIP_ONLY = 16,
+};
+
+struct stream {
+    int fd;
+    uint64_t offset;
+    uint64_t remaining;
+    enum compression compression;
+    bool at_end;
+    lzma_stream xz;
+    z_stream gzip;
+    unsigned char input[BLOCK_SIZE];
+    unsigned char output[BLOCK_SIZE];
+};
+
+enum compression compression_at(int fd, uint64_t offset)
+{
+    static const unsigned char xz[] = {0xfd, '7', 'z', 'X', 'Z', 0}, gzip[] = {0x1f, 0x8b, 8};
+    unsigned char start[sizeof xz];
+
+    if (pread(fd, start, sizeof start, (off_t)offset) != sizeof start)
+        return COMPRESSION_OTHER;
+    if (!memcmp(start, xz, sizeof xz))
+        return COMPRESSION_XZ;
+    return memcmp(start, gzip, sizeof gzip) == 0 ? COMPRESSION_GZIP : COMPRESSION_OTHER;
+}
+
+static bool start_decoder(struct stream *stream, struct error *error)
+{
+    bool ok = true;
+
+    if (stream->compression == COMPRESSION_XZ) {
+        const lzma_mt options = {.flags = LZMA_CONCATENATED,
+                                 .threads = thread_count(),
+                                 .memlimit_threading = XZ_THREADS_MEMORY,
+                                 .memlimit_stop = XZ_MEMORY_LIMIT};
+
+        if (!load_lzma(error))
+            return false;
+        ok = lzma.lzma_stream_decoder_mt(&stream->xz, &options) == LZMA_OK;
+    } else if (stream->compression == COMPRESSION_GZIP) {
+        ok = inflateInit2(&stream->gzip, MAX_WBITS + GZIP_ONLY) == Z_OK;
+    }
+    return ok || error_set(error, NULL, "cannot start decompressing");
+}
+
+struct stream *stream_open(int fd, uint64_t offset, uint64_t size, struct error *error)
+{
+    struct stream *stream = xcalloc(1, sizeof *stream);
+
+    stream->fd = fd;
+    stream->offset = offset;
+    stream->remaining = size;
+    stream->compression = compression_at(fd, offset);
+    if (start_decoder(stream, error))
+        return stream;
+    free(stream);
+    return NULL;
+}
+
+static ssize_t fill_input(struct stream *stream, struct error *error)
+{
+    size_t wanted = stream->remaining < BLOCK_SIZE ? stream->remaining : BLOCK_SIZE;
+    ssize_t size = pread(stream->fd, stream->input, wanted, (off_t)stream->offset);
+
+    if (size < 0) {
+        error_errno(error, NULL, "read");
+        return -1;
+    }
+    stream->offset += size;
+    stream->remaining = size ? stream->remaining - size : 0;
+    return size;
+}
+
+static ssize_t decode_xz(struct stream *stream, struct error *error)
+{
+    lzma_stream *xz = &stream->xz;
+
+    xz->next_out = stream->output;
+    xz->avail_out = BLOCK_SIZE;
+    while (xz->avail_out > 0 && !stream->at_end) {
+        if (xz->avail_in == 0 && stream->remaining > 0) {
+            ssize_t size = fill_input(stream, error);
+
+            if (size < 0)
+                return -1;
+            xz->next_in = stream->input;
+            xz->avail_in = size;
+        }
+
+        lzma_ret result = lzma.lzma_code(xz, stream->remaining ? LZMA_RUN : LZMA_FINISH);
+        stream->at_end = result == LZMA_STREAM_END;
+        if (result != LZMA_OK && !stream->at_end) {
+            error_set(error, NULL, "%s",
+                      result == LZMA_MEMLIMIT_ERROR
+                          ? "its xz data needs more than the limit of 1 GiB"
+                      : result == LZMA_BUF_ERROR ? "truncated xz data"
+                                                 : "corrupt xz data");
+            return -1;
+        }
+    }
+    return BLOCK_SIZE - (ssize_t)xz->avail_out;
+}
+
+/* A gzip file can be several streams end to end, and may be padded with zeros. */
+static ssize_t decode_gzip(struct stream *stream, struct error *error)
+{
+    z_stream *gzip = &stream->gzip;
+
+    gzip->next_out = stream->output;
+    gzip->avail_out = BLOCK_SIZE;
+    while (gzip->avail_out > 0) {
+        if (gzip->avail_in == 0) {
+            ssize_t size = fill_input(stream, error);
+
+            if (size < 0)
+                return -1;
+            gzip->next_in = stream->input;
+            gzip->avail_in = size;
+        }
+        if (stream->at_end && (gzip->avail_in == 0 || *gzip->next_in == 0))
+            break;
+        if (stream->at_end)
+            inflateReset(gzip);
+
+        int result = inflate(gzip, Z_NO_FLUSH);
+        stream->at_end = result == Z_STREAM_END;
+        if (result != Z_OK && !stream->at_end) {
+            error_set(error, NULL, "%s gzip data", result == Z_BUF_ERROR ? "truncated" : "corrupt");
+            return -1;
+        }
+    }
+    return BLOCK_SIZE - (ssize_t)gzip->avail_out;
+}
+
+ssize_t stream_next(struct stream *stream, const void **block, struct error *error)
+{
+    *block = stream->output;
+    if (stream->compression == COMPRESSION_XZ)
+        return decode_xz(stream, error);
+    if (stream->compression == COMPRESSION_GZIP)
+        return decode_gzip(stream, error);
+    *block = stream->input;
+    return fill_input(stream, error);
+}
+
+void stream_close(struct stream *stream)
+{
+    if (!stream)
+        return;
+    if (stream->compression == COMPRESSION_XZ)
+        lzma.lzma_end(&stream->xz);
+    if (stream->compression == COMPRESSION_GZIP)
+        inflateEnd(&stream->gzip);
+    free(stream);
+}

@@ -1,0 +1,26 @@
+/*
+ * A range of a file, decompressed if it is xz or gzip. libarchive and librpm read both, but
+ * neither decodes xz on several threads, and libarchive does not check gzip's CRC.
+ */
+#pragma once
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+
+enum compression {
+    COMPRESSION_OTHER, /* or none: the bytes pass through */
+    COMPRESSION_XZ,
+    COMPRESSION_GZIP,
+};
+
+struct stream;
+
+/* Returns NULL with the error set. Errors have no place. */
+struct stream *stream_open(int fd, uint64_t offset, uint64_t size, struct error *error);
+/* Points *block at bytes that last until the next call. Returns 0 at the end, -1 on failure. */
+ssize_t stream_next(struct stream *stream, const void **block, struct error *error);
+void stream_close(struct stream *stream);
+
+enum compression compression_at(int fd, uint64_t offset);

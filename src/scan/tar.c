@@ -1,0 +1,189 @@
+/* Tarballs, and debs: ar archives that keep their files in a tarball named data.tar.*. */
+#include "scan/package.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <sys/mman.h>
+
+#include "base/text.h"
+#include "scan/library.h"
+#include "scan/stream.h"
+
+#define ARCHIVE_FUNCTIONS(F)                                                                       \
+    F(archive_read_new)                                                                            \
+    F(archive_read_support_format_tar)                                                             \
+    F(archive_read_support_filter_zstd)                                                            \
+    F(archive_read_support_filter_bzip2)                                                           \
+    F(archive_read_support_filter_lzma)                                                            \
+    F(archive_read_open)                                                                           \
+    F(archive_read_next_header)                                                                    \
+    F(archive_read_header_position)                                                                \
+    F(archive_read_data)                                                                           \
+    F(archive_read_free)                                                                           \
+    F(archive_filter_bytes)                                                                        \
+    F(archive_error_string)                                                                        \
+    F(archive_entry_pathname)                                                                      \
+    F(archive_entry_filetype)                                                                      \
+    F(archive_entry_size)                                                                          \
+    F(archive_entry_symlink)                                                                       \
+    F(archive_entry_hardlink)
+LAZY_LIBRARY(lib, LIBARCHIVE_SONAME, ARCHIVE_FUNCTIONS)
+
+enum {
+    TAR_BLOCK_SIZE = 512,
+    MAX_TRAILING_BYTES = 64 << 20,
+};
+
+struct tar_reader {
+    struct package *package;
+    struct stream *stream;
+    struct archive *archive;
+};
+
+static la_ssize_t next_block(struct archive *archive, void *context, const void **block)
+{
+    struct tar_reader *reader = context;
+
+    (void)archive;
+    progress_update(&reader->package->scanner->progress, reader->package->name);
+    return stream_next(reader->stream, block, &reader->package->error);
+}
+
+static ssize_t read_member(void *archive, void *buffer, size_t size)
+{
+    return lib.archive_read_data(archive, buffer, size);
+}
+
+/* A failure of the stream is the cause of whatever libarchive then reports. */
+static bool fail(const struct tar_reader *reader)
+{
+    const char *reason = lib.archive_error_string(reader->archive);
+
+    return !reader->package->error.message &&
+           error_set(&reader->package->error, NULL, "truncated or corrupt tar archive: %s",
+                     reason ? reason : "cannot decompress it");
+}
+
+static bool add_entry(const struct tar_reader *reader, struct archive_entry *entry)
+{
+    struct member member = {
+        .name = lib.archive_entry_pathname(entry),
+        .size = lib.archive_entry_size(entry),
+        .symlink = lib.archive_entry_symlink(entry),
+        .hard_link = lib.archive_entry_hardlink(entry),
+        .read = read_member,
+        .source = reader->archive,
+    };
+    bool is_wanted =
+        member.symlink || member.hard_link || lib.archive_entry_filetype(entry) == AE_IFREG;
+
+    if (!member.name)
+        return error_set(&reader->package->error, NULL, "has a member with no name");
+    return package_count_member(reader->package, &member) &&
+           package_count_expansion(reader->package, member.size) &&
+           (!is_wanted || package_add(reader->package, &member));
+}
+
+/* The checksum of compressed data comes after the end of the tar archive. */
+static bool read_to_end(const struct tar_reader *reader)
+{
+    const void *block;
+
+    for (size_t total = 0; total <= MAX_TRAILING_BYTES;) {
+        ssize_t size = stream_next(reader->stream, &block, &reader->package->error);
+
+        if (size <= 0)
+            return size == 0;
+        total += size;
+    }
+    return error_set(&reader->package->error, NULL,
+                     "more than the limit of %d MiB follows the end of its tar archive",
+                     MAX_TRAILING_BYTES >> 20);
+}
+
+static bool read_entries(const struct tar_reader *reader)
+{
+    struct archive *archive = reader->archive;
+    struct archive_entry *entry;
+    int status;
+
+    /* A warning says that a name is not in the locale's encoding; the bytes are still given. */
+    while ((status = lib.archive_read_next_header(archive, &entry)) == ARCHIVE_OK ||
+           status == ARCHIVE_WARN) {
+        /* Extended headers can be large, and a bomb can be made of nothing else. */
+        int64_t header_size =
+            lib.archive_filter_bytes(archive, 0) - lib.archive_read_header_position(archive);
+
+        if (!package_count_expansion(reader->package, header_size) || !add_entry(reader, entry))
+            return false;
+    }
+    if (status != ARCHIVE_EOF)
+        return fail(reader);
+    if (lib.archive_filter_bytes(archive, 0) - lib.archive_read_header_position(archive) <
+        TAR_BLOCK_SIZE)
+        return error_set(&reader->package->error, NULL,
+                         "truncated tar archive: it has no end mark");
+    return read_to_end(reader);
+}
+
+static bool read_archive(struct tar_reader *reader)
+{
+    struct package *package = reader->package;
+
+    lib.archive_read_support_format_tar(reader->archive);
+    lib.archive_read_support_filter_zstd(reader->archive);
+    lib.archive_read_support_filter_bzip2(reader->archive);
+    lib.archive_read_support_filter_lzma(reader->archive);
+    if (lib.archive_read_open(reader->archive, reader, NULL, next_block, NULL) == ARCHIVE_OK)
+        return read_entries(reader);
+    if (package->error.message || !package->may_have_top_directory)
+        return fail(reader);
+    return error_set(&package->error, NULL, "%s",
+                     package->size
+                         ? "not an ELF file, a static archive, an RPM, a deb or a whole tarball"
+                         : "the file is empty");
+}
+
+bool tar_scan(struct package *package, uint64_t offset, uint64_t size)
+{
+    struct tar_reader reader = {.package = package};
+
+    if (!load_lib(&package->error) ||
+        !(reader.stream = stream_open(package->fd, offset, size, &package->error)))
+        return false;
+    reader.archive = lib.archive_read_new();
+
+    bool ok = read_archive(&reader);
+    lib.archive_read_free(reader.archive);
+    stream_close(reader.stream);
+    return ok;
+}
+
+struct extent {
+    size_t offset;
+    size_t size;
+};
+
+static bool find_data(void *context, const char *name, size_t offset, size_t size,
+                      struct error *error)
+{
+    (void)error;
+    if (text_starts_with(name, "data.tar"))
+        *(struct extent *)context = (struct extent){offset, size};
+    return true;
+}
+
+bool deb_scan(struct package *package)
+{
+    char *bytes = mmap(NULL, package->size, PROT_READ, MAP_PRIVATE, package->fd, 0);
+    struct extent data = {0};
+
+    if (bytes == MAP_FAILED)
+        return error_errno(&package->error, NULL, "map the file");
+
+    bool ok = ar_each_member(bytes, package->size, find_data, &data, &package->error);
+    munmap(bytes, package->size);
+    if (ok && !data.size)
+        return error_set(&package->error, NULL, "truncated or corrupt deb: it has no data.tar");
+    return ok && tar_scan(package, data.offset, data.size);
+}

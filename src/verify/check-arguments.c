@@ -1,0 +1,117 @@
+/* Whether scripts get the arguments that they were promised. */
+#include "verify/check.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "verify/tracers.h"
+
+static void check_counts(struct check *check, struct uses uses)
+{
+    const struct use *first = NULL;
+
+    VEC_EACH (use, &uses) {
+        const struct probe *probe = check_declaration(check, use);
+        size_t count = use->site->operand_count;
+
+        if (use->site->place == SITE_DEAD)
+            continue;
+        if (probe && count != probe->argument_count) {
+            check_report(check, RULE(ARGUMENT_COUNT), use,
+                         "has %zu argument%s at %#" PRIx64 ", but is declared with %zu %s", count,
+                         text_plural(count), use->site->address, probe->argument_count,
+                         check_describe_declaration(check, probe));
+            return;
+        }
+        if (probe)
+            continue;
+        if (first && count != first->site->operand_count) {
+            check_report(check, RULE(UNEVEN_SITES), use,
+                         "has %zu argument%s at %#" PRIx64 ", but %zu at %#" PRIx64, count,
+                         text_plural(count), use->site->address, first->site->operand_count,
+                         first->site->address);
+            return;
+        }
+        first = first ? first : use;
+    }
+}
+
+/* A constant has the type of its literal, and reads the same at any width. */
+static unsigned known_width(const struct use *use, size_t index)
+{
+    const struct site *site = use->site;
+
+    if (site->place == SITE_DEAD || index >= site->operand_count ||
+        site->operands[index].kind == OPERAND_CONSTANT)
+        return 0;
+    return site->operands[index].size;
+}
+
+static void check_width(struct check *check, struct uses uses, size_t index)
+{
+    const struct use *first = NULL;
+
+    VEC_EACH (use, &uses) {
+        const struct probe *probe = check_declaration(check, use);
+        unsigned width = known_width(use, index);
+
+        if (!width || (probe && probe->argument_count != use->site->operand_count))
+            continue;
+        if (probe) {
+            const struct argument *argument = &probe->arguments[index];
+            unsigned declared = argument_width(argument, use->binary->arch->pointer_size);
+
+            if (!declared || declared == width)
+                continue;
+            check_report(check, RULE(ARGUMENT_WIDTH), use,
+                         "has %u byte%s for argument %zu at %#" PRIx64 ", but '%s' has %u", width,
+                         text_plural(width), index + 1, use->site->address, argument->type,
+                         declared);
+            return;
+        }
+        if (first && width != known_width(first, index)) {
+            check_report(check, RULE(ARGUMENT_WIDTH), use,
+                         "has %u byte%s for argument %zu at %#" PRIx64 ", but %u at %#" PRIx64,
+                         width, text_plural(width), index + 1, use->site->address,
+                         known_width(first, index), first->site->address);
+            return;
+        }
+        first = first ? first : use;
+    }
+}
+
+/* One finding for the probe names the operand that the most tracers cannot read. */
+static void check_readable(struct check *check, struct uses uses)
+{
+    const struct use *worst_use = NULL;
+    const struct operand *worst = NULL;
+    unsigned worst_tracers = 0;
+    size_t count = 0;
+
+    VEC_EACH (use, &uses) {
+        for (size_t i = 0; use->site->place != SITE_DEAD && i < use->site->operand_count; i++) {
+            unsigned tracers = tracers_unable_to_read(&use->site->operands[i], use->binary->arch);
+
+            count += tracers != 0;
+            if (__builtin_popcount(tracers) > __builtin_popcount(worst_tracers)) {
+                worst_use = use;
+                worst = &use->site->operands[i];
+                worst_tracers = tracers;
+            }
+        }
+    }
+    if (worst)
+        check_report(check, RULE(UNREADABLE_OPERAND), worst_use,
+                     "has '%s' for argument %td at %#" PRIx64 ", which %s cannot read%s",
+                     worst->text, worst - worst_use->site->operands + 1, worst_use->site->address,
+                     tracers_phrase(worst_tracers),
+                     count > 1 ? arena_printf(&check->arena, " (the worst of %zu)", count) : "");
+}
+
+void check_arguments(struct check *check, struct uses uses)
+{
+    check_counts(check, uses);
+    for (size_t i = 0; i < MAX_PROBE_ARGUMENTS; i++)
+        check_width(check, uses, i);
+    check_readable(check, uses);
+}

@@ -1,0 +1,85 @@
+/* What a check found. Any command that checks something fills one of these in, and reports it. */
+#pragma once
+
+#include "base/error.h"
+#include "base/map.h"
+#include "base/vec.h"
+#include "scan/location.h"
+
+enum severity {
+    SEVERITY_NOTE,
+    SEVERITY_WARNING,
+    SEVERITY_ERROR,
+    SEVERITY_TROUBLE, /* the check could not be made */
+};
+
+struct rule {
+    const char *name; /* stable: people filter reports by it */
+    enum severity severity;
+    const char *summary;
+    const char *hint;
+};
+
+struct finding {
+    const struct rule *rule;
+    enum severity severity;
+    struct location location;
+    struct location source; /* the probe's declaration; its file may be NULL */
+    const char *label;      /* of the location; if that is empty, the command */
+    const char *probe;      /* or NULL */
+    const char *message;
+    const char *hint;
+    struct finding *next_of_subject;
+};
+
+/* A probe or a file that was checked: a test case, in a JUnit report. */
+struct subject {
+    const char *name;
+    struct finding *first, *last;
+};
+
+/* A count for the summary. */
+struct tally {
+    const char *singular;
+    const char *plural;
+    size_t count;
+};
+
+/* Set the first members, and zero the rest. It keeps copies of all the text that it is given. */
+struct findings {
+    const char *command; /* "sdtkit verify" */
+    bool strict;         /* warnings become errors */
+    string_list ignored; /* names of rules */
+
+    VEC(struct finding *) list;
+    VEC(struct subject *) subjects;
+    VEC(struct tally) tallies;
+    size_t counts[SEVERITY_TROUBLE + 1];
+    size_t ignored_count;
+    struct map subjects_by_name;
+    struct arena arena;
+};
+
+/* `location` and `probe` may be NULL. The subject is the probe, or else the file. */
+PRINTF_LIKE(5)
+struct finding *findings_add(struct findings *findings, const struct rule *rule,
+                             const struct location *location, const char *probe, const char *format,
+                             ...);
+/* Puts a hint for this case in place of the rule's. */
+PRINTF_LIKE(3)
+void findings_hint(struct findings *findings, struct finding *finding, const char *format, ...);
+/* Records that an input could not be read. `location` may be NULL if the error has a place. */
+void findings_add_failure(struct findings *findings, const struct location *location,
+                          const struct error *error);
+
+/* Records that something was checked, so that reports show it even if it passed. */
+struct subject *findings_subject(struct findings *findings, const char *name);
+/* The nouns are not copied. */
+void findings_tally(struct findings *findings, size_t count, const char *singular,
+                    const char *plural);
+
+/* The exit status: 2 if the check could not be made, 1 if there is an error, or 0. */
+int findings_status(const struct findings *findings);
+void findings_free(struct findings *findings);
+
+const char *severity_name(enum severity severity);

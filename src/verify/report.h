@@ -1,0 +1,29 @@
+/* Findings, written for people or for CI systems. Text from an input stays text in each format. */
+#pragma once
+
+#include "base/json.h"
+#include "verify/findings.h"
+
+enum report_format {
+    REPORT_TEXT,
+    REPORT_JSON,
+    REPORT_JUNIT,
+    REPORT_SARIF,
+};
+
+/* By format, and then NULL. */
+extern const char *const report_format_names[];
+
+void report_put(struct buf *out, const struct findings *findings, enum report_format format);
+
+/* As text, for a tool that prints the worst findings elsewhere. The bounds are included. */
+void report_put_findings(struct buf *out, const struct findings *findings, enum severity least,
+                         enum severity worst);
+void report_put_text(struct buf *out, const struct findings *findings, enum severity worst);
+
+/* For the writers of each format. */
+void report_put_finding(struct buf *out, const struct finding *finding, bool with_hint);
+void report_put_summary(struct buf *out, const struct findings *findings);
+void report_put_json(struct buf *out, const struct findings *findings);
+void report_put_junit(struct buf *out, const struct findings *findings);
+void report_put_sarif(struct buf *out, const struct findings *findings);

@@ -1,0 +1,117 @@
+#include "verify/rules.h"
+
+#define KEEP_NOTES                                                                                 \
+    "llvm-strip and strip -R '.note*' remove probes; use GNU strip or eu-strip, or pass "          \
+    "--keep-section=.note.stapsdt"
+
+const struct rule verify_rules[RULE_COUNT] = {
+    [RULE_NO_PROBES] = {"no-probes", SEVERITY_ERROR, "There is no probe at all",
+                        "was it configured with --enable-systemtap, and did stripping keep "
+                        ".note.stapsdt? For a build without probes, pass --none"},
+    [RULE_MISSING_PROBE] = {"missing-probe", SEVERITY_ERROR, "A declared probe is in no binary",
+                            "check all the packages of the build together; mark a probe that may "
+                            "be absent @optional, or pass --allow-missing"},
+    [RULE_ARGUMENT_COUNT] = {"argument-count", SEVERITY_ERROR,
+                             "A site has more or fewer arguments than its declaration",
+                             "regenerate the header from the provider file, and rebuild every "
+                             "object that uses it"},
+    [RULE_BAD_SITE] = {"bad-site", SEVERITY_ERROR, "A site is not on a nop in executable code",
+                       "a tracer would miss the probe or corrupt the program; did a tool move or "
+                       "rewrite the code after it was compiled?"},
+    [RULE_FOLDED_PROBES] = {"folded-probes", SEVERITY_ERROR,
+                            "Different probes share an address, and fire for each other",
+                            "the linker merged functions that differ only in their probes; link "
+                            "without --icf"},
+    [RULE_LOST_BASE] = {"lost-base", SEVERITY_ERROR,
+                        "The section .stapsdt.base is gone, so gdb sees no probe",
+                        "gold, lld and mold drop it under --gc-sections; use sdtkit's header, or "
+                        "link with -Wl,--undefined=_.stapsdt.base"},
+    [RULE_DAMAGED_NOTE] = {"damaged-note", SEVERITY_ERROR, "A note is truncated or malformed",
+                           "tracers lose the probes from there on; look at whatever edits the "
+                           "file after it is linked"},
+    [RULE_STRIPPED_NOTES] = {"stripped-notes", SEVERITY_ERROR,
+                             "A binary was built with probes, and their notes were removed",
+                             KEEP_NOTES},
+    [RULE_SEMAPHORE_MISSING] = {"semaphore-missing", SEVERITY_ERROR,
+                                "Tracers cannot find the semaphore that guards a probe",
+                                "include the generated header before <sys/sdt.h>, link the object "
+                                "from dtrace -G into each library, and keep .probes from "
+                                "--gc-sections; sdtkit's header needs none of this"},
+    [RULE_SEMAPHORE_DUPLICATED] = {"semaphore-duplicated", SEVERITY_ERROR,
+                                   "A probe has several semaphores in one binary",
+                                   "some tracers raise only the first; define each semaphore "
+                                   "once, and not as static"},
+    [RULE_SEMAPHORE_READ_ONLY] = {"semaphore-read-only", SEVERITY_ERROR,
+                                  "A semaphore is not in writable data that the file backs",
+                                  "define it without const, in the section .probes"},
+    [RULE_SEMAPHORE_SHARED_PAGE] = {"semaphore-shared-page", SEVERITY_ERROR,
+                                    "A semaphore is on a page that two writable segments map",
+                                    "the kernel raises the wrong copy, so guarded probes never "
+                                    "fire under bpftrace or libbpf; use sdtkit's header, or link "
+                                    "with -Wl,-z,separate-loadable-segments"},
+    [RULE_TAPSET_PATH] = {"tapset-path", SEVERITY_ERROR,
+                          "A tapset names a binary that is not among the files",
+                          "correct the path, or also name the package that ships it; give a "
+                          "staged install with --root"},
+    [RULE_TAPSET_VARIABLE] = {"tapset-variable", SEVERITY_ERROR,
+                              "A path in a tapset has an unexpanded variable",
+                              "configure leaves ${prefix} in directory variables; fill paths in "
+                              "from make, as SDTKIT_PROVIDER does"},
+    [RULE_TAPSET_PROVIDER] = {"tapset-provider", SEVERITY_ERROR,
+                              "A tapset names a provider that its binary lacks",
+                              "'sdtkit list' shows the providers of the binary"},
+    [RULE_TAPSET_MARK] = {"tapset-mark", SEVERITY_ERROR,
+                          "A tapset names a mark that its binary lacks",
+                          "remove or correct the alias; 'sdtkit list' shows the binary's probes"},
+    [RULE_TAPSET_ARGUMENT] = {"tapset-argument", SEVERITY_ERROR,
+                              "A tapset reads an argument that the probe does not have",
+                              "correct the alias, or guard the use with @defined()"},
+    [RULE_TAPSET_SYNTAX] = {"tapset-syntax", SEVERITY_ERROR, "A tapset cannot be parsed",
+                            "stap skips such a file with all its aliases; 'stap -p1 FILE' says "
+                            "more"},
+    [RULE_UNEXPECTED_PROBE] = {"unexpected-probe", SEVERITY_ERROR, "With --none, there is a probe",
+                               "configure with --disable-systemtap, and rebuild every object"},
+    [RULE_UNEXPECTED_TAPSET] = {"unexpected-tapset", SEVERITY_ERROR,
+                                "With --none, there is a tapset",
+                                "install tapsets only when probes are on"},
+
+    [RULE_UNDECLARED_PROBE] = {"undeclared-probe", SEVERITY_WARNING,
+                               "A probe is in a binary, but is not declared",
+                               "declare it, or name its provider file with another --against"},
+    [RULE_ARGUMENT_WIDTH] = {"argument-width", SEVERITY_WARNING,
+                             "An argument's width disagrees with its declaration or another site",
+                             "dtrace's header passes each argument as the type that the caller "
+                             "has; convert it at the call, or use sdtkit's header"},
+    [RULE_UNEVEN_SITES] = {"uneven-sites", SEVERITY_WARNING,
+                           "The sites of an undeclared probe differ in their number of arguments",
+                           "scripts can use only the arguments that every site has; pass the same "
+                           "ones everywhere"},
+    [RULE_UNREADABLE_OPERAND] = {"unreadable-operand", SEVERITY_WARNING,
+                                 "libbpf, bpftrace or gdb cannot read an argument",
+                                 "use sdtkit's header, or compile with "
+                                 "-DSTAP_SDT_ARG_CONSTRAINT=nr and pass floats as integers"},
+    [RULE_NO_BUILD_ID] = {"no-build-id", SEVERITY_WARNING, "A binary with probes has no build-id",
+                          "perf needs one, and stap uses it to know that it has the right file; "
+                          "link with -Wl,--build-id"},
+    [RULE_DEAD_SITE] = {"dead-site", SEVERITY_WARNING,
+                        "The linker discarded a site, and left its note",
+                        "some tracers then refuse the whole probe; remove the unused function, or "
+                        "link with GNU ld"},
+    [RULE_ORPHANED_BASE] = {"orphaned-base", SEVERITY_WARNING,
+                            "A binary has lost probes, which may have been only the toolchain's",
+                            KEEP_NOTES},
+    [RULE_SEMAPHORE_UNUSED] = {"semaphore-unused", SEVERITY_WARNING,
+                               "A binary has a semaphore that no note names, and may test it",
+                               "this is harmless unless the code uses _ENABLED(); if it does, "
+                               "include the generated header before <sys/sdt.h>"},
+    [RULE_TAPSET_OPTIONAL] = {"tapset-optional", SEVERITY_WARNING,
+                              "All the points of an alias are optional, and none exists",
+                              "the alias can never fire; if this build may lack the probe, pass "
+                              "--allow-missing"},
+    [RULE_TAPSET_UNCHECKED] = {"tapset-unchecked", SEVERITY_WARNING,
+                               "A probe point depends on a macro that is not among the files",
+                               "name the .stpm file that defines it with --tapset"},
+    [RULE_NO_BINARIES] = {"no-binaries", SEVERITY_WARNING,
+                          "With --none, there was no binary to check",
+                          "is this the right package or directory?"},
+};

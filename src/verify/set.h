@@ -1,0 +1,81 @@
+/* The inputs of one check, taken as packages that are installed together. */
+#pragma once
+
+#include "scan/scan.h"
+#include "verify/findings.h"
+
+struct set_file {
+    enum file_kind kind;
+    struct location location;
+    const char *path;        /* absolute, once installed */
+    const char *staged_path; /* another path that it may have, or NULL */
+    const char *link_target;
+    bool on_host;
+    bool is_argument;
+    VEC(struct binary *) binaries;
+    struct buf script;
+    bool script_is_too_large;
+    /* An object beside linked files, or a static library beside its shared one. Its sites are
+     * checked, but cannot make up for what the linked file has lost. */
+    bool is_superseded;
+};
+
+struct use {
+    const struct set_file *file;
+    const struct binary *binary;
+    const struct site *site;
+};
+
+/* Sites under one name. Those of a file are together, and within them those of a binary. */
+struct use_list {
+    const char *name;
+    VEC(struct use) uses;
+};
+
+struct use_index {
+    VEC(struct use_list *) lists; /* in the order of first use */
+    struct map by_name;
+};
+
+/* Set the first members, and zero the rest. */
+struct set {
+    struct findings *findings; /* gets the failures to read */
+    bool thorough;
+
+    VEC(struct set_file *) files;
+    size_t code_count; /* ELF files and static archives, with probes or not */
+    size_t debug_count;
+    struct use_index probes; /* by full name; see set_index() */
+
+    struct map host_paths;
+    struct map named_providers;
+    struct progress progress;
+    struct arena arena;
+};
+
+#define AUTO_SET __attribute__((cleanup(set_free))) struct set
+
+void set_add_path(struct set *set, const char *path);
+void set_add_root(struct set *set, const char *directory);
+/* Takes the file's binaries and script. A file of this machine is added only once. */
+struct set_file *set_add_file(struct set *set, struct scanned_file *scanned);
+
+/*
+ * Call this after the last addition. It leaves out toolchain probes, except in their own libraries
+ * and for the providers that `named`, which may be NULL, declares.
+ */
+void set_index(struct set *set, const struct model *named);
+bool set_names_provider(const struct set *set, const char *provider);
+bool set_counts_site(const struct set *set, const struct binary *binary, const struct site *site);
+void set_free(struct set *set);
+
+/* `name` must outlive the index. */
+void use_index_add(struct use_index *index, const char *name, struct use use);
+/* Returns NULL if there is no use. */
+const struct use_list *use_index_find(const struct use_index *index, const char *name);
+void use_index_free(struct use_index *index);
+
+/* Whether a tracer can attach there, and what it finds is shipped. */
+bool use_is_live(const struct use *use);
+/* Whether one of the patterns matches "provider:probe". */
+bool probe_matches(const string_list *globs, const char *full_name);

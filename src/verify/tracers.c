@@ -1,0 +1,70 @@
+/* For libbpf 1.1, bpftrace 0.17 and gdb 13. tests/verify/tracers.bats holds x86-64 to the tools. */
+#include "verify/tracers.h"
+
+#include <string.h>
+
+enum {
+    LIBBPF = 1,
+    BPFTRACE = 2,
+    GDB = 4,
+    ALL = LIBBPF | BPFTRACE | GDB,
+};
+
+/* A tracer that does not run on a processor has no complaint about its operands. */
+static unsigned tracers_for(const struct arch *arch)
+{
+    unsigned bpftrace = arch->pointer_size == 8 ? BPFTRACE : 0;
+
+    switch (arch->family) {
+    case FAMILY_X86:
+    case FAMILY_AARCH64:
+    case FAMILY_S390:
+        return LIBBPF | bpftrace | GDB;
+    case FAMILY_ARM:
+    case FAMILY_RISCV:
+        return LIBBPF | (arch->family == FAMILY_ARM ? GDB : 0);
+    case FAMILY_POWERPC:
+        return bpftrace | GDB;
+    default:
+        return 0;
+    }
+}
+
+static unsigned unable_to_read(const struct operand *operand, enum arch_family family)
+{
+    unsigned size = operand->size, unable = 0;
+    bool is_memory = operand->kind == OPERAND_MEMORY;
+
+    if (operand->kind == OPERAND_UNKNOWN || operand->is_float || operand->symbol || size > 8 ||
+        (size & (size - 1)) || (is_memory && operand->base.class == REGISTER_NONE))
+        return ALL;
+    if (size == 0)
+        unable |= LIBBPF;
+    if (strstr(operand->text, "0x"))
+        unable |= LIBBPF | GDB;
+    if (operand->base.class == REGISTER_OTHER || operand->base.class == REGISTER_ALIAS)
+        unable |= LIBBPF | BPFTRACE;
+    if (operand->index.class != REGISTER_NONE)
+        unable |= family == FAMILY_ARM || family == FAMILY_AARCH64 ? ALL : LIBBPF;
+    return unable;
+}
+
+unsigned tracers_unable_to_read(const struct operand *operand, const struct arch *arch)
+{
+    return unable_to_read(operand, arch->family) & tracers_for(arch);
+}
+
+const char *tracers_phrase(unsigned tracers)
+{
+    static const char *const phrases[] = {
+        [LIBBPF] = "libbpf",
+        [BPFTRACE] = "bpftrace",
+        [GDB] = "gdb",
+        [LIBBPF | BPFTRACE] = "libbpf and bpftrace",
+        [LIBBPF | GDB] = "libbpf and gdb",
+        [BPFTRACE | GDB] = "bpftrace and gdb",
+        [ALL] = "libbpf, bpftrace and gdb",
+    };
+
+    return phrases[tracers];
+}

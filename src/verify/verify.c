@@ -1,0 +1,105 @@
+#include "verify/check.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "scan/contents.h"
+
+/* Unlike a PATH, it is taken as a tapset whatever its name and content. */
+static void add_tapset(struct check *check, const char *path)
+{
+    AUTO_FREE char *real_path = realpath(path, NULL);
+    AUTO_ERROR error = {0};
+    struct scanned_file file = {
+        .kind = FILE_SCRIPT,
+        .location.file = path,
+        .path = real_path ? real_path : path,
+        .on_host = true,
+        .is_argument = true,
+    };
+
+    if (file_read(path, MAX_SCRIPT_SIZE, &file.script, &error))
+        set_add_file(&check->set, &file);
+    else
+        findings_add_failure(check->findings, NULL, &error);
+    scanned_file_clear(&file);
+}
+
+static void read_inputs(struct check *check)
+{
+    const struct verify_options *options = check->options;
+
+    VEC_EACH (path, &options->against) {
+        AUTO_ERROR error = {0};
+
+        if (!model_load(&check->against, *path, &options->load, &error))
+            findings_add_failure(check->findings, &(struct location){.file = *path}, &error);
+    }
+    VEC_EACH (path, &options->tapsets)
+        add_tapset(check, *path);
+    VEC_EACH (root, &options->roots)
+        set_add_root(&check->set, *root);
+    VEC_EACH (path, &options->paths)
+        set_add_path(&check->set, *path);
+    check->is_complete = findings_status(check->findings) == 0;
+    set_index(&check->set, &check->against);
+    paths_index(&check->paths, &check->set);
+    VEC_EACH (file, &check->set.files)
+        VEC_EACH (binary, &(*file)->binaries)
+            VEC_EACH (probe, &(*binary)->declared.probes)
+                *map_slot(&check->in_notes.by_full_name, (*probe)->full_name,
+                          strlen((*probe)->full_name)) = *probe;
+}
+
+static void check_probes(struct check *check)
+{
+    if (check->is_complete)
+        check_presence(check);
+    check_binaries(check);
+    check_semaphores(check);
+    VEC_EACH (each, &check->set.probes.lists) {
+        const struct use_list *probe = *each;
+
+        findings_subject(check->findings, probe->name);
+        check_places(check, probe);
+        for (size_t i = 0; i < probe->uses.count; i += uses_in_file(probe, i).count)
+            check_arguments(check, uses_in_file(probe, i));
+    }
+}
+
+void verify(const struct verify_options *options, struct findings *findings)
+{
+    struct check check = {options, findings, .set = {findings, .thorough = true}};
+    size_t site_count = 0;
+
+    read_inputs(&check);
+    if (options->none)
+        check_absence(&check);
+    else
+        check_probes(&check);
+
+    size_t tapset_count = check_tapsets(&check);
+    VEC_EACH (probe, &check.set.probes.lists)
+        site_count += (*probe)->uses.count;
+    findings_tally(findings, check.set.probes.lists.count, "probe", "probes");
+    findings_tally(findings, site_count, "site", "sites");
+    findings_tally(findings, check.set.code_count, "binary", "binaries");
+    findings_tally(findings, tapset_count, "tapset", "tapsets");
+
+    paths_free(&check.paths);
+    set_free(&check.set);
+    model_free(&check.in_notes);
+    model_free(&check.against);
+    arena_free(&check.arena);
+}
+
+void verify_options_free(struct verify_options *options)
+{
+    VEC_FREE(&options->paths);
+    VEC_FREE(&options->roots);
+    VEC_FREE(&options->tapsets);
+    VEC_FREE(&options->against);
+    VEC_FREE(&options->load.include_dirs);
+    VEC_FREE(&options->load.defines);
+    VEC_FREE(&options->allow_missing);
+}

@@ -1,0 +1,126 @@
+#!/usr/bin/env bats
+load subjects
+
+# variant OUTPUT SED-SCRIPT [FLAG]...: the program, built from a changed provider file.
+variant() {
+    sed "$2" "$SUBJECTS/app.d" >variant.d
+    PROVIDER=variant.d "${BUILD:-app}" "$1" "${@:3}"
+}
+
+# assert_diff STATUS TEXT OLD NEW: also with a baseline in place of either side.
+assert_diff() {
+    sdtkit list --format=json "$3" >old.json
+    sdtkit list --format=json "$4" >new.json
+    for sides in "old.json $4" "$3 new.json" "$3 $4"; do
+        # shellcheck disable=SC2086
+        run "-$1" sdtkit diff $sides
+        assert_contains "$output" "$2"
+    done
+}
+
+@test "addresses, registers, site counts, compilers and headers are no change" {
+    classic_app old -O0
+    echo 'void again(void) { DTRACE_PROBE1(app, start, 5LL); }' | with_sdt again.o -c
+    COMPILER=clang app new again.o
+    assert_diff 0 "passed: 0 errors, 0 warnings; 3 compared, 0 added" old new
+    assert_diff 0 "0 errors, 0 warnings" new old
+}
+
+@test "a removed probe fails, and an added one passes" {
+    app whole && app part -DWITHOUT_DONE
+    assert_diff 1 "error: app:done was removed [removed-probe]" whole part
+    assert_diff 0 "note: app:done was added [added-probe]" part whole
+    run -0 sdtkit diff --allow-missing 'app:d*' whole part
+    app off -DSDTKIT_PROBES=0
+    run -1 sdtkit diff whole off
+    run -0 sdtkit diff off whole
+    run -1 sdtkit diff --strict off whole
+    assert_contains "$output" "[nothing-to-compare]"
+}
+
+@test "more or fewer arguments fail" {
+    app old && variant new 's/int count/&, int limit/' -DSTART_ARGUMENTS=argc,argc
+    assert_diff 1 "app:start had 1 argument, and now has 2 [changed-arguments]" old new
+    assert_diff 1 "app:start had 2 arguments, and now has 1" new old
+}
+
+@test "another width or sign fails, with or without declarations" {
+    app old && variant new 's/int count/long long count/'
+    assert_diff 1 "argument 1 of app:start was 'int', and is now 'long long'" old new
+    app old -DSTART_ARGUMENTS=1 && variant new 's/int count/unsigned count/' -DSTART_ARGUMENTS=1
+    assert_diff 1 "[changed-arguments]" old new
+    classic_app old && classic_app new '-DSTART_ARGUMENTS=(short)argc'
+    assert_diff 1 "was 4-byte signed, and is now 2-byte signed" old new
+    classic_app new -DSTART_ARGUMENTS=0LL
+    assert_diff 0 "0 errors" old new
+}
+
+@test "a string that becomes a pointer fails, and another spelling of a type passes" {
+    app old && variant new 's/const char/const void/'
+    assert_diff 1 "argument 2 of app:step was 'const char *', and is now 'const void *'" old new
+    variant new 's/int count/int32_t count/'
+    assert_diff 0 "0 errors, 0 warnings" old new
+}
+
+@test "swapped arguments fail, and a renamed one is a warning" {
+    variant old 's/int count/int low, int high/' -DSTART_ARGUMENTS=argc,argc
+    variant new 's/int count/int high, int low/' -DSTART_ARGUMENTS=argc,argc
+    assert_diff 1 "was low, which has moved" old new
+    variant new 's/int count/int low, int top/' -DSTART_ARGUMENTS=argc,argc
+    assert_diff 0 "was named high, and is now top [renamed-argument]" old new
+    run -1 sdtkit diff --strict old new
+}
+
+@test "a package, a tree and a baseline compare, and files may move" {
+    stage old && make_rpm old old.rpm
+    stage new && mv new/usr/lib new/usr/lib64
+    assert_diff 0 "4 compared" old.rpm new
+    rm new/usr/lib64/*
+    assert_diff 1 "lib:work was removed" old.rpm new
+}
+
+@test "a static twin does not hide a removal, and toolchain probes do not count" {
+    mkdir old new
+    echo 'void f(void) { DTRACE_PROBE(libstdcxx, throw); }' | with_sdt toolchain.o -c
+    app old/libapp.so -shared -fPIC toolchain.o
+    app new/libapp.so -shared -fPIC -DWITHOUT_DONE
+    app app.o -c && ar rc new/libapp.a app.o
+    assert_diff 1 "1 error," old new
+}
+
+@test "a baseline from another architecture is compared without widths" {
+    command -v i686-linux-gnu-gcc || skip "no cross compiler"
+    app native && COMPILER=i686-linux-gnu-gcc app foreign
+    assert_diff 0 "0 errors" native foreign
+    COMPILER=i686-linux-gnu-gcc app foreign -DWITHOUT_DONE
+    assert_diff 1 "app:done was removed" native foreign
+}
+
+@test "a baseline may be reformatted, trimmed, piped, or saved on Windows" {
+    app whole && app part -DWITHOUT_DONE
+    sdtkit list --format=json whole >plain.json
+    jq -S '{arch, provider, name, args}' plain.json >pretty.json
+    jq -s . plain.json >array.json
+    { printf '\xef\xbb\xbf\r\n' && sed 's/$/\r/' plain.json; } >windows.json
+    for baseline in pretty.json array.json windows.json; do
+        run -0 sdtkit diff $baseline whole
+        assert_contains "$output" "3 compared, 0 added"
+        run -1 sdtkit diff $baseline part
+    done
+    run -1 sdtkit diff <(cat plain.json) part
+}
+
+@test "an empty, cut or foreign baseline is exit 2, and its line is named" {
+    app new
+    sdtkit list --format=json new | head -c -20 >cut.json
+    run -2 sdtkit diff cut.json new
+    assert_contains "$output" "cut.json:3:1: error: truncated or malformed JSON"
+    sdtkit verify --format=json new >report.json
+    : >empty.json
+    echo '[]' >array.json
+    for baseline in report.json empty.json array.json absent.json; do
+        run -2 sdtkit diff $baseline new
+        run -2 sdtkit diff new $baseline
+    done
+    run -2 sdtkit diff <(true) new
+}

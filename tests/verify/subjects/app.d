@@ -1,0 +1,5 @@
+provider app {
+    probe start(int count);
+    probe step(long position, const char *text);
+    probe done();
+};
