@@ -41,8 +41,7 @@ struct request {
 
 static void request_free(struct request *request)
 {
-    VEC_FREE(&request->load.include_dirs);
-    VEC_FREE(&request->load.defines);
+    load_options_free(&request->load);
     VEC_FREE(&request->options.binaries);
     arena_free(&request->arena);
 }
@@ -83,10 +82,12 @@ static bool generate(const struct request *request, struct error *error)
 
 int cli_gen(int argc, char **argv)
 {
-    static emitter *const emitters[] = {emit_header, emit_tapset};
+    static emitter *const emitters[] = {emit_header, emit_tapset, emit_bpftrace, emit_markdown};
     static const struct option long_options[] = {
         {"header", no_argument, NULL, OPTION_HEADER},
         {"tapset", no_argument, NULL, OPTION_TAPSET},
+        {"bpftrace", no_argument, NULL, OPTION_BPFTRACE},
+        {"doc", no_argument, NULL, OPTION_DOC},
         {"binary", required_argument, NULL, OPTION_BINARY},
         {"travel", no_argument, NULL, OPTION_TRAVEL},
         {"output", required_argument, NULL, 'o'},
@@ -113,20 +114,12 @@ int cli_gen(int argc, char **argv)
         case 'o':
             request.output = optarg;
             break;
-        case 'C':
-            request.load.use_cpp = true;
-            break;
-        case 'I':
-            VEC_PUSH(&request.load.include_dirs, optarg);
-            break;
-        case 'D':
-            VEC_PUSH(&request.load.defines, optarg);
-            break;
         case 'h':
             fputs(usage, stdout);
             return EXIT_FINE;
         default:
-            return cli_try_help(argv[0]);
+            if (!load_options_add(&request.load, option, optarg))
+                return cli_try_help(argv[0]);
         }
     }
     if (!request.emit)

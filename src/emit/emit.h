@@ -14,6 +14,12 @@ typedef void emitter(struct buf *out, const struct model *model,
 
 emitter emit_header;
 emitter emit_tapset;
+emitter emit_bpftrace;
+emitter emit_markdown;
+
+/* For sdtkit-dtrace: the header, and the C that its object is compiled from. */
+void emit_dtrace_header(struct buf *out, const struct model *model);
+void emit_dtrace_source(struct buf *out, const struct model *model);
 
 /* What the tapset calls an argument. */
 void put_tapset_variable(struct buf *out, const struct probe *probe, size_t index);

@@ -5,8 +5,6 @@
 
 #include "emit/template.h"
 #include "emit/text.h"
-#include "provider/cksum.h"
-#include "provider/names.h"
 
 /* C89 has none of these, so the header has typedefs for them. */
 static const char *portable_type(const char *c_type)
@@ -37,21 +35,16 @@ static void put_value(struct buf *out, const struct argument *argument, size_t i
 static void put_macros(struct buf *out, const struct probe *probe, const char *select)
 {
     AUTO_BUF signature = {0};
-    AUTO_BUF macro = {0};
-    AUTO_BUF symbol = {0};
-    AUTO_BUF parameters = {0};
+    AUTO_PROBE_NAMES names = probe_names_of(probe);
     AUTO_BUF values = {0};
 
     put_signature(&signature, probe);
-    put_macro_name(&macro, probe);
-    put_symbol_name(&symbol, probe);
-    put_parameters(&parameters, probe);
     for (size_t i = 0; i < probe->argument_count; i++)
         put_value(&values, &probe->arguments[i], i, select);
     /* C89 has no empty macro arguments. */
-    TEMPLATE_FILL(out, template_probe_h_in, {"SIGNATURE", signature.data}, {"MACRO", macro.data},
-                  {"SELECT", select}, {"SYMBOL", symbol.data},
-                  {"PARAMETERS", buf_text(&parameters)}, {"PROVIDER", probe->provider},
+    TEMPLATE_FILL(out, template_probe_h_in, {"SIGNATURE", signature.data},
+                  {"MACRO", names.macro.data}, {"SELECT", select}, {"SYMBOL", names.symbol.data},
+                  {"PARAMETERS", buf_text(&names.parameters)}, {"PROVIDER", probe->provider},
                   {"NAME", probe->name}, {"COUNT", count_text(probe->argument_count)},
                   {"VALUES", values.length ? values.data : " ;"});
 }
@@ -72,7 +65,7 @@ static void put_machinery(struct buf *out, const struct model *model, const char
 
     put_semaphores(&declared, model, "\n    ", ",");
     buf_truncate(&declared, declared.length - 1);
-    put_semaphores(&semaphores, model, "    \",", "\"\n");
+    put_semaphore_list(&semaphores, model);
     TEMPLATE_FILL(&site, template_site_h_in, {"SECTIONS", template_sections_h_in});
     TEMPLATE_FILL(out, template_machinery_h_in, {"ID", id}, {"SELECT", select},
                   {"COMMON", template_common_h_in},
@@ -84,7 +77,6 @@ static void put_machinery(struct buf *out, const struct model *model, const char
 void emit_header(struct buf *out, const struct model *model, const struct emit_options *options)
 {
     AUTO_BUF records = {0};
-    size_t size;
 
     put_banner(out, template_banner_h_in, model, options);
     if (model->probes.count == 0) {
@@ -94,11 +86,8 @@ void emit_header(struct buf *out, const struct model *model, const struct emit_o
     VEC_EACH (probe, &model->probes)
         put_record(&records, *probe);
 
-    /* Headers of one name, and even of one provider, can meet in a file or in a link. */
-    const char *provider = model->probes.items[0]->provider;
-    AUTO_FREE char *id =
-        xasprintf("%s_%08x", provider, cksum_without_returns(records.data, records.length, &size));
-    AUTO_FREE char *select = xasprintf("SDTKIT_for_%s", provider);
+    AUTO_FREE char *id = group_id(model, &records);
+    AUTO_FREE char *select = xasprintf("SDTKIT_for_%s", model->probes.items[0]->provider);
 
     buf_printf(out, "#ifndef SDTKIT_%s\n#define SDTKIT_%s\n\n", id, id);
     VEC_EACH (probe, &model->probes)

@@ -40,15 +40,6 @@ static void put_points(struct buf *out, const struct probe *probe,
     }
 }
 
-static void put_comment_line(struct buf *out, const char *start, const char *text, size_t length)
-{
-    buf_puts(out, start);
-    if (length)
-        buf_putc(out, ' ');
-    put_comment_text(out, text, length);
-    buf_putc(out, '\n');
-}
-
 static void put_variable_doc(struct buf *out, const struct argument *argument, const char *variable)
 {
     buf_printf(out, " * @%s: ", variable);

@@ -1,6 +1,7 @@
 #include "emit/text.h"
 
 #include "emit/template.h"
+#include "provider/cksum.h"
 #include "provider/lexer.h"
 #include "provider/names.h"
 
@@ -23,6 +24,15 @@ void put_comment_text(struct buf *out, const char *text, size_t length)
         buf_putc(&safe, (char)(text[i] == '"' ? '\'' : text[i]));
     }
     buf_put_printable(out, buf_text(&safe));
+}
+
+void put_comment_line(struct buf *out, const char *start, const char *text, size_t length)
+{
+    buf_puts(out, start);
+    if (length)
+        buf_putc(out, ' ');
+    put_comment_text(out, text, length);
+    buf_putc(out, '\n');
 }
 
 void put_quoted(struct buf *out, const char *text)
@@ -75,12 +85,24 @@ void put_signature(struct buf *out, const struct probe *probe)
     buf_putc(out, ')');
 }
 
-void put_parameters(struct buf *out, const struct probe *probe)
+struct probe_names probe_names_of(const struct probe *probe)
 {
+    struct probe_names names = {0};
+
+    put_macro_name(&names.macro, probe);
+    put_symbol_name(&names.symbol, probe);
     for (size_t i = 0; i < probe->argument_count; i++) {
-        buf_puts(out, i ? ", " : "");
-        buf_puts(out, positional_name(i));
+        buf_puts(&names.parameters, i ? ", " : "");
+        buf_puts(&names.parameters, positional_name(i));
     }
+    return names;
+}
+
+void probe_names_free(struct probe_names *names)
+{
+    buf_free(&names->macro);
+    buf_free(&names->symbol);
+    buf_free(&names->parameters);
 }
 
 void put_variable(struct buf *out, const struct probe *probe, size_t index, const char *reserved)
@@ -110,4 +132,17 @@ void put_semaphores(struct buf *out, const struct model *model, const char *befo
         buf_puts(out, "_semaphore");
         buf_puts(out, after);
     }
+}
+
+void put_semaphore_list(struct buf *out, const struct model *model)
+{
+    put_semaphores(out, model, "    \",", "\"\n");
+}
+
+char *group_id(const struct model *model, const struct buf *content)
+{
+    size_t size;
+
+    return xasprintf("%s_%08x", model->probes.items[0]->provider,
+                     cksum_without_returns(content->data, content->length, &size));
 }

@@ -5,6 +5,8 @@
 
 /* Appends the text so that it stays inside a C-style comment and inside its line. */
 void put_comment_text(struct buf *out, const char *text, size_t length);
+/* Appends `start`, the text as above, and a line end. */
+void put_comment_line(struct buf *out, const char *start, const char *text, size_t length);
 /* Appends a string literal for SystemTap or bpftrace. */
 void put_quoted(struct buf *out, const char *text);
 
@@ -14,8 +16,17 @@ void put_banner(struct buf *out, const char *template, const struct model *model
 
 /* name(int position, int value) */
 void put_signature(struct buf *out, const struct probe *probe);
-/* arg1, arg2 */
-void put_parameters(struct buf *out, const struct probe *probe);
+
+struct probe_names {
+    struct buf macro;      /* PROVIDER_PROBE */
+    struct buf symbol;     /* provider_probe */
+    struct buf parameters; /* arg1, arg2 */
+};
+
+#define AUTO_PROBE_NAMES __attribute__((cleanup(probe_names_free))) struct probe_names
+
+struct probe_names probe_names_of(const struct probe *probe);
+void probe_names_free(struct probe_names *names);
 
 /* The argument's name, with as many '_' added as set it apart from `reserved` and the others. */
 void put_variable(struct buf *out, const struct probe *probe, size_t index, const char *reserved);
@@ -26,3 +37,9 @@ const char *count_text(size_t count);
 /* The name of each probe's semaphore, between `before` and `after`. */
 void put_semaphores(struct buf *out, const struct model *model, const char *before,
                     const char *after);
+/* The semaphores as they follow SDTKIT1_BEGIN. */
+void put_semaphore_list(struct buf *out, const struct model *model);
+
+/* A name for the sections that hold `content`, since files of one name or provider can meet in a
+ * link. */
+char *group_id(const struct model *model, const struct buf *content);

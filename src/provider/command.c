@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -84,6 +85,8 @@ static pid_t start(struct command *command, const struct buf *input, int output_
 {
     int input_fd = input ? open_input(input) : STDIN_FILENO;
     posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    sigset_t none;
     pid_t pid;
 
     if (input_fd < 0)
@@ -93,9 +96,15 @@ static pid_t start(struct command *command, const struct buf *input, int output_
     if (input)
         posix_spawn_file_actions_adddup2(&actions, input_fd, STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, output_fd, STDOUT_FILENO);
+    /* A caller may hold signals back until it has tidied up; the child must still get them. */
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 
     char **words = command->words.items;
-    int failure = posix_spawnp(&pid, words[0], &actions, NULL, words, environ);
+    int failure = posix_spawnp(&pid, words[0], &actions, &attributes, words, environ);
+    posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     if (input)
         close(input_fd);

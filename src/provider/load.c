@@ -13,6 +13,25 @@ enum {
 
 static const struct load_options no_options;
 
+bool load_options_add(struct load_options *options, int letter, const char *argument)
+{
+    if (letter == 'C')
+        options->use_cpp = true;
+    else if (letter == 'I')
+        VEC_PUSH(&options->include_dirs, argument);
+    else if (letter == 'D')
+        VEC_PUSH(&options->defines, argument);
+    else
+        return false;
+    return true;
+}
+
+void load_options_free(struct load_options *options)
+{
+    VEC_FREE(&options->include_dirs);
+    VEC_FREE(&options->defines);
+}
+
 static bool parse_text(struct model *model, const char *name, const char *text, size_t size,
                        const struct load_options *options, struct error *error)
 {

@@ -69,6 +69,10 @@ struct load_options {
     const char *keep_cpp_output; /* a file to save it in, or NULL */
 };
 
+/* Takes -C, -I or -D from getopt(). Returns false for any other option. */
+bool load_options_add(struct load_options *options, int letter, const char *argument);
+void load_options_free(struct load_options *options);
+
 /*
  * These add to the model, so that it can hold several files. A probe that the model already has
  * with the same arguments is kept once; with other arguments it is an error. `options` may be NULL.

@@ -1,0 +1,137 @@
+/* sdtkit-dtrace: a program of its own, with the command line of SystemTap's dtrace(1). */
+#include <getopt.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "cli/cli.h"
+#include "emit/emit.h"
+#include "provider/compile.h"
+
+static const char program[] = "sdtkit-dtrace";
+static const char usage[] =
+    "usage: sdtkit-dtrace -h|-G [-C] [-IDIR]... [-DNAME[=VALUE]]... [-k] -s FILE.d [-o FILE]\n"
+    "\n"
+    "  -h       write a header, by default FILE.h\n"
+    "  -G       write an object with the semaphores, by default FILE.o, using $CC and $CFLAGS\n"
+    "  -C       run the C preprocessor ($CPP) on FILE.d\n"
+    "  -I, -D   go to the preprocessor and the compiler\n"
+    "  -k       keep the intermediate files\n";
+
+enum {
+    OPTION_HELP = 256,
+    OPTION_VERSION,
+    OPTION_IGNORED,
+};
+
+struct request {
+    bool header;
+    bool object;
+    bool keep;
+    const char *input;
+    const char *output;
+    struct load_options load;
+    struct arena arena;
+};
+
+static void request_free(struct request *request)
+{
+    load_options_free(&request->load);
+    arena_free(&request->arena);
+}
+
+/* The input's base name with another suffix. */
+static const char *name_after_input(struct request *request, const char *prefix, const char *suffix)
+{
+    const char *base = basename(request->input);
+    const char *dot = strrchr(base + strspn(base, "."), '.');
+
+    return arena_printf(&request->arena, "%s%.*s%s", prefix,
+                        (int)(dot ? (size_t)(dot - base) : strlen(base)), base, suffix);
+}
+
+static bool build_object(struct request *request, const struct model *model, struct buf *object,
+                         struct error *error)
+{
+    AUTO_BUF source = {0};
+
+    emit_dtrace_source(&source, model);
+    if (request->keep) {
+        const char *path = name_after_input(request, ".dtrace-temp.", ".c");
+
+        if (!file_write(path, source.data, source.length, error))
+            return false;
+        printf("source: %s\n", path);
+    }
+    return compile_source(&source, &request->load, request->input, object, error);
+}
+
+static bool build(struct request *request, struct error *error)
+{
+    AUTO_MODEL model = {0};
+    AUTO_BUF content = {0};
+
+    if (!request->output)
+        request->output = name_after_input(request, "", request->header ? ".h" : ".o");
+    if (request->keep && request->load.use_cpp)
+        request->load.keep_cpp_output = name_after_input(request, ".dtrace-temp.", ".d");
+    if (!file_refuse_same(request->output, request->input, error) ||
+        !model_load(&model, request->input, &request->load, error))
+        return false;
+    if (request->load.keep_cpp_output)
+        printf("cpp: %s\n", request->load.keep_cpp_output);
+    if (request->header)
+        emit_dtrace_header(&content, &model);
+    else if (!build_object(request, &model, &content, error))
+        return false;
+    return file_write(request->output, content.data, content.length, error);
+}
+
+/* -32, -64, -fpic and -fPIC reach getopt as a letter and an argument. */
+static bool is_ignored_flag(int letter, const char *rest)
+{
+    return letter == 'f' ? !strcmp(rest, "pic") || !strcmp(rest, "PIC")
+                         : !strcmp(rest, letter == '3' ? "2" : "4");
+}
+
+static int run(int argc, char **argv)
+{
+    static const struct option long_options[] = {
+        {"help", no_argument, NULL, OPTION_HELP},
+        {"version", no_argument, NULL, OPTION_VERSION},
+        {"no-pyparsing", no_argument, NULL, OPTION_IGNORED},
+        {"types", no_argument, NULL, OPTION_IGNORED},
+        {0},
+    };
+    __attribute__((cleanup(request_free))) struct request request = {.load.like_dtrace = true};
+    AUTO_ERROR error = {0};
+
+    /* The leading '-' hands over the object files, which need nothing done to them, as option 1. */
+    for (int option;
+         (option = getopt_long(argc, argv, "-hGks:o:CI:D:x:3:6:f:", long_options, NULL)) != -1;) {
+        request.header |= option == 'h';
+        request.object |= option == 'G';
+        request.keep |= option == 'k';
+        load_options_add(&request.load, option, optarg);
+        if (option == 's')
+            request.input = optarg;
+        else if (option == 'o')
+            request.output = optarg;
+        else if (option == OPTION_HELP || option == OPTION_VERSION)
+            return fputs(option == OPTION_HELP ? usage : PACKAGE_STRING "\n", stdout) < 0;
+        else if (option == '?')
+            return cli_try_help(program);
+        else if ((option == '3' || option == '6' || option == 'f') &&
+                 !is_ignored_flag(option, optarg))
+            return cli_usage_error(program, "invalid option '-%c%s'", option, optarg);
+    }
+    if (!request.header && !request.object)
+        return cli_usage_error(program, "choose -h or -G");
+    if (!request.input)
+        return cli_usage_error(program, "name the provider file with -s");
+    return build(&request, &error) ? EXIT_FINE : cli_fail(&error);
+}
+
+int main(int argc, char **argv)
+{
+    return run(argc, argv) == EXIT_FINE ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,107 @@
+/* The probe reference, in GitHub's Markdown. Comments are plain text, but may have `code`. */
+#include "emit/emit.h"
+
+#include <string.h>
+
+#include "emit/template.h"
+#include "emit/text.h"
+#include "provider/lexer.h"
+
+/* The length of a `code span` that is safe to keep, or 0. */
+static size_t span_length(const char *text)
+{
+    size_t length = *text == '`' ? strcspn(text + 1, "`|\\<\n") : 0;
+
+    return length && text[1 + length] == '`' && text[2 + length] != '`' ? length + 2 : 0;
+}
+
+static bool is_markup(const char *line, const char *c)
+{
+    if (*c == '_')
+        return c == line || !is_word_character(c[-1]) || c[-1] == '_' || !is_word_character(c[1]) ||
+               c[1] == '_';
+    if (*c == '.' || *c == ')')
+        return c > line && is_digit(c[-1]) && (c[1] == ' ' || c[1] == '\n' || !c[1]);
+    return strchr("\\`*[]<>&|~$", *c) || (c == line && strchr("#+-=:", *c));
+}
+
+/* Appends the text up to the end of its line, and returns that end. */
+static const char *put_text(struct buf *out, const char *line)
+{
+    const char *c = line += strspn(line, " ");
+
+    while (*c && *c != '\n') {
+        /* After an escaped backtick, the next would be taken for part of a longer run. */
+        size_t span = c > line && c[-1] == '`' ? 0 : span_length(c);
+
+        if (!span && is_markup(line, c))
+            buf_putc(out, '\\');
+        buf_append(out, c, span ? span : 1);
+        c += span ? span : 1;
+    }
+    return c;
+}
+
+static void put_description(struct buf *out, const char *text)
+{
+    if (!*text)
+        return;
+    for (; *text; text += *text == '\n') {
+        buf_putc(out, '\n');
+        text = put_text(out, text);
+    }
+    buf_putc(out, '\n');
+}
+
+static void put_table(struct buf *out, const struct probe *probe)
+{
+    if (probe->argument_count)
+        buf_puts(out, "\n| # | Argument | Type | Description |\n|---|---|---|---|\n");
+    for (size_t i = 0; i < probe->argument_count; i++) {
+        const struct argument *argument = &probe->arguments[i];
+        AUTO_BUF variable = {0};
+
+        put_tapset_variable(&variable, probe, i);
+        buf_printf(out, "| %zu | `%s`", i + 1, argument->name);
+        if (strcmp(variable.data, argument->name) != 0)
+            buf_printf(out, " (`%s` in SystemTap)", variable.data);
+        buf_printf(out, " | `%s` | ", argument->type);
+        put_text(out, argument->description);
+        buf_puts(out, " |\n");
+    }
+}
+
+static void put_probe(struct buf *out, const struct probe *probe)
+{
+    AUTO_PROBE_NAMES names = probe_names_of(probe);
+    AUTO_BUF description = {0};
+    AUTO_BUF arguments = {0};
+    AUTO_BUF table = {0};
+
+    put_description(&description, probe->description);
+    put_table(&table, probe);
+    for (size_t i = 0; i < probe->argument_count; i++)
+        buf_printf(&arguments, "%s%s", i ? ", " : "", probe->arguments[i].name);
+    TEMPLATE_FILL(out, template_probe_md_in, {"FULL_NAME", probe->full_name},
+                  {"DESCRIPTION", buf_text(&description)}, {"MACRO", names.macro.data},
+                  {"ARGUMENTS", buf_text(&arguments)}, {"ALIAS", names.symbol.data},
+                  {"OPTIONAL", probe->optional ? "- Optional: some builds lack it.\n" : ""},
+                  {"TABLE", buf_text(&table)});
+}
+
+void emit_markdown(struct buf *out, const struct model *model, const struct emit_options *options)
+{
+    AUTO_BUF printable = {0};
+    AUTO_BUF source = {0};
+    const char *provider = "";
+
+    buf_put_printable(&printable, options->source);
+    put_text(&source, buf_text(&printable));
+    TEMPLATE_FILL(out, template_reference_md_in, {"SOURCE", buf_text(&source)});
+    VEC_EACH (probe, &model->probes) {
+        if (strcmp((*probe)->provider, provider) != 0)
+            buf_printf(out, "\n## Provider `%s`\n", (*probe)->provider);
+        provider = (*probe)->provider;
+        put_probe(out, *probe);
+    }
+}
