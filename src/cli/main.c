@@ -2,7 +2,6 @@
 
 #include "cli/cli.h"
 
-#pragma weak cli_init
 #pragma weak cli_gen
 #pragma weak cli_list
 #pragma weak cli_verify

@@ -1,0 +1,118 @@
+#include "adopt/adopt.h"
+
+#include <string.h>
+
+#include "adopt/gitignore.h"
+#include "adopt/macros.h"
+#include "adopt/providers.h"
+#include "adopt/spec.h"
+#include "adopt/targets.h"
+#include "adopt/wire.h"
+
+static bool keep_new_files(struct project *project, struct error *error)
+{
+    /* Counted first, since this opens more documents. */
+    for (size_t i = 0, count = project->changes.documents.count; i < count; i++) {
+        const struct document *document = project->changes.documents.items[i];
+
+        if (document->must_be_committed && !document->is_outside &&
+            !path_is_in_submodule(&project->arena, document->path) &&
+            !gitignore_keep(project, document->path, error))
+            return false;
+    }
+    return true;
+}
+
+static bool plan(struct project *project, const struct adopt_options *options, struct error *error)
+{
+    if (!project_read(project, error) || !wire_check_for_own_option(project, error) ||
+        !providers_plan(project, options, error))
+        return false;
+
+    const char *macros = macros_install(project, error);
+    return macros && wire_configure(project, macros, error) && wire_makefiles(project, error) &&
+           (options->spec == SPEC_SKIP ||
+            specs_plan(project, options->spec == SPEC_CREATE, error)) &&
+           keep_new_files(project, error) && changes_finish(&project->changes, error);
+}
+
+static void put_line(struct buf *out, const char *prefix, const char *text)
+{
+    buf_puts(out, prefix);
+    buf_put_printable(out, text);
+    buf_putc(out, '\n');
+}
+
+/* Lists the new files, or else the edited ones. Returns how many there are. */
+static size_t report_files(struct project *project, bool are_new, struct buf *report)
+{
+    size_t count = 0;
+    int width = 0;
+
+    VEC_EACH (document, &project->changes.documents)
+        if (document_is_changed(*document) && (int)strlen((*document)->path) > width)
+            width = (int)strlen((*document)->path);
+    VEC_EACH (document, &project->changes.documents) {
+        if (document_is_changed(*document) && are_new == !(*document)->original) {
+            put_line(report, are_new ? "created  " : "edited   ",
+                     arena_printf(&project->arena, "%-*s  %s", width, (*document)->path,
+                                  words_join(&project->arena, &(*document)->summary, "; ")));
+            count++;
+        }
+    }
+    return count;
+}
+
+static void report_next_steps(struct project *project, const struct wiring *wiring,
+                              struct buf *report)
+{
+    const struct target *target =
+        build_find_target(&project->build, wiring->targets.items[wiring->old_target_count]);
+    const struct words *sources = &target_with_sources(project, target)->sources;
+
+    buf_printf(report, "\nNext:\n  1. Call a probe in a source of %s", target->path);
+    if (sources->count > 0) {
+        buf_puts(report, ", such as ");
+        buf_put_printable(report, sources->items[0]);
+    }
+    buf_printf(report,
+               ":\n"
+               "       #include \"%s\"\n"
+               "       %s;\n"
+               "  2. autoreconf -fi && ./configure --enable-systemtap && make\n"
+               "  3. Declare your own probes in %s. make regenerates what depends on it.\n"
+               "  4. Commit the generated files too, so that others build without sdtkit.\n",
+               path_base(wiring->header), wiring->example, wiring->source);
+}
+
+static void report_changes(struct project *project, struct buf *report)
+{
+    size_t count = report_files(project, true, report);
+
+    count += report_files(project, false, report);
+    if (count == 0)
+        buf_puts(report, "Nothing to change: the project is already set up for probes.\n");
+    VEC_EACH (wiring, &project->wirings)
+        if (wiring->targets.count > wiring->old_target_count)
+            report_next_steps(project, wiring, report);
+}
+
+bool adopt(const struct adopt_options *options, struct adopt_outcome *outcome, struct error *error)
+{
+    struct project project = {0};
+    bool ok = plan(&project, options, error) &&
+              (options->dry_run ? changes_diff(&project.changes, &outcome->report, error)
+                                : changes_commit(&project.changes, error));
+
+    if (ok) {
+        if (!options->dry_run)
+            report_changes(&project, &outcome->report);
+        VEC_EACH (note, &project.notes)
+            put_line(&outcome->advice, "note: ", *note);
+    } else {
+        for (char *rest = project.by_hand.data; rest && *rest;)
+            put_line(&outcome->advice, "", strsep(&rest, "\n"));
+    }
+    project_free(&project);
+    return ok;
+}

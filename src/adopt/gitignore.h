@@ -1,0 +1,7 @@
+/* Sees to it that git does not ignore the files that init creates. */
+#pragma once
+
+#include "adopt/project.h"
+
+/* Adds exceptions to .gitignore files, if git would ignore `path`. */
+bool gitignore_keep(struct project *project, const char *path, struct error *error);

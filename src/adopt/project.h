@@ -1,0 +1,44 @@
+/* An autotools project in the current directory: what it has, and what init means to do to it. */
+#pragma once
+
+#include "adopt/autoconf.h"
+#include "adopt/automake.h"
+
+/* One call of SDTKIT_PROVIDER. */
+struct wiring {
+    const char *source; /* the provider file */
+    const char *header;
+    struct words flags; /* for `sdtkit gen` */
+    struct words targets;
+
+    const struct call *call; /* NULL if init adds it */
+    size_t old_target_count; /* the targets after these are init's */
+
+    struct words providers; /* the names that the provider file declares */
+    const char *example;    /* a call of its first probe, in C */
+};
+
+/* A zeroed project is empty. */
+struct project {
+    struct arena arena;
+    struct changes changes;
+    struct trace trace;
+    struct build build;
+    const char *package; /* the name of its tarball */
+    const char *version;
+
+    struct words files;         /* its headers, provider files and spec files */
+    struct words foreign_files; /* the same, in packages that it bundles */
+    VEC(struct wiring) wirings;
+
+    struct words notes; /* for the user, if all goes well */
+    struct buf by_hand; /* after a failure: the lines that a person should add */
+};
+
+bool project_read(struct project *project, struct error *error);
+void project_free(struct project *project);
+
+PRINTF_LIKE(2) void project_note(struct project *project, const char *format, ...);
+/* Records an edit that init cannot make for certain. `where` completes "In FILE, ...:". */
+bool project_leave_to_user(struct project *project, const char *path, const char *where,
+                           const char *lines);

@@ -1,0 +1,138 @@
+#include "adopt/provider-files.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "emit/emit.h"
+#include "provider/names.h"
+#include "templates.h"
+
+const char *wiring_template(struct arena *arena, const struct wiring *wiring)
+{
+    return arena_printf(arena, "%s.stp.in", path_stem(arena, wiring->source));
+}
+
+bool provider_files_may_write(struct project *project, const char *path)
+{
+    AUTO_ERROR unreadable = {0};
+    const struct document *document = changes_open(&project->changes, path, &unreadable);
+
+    return document && (!document->original || document_has(document, "sdtkit-source: [0-9]"));
+}
+
+static bool load(const struct wiring *wiring, struct model *model, struct error *error)
+{
+    struct load_options options = {0};
+
+    for (size_t i = 0; i < wiring->flags.count; i++) {
+        const char *flag = wiring->flags.items[i];
+
+        options.use_cpp |= !strcmp(flag, "-C");
+        if (text_matches(flag, "^-[ID]")) {
+            string_list *list = flag[1] == 'I' ? &options.include_dirs : &options.defines;
+            bool is_apart = !flag[2] && i + 1 < wiring->flags.count;
+
+            VEC_PUSH(list, is_apart ? wiring->flags.items[++i] : flag + 2);
+        }
+    }
+
+    bool ok = model_load(model, wiring->source, &options, error);
+    VEC_FREE(&options.include_dirs);
+    VEC_FREE(&options.defines);
+    return ok;
+}
+
+static void describe(struct arena *arena, const struct model *model, struct wiring *wiring)
+{
+    AUTO_BUF call = {0};
+
+    wiring->providers = (struct words){0};
+    VEC_EACH (probe, &model->probes)
+        if (!words_contain(&wiring->providers, (*probe)->provider))
+            words_push(arena, &wiring->providers, arena_strdup(arena, (*probe)->provider));
+    if (model->probes.count == 0) {
+        wiring->example = "PROVIDER_PROBE()";
+        return;
+    }
+
+    const struct probe *first = model->probes.items[0];
+    put_macro_name(&call, first);
+    buf_putc(&call, '(');
+    for (size_t i = 0; i < first->argument_count; i++)
+        buf_printf(&call, "%s%s", i > 0 ? ", " : "", first->arguments[i].name);
+    wiring->example = arena_printf(arena, "%s)", buf_text(&call));
+}
+
+bool provider_files_read(struct project *project, struct wiring *wiring, struct error *error)
+{
+    AUTO_MODEL model = {0};
+
+    if (!load(wiring, &model, error))
+        return false;
+    describe(&project->arena, &model, wiring);
+    return true;
+}
+
+static bool write_starter(struct arena *arena, struct document *source, const char *provider,
+                          struct model *model, struct error *error)
+{
+    char *macro = arena_strdup(arena, provider);
+
+    for (char *c = macro; *c; c++)
+        *c = (char)toupper((unsigned char)*c);
+
+    const char *text = text_replace(
+        arena, text_replace(arena, template_starter_d, "@PROVIDER@", provider), "@MACRO@", macro);
+    document_set(source, text);
+    document_describe(source, arena_printf(arena, "declares the probe %s:start", provider));
+    return model_parse(model, source->path, text, strlen(text), NULL, error);
+}
+
+/* Once configure.ac names a generated file, keeping it current is make's job. */
+static bool generate(struct project *project, const struct wiring *wiring,
+                     const struct model *model, bool is_header, struct error *error)
+{
+    const char *path = is_header ? wiring->header : wiring_template(&project->arena, wiring);
+    struct document *document = changes_open(&project->changes, path, error);
+    const struct emit_options options = {.source = path_base(wiring->source), .travel = true};
+    AUTO_BUF text = {0};
+
+    if (!document)
+        return false;
+    document->must_be_committed = true;
+    if (wiring->call && document->original)
+        return true;
+    if (!provider_files_may_write(project, path)) {
+        error_set(error, path, "this file would be generated from %s, but it exists",
+                  wiring->source);
+        return error_hint(error,
+                          "rename it; SDTKIT_PROVIDER can install a hand-written tapset too");
+    }
+    (is_header ? emit_header : emit_tapset)(&text, model, &options);
+    document_set(document, buf_text(&text));
+    document_describe(document,
+                      is_header ? "generated: the probe macros" : "generated: the tapset");
+    return true;
+}
+
+bool provider_files_create(struct project *project, struct wiring *wiring, const char *provider,
+                           struct error *error)
+{
+    struct document *source = changes_open(&project->changes, wiring->source, error);
+    AUTO_MODEL model = {0};
+
+    if (!source)
+        return false;
+    source->must_be_committed = true;
+    if (!source->original && wiring->call && path_exists(wiring->header)) {
+        error_set(error, wiring->source, "it is missing, though %s was generated from it",
+                  wiring->header);
+        return error_hint(error, "restore it, or remove that header to start afresh");
+    }
+    if (source->original ? !load(wiring, &model, error)
+                         : !write_starter(&project->arena, source, provider, &model, error))
+        return false;
+    describe(&project->arena, &model, wiring);
+    return generate(project, wiring, &model, true, error) &&
+           generate(project, wiring, &model, false, error);
+}

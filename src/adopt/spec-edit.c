@@ -1,0 +1,199 @@
+/* Inserts into a spec file the blocks that template.spec marks with "# sdt" comments. */
+#include "adopt/spec.h"
+
+#include <string.h>
+
+#include "adopt/spec-sections.h"
+#include "templates.h"
+
+#define FLAGS "%{sdt_flags}"
+#define CHECK "^%check(\\s|$)"
+/* All of a line up to the end of the word that runs configure. */
+#define RUNS_CONFIGURE                                                                             \
+    "^(([^#]*[ \t;&|(])?(%configure|%\\{_?configure\\}|%_configure|[^ \t#]*/configure\"?))([ "     \
+    "\t;)\\]|$)"
+
+struct edit {
+    struct project *project;
+    struct document *spec;
+    struct error *error;
+};
+
+/* A block runs from its comment to the next blank line. */
+static const char *block(const struct edit *edit, const char *comment)
+{
+    const char *start = strstr(template_template_spec, comment);
+
+    return arena_strndup(edit->spec->arena, start, strstr(start, "\n\n") + 1 - start);
+}
+
+static bool doubt(const struct edit *edit, const char *reason, const char *where, const char *lines)
+{
+    error_set(edit->error, edit->spec->path, "%s", reason);
+    return project_leave_to_user(edit->project, edit->spec->path, where, lines);
+}
+
+static bool has(const struct edit *edit, const char *text)
+{
+    return strstr(document_text(edit->spec), text) != NULL;
+}
+
+static void add_switch(const struct edit *edit, const char *providers)
+{
+    size_t index = document_find(edit->spec, "^([^#]|$)");
+
+    /* Opening comments stay first, unless they are about a macro or a condition below them. */
+    if (*document_line(edit->spec, index) == '%')
+        index = 0;
+    document_insert_paragraph(edit->spec, index,
+                              text_replace(edit->spec->arena, block(edit, "# sdt switch"),
+                                           "@PROVIDER_FILES@", providers));
+}
+
+static bool add_requirements(const struct edit *edit)
+{
+    const char *lines = block(edit, "# sdt build requirements");
+    size_t index = spec_section_end(edit->spec, 0);
+
+    if (has(edit, "# sdt build requirements"))
+        return true;
+    if (spec_depth(edit->spec, index) != 0)
+        return doubt(edit, "its preamble ends inside a condition", "add to the preamble", lines);
+    document_insert_paragraph(edit->spec, index, lines);
+    return true;
+}
+
+/* The flags come first, so that it does not matter where or how the command ends. */
+static bool add_flags(const struct edit *edit)
+{
+    bool is_building = false, found = false;
+
+    if (has(edit, FLAGS))
+        return true;
+    for (size_t index = 0, next = spec_next_section(edit->spec, 0); index < edit->spec->lines.count;
+         index++) {
+        const char *line = document_line(edit->spec, index);
+        const char *command = text_capture(edit->spec->arena, line, RUNS_CONFIGURE);
+
+        if (index == next) {
+            is_building = text_matches(line, "^%(prep|conf|build)\\b");
+            next = spec_next_section(edit->spec, index + 1);
+        } else if (is_building && command &&
+                   text_matches(command,
+                                "(^|[;&|(]|\\b(then|else|do))\\s*((env|sh|bash|\\w+=(\"[^\"]*\"|"
+                                "'[^']*'|\\S*))\\s+)*\\S+$") &&
+                   !text_matches(command, "(=|%global\\s+\\w+\\s+|%define\\s+\\w+\\s+)[^ \t]*$")) {
+            document_splice(edit->spec, index, strlen(command), " " FLAGS);
+            found = true;
+        }
+    }
+    return found || doubt(edit, "cannot find the command that runs configure",
+                          "add to the arguments of configure", FLAGS);
+}
+
+/* After %install, or after the first section beyond it that ends outside any condition. */
+static size_t place_for_check(const struct document *spec)
+{
+    size_t index = document_find(spec, "^%install(\\s|$)");
+
+    while (index < spec->lines.count && spec_depth(spec, spec_section_end(spec, index)) != 0)
+        index = spec_next_section(spec, index + 1);
+    return index < spec->lines.count ? spec_section_end(spec, index) : 0;
+}
+
+/* It comes first in %check, where nothing has changed directory or ended the script. */
+static bool add_check(const struct edit *edit)
+{
+    struct document *spec = edit->spec;
+    const char *lines = block(edit, "# sdt check");
+    const char *section = arena_printf(spec->arena, "%%check\n%s", lines);
+    size_t index = document_find(spec, CHECK);
+
+    if (has(edit, "# sdt check"))
+        return true;
+    if (index == spec->lines.count && place_for_check(spec) > 0) {
+        document_insert_paragraph(spec, place_for_check(spec), section);
+        return true;
+    }
+    if (index < spec->lines.count && spec_depth(spec, index) == 0) {
+        index += 1 + document_insert(spec, index + 1, lines);
+        if (!text_is_blank(document_line(spec, index)))
+            document_insert(spec, index, "\n");
+        return true;
+    }
+    /* A switch for the package's own tests must not turn off this check. */
+    if (index < spec->lines.count && spec_depth(spec, index - 1) == 0 &&
+        document_find_from(spec, index + 1, CHECK) == spec->lines.count) {
+        document_remove(spec, index);
+        document_insert_paragraph(spec, index - 1, section);
+        return true;
+    }
+    return doubt(edit, "cannot find a place for %check that no condition leaves out",
+                 "add at the start of %check", lines);
+}
+
+static bool add_files(const struct edit *edit)
+{
+    struct document *spec = edit->spec;
+    const char *lines = block(edit, "# sdt files");
+    const struct target *target = NULL;
+
+    if (has(edit, "# sdt files"))
+        return true;
+    VEC_EACH (wiring, &edit->project->wirings)
+        VEC_EACH (path, &wiring->targets)
+            if (!target || target->role != TARGET_INSTALLED)
+                target = build_find_target(&edit->project->build, *path);
+
+    size_t header = spec_files_for(spec, target);
+    if (header == spec->lines.count)
+        return doubt(edit, "cannot tell which package should have the tapset",
+                     "add to the %files of the package that has the probes", lines);
+
+    size_t end = spec_section_end(spec, header);
+    document_insert_paragraph(
+        spec, spec_depth(spec, end) == spec_depth(spec, header) ? end : header + 1, lines);
+    return true;
+}
+
+static void add_providers(const struct edit *edit, size_t index, const char *providers)
+{
+    struct arena *arena = edit->spec->arena;
+    struct words wanted = words_split(arena, providers);
+
+    VEC_EACH (path, &wanted) {
+        const char *line = document_line(edit->spec, index);
+        struct words listed = words_split(arena, line);
+
+        if (!words_contain(&listed, *path)) {
+            document_splice(edit->spec, index, strlen(line), arena_printf(arena, " %s", *path));
+            document_describe(edit->spec, arena_printf(arena, "checks %s too", *path));
+        }
+    }
+}
+
+bool spec_edit(struct project *project, struct document *spec, const char *providers,
+               struct error *error)
+{
+    const struct edit edit = {project, spec, error};
+    size_t index = document_find(spec, "^%global\\s+sdt_providers\\s");
+
+    if (index < spec->lines.count) {
+        add_providers(&edit, index, providers);
+        return true;
+    }
+    if (document_has(spec, "^[^#]*%\\{?sdt_configure")) {
+        project_note(project, "%s was left alone: it uses sdtkit's RPM macros", spec->path);
+        return true;
+    }
+    index = document_find(spec, "^[^#]*%(bcond\\w*|global|define)\\s+(sdt|tapsetdir)\\b");
+    if (index < spec->lines.count) {
+        error_at(error, spec->path, index + 1, 1, "it already defines what the sdt switch would");
+        return error_hint(error, "remove its own handling of probes, or pass --no-spec");
+    }
+    if (!add_flags(&edit) || !add_requirements(&edit) || !add_check(&edit) || !add_files(&edit))
+        return false;
+    add_switch(&edit, providers);
+    document_describe(spec, "the sdt switch, BuildRequires, configure flags, check and files");
+    return true;
+}

@@ -1,0 +1,12 @@
+/* The project's RPM spec files. */
+#pragma once
+
+#include "adopt/project.h"
+
+/* Edits those that exist. If there is none and `create` is set, writes one. */
+bool specs_plan(struct project *project, bool create, struct error *error);
+
+/* For specs_plan(). `providers` is the value of the spec's sdt_providers. */
+bool spec_edit(struct project *project, struct document *spec, const char *providers,
+               struct error *error);
+bool spec_create(struct project *project, const char *providers, struct error *error);

@@ -1,0 +1,177 @@
+#!/usr/bin/env bats
+# `sdtkit init` and spec files.
+# shellcheck disable=SC2016,SC2154
+
+load project
+
+# write_spec FILE <BODY: adds the preamble.
+write_spec() {
+    {
+        printf '%s\n' '# The opening comment.' '' 'Name: demo' 'Version: 1.0' 'Release: 1' \
+            'Summary: A demonstration' 'License: MIT' 'Source0: demo-1.0.tar.gz' ''
+        cat
+    } | write "$1"
+}
+
+# section SPEC HEADER [RPMSPEC-OPTION]...: the lines of a section, as rpm sees them.
+section() {
+    rpmspec --parse "${@:3}" "$1" | awk -v header="$2" \
+        '/^%(package|description|prep|build|install|check|clean|post|files|changelog)/ {
+            inside = $0 == header; next } inside && NF'
+}
+
+make_tarball() {
+    probed_main src/demo.c 'DEMO_START()'
+    quietly autoreconf -i
+    quietly ./configure
+    quietly make dist
+}
+
+@test "--spec writes a spec that builds as it is, with probes on and off" {
+    make_project
+    sed -i 's/1\.0/1.0-rc1/; s/foreign/& no-dist-gzip dist-xz/' configure.ac
+    printf '%s\n' 'dist_man_MANS = demo.1' 'install-data-local:' \
+        '	$(MKDIR_P) $(DESTDIR)$(pkgdatadir) && touch "$(DESTDIR)$(pkgdatadir)/a b%c"' >>Makefile.am
+    touch COPYING demo.1
+    sdtkit init --spec
+    assert_contains "$(sdtkit init --spec)" 'Nothing to change'
+    make_tarball
+    check_rpms demo.spec demo-1.0-rc1.tar.xz src/probes.d
+    files=$(rpm -qlp ../rpm-on/*.rpm)
+    assert_contains "$files" '/usr/share/demo/a b%c'
+    assert_contains "$files" /usr/share/man/man1/demo.1
+    assert_contains "$files" /COPYING
+}
+
+@test "a spec.in with a long %configure, subpackages and no %check builds, and guards the probes" {
+    make_project 'AC_CONFIG_FILES([demo.spec])'
+    write_spec demo.spec.in <<'END'
+%description
+Run ./configure to build it.
+
+%package tools
+Summary: The programs
+%description tools
+The programs.
+
+%prep
+%setup -q
+
+%build
+# %%configure is below.
+chmod +x ./configure
+CFLAGS="-O1 -g" %configure \
+%if 0
+    --unused \
+%endif
+    --disable-silent-rules
+make
+
+%install
+%make_install
+
+%if 0
+%post
+true
+%endif
+
+%files tools
+%{_bindir}/%{name}
+
+%files
+
+%changelog
+END
+    write demo.spec <<<$'Name: generated\n%description'
+    cp demo.spec.in ../before
+    sdtkit init
+    assert_equal "$(diff ../before demo.spec.in | grep '^<')" '< CFLAGS="-O1 -g" %configure '\\
+    assert_equal "$(head -n 1 demo.spec.in) $(head -n 1 demo.spec)" '# The opening comment. Name: generated'
+    make_tarball
+    check_rpms demo.spec demo-1.0.tar.gz src/probes.d
+    rpm -qlp ../rpm-on/demo-tools-*.rpm | grep 'demo\.stp$'
+
+    probed_main src/demo.c ''
+    quietly make dist
+    run -1 build_rpms ../lost demo.spec demo-1.0.tar.gz
+    assert_contains "$output" 'missing probe demo:start'
+}
+
+@test "the check runs first, and even where the package's own tests are switched off" {
+    make_project
+    write_spec rpm/demo.spec <<'END'
+%description
+%build
+%if 0%{?debug}
+../configure --enable-debug
+%else
+(cd . && %{configure})
+%endif
+%install
+%if %{with tests}
+%check
+cd tests
+%endif
+%files
+END
+    sed 's/^%if %{with.*/%if 1\n%endif/; /^cd tests/{n;d}' rpm/demo.spec | sed 's/$/\r/' >windows.spec
+    write_spec tests/sample.spec <<<'%description'
+    write freeze.spec <<<'a = Analysis(["demo.py"])'
+    run -0 sdtkit init
+    assert_contains "$output" 'tests/sample.spec was left alone'
+    assert_lacks "$output" freeze.spec
+
+    assert_contains "$(section rpm/demo.spec %build)" --enable-systemtap
+    assert_contains "$(section rpm/demo.spec %build -D 'debug 1' --without sdt)" --disable-systemtap
+    assert_contains "$(section rpm/demo.spec %check)" eu-readelf
+    assert_lacks "$(section rpm/demo.spec %check)" 'cd tests'
+    assert_equal "$(section rpm/demo.spec %check -D 'with_tests 1' | tail -n 1)" 'cd tests'
+    run -1 grep -v $'\r$' windows.spec
+    assert_equal "$(grep -A1 ^%check windows.spec | cut -c1-11 | tail -n 1)" '# sdt check'
+
+    sdtkit init --provider second
+    grep -Fx '%global sdt_providers src/probes.d src/second-probes.d' rpm/demo.spec
+    assert_equal "$(grep -c '^# sdt' rpm/demo.spec)" 4
+}
+
+@test "a library's tapset goes into the package that has its versioned file" {
+    make_project $'AM_PROG_AR\nLT_INIT'
+    write src/Makefile.am <<<'lib_LTLIBRARIES = libdemo.la'
+    write_spec demo.spec <<'END'
+%description
+%package devel
+Summary: Headers
+%description devel
+%package -n libdemo1
+Summary: The library
+%description -n libdemo1
+%build
+%configure
+%install
+%files
+%{_libdir}/demo/*
+%files devel
+%{_libdir}/*.so
+%files -n libdemo1
+%attr(755, root, root) %{_libdir}/lib%{name}.so.%{major}*
+%changelog
+END
+    sdtkit init
+    assert_contains "$(section demo.spec '%files -n libdemo1')" '/tapset/*.stp'
+    assert_lacks "$(section demo.spec '%files -n libdemo1' -D 'sdt 0')" tapset
+}
+
+@test "a spec that it does not understand stops it, unless --no-spec is given" {
+    make_project
+    write_spec demo.spec <<<$'%description\n%build\n./autogen.sh\n%install\n%files'
+    refuses
+    assert_contains "$stderr" $'add to the arguments of configure:\n\n    %{sdt_flags}'
+    assert_lacks "$(sdtkit init --dry-run --no-spec)" demo.spec
+
+    sed -i 's/autogen.sh/& %{sdt_flags}/; 1i %bcond_with sdt' demo.spec
+    refuses
+    assert_contains "$stderr" 'demo.spec:1:1: error: it already defines'
+    sed -i 1d demo.spec
+    sdtkit init
+    assert_contains "$(section demo.spec %build)" './autogen.sh --enable-systemtap'
+}

@@ -1,0 +1,53 @@
+#!/usr/bin/env bats
+# Real projects, beyond the two in real.bats.
+# shellcheck disable=SC2016,SC2034,SC2317
+
+load real
+
+@test "hello: non-recursive make, gnulib and gettext; on to an RPM from --spec" {
+    fetch_project hello
+    # Debian's source lacks the script that would tell the version.
+    prepare_project() { sed -i '/git-version-gen/s/m4_esyscmd(.*)/2.10/' configure.ac; }
+    adopt hello src/hello.c '^main' --spec
+    check_adopted_project
+    check_rpms hello.spec ../off/hello-2.10.tar.gz src/probes.d
+}
+
+@test "patchelf: C++, automake -Werror and no config header" {
+    fetch_project patchelf
+    # As shipped, its tests do not build out of tree.
+    prepare_project() { sed -i 's|-T contiguous|-T $(srcdir)/contiguous|' tests/Makefile.am; }
+    adopt patchelf src/patchelf.cc '^int main[(]'
+    check_adopted_project
+}
+
+@test "jq: macros in config/m4, and a library linked into the program" {
+    fetch_project jq
+    configure_flags=(--disable-docs --disable-valgrind)
+    # `make dist` edits this file in place, which fails out of tree.
+    prepare_project() { sed -i 's|^docs/site.yml: .*|unused:|; s|docs/site.yml||' Makefile.am; }
+    adopt jq src/execute.c '^jq_state .jq_init' --target libjq.la
+    check_adopted_project
+}
+
+@test "libconfig: C and C++ libraries share sources; on to RPMs from its own spec" {
+    fetch_project libconfig
+    # As shipped, its tests do not build out of tree.
+    prepare_project() { sed -i 's|-I../lib|-I$(top_srcdir)/lib|' tests/Makefile.am; }
+    adopt libconfig lib/libconfig.c '^void config_init' --target libconfig.la --target libconfig++.la
+    check_adopted_project
+    check_rpms ../off/libconfig.spec ../off/libconfig-1.5.tar.gz lib/probes.d
+}
+
+@test "expat: all the code is in a convenience library" {
+    fetch_project expat expat
+    configure_flags=(--with-docbook)
+    adopt expat lib/xmlparse.c '^XML_ParserCreate_MM' --target libexpat.la
+    check_adopted_project
+}
+
+@test "dash: a program with generated sources and a TRACE of its own" {
+    fetch_project dash
+    adopt dash src/main.c '^main'
+    check_adopted_project
+}
