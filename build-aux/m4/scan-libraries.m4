@@ -7,6 +7,7 @@ AC_CHECK_TOOL([READELF], [readelf], [readelf])
 SCAN_LAZY_LIBRARY([LIBRPM], [rpm >= 4.14], [rpm], [rpmtsCreate])
 SCAN_LAZY_LIBRARY([LIBARCHIVE], [libarchive >= 3.3.3], [archive], [archive_read_new])
 SCAN_LAZY_LIBRARY([LIBLZMA], [liblzma], [lzma], [lzma_code])
+SCAN_LAZY_LIBRARY([LIBZSTD], [libzstd >= 1.4], [zstd], [ZSTD_createDCtx])
 SCAN_LAZY_LIBRARY([LIBJSON], [json-c >= 0.14], [json-c], [json_tokener_new])])
 
 # SCAN_LAZY_LIBRARY(VARIABLE, MODULE, NAME, FUNCTION)

@@ -14,6 +14,7 @@ struct relocation {
     uint64_t offset;
     uint64_t addend;
     size_t symbol;
+    unsigned type;
 };
 
 struct note_reader {
@@ -21,7 +22,14 @@ struct note_reader {
     const struct image *image;
     const struct section *base;
     const struct section *section;
+    bool is_ours; /* the section is for sites or declarations */
     VEC(struct relocation) relocations;
+};
+
+struct note {
+    uint32_t owner_size, size, type;
+    const void *owner;
+    uint64_t descriptor, next; /* offsets in the section */
 };
 
 /* One of the three addresses in a note. The rest is known only in an object. */
@@ -67,6 +75,7 @@ static void read_relocations(struct note_reader *reader)
             .offset = read_integer(entry, word, arch->big_endian),
             .addend = has_addend ? read_integer(entry + 2 * word, word, arch->big_endian) : 0,
             .symbol = word == 4 ? ELF32_R_SYM(info) : ELF64_R_SYM(info),
+            .type = word == 4 ? ELF32_R_TYPE(info) : ELF64_R_TYPE(info),
         };
 
         if (word == 8 && arch->family == FAMILY_MIPS)
@@ -78,33 +87,81 @@ static void read_relocations(struct note_reader *reader)
               compare_offsets);
 }
 
-static struct reference read_reference(const struct note_reader *reader, size_t offset)
+static const struct relocation *find_relocation(const struct note_reader *reader, size_t offset)
+{
+    return reader->relocations.count
+               ? bsearch(&(struct relocation){.offset = offset}, reader->relocations.items,
+                         reader->relocations.count, sizeof(struct relocation), compare_offsets)
+               : NULL;
+}
+
+static struct reference resolve(const struct note_reader *reader,
+                                const struct relocation *relocation)
 {
     const struct image *image = reader->image;
-    struct reference reference = {
-        .value = read_integer(image->bytes + reader->section->header.sh_offset + offset,
-                              image->arch->pointer_size, image->arch->big_endian)};
-
-    if (!reader->relocations.count)
-        return reference;
-
-    const struct relocation *relocation =
-        bsearch(&(struct relocation){.offset = offset}, reader->relocations.items,
-                reader->relocations.count, sizeof *relocation, compare_offsets);
     const struct section *symbols =
-        image_section_by_index(image, reader->section->relocations->header.sh_link);
+        relocation ? image_section_by_index(image, reader->section->relocations->header.sh_link)
+                   : NULL;
     GElf_Sym symbol;
     const char *name;
     size_t index;
 
-    if (relocation && symbols &&
-        image_symbol(image, symbols, relocation->symbol, &symbol, &name, &index)) {
-        reference.value += symbol.st_value + relocation->addend;
-        reference.is_relocated = true;
-        reference.section = image_section_by_index(image, index);
-        reference.undefined_symbol = symbol.st_shndx == SHN_UNDEF ? name : NULL;
-    }
+    if (!symbols || !image_symbol(image, symbols, relocation->symbol, &symbol, &name, &index))
+        return (struct reference){0};
+    return (struct reference){
+        .value = symbol.st_value + relocation->addend,
+        .is_relocated = true,
+        .section = image_section_by_index(image, index),
+        .undefined_symbol = symbol.st_shndx == SHN_UNDEF ? name : NULL,
+    };
+}
+
+static const unsigned char *bytes_at(const struct note_reader *reader, size_t offset)
+{
+    return reader->image->bytes + reader->section->header.sh_offset + offset;
+}
+
+static struct reference read_reference(const struct note_reader *reader, size_t offset)
+{
+    const struct arch *arch = reader->image->arch;
+    struct reference reference = resolve(reader, find_relocation(reader, offset));
+
+    reference.value += read_integer(bytes_at(reader, offset), arch->pointer_size, arch->big_endian);
     return reference;
+}
+
+/* For RISC-V, clang leaves even the sizes in a note's header to a pair of relocations. */
+static uint32_t read_header_field(const struct note_reader *reader, size_t offset)
+{
+    const struct arch *arch = reader->image->arch;
+    const struct relocation *found =
+        arch->family == FAMILY_RISCV ? find_relocation(reader, offset) : NULL;
+    const struct relocation *all = reader->relocations.items;
+    uint32_t value = read_integer(bytes_at(reader, offset), sizeof value, arch->big_endian);
+
+    if (found && found > all && found[-1].offset == offset)
+        found--;
+    for (size_t i = 0; found && i < 2 && found + i < all + reader->relocations.count; i++)
+        if (found[i].offset == offset)
+            value += resolve(reader, found + i).value * (found[i].type == R_RISCV_SUB32 ? -1 : 1);
+    return value;
+}
+
+/* Returns false if the note at `offset` does not fit in the section. */
+static bool read_note(const struct note_reader *reader, uint64_t offset, struct note *note)
+{
+    const GElf_Shdr *section = &reader->section->header;
+    uint64_t padding = section->sh_addralign == 8 && !reader->is_ours ? 7 : 3;
+
+    if (offset >= section->sh_size || section->sh_size - offset < sizeof(GElf_Nhdr))
+        return false;
+    note->owner_size = read_header_field(reader, offset);
+    note->size = read_header_field(reader, offset + 4);
+    note->type = read_header_field(reader, offset + 8);
+    note->owner = bytes_at(reader, offset + sizeof(GElf_Nhdr));
+    note->descriptor = (offset + sizeof(GElf_Nhdr) + note->owner_size + padding) & ~padding;
+    note->next = (note->descriptor + note->size + padding) & ~padding;
+    return note->descriptor + note->size <= section->sh_size;
 }
 
 static enum site_place place_in_section(const struct image *image, const struct section *section,
@@ -158,8 +215,7 @@ static bool read_site(struct note_reader *reader, size_t offset, size_t size)
 {
     struct arena *arena = &reader->binary->arena;
     size_t word = reader->image->arch->pointer_size;
-    const char *descriptor =
-        (const char *)reader->image->bytes + reader->section->header.sh_offset + offset;
+    const char *descriptor = (const char *)bytes_at(reader, offset);
     const char *strings[3];
 
     for (size_t i = 0, at = 3 * word; i < COUNT_OF(strings); i++) {
@@ -202,9 +258,9 @@ static void read_build_id(struct binary *binary, const unsigned char *bytes, siz
     binary->build_id = arena_strdup(&binary->arena, buf_text(&text));
 }
 
-static bool is_owned_by(const GElf_Nhdr *note, const char *name, const char *owner)
+static bool is_owned_by(const struct note *note, const char *owner)
 {
-    return note->n_namesz == strlen(owner) + 1 && !memcmp(name, owner, note->n_namesz);
+    return note->owner_size == strlen(owner) + 1 && !memcmp(note->owner, owner, note->owner_size);
 }
 
 static void read_section(struct note_reader *reader)
@@ -212,38 +268,35 @@ static void read_section(struct note_reader *reader)
     const struct section *section = reader->section;
     struct binary *binary = reader->binary;
     bool holds_sites = !strcmp(section->name, SITE_NOTE_SECTION);
-    bool is_ours = holds_sites || !strcmp(section->name, MODEL_NOTE_SECTION);
     bool is_plain =
         section->header.sh_type == SHT_NOTE && !(section->header.sh_flags & SHF_COMPRESSED);
-    Elf_Data *data = is_plain ? elf_getdata(section->handle, NULL) : NULL;
-    size_t offset = 0, next, name_at, descriptor_at;
-    GElf_Nhdr note;
+    size_t offset = 0;
 
+    reader->is_ours = holds_sites || !strcmp(section->name, MODEL_NOTE_SECTION);
     reader->relocations.count = 0;
-    if (holds_sites && binary->is_object && section->relocations)
+    if (reader->is_ours && binary->is_object && section->relocations)
         read_relocations(reader);
-    for (; (next = gelf_getnote(data, offset, &note, &name_at, &descriptor_at)); offset = next) {
-        const unsigned char *bytes = reader->image->bytes + section->header.sh_offset;
-        const char *owner = (const char *)bytes + name_at;
+    for (struct note note; is_plain && read_note(reader, offset, &note); offset = note.next) {
         AUTO_ERROR error = {0};
 
-        if (holds_sites && note.n_namesz > 0) {
-            if (!is_owned_by(&note, owner, "stapsdt") || note.n_type != SITE_NOTE_TYPE)
+        if (holds_sites && note.owner_size > 0) {
+            if (!is_owned_by(&note, "stapsdt") || note.type != SITE_NOTE_TYPE)
                 record_damage(reader, "the note at offset %#zx of %s is not a version 3 probe",
                               offset, section->name);
-            else if (!read_site(reader, descriptor_at, note.n_descsz))
+            else if (!read_site(reader, note.descriptor, note.size))
                 break;
-        } else if (holds_sites && note.n_descsz > 0) {
+        } else if (holds_sites && (note.size > 0 || note.type != 0)) {
             break;
-        } else if (is_owned_by(&note, owner, MODEL_NOTE_OWNER)) {
-            if (model_decode_note(&binary->declared, binary->label, note.n_type,
-                                  bytes + descriptor_at, note.n_descsz, &error) == NOTE_MALFORMED)
+        } else if (is_owned_by(&note, MODEL_NOTE_OWNER)) {
+            if (model_decode_note(&binary->declared, binary->label, note.type,
+                                  bytes_at(reader, note.descriptor), note.size,
+                                  &error) == NOTE_MALFORMED)
                 record_damage(reader, "%s", error.message);
-        } else if (is_owned_by(&note, owner, ELF_NOTE_GNU) && note.n_type == NT_GNU_BUILD_ID) {
-            read_build_id(binary, bytes + descriptor_at, note.n_descsz);
+        } else if (is_owned_by(&note, ELF_NOTE_GNU) && note.type == NT_GNU_BUILD_ID) {
+            read_build_id(binary, bytes_at(reader, note.descriptor), note.size);
         }
     }
-    if (is_ours && offset < section->header.sh_size)
+    if (reader->is_ours && offset < section->header.sh_size)
         record_damage(reader, "the note at offset %#zx of %s is cut short or malformed", offset,
                       section->name);
 }

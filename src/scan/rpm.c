@@ -238,8 +238,10 @@ static bool read_xz_archive(struct rpm_reader *reader)
         return error_errno(&package->error, NULL, "make a pipe");
     fcntl(reader->pipe[1], F_SETPIPE_SZ, PIPE_SIZE);
 
+    /* librpm takes a short read for the end. Its gzip reader fills each read, and passes plain
+     * data. */
     bool started = start_thread(reader, &pump, pump_xz);
-    bool ok = started && read_archive(reader, reader->pipe[0], "ufdio");
+    bool ok = started && read_archive(reader, reader->pipe[0], "gzip");
     close(reader->pipe[0]);
     if (started)
         pthread_join(pump, NULL);

@@ -4,17 +4,30 @@
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
+#include <zstd.h>
 
 #include "scan/library.h"
 #include "scan/package.h"
 
+#define HAVE_THREADED_XZ (LZMA_VERSION >= 50040002)
+#if HAVE_THREADED_XZ
 #define LZMA_FUNCTIONS(F) F(lzma_stream_decoder_mt) F(lzma_code) F(lzma_end)
+#else
+#define LZMA_FUNCTIONS(F) F(lzma_stream_decoder) F(lzma_code) F(lzma_end)
+#endif
 LAZY_LIBRARY(lzma, LIBLZMA_SONAME, LZMA_FUNCTIONS)
+
+#define ZSTD_FUNCTIONS(F)                                                                          \
+    F(ZSTD_createDCtx)                                                                             \
+    F(ZSTD_decompressStream)                                                                       \
+    F(ZSTD_isError) F(ZSTD_getErrorName) F(ZSTD_DCtx_setParameter) F(ZSTD_freeDCtx)
+LAZY_LIBRARY(zstd, LIBZSTD_SONAME, ZSTD_FUNCTIONS)
 
 enum {
     BLOCK_SIZE = 128 << 10,
     XZ_THREADS_MEMORY = 512 << 20, /* above this, liblzma uses fewer threads */
     XZ_MEMORY_LIMIT = 1 << 30,
+    ZSTD_WINDOW_BITS = 30,
     GZIP_ONLY = 16,
 };
 
@@ -26,6 +39,8 @@ struct stream {
     bool at_end;
     lzma_stream xz;
     z_stream gzip;
+    ZSTD_DCtx *zstd;
+    ZSTD_inBuffer zstd_input;
     unsigned char input[BLOCK_SIZE];
     unsigned char output[BLOCK_SIZE];
 };
@@ -39,7 +54,23 @@ enum compression compression_at(int fd, uint64_t offset)
         return COMPRESSION_OTHER;
     if (!memcmp(start, xz, sizeof xz))
         return COMPRESSION_XZ;
+    if (read_integer(start, 4, false) == ZSTD_MAGICNUMBER)
+        return COMPRESSION_ZSTD;
     return memcmp(start, gzip, sizeof gzip) == 0 ? COMPRESSION_GZIP : COMPRESSION_OTHER;
+}
+
+static lzma_ret start_xz(lzma_stream *xz)
+{
+#if HAVE_THREADED_XZ
+    const lzma_mt options = {.flags = LZMA_CONCATENATED,
+                             .threads = thread_count(),
+                             .memlimit_threading = XZ_THREADS_MEMORY,
+                             .memlimit_stop = XZ_MEMORY_LIMIT};
+
+    return lzma.lzma_stream_decoder_mt(xz, &options);
+#else
+    return lzma.lzma_stream_decoder(xz, XZ_MEMORY_LIMIT, LZMA_CONCATENATED);
+#endif
 }
 
 static bool start_decoder(struct stream *stream, struct error *error)
@@ -47,16 +78,17 @@ static bool start_decoder(struct stream *stream, struct error *error)
     bool ok = true;
 
     if (stream->compression == COMPRESSION_XZ) {
-        const lzma_mt options = {.flags = LZMA_CONCATENATED,
-                                 .threads = thread_count(),
-                                 .memlimit_threading = XZ_THREADS_MEMORY,
-                                 .memlimit_stop = XZ_MEMORY_LIMIT};
-
         if (!load_lzma(error))
             return false;
-        ok = lzma.lzma_stream_decoder_mt(&stream->xz, &options) == LZMA_OK;
+        ok = start_xz(&stream->xz) == LZMA_OK;
     } else if (stream->compression == COMPRESSION_GZIP) {
         ok = inflateInit2(&stream->gzip, MAX_WBITS + GZIP_ONLY) == Z_OK;
+    } else if (stream->compression == COMPRESSION_ZSTD) {
+        if (!load_zstd(error))
+            return false;
+        stream->zstd = zstd.ZSTD_createDCtx();
+        ok = stream->zstd && !zstd.ZSTD_isError(zstd.ZSTD_DCtx_setParameter(
+                                 stream->zstd, ZSTD_d_windowLogMax, ZSTD_WINDOW_BITS));
     }
     return ok || error_set(error, NULL, "cannot start decompressing");
 }
@@ -150,6 +182,32 @@ static ssize_t decode_gzip(struct stream *stream, struct error *error)
     return BLOCK_SIZE - (ssize_t)gzip->avail_out;
 }
 
+static ssize_t decode_zstd(struct stream *stream, struct error *error)
+{
+    ZSTD_outBuffer output = {stream->output, BLOCK_SIZE, 0};
+    ZSTD_inBuffer *input = &stream->zstd_input;
+
+    while (output.pos == 0) {
+        if (input->pos == input->size) {
+            ssize_t size = fill_input(stream, error);
+
+            if (size < 0 || (size == 0 && stream->at_end))
+                return size;
+            *input = (ZSTD_inBuffer){stream->input, size, 0};
+        }
+
+        size_t result = zstd.ZSTD_decompressStream(stream->zstd, &output, input);
+        stream->at_end = result == 0;
+        if (zstd.ZSTD_isError(result) || (input->size == 0 && output.pos == 0 && !stream->at_end)) {
+            error_set(error, NULL, "cannot read its zstd data: %s",
+                      zstd.ZSTD_isError(result) ? zstd.ZSTD_getErrorName(result)
+                                                : "it is truncated");
+            return -1;
+        }
+    }
+    return (ssize_t)output.pos;
+}
+
 ssize_t stream_next(struct stream *stream, const void **block, struct error *error)
 {
     *block = stream->output;
@@ -157,6 +215,8 @@ ssize_t stream_next(struct stream *stream, const void **block, struct error *err
         return decode_xz(stream, error);
     if (stream->compression == COMPRESSION_GZIP)
         return decode_gzip(stream, error);
+    if (stream->compression == COMPRESSION_ZSTD)
+        return decode_zstd(stream, error);
     *block = stream->input;
     return fill_input(stream, error);
 }
@@ -169,5 +229,7 @@ void stream_close(struct stream *stream)
         lzma.lzma_end(&stream->xz);
     if (stream->compression == COMPRESSION_GZIP)
         inflateEnd(&stream->gzip);
+    if (stream->compression == COMPRESSION_ZSTD)
+        zstd.ZSTD_freeDCtx(stream->zstd);
     free(stream);
 }

@@ -1,6 +1,6 @@
 /*
- * A range of a file, decompressed if it is xz or gzip. libarchive and librpm read both, but
- * neither decodes xz on several threads, and libarchive does not check gzip's CRC.
+ * A range of a file, decompressed if it is xz, gzip or zstd. libarchive and librpm read all three,
+ * but neither decodes xz on several threads, and libarchive can stop short of the checksum.
  */
 #pragma once
 
@@ -13,6 +13,7 @@ enum compression {
     COMPRESSION_OTHER, /* or none: the bytes pass through */
     COMPRESSION_XZ,
     COMPRESSION_GZIP,
+    COMPRESSION_ZSTD,
 };
 
 struct stream;

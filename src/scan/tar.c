@@ -12,7 +12,6 @@
 #define ARCHIVE_FUNCTIONS(F)                                                                       \
     F(archive_read_new)                                                                            \
     F(archive_read_support_format_tar)                                                             \
-    F(archive_read_support_filter_zstd)                                                            \
     F(archive_read_support_filter_bzip2)                                                           \
     F(archive_read_support_filter_lzma)                                                            \
     F(archive_read_open)                                                                           \
@@ -131,7 +130,6 @@ static bool read_archive(struct tar_reader *reader)
     struct package *package = reader->package;
 
     lib.archive_read_support_format_tar(reader->archive);
-    lib.archive_read_support_filter_zstd(reader->archive);
     lib.archive_read_support_filter_bzip2(reader->archive);
     lib.archive_read_support_filter_lzma(reader->archive);
     if (lib.archive_read_open(reader->archive, reader, NULL, next_block, NULL) == ARCHIVE_OK)

@@ -135,40 +135,19 @@ bool paths_resolve(const struct paths *paths, const char *path, file_list *found
     return ended;
 }
 
-/* Turns {a,b} into @(a|b), and keeps what else fnmatch's extensions would read as plain text. */
-static char *extended_pattern(const char *glob)
-{
-    struct buf pattern = {0};
-    unsigned depth = 0;
-
-    for (; *glob; glob++) {
-        if (*glob == '{') {
-            depth++;
-            buf_puts(&pattern, "@(");
-        } else if (depth > 0 && strchr(",}", *glob)) {
-            depth -= *glob == '}';
-            buf_putc(&pattern, *glob == ',' ? '|' : ')');
-        } else {
-            buf_printf(&pattern, strchr("()|", *glob) ? "\\%c" : "%c", *glob);
-        }
-    }
-    return buf_take(&pattern);
-}
-
 static bool matches(const char *pattern, const char *path)
 {
-    return path && fnmatch(pattern, path, FNM_PATHNAME | FNM_EXTMATCH) == 0;
+    return path && fnmatch(pattern, path, FNM_PATHNAME) == 0;
 }
 
 bool paths_resolve_glob(const struct paths *paths, const char *pattern, file_list *found)
 {
-    AUTO_FREE char *extended = extended_pattern(pattern);
     bool ended = true;
 
     VEC_EACH (entry, &paths->entries) {
         AUTO_FREE char *twin = merged_usr_twin((*entry)->path);
 
-        if (matches(extended, (*entry)->path) || matches(extended, twin))
+        if (matches(pattern, (*entry)->path) || matches(pattern, twin))
             ended &= follow(paths, (*entry)->path, found);
     }
     return ended;

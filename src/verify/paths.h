@@ -24,7 +24,6 @@ void paths_free(struct paths *paths);
 
 /* These add files that are not links to `found`. Each returns false if it met a loop of links. */
 bool paths_resolve(const struct paths *paths, const char *path, file_list *found);
-/* `pattern` is a glob that may have {a,b}. */
 bool paths_resolve_glob(const struct paths *paths, const char *pattern, file_list *found);
 /* Finds files in any directory by a glob for their last part. */
 bool paths_resolve_name(const struct paths *paths, const char *pattern, file_list *found);

@@ -8,7 +8,6 @@ enum {
     MAX_ALIAS_DEPTH = 16,
     MAX_STEPS = 50 * 1000 * 1000,
     STEPS_PER_POINT = 20,
-    MAX_GLOB_BRACES = 8,
 };
 
 struct alias {
@@ -74,7 +73,7 @@ static bool has_variable(const char *path)
 
 static bool is_glob(const char *text)
 {
-    return strpbrk(text, "*?[{") != NULL;
+    return strpbrk(text, "*?[") != NULL;
 }
 
 static bool is_build_id(const char *text)
@@ -111,20 +110,10 @@ static bool find_by_name(struct resolver *resolver, const char *name, bool is_li
     return ended;
 }
 
-static size_t count_bytes(const char *text, const char *bytes)
-{
-    size_t count = 0;
-
-    for (; (text = strpbrk(text, bytes)); text++)
-        count++;
-    return count;
-}
-
 static bool find_files(struct resolver *resolver, const char *path, bool is_library,
                        file_list *found)
 {
-    /* Matching takes time exponential in the number of alternatives. */
-    if (!spend(resolver, count_bytes(path, "{") > MAX_GLOB_BRACES ? MAX_STEPS : 10 * strlen(path)))
+    if (!spend(resolver, 10 * strlen(path)))
         return true;
     if (!strchr(path, '/'))
         return !spend(resolver, resolver->paths->entries.count) ||

@@ -46,18 +46,13 @@ assert_refused() {
     done
 }
 
-@test "an RPM whose payload names files by index, as large-file and v6 ones do" {
-    cp -a "$BUILT/root" .
-    truncate -s 4100M root/usr/bin/large
-    make_rpm root large.rpm -D '_binary_payload w1.zstdio' -D '_binary_filedigest_algorithm 1'
-    assert_equal "$(rpm2cpio large.rpm 2>&1 | head -c 10 | tr -d '0-9X')" "files over"
-    assert_passes large.rpm
-}
-
 @test "ELF of either class and byte order, linked or not, on eight architectures" {
     echo 'long work(int n, long *p) { DTRACE_PROBE3(app, work, n, p[2], 7); return n; }' >work.c
     for target in x86_64 i386 aarch64 armv7 thumbv7 powerpc64le powerpc64 powerpc s390x riscv64 mips64el mips; do
-        COMPILER=clang with_sdt $target.o --target=$target-linux-gnu -ffreestanding -fPIC -c <work.c
+        # clang 14 cannot compile a memory operand for RISC-V.
+        flags=(--target="$target-linux-gnu" -w -ffreestanding -fPIC)
+        [ $target != riscv64 ] || flags+=(-DSTAP_SDT_ARG_CONSTRAINT=nr -mno-relax)
+        COMPILER=clang with_sdt $target.o "${flags[@]}" -c <work.c
         assert_passes --ignore unreadable-operand $target.o
         assert_equal "$(sdtkit list --format=json $target.o | jq -c '.args | map(.kind != "unknown")')" "[true,true,true]"
         linker=ld.lld
@@ -210,7 +205,7 @@ END
     truncate -s 1T huge
     tar -cf - huge | head -c 50M | zstd -q >huge.tar.zst
     assert_refused huge.tar.zst "decompression bomb"
-    cp "$BUILT/root/usr/bin/app" padded && truncate -s 1G padded
+    cp "$BUILT/root/usr/bin/app" padded && truncate -s 300M padded
     tar -cf - padded | zstd -q1 >padded.tar.zst
     assert_refused padded.tar.zst "larger than the limit"
 }

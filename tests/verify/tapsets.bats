@@ -46,7 +46,8 @@ assert_judged() {
 
 @test "globs, braces and libraries are judged as stap judges them" {
     assert_judged sound 'probe a = process("USR/l*/libwork.so*").mark("w?r*") { }'
-    assert_judged sound 'probe a = process("USR/{bin,sbin}/app").{mark("done"),mark("start")} { }'
+    assert_judged tapset-path 'probe a = process("USR/{bin,sbin}/app").mark("done") { }'
+    assert_judged sound 'probe a = process("USR/bin/app").{mark("done"),mark("start")} { }'
     assert_judged tapset-mark 'probe a = process("USR/bin/app").{mark("done"),mark("stop")} { }'
     assert_judged tapset-path 'probe a = process("USR/s*/app").mark("done") { }'
     assert_judged sound 'probe a = process("USR/bin/user").library("libwork.so.1").mark("work") { }'
