@@ -1,10 +1,11 @@
-AM_CPPFLAGS = -include config.h -I$(srcdir)/src $(SCAN_CFLAGS)
+AM_CPPFLAGS = -include config.h -I$(srcdir)/src $(SCAN_CFLAGS) \
+	-DBINDIR='"$(bindir)"' -DPKGLIBEXECDIR='"$(pkglibexecdir)"'
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wformat=2 -Wwrite-strings -Wstrict-prototypes \
 	-Wmissing-prototypes
 ARFLAGS = cr
 
 bin_PROGRAMS = sdtkit
-sdtkit_SOURCES = src/cli/main.c src/cli/cli.c src/cli/cli.h
+sdtkit_SOURCES = src/cli/main.c src/cli/cli.c src/cli/cli.h src/cli/command.c src/cli/command.h
 sdtkit_LDADD = libinternal.a $(SCAN_LIBS)
 
 noinst_LIBRARIES = libinternal.a
@@ -13,6 +14,7 @@ libinternal_a_SOURCES = \
 	src/base/error.c src/base/error.h \
 	src/base/file.c src/base/file.h \
 	src/base/json.c src/base/json.h \
+	src/base/libexec.c src/base/libexec.h \
 	src/base/map.c src/base/map.h \
 	src/base/memory.c src/base/memory.h \
 	src/base/text.h \
@@ -44,3 +46,4 @@ include tests/local.am
 include src/provider/local.am
 include src/scan/local.am
 include src/adopt/local.am
+include src/record/local.am

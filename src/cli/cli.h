@@ -9,10 +9,14 @@ enum exit_status {
     EXIT_TROUBLE = 2, /* the job could not be done */
 };
 
+int cli_cover(int argc, char **argv);
 int cli_diff(int argc, char **argv);
+int cli_dump(int argc, char **argv);
 int cli_gen(int argc, char **argv);
 int cli_init(int argc, char **argv);
 int cli_list(int argc, char **argv);
+int cli_record(int argc, char **argv);
+int cli_report(int argc, char **argv);
 int cli_verify(int argc, char **argv);
 
 /* These print to stderr and return EXIT_TROUBLE. `command` is argv[0], such as "sdtkit gen". */

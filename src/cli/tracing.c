@@ -1,0 +1,13 @@
+/* sdtkit-tracing, which sdtkit runs for the commands that --disable-tracing leaves out. */
+#include "cli/cli.h"
+#include "cli/command.h"
+
+static const struct command commands[] = {
+    // clang-format off
+    // clang-format on
+};
+
+int main(int argc, char **argv)
+{
+    return commands_main(commands, sizeof commands / sizeof(struct command), argc, argv);
+}
