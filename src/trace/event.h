@@ -1,0 +1,77 @@
+/*
+ * How an event is encoded: a header with its class and time, then its fields, little-endian and
+ * without padding. doc/trace-format.md has the whole format. Code inside a traced process includes
+ * this file, so nothing here calls a library or uses a vector register.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    TRACE_MAX_HEADER_SIZE = 12,
+    TRACE_MAX_EVENT_SIZE = 256 * 1024, /* with its header */
+};
+
+/*
+ * A header holds, from its lowest bit: its form in 2 bits, the class, and the low bits of the time.
+ * A form can be used if the class fits, and the ticks since the previous event fit.
+ */
+enum trace_header_form {
+    TRACE_HEADER_TINY,   /*  3 bytes:  6 bits of class, 16 of time */
+    TRACE_HEADER_SHORT,  /*  4 bytes:  8 bits of class, 22 of time */
+    TRACE_HEADER_MEDIUM, /*  6 bytes: 14 bits of class, 32 of time */
+    TRACE_HEADER_FULL,   /* 12 bytes: 30 bits of class, 64 of time; can always be used */
+};
+
+/* A string field is its bytes, a NUL, and then one of these in a byte. */
+enum trace_string_state {
+    TRACE_STRING_WHOLE,
+    TRACE_STRING_CUT,        /* only its start was recorded */
+    TRACE_STRING_UNREADABLE, /* a null or bad pointer; there are no bytes before the NUL */
+};
+
+#define TRACE_INLINE static inline __attribute__((always_inline))
+
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#define TRACE_LITTLE_ENDIAN(value) (value)
+#else
+#define TRACE_LITTLE_ENDIAN(value) __builtin_bswap64(value)
+#endif
+
+/*
+ * Stores the low `size` bytes of the value and returns their end. So that one store serves every
+ * size, this overwrites 8 bytes.
+ */
+TRACE_INLINE uint8_t *trace_put_integer(uint8_t *at, uint64_t value, size_t size)
+{
+    value = TRACE_LITTLE_ENDIAN(value);
+    __builtin_memcpy(at, &value, sizeof value);
+    return at + size;
+}
+
+/* Ends a string whose bytes end at `at`. */
+TRACE_INLINE uint8_t *trace_end_string(uint8_t *at, enum trace_string_state state)
+{
+    at[0] = 0;
+    at[1] = (uint8_t)state;
+    return at + 2;
+}
+
+/*
+ * Stores the smallest header and returns its end; it may overwrite TRACE_MAX_HEADER_SIZE bytes.
+ * `previous` is the time of the event before this one in the same buffer, or 0 for the first.
+ */
+TRACE_INLINE uint8_t *trace_put_header(uint8_t *at, uint32_t class_id, uint64_t time,
+                                       uint64_t previous)
+{
+    uint64_t elapsed = time - previous, id = (uint64_t)class_id << 2;
+
+    if (__builtin_expect(class_id < 1u << 6 && elapsed < 1u << 16, 1))
+        return trace_put_integer(at, TRACE_HEADER_TINY | id | time << 8, 3);
+    if (class_id < 1u << 8 && elapsed < 1u << 22)
+        return trace_put_integer(at, TRACE_HEADER_SHORT | id | time << 10, 4);
+    if (class_id < 1u << 14 && elapsed <= UINT32_MAX)
+        return trace_put_integer(at, TRACE_HEADER_MEDIUM | id | time << 16, 6);
+    return trace_put_integer(trace_put_integer(at, TRACE_HEADER_FULL | id, 4), time, 8);
+}

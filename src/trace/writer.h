@@ -1,0 +1,65 @@
+/*
+ * Writes a trace, which is a directory that only its owner can read. The trace is valid CTF at
+ * every moment, so it can be read after SIGKILL or a full disk; until it is finished, readers say
+ * that it is incomplete. One thread at a time may use a writer. Ignore SIGXFSZ.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "trace/event.h"
+#include "trace/schema.h"
+
+struct trace_writer;
+
+/*
+ * `path` must be new or an empty directory. With `replace` it may also be a trace, but nothing else
+ * is ever removed. The clock's frequency may be a first estimate. Returns NULL on failure.
+ */
+struct trace_writer *trace_writer_create(const char *path, bool replace,
+                                         const struct trace_clock *clock, struct error *error);
+
+/* These reach the disk before the next events do. A frequency applies to the whole trace. */
+void trace_writer_set_frequency(struct trace_writer *writer, uint64_t frequency);
+void trace_writer_set_property(struct trace_writer *writer, const char *name, const char *value);
+
+/*
+ * Gives the id for the class's events, at any time; equal classes get the same id. Ids count from
+ * 1, and the lowest get the smallest headers. The class is copied.
+ */
+bool trace_writer_add_class(struct trace_writer *writer, const struct trace_class *class,
+                            uint32_t *id, struct error *error);
+
+enum trace_write_result {
+    TRACE_WRITTEN,
+    /* The events before the bad one were written. Go on from an event with a full header. */
+    TRACE_MALFORMED,
+    /* Such as a full disk. The trace ends here, and every later write fails. */
+    TRACE_FAILED,
+};
+
+/*
+ * Writes any number of whole events from one buffer, encoded as trace/event.h says. They are
+ * checked, not trusted. `*time` is the time of the buffer's previous event (0 at first), and is
+ * advanced to that of the last one written. Buffers may be written in any order, and there is
+ * nothing to open or close for a thread. Each call costs about 90 bytes and two system calls.
+ */
+enum trace_write_result trace_write_events(struct trace_writer *writer,
+                                           const struct trace_origin *origin, uint64_t *time,
+                                           const void *events, size_t size, struct error *error);
+
+/* Records that `count` events were dropped shortly before `time`. */
+bool trace_write_loss(struct trace_writer *writer, const struct trace_origin *origin, uint64_t time,
+                      uint64_t count, struct error *error);
+
+struct trace_totals {
+    uint64_t events; /* written, without the sdtkit:lost events */
+    uint64_t lost;
+    uint64_t bytes; /* in the data files */
+};
+
+struct trace_totals trace_writer_totals(const struct trace_writer *writer);
+
+/* Marks the trace complete and frees the writer. Fails if any write failed. */
+bool trace_writer_finish(struct trace_writer *writer, uint64_t end_ticks, struct error *error);
+/* Removes the trace and frees the writer, as when the command could not be started. */
+void trace_writer_discard(struct trace_writer *writer);
