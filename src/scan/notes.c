@@ -217,14 +217,18 @@ static bool read_site(struct note_reader *reader, size_t offset, size_t size)
     size_t word = reader->image->arch->pointer_size;
     const char *descriptor = (const char *)bytes_at(reader, offset);
     const char *strings[3];
+    size_t at = 3 * word;
 
-    for (size_t i = 0, at = 3 * word; i < COUNT_OF(strings); i++) {
+    for (size_t i = 0; i < COUNT_OF(strings); i++) {
         if (at >= size || !memchr(descriptor + at, '\0', size - at))
             return false;
         strings[i] = descriptor + at;
         at += strlen(strings[i]) + 1;
     }
-    if (!*strings[1])
+    /* More than padding after the strings means that a wrong size has swallowed the next note. */
+    while (at < size && !descriptor[at])
+        at++;
+    if (!*strings[1] || size - at > 3)
         return false;
 
     struct reference address = read_reference(reader, offset);
