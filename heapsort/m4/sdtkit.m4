@@ -1,0 +1,441 @@
+# sdtkit.m4 - static probes (SystemTap SDT, USDT) for an Automake package
+# serial 1
+#
+# This file comes from sdtkit. Copy, change and distribute it without any condition.
+#
+# In configure.ac, after the checks for the compiler:
+#
+#     SDTKIT_INIT
+#     SDTKIT_PROVIDER([src/probes.d], [src/hello lib/libhello.la])
+#
+# In each Makefile.am that compiles a source with probes, on a line of its own:
+#
+#     @SDTKIT_RULES@
+#
+# SDTKIT_INIT
+#     Adds --enable-systemtap[=yes|no|auto] (default no; also spelt --enable-dtrace, unless the
+#     package has that option) and --with-tapset-install-dir. Sets enable_systemtap to yes or no,
+#     and gives HAVE_SYSTEMTAP, the conditional ENABLE_SYSTEMTAP and ABS_TAPSET_DIR.
+#
+# SDTKIT_PROVIDER(FILE.d, TARGETS, [HEADER = FILE.h], [TAPSETS], [GEN-FLAGS])
+#     Wires FILE.d to the programs and libraries that carry its probes. All paths start at the top
+#     directory. HEADER and FILE.stp.in are generated into the source tree: commit them, and only
+#     people who change FILE.d need sdtkit. `make sdtkit-update` generates them on demand.
+#     `make install` installs the tapset, and any hand-written TAPSETS, with the installed paths
+#     in place of @SDTKIT_BINARY@. `make installcheck` fails if a probe is missing.
+#     GEN-FLAGS, such as -C, go to `sdtkit gen`.
+#
+# SDTKIT_PROG_DTRACE
+#     Sets DTRACE to sdtkit-dtrace or dtrace, for a package with its own -h and -G rules.
+#     With SDTKIT_INIT, probes can then be on only if one of them is found.
+
+m4_pattern_forbid([^_SDTKIT_])
+
+AC_DEFUN_ONCE([SDTKIT_INIT],
+[AC_ARG_ENABLE([systemtap],
+  [AS_HELP_STRING([--enable-systemtap@<:@=yes|no|auto@:>@],
+    [build in static probes for SystemTap, bpftrace and gdb @<:@no@:>@])],
+  [], [enable_systemtap=${sdtkit_enable_dtrace-no}])
+AC_CONFIG_COMMANDS_PRE([_SDTKIT_DTRACE_OPTION])
+AC_ARG_WITH([tapset-install-dir],
+  [AS_HELP_STRING([--with-tapset-install-dir=DIR],
+    [where to install SystemTap tapsets @<:@DATADIR/systemtap/tapset@:>@])])
+AS_CASE([$with_tapset_install_dir],
+  ['' | yes], [ABS_TAPSET_DIR='${datadir}/systemtap/tapset'],
+  [no], [ABS_TAPSET_DIR=],
+  [/* | \$[]*], [ABS_TAPSET_DIR=$with_tapset_install_dir],
+  [AC_MSG_ERROR([--with-tapset-install-dir needs an absolute path, not '$with_tapset_install_dir'])])
+AC_SUBST([ABS_TAPSET_DIR])
+
+AS_CASE([$enable_systemtap],
+  [yes | auto], [_SDTKIT_CHECK_TOOLS],
+  [no], [],
+  [AC_MSG_ERROR([--enable-systemtap takes yes, no or auto, not '$enable_systemtap'])])
+AC_MSG_CHECKING([whether to build in static probes])
+AC_MSG_RESULT([$enable_systemtap])
+AS_IF([test "$enable_systemtap" = yes],
+  [AC_DEFINE([HAVE_SYSTEMTAP], [1], [Define to 1 if static probes are built in.])])
+AM_CONDITIONAL([ENABLE_SYSTEMTAP], [test "$enable_systemtap" = yes])
+])
+
+AC_DEFUN([SDTKIT_PROVIDER],
+[AC_REQUIRE([SDTKIT_INIT])AC_REQUIRE([_SDTKIT_WIRING])dnl
+m4_ifblank([$2], [m4_fatal([$0 needs a provider file, and the targets that carry its probes])])dnl
+m4_pushdef([_SDTKIT_STEM], [m4_bpatsubst(m4_normalize([$1]), [\.[^./]*$])])dnl
+_SDTKIT_ADD(m4_normalize([$1]), m4_normalize([$2]),
+  m4_default_nblank(m4_normalize([$3]), _SDTKIT_STEM.h), _SDTKIT_STEM.stp.in,
+  m4_normalize([$4]), m4_normalize([$5]))dnl
+m4_popdef([_SDTKIT_STEM])])
+
+AC_DEFUN([SDTKIT_PROG_DTRACE],
+[m4_divert_once([DEFAULTS], [sdtkit_needs_dtrace=yes])dnl
+AC_ARG_VAR([DTRACE], [the program that compiles provider files: sdtkit-dtrace or dtrace])dnl
+AC_CHECK_PROGS([DTRACE], [sdtkit-dtrace dtrace])])
+
+# Expanded last, when all the package's own options are known.
+AC_DEFUN([_SDTKIT_DTRACE_OPTION],
+[m4_bmatch(m4_defn([_AC_USER_OPTS]), [^enable_dtrace$], [],
+  [m4_divert_text([INIT_PREPARE], [AC_ARG_ENABLE([dtrace],
+    [AS_HELP_STRING([--enable-dtrace], [same as --enable-systemtap])],
+    [sdtkit_enable_dtrace=$enableval])])])])
+
+# Turns enable_systemtap from yes or auto into yes or no, by compiling a real probe.
+AC_DEFUN([_SDTKIT_CHECK_TOOLS],
+[AC_LANG_PUSH(AC_PROVIDE_IFELSE([AC_PROG_CC], [C], [AC_PROVIDE_IFELSE([AC_PROG_CXX], [C++], [C])]))
+AC_CACHE_CHECK([whether a probe from sys/sdt.h compiles], [sdtkit_cv_probe],
+  [AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <sys/sdt.h>
+#ifndef STAP_PROBE1
+#error this is not the sys/sdt.h of SystemTap
+#endif]], [[STAP_PROBE1(conftest, probe, 1);]])], [sdtkit_cv_probe=yes], [sdtkit_cv_probe=no])])
+AC_CACHE_CHECK([the bits in a pointer], [sdtkit_cv_bits],
+  [AC_COMPILE_IFELSE([AC_LANG_SOURCE([[extern char wide[sizeof (void *) == 8 ? 1 : -1];]])],
+    [sdtkit_cv_bits=64], [sdtkit_cv_bits=32])])
+AC_LANG_POP
+AS_IF([test "$sdtkit_cv_probe" = no],
+  [sdtkit_lack="a working sys/sdt.h: install systemtap-sdt-devel (Fedora, RHEL, SUSE) or systemtap-sdt-dev (Debian, Ubuntu)"],
+  [test "$sdtkit_needs_dtrace,$DTRACE" = yes, &&
+    test -z "`command -v sdtkit-dtrace || command -v dtrace`"],
+  [sdtkit_lack="dtrace: install sdtkit, systemtap-sdt-dtrace (Fedora 41, RHEL 10 and later), systemtap-sdt-devel or systemtap-sdt-dev"],
+  [sdtkit_lack=])
+AS_IF([test -z "$sdtkit_lack"], [enable_systemtap=yes],
+  [test "$enable_systemtap" = auto], [enable_systemtap=no],
+  [AC_MSG_ERROR([static probes need $sdtkit_lack])])])
+
+# _SDTKIT_ADD(FILE.d, TARGETS, HEADER, TEMPLATE, TAPSETS, GEN-FLAGS)
+m4_define([_SDTKIT_ADD],
+[m4_append([_SDTKIT_TABLE], [$1|$2|$3|$4|$5|$6], m4_newline)dnl
+m4_append([_SDTKIT_WRITTEN], m4_map_args_w([$1 $5], [_SDTKIT_IN_SRCDIR(], [)]))dnl
+m4_append([_SDTKIT_GENERATED], m4_map_args_w([$3 $4], [_SDTKIT_IN_SRCDIR(], [)]))])
+m4_define([_SDTKIT_IN_SRCDIR], [[ $(top_srcdir)/$1]])
+
+# The switch is a header named through DEFS: `make CPPFLAGS=...` cannot drop it, it does not
+# depend on config.h, and objects are rebuilt when it changes.
+AC_DEFUN([_SDTKIT_WIRING],
+[AC_REQUIRE([AC_PROG_AWK])dnl
+AC_ARG_VAR([SDTKIT], [the sdtkit program, needed only after a provider file has changed])dnl
+: "${SDTKIT:=sdtkit}"
+AC_SUBST([SDTKIT_RULES])AM_SUBST_NOTMAKE([SDTKIT_RULES])dnl
+AC_CONFIG_COMMANDS_PRE([DEFS="$DEFS -DHAVE_SDTKIT_CONFIG_H -I\${top_builddir}/.sdtkit"
+SDTKIT_RULES='sdtkit_written =m4_defn([_SDTKIT_WRITTEN])
+sdtkit_generated =m4_defn([_SDTKIT_GENERATED])
+m4_defn([_SDTKIT_BUILD_RULES])'
+test "$enable_systemtap" = no || SDTKIT_RULES=$SDTKIT_RULES'm4_defn([_SDTKIT_INSTALL_RULES])'])
+AC_CONFIG_COMMANDS([sdtkit],
+[AS_MKDIR_P([.sdtkit])
+{ echo "srcdir='$srcdir' $sdtkit_settings" && cat <<\_SDTEOF
+providers='m4_defn([_SDTKIT_TABLE])'
+m4_defn([_SDTKIT_HELPER])_SDTEOF
+} >.sdtkit/helper && $SHELL .sdtkit/helper configure ||
+  AC_MSG_ERROR([cannot wire in the static probes])],
+[sdtkit_settings='probes=$enable_systemtap bits=$sdtkit_cv_bits shared=$enable_shared'])])
+
+# Any make reads these. Only GNU make finds the objects; others check the header beside them.
+m4_define([_SDTKIT_BUILD_RULES],
+[sdtkit_dir = $(top_builddir)/.sdtkit
+sdtkit_helper = cd $(top_builddir) && SDTKIT="$(SDTKIT)" $(SHELL) .sdtkit/helper
+sdtkit_object_lists = $(patsubst %_SOURCES,%_OBJECTS,$(filter %_SOURCES,$(.VARIABLES)))
+sdtkit_objects = $(foreach list,$(sdtkit_object_lists),$($(list)))
+DISTFILES += $(sdtkit_written) $(sdtkit_generated)
+.PHONY: sdtkit-update sdtkit-distclean
+$(sdtkit_objects) all-am all-recursive distdir: $(sdtkit_dir)/stamp
+$(sdtkit_dir)/stamp: $(sdtkit_written) $(sdtkit_generated) $(sdtkit_dir)/sdtkit-config.h
+	@$(sdtkit_helper) refresh
+$(sdtkit_generated):
+$(sdtkit_dir)/sdtkit-config.h:
+	cd $(top_builddir) && $(SHELL) ./config.status sdtkit
+sdtkit-update:
+	@$(sdtkit_helper) update
+distclean-generic: sdtkit-distclean
+sdtkit-distclean:
+	rm -rf $(sdtkit_dir)
+])
+
+# Added when probes are on, and for GNU make. Paths are asked of make at install time, so that they
+# follow conditionals and `make install prefix=...`.
+m4_define([_SDTKIT_INSTALL_RULES],
+[sdtkit_lists = $(filter-out EXTRA_%,$(filter %_PROGRAMS %_LIBRARIES %_LTLIBRARIES,$(.VARIABLES)))
+sdtkit_place = $(patsubst nobase_%,%,$(subst _$(lastword $(subst _, ,$(list))),,$(list)))
+.PHONY: sdtkit-locate sdtkit-install sdtkit-uninstall sdtkit-installcheck
+sdtkit-locate:
+	@: $(foreach list,$(sdtkit_lists),$(foreach file,$(filter $(sdtkit_target),$($(list))), \
+	  ; printf "%s\n" "sdtkit|$(list)|$(file)|$($(sdtkit_place)dir)"))
+install-data-am: sdtkit-install
+uninstall-am: sdtkit-uninstall
+installcheck-am: sdtkit-installcheck
+sdtkit-install sdtkit-uninstall sdtkit-installcheck: $(sdtkit_dir)/sdtkit-config.h
+	@$(am__make_dryrun) && exit; \
+	export MAKE="$(MAKE) $(AM_MAKEFLAGS)" AWK="$(AWK)" INSTALL_DATA="$(INSTALL_DATA)" \
+	  DESTDIR="$(DESTDIR)" subdir="$(subdir)" tapsetdir="$(ABS_TAPSET_DIR)" transform="$(transform)"; \
+	$(sdtkit_helper) $(@:sdtkit-%=%)
+sdtkit-install: $(sdtkit_dir)/stamp
+])
+
+# config.status writes this to .sdtkit/helper, after its settings. It runs in the top build directory.
+m4_define([_SDTKIT_HELPER],
+[set -ef
+export LC_ALL=C
+newline='
+'
+
+fail() {
+    printf '%s\n' "$@" >&2
+    exit 1
+}
+
+each_provider() {
+    printf '%s\n' "$providers" | while IFS='|' read -r source targets header template tapsets flags; do
+        "$@" </dev/null
+    done
+}
+
+# Sets dir to the directory whose Makefile builds the target $1, and name to what it calls it.
+find_makefile() {
+    dir=$1
+    while [ "$dir" != . ] && [ "$dir" != / ]; do
+        dir=$(dirname "$dir")
+        name=${1#"$dir"/}
+        objects=$(printf '%s\n' "$name" | sed 's/[^A-Za-z0-9_@]/_/g')_OBJECTS
+        for makefile in "$dir/Makefile" "$dir/GNUmakefile"; do
+            if grep "^$objects *=" "$srcdir/$makefile.in" >/dev/null 2>&1; then return; fi
+        done
+    done
+    fail "configure.ac: error: no Makefile.am builds '$1', a target of $source" \
+        "  hint: give its path from the top directory, as in src/hello or lib/libhello.la"
+}
+
+write_if_changed() {
+    printf '%s\n' "$2" | cmp -s - "$1" || printf '%s\n' "$2" >"$1"
+}
+
+wire() {
+    for file in $source $tapsets; do
+        [ -f "$srcdir/$file" ] || fail "configure.ac: error: $file does not exist"
+    done
+    for target in $targets; do
+        find_makefile "$target"
+        grep '^@SDTKIT_RULES@' "$srcdir/$makefile.in" >/dev/null ||
+            fail "${makefile#./}.am: error: $name carries probes, but the line @SDTKIT_RULES@ is missing"
+        grep '@DEFS@' "$srcdir/$makefile.in" >/dev/null ||
+            fail "${makefile#./}.am: error: DEFS lacks @DEFS@, so $name would get no probes"
+    done
+    # Any source can include the header by its base name, unless two providers share that name.
+    base=${header##*/}
+    case $srcdir in /* | ?:*) up= ;; *) up=../ ;; esac
+    if [ "$(printf '%s\n' "$providers" | cut -d'|' -f3 | sed 's|.*/||' | grep -Fxc "$base")" = 1 ]; then
+        write_if_changed ".sdtkit/$base" "#include \"$up$srcdir/$header\""
+    else
+        rm -f ".sdtkit/$base"
+    fi
+}
+
+have_sdtkit() {
+    command -v "${SDTKIT%% *}" >/dev/null 2>&1
+}
+
+# generate --header|--tapset FILE
+generate() {
+    have_sdtkit || fail "$source: error: $2 must be generated from it, but '$SDTKIT' is not installed" \
+        "  hint: install sdtkit, or restore $source and $2 to versions that match"
+    echo "$SDTKIT gen $1 --travel ${flags:+$flags }-o $2 $source"
+    (cd "$srcdir" && eval "$SDTKIT gen $1 --travel $flags"' -o "$2" "$source"')
+}
+
+update() {
+    generate --header "$header"
+    generate --tapset "$template"
+}
+
+# Content decides, since checkouts and patches scramble times and line ends.
+refresh() {
+    sum=$(tr -d '\r' <"$srcdir/$source" | cksum | tr -s '\t ' '  ')
+    for file in "$header" "$template"; do
+        grep -E "sdtkit-source: $sum([^0-9]|\$)" "$srcdir/$file" >/dev/null 2>&1 || update
+    done
+}
+
+# Prints KIND|DIRECTORY|PATH for each target that this configuration builds. KIND is program,
+# shared or static, with the installed path; or internal or unbuilt, with one in the build tree.
+locate() {
+    for target in $targets; do
+        find_makefile "$target"
+        [ -f "$makefile" ] || continue
+        answer=$(cd "$dir" && $MAKE -s sdtkit-locate \
+            sdtkit_target="$(printf '%s\n' "$name" | sed 's/@\([^@]*\)@/${\1}/g')")
+        printf '%s\n' "$answer" | sed -n 's/^sdtkit|//p' | while IFS='|' read -r list file place; do
+            folder=$(dirname "$file") leaf=${file##*/} built=$dir/$file kind=static
+            case $list in
+            noinst_* | check_*) place= ;;
+            nobase_*) [ "$folder" = . ] || place=$place/$folder ;;
+            esac
+            case $list in
+            *_PROGRAMS)
+                [ ! -f "$dir/$folder/.libs/$leaf" ] || built=$dir/$folder/.libs/$leaf
+                kind=program leaf=$(printf '%s\n' "$leaf" | sed "$transform")
+                ;;
+            *_LTLIBRARIES)
+                if [ -f "$built" ]; then
+                    # dlname is the soname, which the runtime package ships.
+                    leaf=$(sed -n "s/^dlname='\(..*\)'/\1/p" "$built")
+                    [ -z "$leaf" ] || kind=shared
+                    [ -n "$leaf" ] || leaf=$(sed -n "s/^old_library='\(.*\)'/\1/p" "$built")
+                    built=$dir/$folder/.libs/$leaf
+                elif [ "$shared" != no ] && [ -n "$place" ]; then
+                    printf '%s\n' "unbuilt|$dir|$built"
+                    continue
+                fi
+                ;;
+            esac
+            case $place in
+            '') printf '%s\n' "internal|$dir|$built" ;;
+            /*) printf '%s\n' "$kind|$dir|$place/$leaf" ;;
+            *) fail "$makefile: error: $file is installed in '$place', which is not an absolute path" ;;
+            esac
+        done
+    done
+}
+
+# paths KINDS [DIRECTORY]: picks from what locate printed.
+paths() {
+    printf '%s\n' "$places" | $AWK -F'|' -v kinds="^($1)\$" -v dir="$2" \
+        '$1 ~ kinds && (dir == "" || $2 == dir) { sub(/^[^|]*.[^|]*./, ""); print }'
+}
+
+# Prints "PROVIDER:PROBE required" or "PROVIDER:PROBE optional" for each declared probe.
+declared() {
+    $AWK -F'"' '$5 == ").mark(" { print $4 ":" $6, ($7 ~ /[?]/ ? "optional" : "required") }' \
+        "$srcdir/$template"
+}
+
+# fill TEMPLATE NAME BINARIES: adds to the tapset NAME, repeating each probe point for each binary.
+fill() {
+    binaries=$3 $AWK -v several="$(paths 'program|shared|unbuilt' | sed 1d | wc -l)" '
+        BEGIN {
+            count = split(ENVIRON["binaries"], binary, "\n")
+            for (i = 1; i <= count; i++) {
+                gsub(/[\\"]/, "\\\\&", binary[i])
+                modules = modules (i > 1 ? ":" : "") binary[i]
+            }
+        }
+        {
+            sub(/\r$/, ""); sub(/^\357\273\277/, ""); done = ""; rest = $0
+            while (match(rest, /process\("@SDTKIT_BINARY@"\)(\.[a-z_]+(\(("[^"]*"|[^")])*\))?)*( *[?!])?/)) {
+                done = done substr(rest, 1, RSTART - 1)
+                point = substr(rest, RSTART, RLENGTH); rest = substr(rest, RSTART + RLENGTH)
+                sub(/^[^)]*./, "", point)
+                if (several + 0 && point !~ /[?!]$/) point = point " ?"
+                if (!count) done = done "process" point
+                for (i = 1; i <= count; i++)
+                    done = done (i > 1 ? ", " : "") "process(\"" binary[i] "\")" point
+            }
+            pieces = split(done rest, piece, "@SDTKIT_BINARY@"); line = piece[1]
+            for (i = 2; i <= pieces; i++) line = line modules piece[i]
+            print line
+        }' "$srcdir/$1" >>"$work/$2"
+    [ -z "$(paths '.*' "$subdir")" ] || printf '%s\n' "$2" >>"$work/.names"
+}
+
+# Libraries get a tapset of their own, named for their width, so that two builds install together.
+make_tapsets() {
+    places=$(locate)
+    provider=$(declared | sed 's/:.*//;q')
+    programs=$(paths program) libraries=$(paths 'shared|unbuilt')
+    if [ -z "$provider" ] || [ -z "$places" ]; then return; fi
+    if [ "$mode" = install ] && [ -n "$(paths unbuilt)" ]; then
+        [ -z "$(paths unbuilt "$subdir")" ] || fail "$(paths unbuilt "$subdir"): error: not built yet"
+        # Its own directory completes the tapset.
+        libraries=$(paths shared)
+        [ -n "$programs$libraries" ] || return 0
+    fi
+    [ -z "$programs" ] || fill "$template" "$provider.stp" "$programs"
+    [ -z "$libraries" ] || fill "$template" "$provider-$bits.stp" "$libraries"
+    if [ -z "$programs$libraries" ]; then
+        fill "$template" "$provider.stp" ''
+        [ "$mode" != install ] || [ -z "$(paths '.*' "$subdir")" ] || echo >&2 \
+            "$source: note: no target is an installed program or shared library, so its aliases need stap -c or -x"
+    fi
+    for file in $tapsets; do
+        name=${file##*/} name=${name%.in} name=${name%.stp}
+        [ -z "$(paths 'shared|unbuilt')" ] || name=$name-$bits
+        fill "$file" "$name.stp" "$programs${programs:+${libraries:+$newline}}$libraries"
+    done
+}
+
+# Prints PROVIDER:PROBE for each site in the file $1.
+sites() {
+    readelf -n "$1" | $AWK '$1 == "Provider:" { provider = $2 } $1 == "Name:" { print provider ":" $2 }'
+}
+
+# Needs only binutils. It leaves in $work/.arguments what `sdtkit verify` needs to check the rest.
+check_by_name() {
+    places=$(locate)
+    [ -n "$(paths '.*' "$subdir")" ] || return 0
+    declared | cut -d' ' -f1 >"$work/.declared"
+    : >"$work/.sites"
+    printf '%s\n' "$places" | while IFS='|' read -r kind dir file; do
+        case $kind in
+        internal | unbuilt)
+            # Objects for link-time optimisation hold no code yet.
+            readelf -S "$file" 2>/dev/null | $AWK '/gnu.lto_/ { exit 1 } END { if (!NR) exit 1 }' || continue
+            ;;
+        *) file=$DESTDIR$file ;;
+        esac
+        # The target of another directory may have been left out of SUBDIRS.
+        [ -f "$file" ] || [ "$dir" = "$subdir" ] || continue
+        [ -f "$file" ] || fail "$file: error: not installed"
+        sites "$file" | grep -Fx -f "$work/.declared" >>"$work/.sites" ||
+            fail "$file: error: it is a target of $source, but has none of its probes"
+        [ "$kind" = internal ] || [ -n "$DESTDIR" ] || printf '%s\n' "$file" >>"$work/.arguments"
+        [ "$kind" = internal ] || [ -n "$flags" ] || echo "--against=$srcdir/$source" >>"$work/.arguments"
+    done
+    [ -s "$work/.sites" ] || return 0
+    missing=$(declared | sed -n 's/ required$//p' | grep -Fxv -f "$work/.sites" | tr '\n' ' ')
+    [ -z "$missing" ] || fail "$source: error: declared, but in no target: $missing"
+    echo "$source: the probes are in place"
+}
+
+mode=$1
+case $mode in
+configure)
+    each_provider wire
+    if [ "$probes" = yes ]; then switch=1; else switch=0; fi
+    write_if_changed .sdtkit/sdtkit-config.h \
+        "#ifndef SDTKIT_PROBES$newline#define SDTKIT_PROBES $switch$newline#endif"
+    exit
+    ;;
+refresh | update)
+    each_provider "$mode"
+    exec touch .sdtkit/stamp
+    ;;
+esac
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+trap 'exit 1' HUP INT TERM
+touch "$work/.names" "$work/.arguments"
+[ "$mode" != installcheck ] || each_provider check_by_name
+[ -z "$tapsetdir" ] || each_provider make_tapsets
+sort -u "$work/.names" | while read -r name; do
+    tapset=$DESTDIR$tapsetdir/$name
+    case $mode in
+    install)
+        echo " $INSTALL_DATA $name '$DESTDIR$tapsetdir'"
+        (cd "$subdir" && umask 022 && mkdir -p "$DESTDIR$tapsetdir" &&
+            eval "$INSTALL_DATA"' "$work/$name" "$tapset"')
+        [ "$tapsetdir" = /usr/share/systemtap/tapset ] ||
+            echo "note: to use $name, run stap with -I $tapsetdir"
+        ;;
+    uninstall)
+        echo " rm -f '$tapset'"
+        rm -f "$tapset"
+        ;;
+    installcheck)
+        cmp -s "$work/$name" "$tapset" || fail "$tapset: error: missing, or not from this build"
+        [ -n "$DESTDIR" ] || printf '%s\n' "--tapset=$tapset" >>"$work/.arguments"
+        ;;
+    esac
+done
+if [ "$mode" = installcheck ] && [ -s "$work/.arguments" ] && have_sdtkit; then
+    # shellcheck disable=SC2086
+    sort -u "$work/.arguments" | tr '\n' '\0' | xargs -0 $SDTKIT verify ${DESTDIR:+"--root=$DESTDIR"}
+fi
+])

@@ -1,0 +1,74 @@
+# Runs SystemTap modules in a qemu guest with Debian's kernel, since a build machine may not load
+# modules and must not be traced as a whole. Needs debian.bash.
+
+unpack_guest_kernel() {
+    local arch=amd64 image release package
+    image=$(dpkg-deb -f "$(debian_package linux-image-cloud-amd64 $arch)" Depends) || return
+    image=${image%% *} release=${image#linux-image-}
+    local series
+    series=$(cut -d. -f1,2 <<<"$release")
+    for package in "$image" "linux-headers-$release" \
+        "linux-headers-${release%-cloud-amd64}-common" "linux-kbuild-$series"; do
+        dpkg-deb -x "$(debian_package "$package" $arch)" . || return
+    done
+    ln -s "boot/vmlinuz-$release" vmlinuz
+    ln -s "usr/src/linux-headers-$release" build
+    sed -i "s|/usr/src|$GUEST_KERNEL/usr/src|" build/Makefile
+    ln -s "../linux-headers-${release%-cloud-amd64}-common" build/source
+
+    # Linux 6.1's stable series renamed a function that SystemTap 4.8 calls.
+    cp -r /usr/share/systemtap/runtime runtime
+    grep -q task_work_cancel_func runtime/stp_task_work.c ||
+        sed -i 's/\btask_work_cancel\b/task_work_cancel_func/g' runtime/stp_task_work.c
+}
+
+# Fails if the kernel cannot be downloaded.
+prepare_guest() {
+    export GUEST_KERNEL=$SDTKIT_CACHE/guest-kernel
+    cached "$GUEST_KERNEL" unpack_guest_kernel
+}
+
+# guest_add ROOT PROGRAM...: copies programs and their libraries to the same paths under ROOT.
+guest_add() {
+    local root=$1 program
+    shift
+    for program; do
+        { echo "$program" && ldd "$program" | grep -o '/[^ ]*'; } | xargs cp -L --parents -t "$root"
+    done
+}
+
+# guest_module ROOT NAME STAP-ARGUMENT...: compiles ROOT/NAME.ko.
+guest_module() {
+    local root=$1 name=$2
+    shift 2
+    (cd "$root" && SYSTEMTAP_DIR=$BATS_FILE_TMPDIR/systemtap \
+        stap -w -r "$GUEST_KERNEL/build" -R "$GUEST_KERNEL/runtime" -p4 -m "$name" "$@" >&2)
+}
+
+# guest_run ROOT <SCRIPT: boots ROOT, runs the shell script and prints its output.
+guest_run() {
+    local root=$1
+    mkdir -p "$root"/{bin,dev,proc,sys,tmp}
+    cp "$(command -v busybox)" "$root/bin/busybox"
+    guest_add "$root" "$(command -v staprun)" "$(find /usr/lib* -name stapio -print -quit)"
+    cat >"$root/script"
+    cat >"$root/init" <<'END'
+#!/bin/busybox sh
+/bin/busybox --install -s /bin
+export PATH=/bin:/usr/bin
+mount -t devtmpfs dev /dev
+mount -t proc proc /proc
+mount -t sysfs sys /sys
+mount -t debugfs debug /sys/kernel/debug
+sh /script >/tmp/output 2>&1
+cat /tmp/output >/dev/ttyS1
+poweroff -f
+END
+    chmod +x "$root/init"
+    (cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$root.cpio"
+    timeout 300 qemu-system-x86_64 -accel tcg -nic none -m 512 -display none -no-reboot \
+        -kernel "$GUEST_KERNEL/vmlinuz" -initrd "$root.cpio" -append 'console=ttyS0 panic=-1 quiet' \
+        -serial "file:$root.console" -serial "file:$root.output" </dev/null
+    cat "$root.console" >&2
+    tr -d '\r' <"$root.output"
+}
