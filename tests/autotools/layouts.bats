@@ -1,0 +1,132 @@
+#!/usr/bin/env bats
+# Libraries, several providers and several binaries.
+
+load ../lib/common
+load ../lib/autotools
+
+setup_file() {
+    mkdir "$BATS_FILE_TMPDIR/package" && cd "$BATS_FILE_TMPDIR/package" || return
+    make_libtool_package
+    mkdir ../build && cd ../build || return
+    export USR=$BATS_FILE_TMPDIR/usr
+    ../package/configure -q --enable-systemtap --prefix="$USR"
+    make -s -j4 install
+}
+
+configure() {
+    "$BATS_FILE_TMPDIR/package/configure" -q --enable-systemtap "$@"
+}
+
+# binaries_of TAPSET: the paths in its probe points.
+binaries_of() {
+    grep -o 'process("[^"]*' "$1" | cut -d'"' -f2 | sort -u
+}
+
+@test "shared and static libraries have the probes of their convenience libraries" {
+    for library in libcore-2.0.so.3 libcore-2.0.a; do
+        assert_equal "$(probes_in "$USR/lib/$library")" $'core:call\ncore:left\ncore:right'
+    done
+    make -s -C "$BATS_FILE_TMPDIR/build" installcheck
+    sdtkit verify --strict --against "$BATS_FILE_TMPDIR/package/lib/core.d" "$USR/lib"
+}
+
+@test "a second library of the provider has a semaphore of its own" {
+    run -0 readelf -n "$USR/lib/suite/plugin.so"
+    [[ $output =~ Semaphore:\ 0x0*[1-9a-f] ]]
+}
+
+@test "guarded probes in convenience libraries fire" {
+    # shellcheck disable=SC2016
+    run -0 gdb -q -nx -batch -ex start -ex 'break -probe-stap core:left' \
+        -ex 'break -probe-stap core:right' -ex continue -ex 'print $_probe_arg0' \
+        -ex continue -ex 'print $_probe_arg0' "$USR/bin/one"
+    assert_equal "$(sed -n 's/^[$]. = //p' <<<"$output")" $'2\n3'
+}
+
+@test "tapsets name sonames and the programs that were built" {
+    cd "$USR/$TAPSETS"
+    assert_equal "$(ls)" $'app-more.stp\napp.stp\ncore-64.stp'
+    assert_equal "$(binaries_of core-64.stp)" "$USR/lib/libcore-2.0.so.3"$'\n'"$USR/lib/suite/plugin.so"
+    assert_equal "$(binaries_of app.stp)" "$USR/bin/one"$'\n'"$USR/libexec/cxx/two"
+}
+
+@test "a hand-written tapset gets the same paths" {
+    grep -F "modules = \"$USR/bin/one:$USR/libexec/cxx/two\"" "$USR/$TAPSETS/app-more.stp"
+    run -0 stap_without_kernel -I "$USR/$TAPSETS" -p2 -e 'probe app_main { println(modules) }'
+    assert_contains "$output" "process(\"$USR/bin/one\").function(\"main@"
+    assert_contains "$output" "process(\"$USR/libexec/cxx/two\").function(\"main@"
+}
+
+@test "an alias works with any one of its binaries installed" {
+    mkdir tapsets
+    for absent in bin/one libexec/cxx/two; do
+        sed "s|$USR/$absent|/not/installed|" "$USR/$TAPSETS/app.stp" >tapsets/app.stp
+        run -0 stap_without_kernel -I tapsets -p2 -e 'probe app_start { println(probestr) }'
+        assert_equal "$(grep -c "^process(\"$USR" <<<"$output")" 1
+    done
+}
+
+@test "32-bit and 64-bit builds install side by side" {
+    command -v i686-linux-gnu-gcc || skip "this distribution has no complete cross compiler"
+    cp -a "$USR" usr
+    configure --host=i686-linux-gnu --prefix="$PWD/usr" --libdir="$PWD/usr/lib32" \
+        CPPFLAGS="$(with_sdt_header)"
+    make -s install installcheck SUBDIRS='lib plugin'
+    cmp "usr/$TAPSETS/core-64.stp" "$USR/$TAPSETS/core-64.stp"
+    run -0 stap_without_kernel -I "usr/$TAPSETS" -p2 -e 'probe core_left { println(n) }'
+    assert_contains "$output" "process(\"$USR/lib/libcore-2.0.so.3"
+    assert_contains "$output" "process(\"$PWD/usr/lib32/libcore-2.0.so.3"
+}
+
+@test "a conditional program joins the tapset; static libraries get aliases for any process" {
+    configure --enable-extra --disable-shared --prefix=/usr
+    make -s -j4 install DESTDIR="$PWD/stage"
+    make -s installcheck DESTDIR="$PWD/stage"
+    assert_contains "$(binaries_of "stage/usr/$TAPSETS/app.stp")" /usr/sbin/extra
+    run -0 stap_without_kernel -I "stage/usr/$TAPSETS" -p2 -c stage/usr/bin/one \
+        -e 'probe core_right { println(n) }'
+    assert_contains "$output" "stage/usr/bin/one"
+    make -s clean uninstall DESTDIR="$PWD/stage"
+    assert_equal "$(find stage -name '*.stp')" ""
+}
+
+@test "installcheck fails if one target has no site, though others have all the probes" {
+    cd "$BATS_FILE_TMPDIR/build"
+    make -s install DESTDIR="$BATS_TEST_TMPDIR"
+    objcopy -R .note.stapsdt "$BATS_TEST_TMPDIR$USR/libexec/cxx/two"
+    run -2 make -s installcheck DESTDIR="$BATS_TEST_TMPDIR" SDTKIT=not-installed
+    assert_contains "$output" "cxx/two: error: it is a target of src/probes.d, but has none"
+}
+
+@test "non-recursive C++ only: two files of one provider, a plain archive, flags for gen" {
+    write configure.ac <<'END'
+AC_INIT([flat], [1])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([foreign subdir-objects nostdinc -Wall -Werror])
+AC_PROG_CXX
+AC_PROG_RANLIB
+AM_PROG_AR
+SDTKIT_PROVIDER([a/probes.d], [a/tool], [], [], [-C -DCOUNT=int])
+SDTKIT_PROVIDER([b/probes.d], [b/libb.a a/tool])
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+END
+    write Makefile.am <<'END'
+bin_PROGRAMS = a/tool
+a_tool_SOURCES = a/main.cc
+a_tool_LDADD = b/libb.a
+noinst_LIBRARIES = b/libb.a
+b_libb_a_SOURCES = b/b.cc
+@SDTKIT_RULES@
+END
+    write a/probes.d <<<'provider flat { probe a(COUNT n); };'
+    write b/probes.d <<<'provider flat { probe b(); };'
+    write a/main.cc <<<$'#include "probes.h"\nvoid b();\nint main() { FLAT_A(1); b(); }'
+    write b/b.cc <<<$'#include "probes.h"\nvoid b() { FLAT_B(); }'
+    bootstrap
+    ./configure -q --enable-systemtap --prefix="$PWD/usr"
+    make -s -j4 install
+    make -s installcheck
+    run -0 stap_without_kernel -I "usr/$TAPSETS" -p2 -e 'probe flat_a, flat_b { println(probestr) }'
+    assert_equal "$(grep -c '^process(".*/usr/bin/tool")' <<<"$output")" 2
+}
