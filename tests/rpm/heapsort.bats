@@ -1,0 +1,82 @@
+#!/usr/bin/env bats
+# The spec template, as heapsort.spec, under rpmbuild.
+
+load ../lib/common
+load ../lib/autotools
+load ../lib/heapsort
+load ../lib/rpm
+
+@test "heapsort.spec is the template, filled in" {
+    run -1 diff "$SRCDIR/spec/template.spec" "$HEAPSORT_SPEC"
+    assert_equal "$(grep '^<' <<<"$output" | grep -v '@[A-Z_]*@')" ""
+    run -1 grep '@[A-Z_]*@' "$HEAPSORT_SPEC"
+}
+
+@test "probes are on by default, with nothing of ours installed, and rpmlint finds no fault" {
+    make_tarball .
+    (hide_sdtkit_and_dtrace && build_rpm . "$HEAPSORT_SPEC")
+    assert_probes_on heapsort.rpm
+    rpm2cpio heapsort.rpm | cpio --quiet -id
+    assert_equal "$(usr/bin/heapsort <<<'2 1')" $'1\n2'
+    assert_rpmlint_passes heapsort.rpm "$HEAPSORT_SPEC"
+}
+
+@test "both spellings turn probes off" {
+    make_tarball .
+    build_rpm . "$HEAPSORT_SPEC" --define 'sdt 0'
+    assert_probes_off heapsort.rpm
+    rm heapsort.rpm
+    build_rpm . "$HEAPSORT_SPEC" --without sdt --with sdtkit
+    assert_probes_off heapsort.rpm
+}
+
+@test "a source RPM builds with nothing of ours installed, and its BuildRequires follow the switches" {
+    make_tarball .
+    hide_sdtkit_and_dtrace
+    requirements() {
+        rpmbuild -bs -D "_topdir $PWD/top" -D "_sourcedir $PWD" "$@" "$HEAPSORT_SPEC" >&2
+        rpm -qp --requires top/SRPMS/*.rpm | grep -v '^rpmlib\|^gcc\|^make' | xargs
+    }
+    assert_equal "$(requirements)" "elfutils systemtap-sdt-devel"
+    assert_equal "$(requirements --define 'sdt 1')" "elfutils systemtap-sdt-devel"
+    assert_equal "$(requirements --define 'sdt 0')" elfutils
+    assert_equal "$(requirements --without sdt)" elfutils
+    assert_equal "$(requirements --with sdtkit)" "sdtkit systemtap-sdt-devel"
+}
+
+@test "a deleted probe call fails rpmbuild, which names the probe, with either check" {
+    make_tarball . /HEAPSORT_HEAP_BUILD_DONE/d
+    for check in without with; do
+        run -1 build_rpm . "$HEAPSORT_SPEC" --$check sdtkit
+        assert_contains "$(grep error: <<<"$output")" heapsort:heap_build_done
+        assert_contains "$output" "(%check)"
+        [ ! -e heapsort.rpm ]
+    done
+}
+
+@test "a strip that drops the probes fails rpmbuild, with either check" {
+    make_tarball .
+    for check in without with; do
+        run -1 build_rpm . "$HEAPSORT_SPEC" --$check sdtkit \
+            -D '__os_install_post strip -R .note.stapsdt %{buildroot}/usr/bin/heapsort'
+        assert_contains "$(grep error: <<<"$output")" heapsort:input_start
+    done
+}
+
+@test "a probe that the switch missed fails an sdt 0 build, with either check" {
+    make_tarball . 's/^#include "probes.h"/&\n#include <sys\/sdt.h>/; s/HEAPSORT_OUTPUT_DONE()/DTRACE_PROBE(stray, one)/'
+    for check in without with; do
+        run -1 build_rpm . "$HEAPSORT_SPEC" --$check sdtkit --define 'sdt 0'
+        assert_contains "$output" stray:one
+    done
+}
+
+@test "a debuginfo package and a zstd payload change nothing, with either check" {
+    make_tarball .
+    sed 's/^%prep/%debug_package\n&/' "$HEAPSORT_SPEC" >heapsort.spec
+    for check in without with; do
+        build_rpm . heapsort.spec --$check sdtkit -D '_binary_payload w3.zstdio'
+        assert_probes_on heapsort.rpm
+        sdtkit verify --strict heapsort.rpm heapsort-debuginfo.rpm
+    done
+}
