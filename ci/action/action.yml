@@ -1,0 +1,28 @@
+name: sdtkit probe gate
+description: Fail when the static probes in finished packages are missing, broken or changed
+inputs:
+  packages:
+    description: Packages, trees or binaries to check as one set; globs, separated by white space
+    required: true
+  options:
+    description: Options for sdtkit verify, such as --against probes.d, --strict or --none
+    default: ""
+  baseline:
+    description: An earlier package or probes.json, whose probes must all still be there
+    default: ""
+  reports:
+    description: The directory for junit.xml, probes.sarif and probes.json
+    default: sdt-reports
+runs:
+  using: composite
+  steps:
+    # The inputs travel in the environment, so that the shell never reads them as code.
+    - shell: sh
+      env:
+        SDT_PACKAGES: ${{ inputs.packages }}
+        SDT_OPTIONS: ${{ inputs.options }}
+        SDT_BASELINE: ${{ inputs.baseline }}
+        SDT_REPORTS: ${{ inputs.reports }}
+      run: >-
+        "$GITHUB_ACTION_PATH/../probe-gate" --baseline="$SDT_BASELINE" --reports="$SDT_REPORTS"
+        $SDT_OPTIONS $SDT_PACKAGES

@@ -1,0 +1,20 @@
+# Include this file, extend .sdtkit-gate, and set SDTKIT_REPOSITORY and SDT_PACKAGES.
+# doc/ci.md has an example.
+.sdtkit-gate:
+  image: debian:12
+  variables:
+    SDTKIT_REF: main
+    SDT_OPTIONS: ""
+    SDT_BASELINE: ""
+  script:
+    - command -v git || { apt-get -qq update && apt-get -qq install git; }
+    - sdtkit_source=$(mktemp -d)
+    - git clone --quiet --depth 1 --branch "$SDTKIT_REF" -- "$SDTKIT_REPOSITORY" "$sdtkit_source"
+    - >-
+      "$sdtkit_source/ci/probe-gate" --baseline="$SDT_BASELINE" $SDT_OPTIONS $SDT_PACKAGES
+  artifacts:
+    when: always
+    paths:
+      - sdt-reports/
+    reports:
+      junit: sdt-reports/junit.xml
