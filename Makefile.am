@@ -30,7 +30,7 @@ templates.h: $(embedded) build-aux/embed Makefile
 $(libinternal_a_OBJECTS) $(sdtkit_OBJECTS): templates.h
 
 # The roff files ship in the tarball, so only a checkout needs scdoc.
-dist_man_MANS =
+dist_man_MANS = doc/sdtkit.1
 SUFFIXES = .1.scd .1 .7.scd .7
 run_scdoc = $(MKDIR_P) $(@D) && $(SCDOC) <$< >$@.tmp && mv $@.tmp $@
 .1.scd.1:
@@ -40,8 +40,15 @@ run_scdoc = $(MKDIR_P) $(@D) && $(SCDOC) <$< >$@.tmp && mv $@.tmp $@
 
 CLEANFILES = templates.c templates.h
 MAINTAINERCLEANFILES = $(dist_man_MANS)
-EXTRA_DIST = LICENSE README.md $(embedded) $(dist_man_MANS:=.scd) build-aux/embed
+EXTRA_DIST = LICENSE README.md doc/autotools.md doc/ci.md doc/performance.md doc/rpm.md \
+	doc/tutorial.md $(embedded) $(dist_man_MANS:=.scd) build-aux/embed
 
+aclocaldir = $(datadir)/aclocal
+dist_aclocal_DATA = m4/sdtkit.m4
+
+include build-aux/example.am
+include spec/local.am
+include ci/local.am
 include tests/local.am
 include src/provider/local.am
 include src/scan/local.am

@@ -23,4 +23,5 @@ AM_MISSING_PROG([SCDOC], [scdoc])
 
 AC_CONFIG_HEADERS([config.h])
 AC_CONFIG_FILES([Makefile])
+AC_CONFIG_SUBDIRS([heapsort])
 AC_OUTPUT

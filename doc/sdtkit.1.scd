@@ -1,0 +1,71 @@
+sdtkit(1)
+
+# NAME
+
+sdtkit - static probes for autotools and RPM packages
+
+# SYNOPSIS
+
+*sdtkit* _command_ [_argument_]...
+
+# DESCRIPTION
+
+sdtkit gives a package static probes (SystemTap SDT, also called USDT), for
+SystemTap, bpftrace and gdb. A maintainer declares them once, in _probes.d_.
+sdtkit generates the header and the tapset, wires them into the build and the
+spec, and checks that what is shipped has them.
+
+# COMMANDS
+
+*sdtkit-init*(1)
+	Add probes to an autotools project.
+
+*sdtkit-gen*(1)
+	Write a header, tapset, bpftrace script or reference from _probes.d_.
+
+*sdtkit-list*(1)
+	List the probes in binaries, trees and packages.
+
+*sdtkit-verify*(1)
+	Fail if shipped probes or tapsets are missing or broken.
+
+*sdtkit-diff*(1)
+	Fail if a release removes or changes a probe.
+
+Each command takes *--help*. Results go to standard output, and everything else
+to standard error.
+
+# OPTIONS
+
+*--help*
+	List the commands.
+
+*--version*
+	Print the version.
+
+# EXIT STATUS
+
+*0*
+	All is well.
+
+*1*
+	A check found a fault.
+
+*2*
+	The job could not be done: wrong usage, or input that is unreadable or
+	malformed.
+
+# FILES
+
+_PREFIX/share/aclocal/sdtkit.m4_
+	The Autoconf macros. The comment at the top is their manual.
+
+_PREFIX/share/sdtkit/template.spec_
+	A spec with the *sdt* switch, which needs nothing of sdtkit installed.
+
+_PREFIX/lib/rpm/macros.d/macros.sdtkit_
+	RPM macros, for distributions that package sdtkit.
+
+# SEE ALSO
+
+*sdtkit-dtrace*(1), *stap*(1), *bpftrace*(8)
