@@ -117,7 +117,7 @@ static int run(int argc, char **argv)
         else if (option == 'o')
             request.output = optarg;
         else if (option == OPTION_HELP || option == OPTION_VERSION)
-            return fputs(option == OPTION_HELP ? usage : PACKAGE_STRING "\n", stdout) < 0;
+            return cli_help(option == OPTION_HELP ? usage : PACKAGE_STRING "\n");
         else if (option == '?')
             return cli_try_help(program);
         else if ((option == '3' || option == '6' || option == 'f') &&

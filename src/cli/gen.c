@@ -115,8 +115,7 @@ int cli_gen(int argc, char **argv)
             request.output = optarg;
             break;
         case 'h':
-            fputs(usage, stdout);
-            return EXIT_FINE;
+            return cli_help(usage);
         default:
             if (!load_options_add(&request.load, option, optarg))
                 return cli_try_help(argv[0]);

@@ -1,5 +1,6 @@
 #include "provider/comments.h"
 
+#include "base/text.h"
 #include "provider/declaration.h"
 
 enum {
@@ -12,23 +13,9 @@ struct reader {
     struct buf prose; /* lines without comment marks, each ending in \n */
 };
 
-static size_t word_length(const char *text)
-{
-    size_t length = 0;
-
-    while (is_word_character(text[length]))
-        length++;
-    return length;
-}
-
 static const char *skip(const char *text, const char *characters)
 {
     return text + strspn(text, characters);
-}
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return !strncmp(text, prefix, strlen(prefix));
 }
 
 /* The length of the UTF-8 sequence that starts the text, or 0. */
@@ -72,7 +59,7 @@ static void put_as_utf8(struct buf *out, const char *text, size_t length)
 
 static bool is_disabled_probe(const char *line)
 {
-    if (!starts_with(line, "probe "))
+    if (!text_starts_with(line, "probe "))
         return false;
     line = skip(line + strlen("probe"), " ");
     return *skip(line + word_length(line), " ") == '(';
@@ -94,7 +81,7 @@ static bool remove_optional(struct buf *text, size_t start)
     if (!to)
         return false;
     for (const char *from = to; *from;) {
-        if (starts_with(from, tag) && !is_word_character(from[strlen(tag)]) &&
+        if (text_starts_with(from, tag) && !is_word_character(from[strlen(tag)]) &&
             (to == text->data + start || !is_word_character(to[-1]))) {
             found = true;
             from = skip(from + strlen(tag), " :,.");
@@ -133,7 +120,7 @@ static void add_comment(struct reader *reader, const struct comment *comment)
 {
     const char *line = comment->text + 1;
     const char *end = comment->text + comment->length;
-    bool is_block = starts_with(comment->text, "/*");
+    bool is_block = text_starts_with(comment->text, "/*");
     const char mark = *(is_block ? line : comment->text);
 
     if (is_block)
@@ -173,7 +160,7 @@ static bool is_type_word(const struct argument *argument, const char *word, size
     for (const char *c = argument->type; *c; c += word_length(c) ? word_length(c) : 1)
         if (word_length(c) == length && !strncmp(c, word, length))
             return true;
-    return length > 2 && starts_with(word + length - 2, "_t");
+    return length > 2 && text_starts_with(word + length - 2, "_t");
 }
 
 /*
@@ -211,7 +198,7 @@ static const char *read_name_list(struct reader *reader, const char *text)
     AUTO_BUF name = {0};
     const char *next = skip(text, " \n");
 
-    if (starts_with(next, probe->name) && next[strlen(probe->name)] == '(')
+    if (text_starts_with(next, probe->name) && next[strlen(probe->name)] == '(')
         next += strlen(probe->name);
 
     bool in_brackets = *next == '(';
@@ -237,7 +224,7 @@ static const char *read_name_list(struct reader *reader, const char *text)
 /* Returns the text after "@param", or NULL. */
 static const char *after_param_tag(const char *line)
 {
-    if ((*line != '@' && *line != '\\') || !starts_with(line + 1, "param"))
+    if ((*line != '@' && *line != '\\') || !text_starts_with(line + 1, "param"))
         return NULL;
     line += strlen("@param");
     if (*line == '[')
@@ -248,7 +235,7 @@ static const char *after_param_tag(const char *line)
 /* Returns the text after "1.", "2)", "arg0:" or a bullet, or NULL. */
 static const char *after_list_mark(const char *line)
 {
-    const char *digits = starts_with(line, "arg") ? line + strlen("arg") : line;
+    const char *digits = text_starts_with(line, "arg") ? line + strlen("arg") : line;
 
     if (is_digit(*digits)) {
         line = skip(digits, "0123456789");
@@ -276,7 +263,7 @@ static bool apply_item(struct reader *reader, const char *text, const char *end,
     size_t length = word_length(word);
     const char *rest = skip(word + length, "` ");
     bool is_labelled =
-        length && (is_param || *rest == ':' || *rest == '\n' || starts_with(rest, "- "));
+        length && (is_param || *rest == ':' || *rest == '\n' || text_starts_with(rest, "- "));
     struct argument *argument =
         is_labelled ? probe_find_argument(reader->probe, word, length) : NULL;
 
@@ -364,6 +351,13 @@ static size_t first_leading(const struct probe_place *place)
     return first;
 }
 
+/* Between two probes on one line, only a list of names in brackets is about the first. */
+static bool leads_next_probe(const struct comment *comment, const struct token *following)
+{
+    return token_is(following, "probe") && following->at.line == comment->last_line &&
+           *skip(comment->text, "/* ") != '(';
+}
+
 /* The comments on the probe's last line, and those aligned below them. */
 static size_t end_of_trailing(const struct probe_place *place)
 {
@@ -374,7 +368,8 @@ static size_t end_of_trailing(const struct probe_place *place)
         bool continues = end > first && comment->at.line == comment[-1].last_line + 1 &&
                          comment->at.column == comment[-1].at.column;
 
-        if (comment->at.line != place->last->at.line && !continues)
+        if ((comment->at.line != place->last->at.line && !continues) ||
+            leads_next_probe(comment, place->following))
             break;
     }
     return end;

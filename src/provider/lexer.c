@@ -1,5 +1,7 @@
 #include "provider/lexer.h"
 
+#include "base/text.h"
+
 bool is_one_of(const char *text, size_t length, const char *words)
 {
     if (length == 0)
@@ -31,8 +33,7 @@ bool lexer_normalize(struct buf *clean, const char *name, const char *text, size
 
     if (nul)
         return refuse_nul(name, text, nul, error);
-    while (end - text >= 3 && !memcmp(text, "\xef\xbb\xbf", 3))
-        text += 3;
+    text += text_bom_length(text, size);
     for (const char *cr; (cr = memchr(text, '\r', end - text));) {
         buf_append(clean, text, cr - text);
         for (text = cr; text < end && *text == '\r';)

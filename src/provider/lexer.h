@@ -75,6 +75,15 @@ static inline bool is_word_character(char c)
     return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || is_digit(c) || c == '_';
 }
 
+static inline size_t word_length(const char *text)
+{
+    size_t length = 0;
+
+    while (is_word_character(text[length]))
+        length++;
+    return length;
+}
+
 static inline bool token_is(const struct token *token, const char *text)
 {
     return token->length == strlen(text) && !memcmp(token->text, text, token->length);

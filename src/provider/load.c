@@ -2,6 +2,7 @@
 #include "provider/model.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "provider/cksum.h"
 #include "provider/command.h"
 #include "provider/lexer.h"
@@ -72,6 +73,33 @@ static bool run_cpp(const char *path, const struct load_options *options, struct
            file_write(options->keep_cpp_output, output->data, output->length, error);
 }
 
+/*
+ * Starting cpp takes ten times as long as all the rest. It is needless where the file holds nothing
+ * that our own preprocessor might read otherwise: only #pragma and #define without parameters, no
+ * spliced line, and no name that a compiler reserves for its macros.
+ */
+static bool needs_cpp(const char *text, size_t size, const struct load_options *options)
+{
+    if (getenv("CPP") || options->defines.count || options->keep_cpp_output || strlen(text) != size)
+        return true;
+    for (const char *c = text; *(c += strcspn(c, "#\\_")); c++) {
+        if (*c == '_') {
+            if (c == text || !is_word_character(c[-1]))
+                return true;
+        } else if (c > text && c[-1] != '\n') {
+            return true;
+        } else if (text_starts_with(c, "#define ")) {
+            const char *name = c + strlen("#define ");
+
+            if (!word_length(name) || name[word_length(name)] == '(')
+                return true;
+        } else if (!text_starts_with(c, "#pragma D ")) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool model_load(struct model *model, const char *path, const struct load_options *options,
                 struct error *error)
 {
@@ -79,7 +107,7 @@ bool model_load(struct model *model, const char *path, const struct load_options
 
     if (!file_read(path, MAX_FILE_SIZE, &text, error))
         return false;
-    if (!options || !options->use_cpp)
+    if (!options || !options->use_cpp || !needs_cpp(buf_text(&text), text.length, options))
         return model_parse(model, path, buf_text(&text), text.length, options, error);
     model->source_crc = cksum_without_returns(buf_text(&text), text.length, &model->source_size);
     buf_truncate(&text, 0);

@@ -82,9 +82,7 @@ static struct probe *decode_record(struct model *model, char *record)
     if (!name || !is_identifier(provider, strlen(provider)))
         return NULL;
 
-    char *end = name;
-    while (is_word_character(*end))
-        end++;
+    char *end = name + word_length(name);
     bool optional = *end == '?';
     if (end == name || end[optional])
         return NULL;

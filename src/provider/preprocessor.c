@@ -305,10 +305,8 @@ static bool read_hash_line(struct preprocessor *pp, const struct token *hash, st
     struct cursor after_hash = pp->lexer.cursor;
     const char *word = hash->text + 1 + strspn(hash->text + 1, " \t");
     bool spaced = word > hash->text + 1;
-    size_t length = 0;
+    size_t length = word_length(word);
 
-    while (is_word_character(word[length]))
-        length++;
     if (is_one_of(word, length, directives) ||
         (spaced && is_digit(*word) && pp->options->use_cpp)) {
         struct token directive;
@@ -354,7 +352,7 @@ static bool next_expanded(struct preprocessor *pp, struct token *token, struct e
     while (pp->expansion_read == pp->expansion.count) {
         if (!next_active(pp, token, error))
             return false;
-        if (pp->options->like_dtrace || !find_macro(pp, token))
+        if ((pp->options->like_dtrace && !pp->options->use_cpp) || !find_macro(pp, token))
             return true;
         pp->expansion.count = pp->expansion_read = 0;
         if (!expand(pp, token, token, 0, error))
