@@ -58,9 +58,9 @@
 typedef long long sdtkit1_int64;
 typedef unsigned long long sdtkit1_uint64;
 #pragma GCC diagnostic pop
-#elif defined _MSC_VER
-typedef __int64 sdtkit1_int64;
-typedef unsigned __int64 sdtkit1_uint64;
+#elif defined _MSC_VER || defined __cplusplus || (defined __STDC_VERSION__ && __STDC_VERSION__ >= 199901L)
+typedef long long sdtkit1_int64;
+typedef unsigned long long sdtkit1_uint64;
 #else
 typedef long sdtkit1_int64;
 typedef unsigned long sdtkit1_uint64;
@@ -130,6 +130,9 @@ typedef int sdtkit1_bool;
 #define SDTKIT1_PAGE "4096"
 #endif
 
+/* Link-time optimisation puts the text of many sources before one assembler. */
+#define SDTKIT1_ONCE(what) ".ifndef .Lsdtkit_" what "\n.set .Lsdtkit_" what ", 1\n"
+
 /* Tracers find out where a binary was loaded from this symbol. */
 #define SDTKIT1_BASE \
     ".ifndef _.stapsdt.base\n" \
@@ -139,15 +142,14 @@ typedef int sdtkit1_bool;
 
 /* The kernel cannot raise a semaphore on a page that two segments share, so they start a page. */
 #define SDTKIT1_BEGIN(id) \
-    ".ifndef .Lsdtkit_" id "\n.set .Lsdtkit_" id ", 1\n" \
     ".pushsection .probes,\"awG" SDTKIT1_RETAIN "\",\"progbits\",sdtkit_" id ",comdat\n" \
-    ".balign " SDTKIT1_PAGE "\n.irp s"
+    SDTKIT1_ONCE("page_" id) ".balign " SDTKIT1_PAGE "\n.endif\n.irp s"
 #define SDTKIT1_HIDE ".hidden \\s\n"
 #define SDTKIT1_DEFINE(visibility) \
     "\n.ifndef \\s\n.weak \\s\n" visibility ".type \\s, \"object\"\n.size \\s, 2\n" \
     "\\s: .2byte 0\n.endif\n.endr\n"
 
-#define SDTKIT1_NOTE(id) SDTKIT1_DEFINE(SDTKIT1_HIDE) ".popsection\n" \
+#define SDTKIT1_NOTE(id) SDTKIT1_DEFINE(SDTKIT1_HIDE) ".popsection\n" SDTKIT1_ONCE("note_" id) \
     ".pushsection .note.sdtkit,\"G" SDTKIT1_RETAIN "\",\"note\",sdtkit_" id ",comdat\n" \
     ".balign 4\n.4byte 7, 992f-991f, 1\n.asciz \"sdtkit\"\n.balign 4\n991:\n"
 #define SDTKIT1_RECORD(text) ".asciz \"" text "\"\n"
@@ -158,9 +160,9 @@ typedef int sdtkit1_bool;
 extern "C++" {
 template <class T, bool = __is_enum(T)> struct sdtkit1_sign { enum { is = 0 }; };
 template <class T> struct sdtkit1_sign<T, true> : sdtkit1_sign<__underlying_type(T)> {};
-#define SDTKIT1_SIGN(T) template <> struct sdtkit1_sign<T> { enum { is = static_cast<T>(-1) < 1 }; };
-SDTKIT1_SIGN(char) SDTKIT1_SIGN(signed char) SDTKIT1_SIGN(wchar_t) SDTKIT1_SIGN(short)
-SDTKIT1_SIGN(int) SDTKIT1_SIGN(long) SDTKIT1_SIGN(sdtkit1_int64)
+#define SDTKIT1_SIGN(T, value) template <> struct sdtkit1_sign<T> { enum { is = value }; };
+SDTKIT1_SIGN(char, '\xff' < 1) SDTKIT1_SIGN(wchar_t, L'\0' - 1 < 1) SDTKIT1_SIGN(signed char, 1)
+SDTKIT1_SIGN(short, 1) SDTKIT1_SIGN(int, 1) SDTKIT1_SIGN(long, 1) SDTKIT1_SIGN(sdtkit1_int64, 1)
 }
 #define SDTKIT1_SIGNED(v) (sdtkit1_sign<__typeof__(v)>::is != 0)
 #if __cplusplus >= 201103L
@@ -175,7 +177,12 @@ SDTKIT1_SIGN(int) SDTKIT1_SIGN(long) SDTKIT1_SIGN(sdtkit1_int64)
 #define SDTKIT1_ON_ANY(v, x) __typeof__((void)0, x) v = x
 #endif
 
-#define SDTKIT1_ON_STRING(v, x) const char *v = x
+/* A tracer cannot read a page that was never touched, as that of a literal may be. */
+#define SDTKIT1_ON_STRING(v, x) \
+    const char *v = x; \
+    const volatile char *v##_text = v; \
+    __attribute__((__unused__)) int v##_touched = \
+        __builtin_constant_p(x) && __builtin_object_size(x, 2) && *v##_text
 
 /* Tracers read only integer operands. */
 #define SDTKIT1_ON_DOUBLE(v, x) \
@@ -183,12 +190,13 @@ SDTKIT1_SIGN(int) SDTKIT1_SIGN(long) SDTKIT1_SIGN(sdtkit1_int64)
     sdtkit1_uint64 v = __extension__({ \
         sdtkit1_uint64 v##_bits; __builtin_memcpy(&v##_bits, &v##_real, 8); v##_bits; })
 
-/* Operands never name a symbol or a pair of registers, which tracers cannot read. */
+/* Operands never name a symbol, a register pair or a part of a register, which some tracer cannot read. */
 #if defined SDTKIT_USE_SYS_SDT_H
 #elif defined __x86_64__
 #define SDTKIT1_NOP "nop\n.byte 0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0"
 #define SDTKIT1_LINK ".reloc ., R_X86_64_NONE, "
 #define SDTKIT1_PLACE "nr"
+#define SDTKIT1_WHOLE "q"
 #elif defined __i386__
 #define SDTKIT1_NOP "nop"
 #define SDTKIT1_LINK ".reloc ., R_386_NONE, "
@@ -197,9 +205,21 @@ SDTKIT1_SIGN(int) SDTKIT1_SIGN(long) SDTKIT1_SIGN(sdtkit1_int64)
 #define SDTKIT1_NOP "nop"
 #define SDTKIT1_LINK ".reloc ., R_AARCH64_NONE, "
 #define SDTKIT1_PLACE "r"
+#define SDTKIT1_WHOLE "x"
+#elif defined __powerpc64__
+#define SDTKIT1_NOP "nop"
+#define SDTKIT1_LINK ".reloc ., R_PPC64_NONE, "
+#define SDTKIT1_PLACE "r"
+#elif defined __s390x__ && !defined __clang__
+#define SDTKIT1_NOP "nop 0"
+#define SDTKIT1_LINK ".reloc ., R_390_NONE, "
+#define SDTKIT1_PLACE "r"
 #endif
 
 #ifdef SDTKIT1_NOP
+#ifndef SDTKIT1_WHOLE
+#define SDTKIT1_WHOLE
+#endif
 #ifdef __LP64__
 #define SDTKIT1_WORD ".8byte "
 #else
@@ -210,7 +230,7 @@ SDTKIT1_SIGN(int) SDTKIT1_SIGN(long) SDTKIT1_SIGN(sdtkit1_int64)
 #else
 #define SDTKIT1_ASM __asm__ __volatile__
 #endif
-#define SDTKIT1_FORMAT(v) "%n[" #v "_size]@%[" #v "]"
+#define SDTKIT1_FORMAT(v) "%n[" #v "_size]@%" SDTKIT1_WHOLE "[" #v "]"
 #define SDTKIT1_NEXT_FORMAT(v) " " SDTKIT1_FORMAT(v)
 #define SDTKIT1_OPERAND(v) \
     [v##_size] "n"(SDTKIT1_SIGNED(v) ? sizeof v : 0 - sizeof v), [v] SDTKIT1_PLACE(v)
@@ -218,7 +238,7 @@ SDTKIT1_SIGN(int) SDTKIT1_SIGN(long) SDTKIT1_SIGN(sdtkit1_int64)
 
 /* A byte of data ties each site to what it needs, so that no linker drops or folds any of it. */
 #define SDTKIT1_ON_ENABLED(semaphore) (__builtin_expect(semaphore, 0) != 0)
-#define SDTKIT1_ON_PROBE(provider, name, count, values) do { values SDTKIT1_ASM( \
+#define SDTKIT1_ON_PROBE(provider, name, count, values) do { values __extension__({ SDTKIT1_ASM( \
     SDTKIT1_LINK "993f\n990: " SDTKIT1_NOP "\n" \
     ".pushsection .note.stapsdt,\"?\",\"note\"\n" \
     ".balign 4\n.4byte 8, 992f-991f, 3\n.asciz \"stapsdt\"\n" \
@@ -229,7 +249,7 @@ SDTKIT1_SIGN(int) SDTKIT1_SIGN(long) SDTKIT1_SIGN(sdtkit1_int64)
     ".pushsection .data.sdtkit,\"aw?" SDTKIT1_RETAIN "\",\"progbits\"\n" \
     SDTKIT1_LINK "990b\n" SDTKIT1_LINK "_.stapsdt.base\n" \
     SDTKIT1_LINK #provider "_" #name "_semaphore\n993: .byte 0\n.popsection\n" SDTKIT1_BASE \
-    : : SDTKIT1_EACH##count(SDTKIT1_OPERAND, SDTKIT1_NEXT_OPERAND)); } while (0)
+    : : SDTKIT1_EACH##count(SDTKIT1_OPERAND, SDTKIT1_NEXT_OPERAND)); }); } while (0)
 
 #else
 /* These sites may have no semaphore, so guarded probes always run. */
@@ -239,7 +259,9 @@ SDTKIT1_SIGN(int) SDTKIT1_SIGN(long) SDTKIT1_SIGN(sdtkit1_int64)
 #define SDTKIT1_ON_ENABLED(semaphore) (1)
 #define SDTKIT1_ON_PROBE(provider, name, count, values) do { values SDTKIT1_CALL( \
     STAP_PROBE##count, (provider, name SDTKIT1_EACH##count(SDTKIT1_PASS, SDTKIT1_PASS))); } while (0)
+#ifndef STAP_PROBE0
 #define STAP_PROBE0 STAP_PROBE
+#endif
 #endif
 #endif
 
