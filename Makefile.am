@@ -54,3 +54,4 @@ include src/provider/local.am
 include src/scan/local.am
 include src/adopt/local.am
 include src/record/local.am
+include src/trace/local.am

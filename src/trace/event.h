@@ -19,7 +19,7 @@ enum {
  */
 enum trace_header_form {
     TRACE_HEADER_TINY,   /*  3 bytes:  6 bits of class, 16 of time */
-    TRACE_HEADER_SHORT,  /*  4 bytes:  8 bits of class, 22 of time */
+    TRACE_HEADER_SMALL,  /*  4 bytes:  8 bits of class, 22 of time */
     TRACE_HEADER_MEDIUM, /*  6 bytes: 14 bits of class, 32 of time */
     TRACE_HEADER_FULL,   /* 12 bytes: 30 bits of class, 64 of time; can always be used */
 };
@@ -70,7 +70,7 @@ TRACE_INLINE uint8_t *trace_put_header(uint8_t *at, uint32_t class_id, uint64_t 
     if (__builtin_expect(class_id < 1u << 6 && elapsed < 1u << 16, 1))
         return trace_put_integer(at, TRACE_HEADER_TINY | id | time << 8, 3);
     if (class_id < 1u << 8 && elapsed < 1u << 22)
-        return trace_put_integer(at, TRACE_HEADER_SHORT | id | time << 10, 4);
+        return trace_put_integer(at, TRACE_HEADER_SMALL | id | time << 10, 4);
     if (class_id < 1u << 14 && elapsed <= UINT32_MAX)
         return trace_put_integer(at, TRACE_HEADER_MEDIUM | id | time << 16, 6);
     return trace_put_integer(trace_put_integer(at, TRACE_HEADER_FULL | id, 4), time, 8);

@@ -5,19 +5,21 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/map.h"
 #include "base/vec.h"
 
 enum {
     TRACE_FORMAT_VERSION = 1,
     TRACE_MAX_FIELDS = 32,
     TRACE_MAX_CLASSES = 1 << 18,
-    TRACE_NAME_SIZE = 16, /* of a process name, as in /proc/PID/comm */
+    TRACE_NAME_SIZE = 16,  /* of a process name, as in /proc/PID/comm */
+    TRACE_THREAD_SIZE = 8, /* of the pid and tid in an event that names its thread */
     TRACE_NO_CPU = -1,
     TRACE_LOSS_CLASS = 0, /* every trace has sdtkit:lost(count) */
 };
 
 #define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
+/* Decades of any real clock. Readers that count signed nanoseconds since 1970 fail beyond it. */
+#define TRACE_MAX_TICKS (UINT64_C(1) << 62)
 
 enum trace_type {
     TRACE_U8,
@@ -37,6 +39,11 @@ enum trace_type {
 static inline enum trace_type trace_integer_type(unsigned size, bool is_signed)
 {
     return (is_signed ? TRACE_S8 : TRACE_U8) + __builtin_ctz(size);
+}
+
+static inline bool trace_type_is_signed(enum trace_type type)
+{
+    return type >= TRACE_S8 && type <= TRACE_S64;
 }
 
 /* In bytes; 0 for a string. */
@@ -91,13 +98,18 @@ struct trace_schema {
     struct trace_clock clock;
     bool is_complete; /* the recorder ended the trace, and wrote all that it had */
     uint64_t end_ticks;
+    uint64_t packet_count; /* of those with events, once it is complete */
     VEC(struct trace_property) properties;
     VEC(struct trace_class *) classes; /* by id */
     struct arena arena;
 };
 
+extern const struct trace_class trace_loss_class;
+
 /* Why the class cannot be in a trace, or NULL. */
 const char *trace_class_fault(const struct trace_class *class);
 /* Copies a class that has no fault, and gives it the next id. */
 struct trace_class *trace_schema_add(struct trace_schema *schema, const struct trace_class *class);
+/* Returns NULL if the trace lacks the property. */
+const char *trace_schema_property(const struct trace_schema *schema, const char *name);
 void trace_schema_free(struct trace_schema *schema);

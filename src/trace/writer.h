@@ -41,7 +41,7 @@ enum trace_write_result {
  * Writes any number of whole events from one buffer, encoded as trace/event.h says. They are
  * checked, not trusted. `*time` is the time of the buffer's previous event (0 at first), and is
  * advanced to that of the last one written. Buffers may be written in any order, and there is
- * nothing to open or close for a thread. Each call costs about 90 bytes and two system calls.
+ * nothing to open or close for a thread. Each call costs about 80 bytes and three system calls.
  */
 enum trace_write_result trace_write_events(struct trace_writer *writer,
                                            const struct trace_origin *origin, uint64_t *time,

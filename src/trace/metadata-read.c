@@ -1,0 +1,186 @@
+#include "trace/metadata.h"
+
+#include <inttypes.h>
+
+#include "base/map.h"
+#include "base/text.h"
+#include "templates.h"
+#include "trace/tsdl.h"
+
+struct parser {
+    struct tsdl_lexer lexer;
+    struct trace_schema *schema;
+    struct map formats; /* by the name of their entry in env */
+    struct error *error;
+};
+
+static bool expect(struct parser *parser, const char *text)
+{
+    return tsdl_expect(&parser->lexer, text, parser->error);
+}
+
+static bool parse_number(struct parser *parser, const char *before, uint64_t *number)
+{
+    return expect(parser, before) && tsdl_number(&parser->lexer, number, parser->error) &&
+           expect(parser, ";");
+}
+
+static bool parse_text(struct parser *parser, const char *before, const char **text)
+{
+    return expect(parser, before) &&
+           tsdl_string(&parser->lexer, &parser->schema->arena, text, parser->error) &&
+           expect(parser, ";");
+}
+
+static bool parse_word(struct parser *parser, const char **word)
+{
+    return tsdl_word(&parser->lexer, &parser->schema->arena, word, parser->error);
+}
+
+static bool parse_version(struct parser *parser)
+{
+    const char *file = parser->lexer.file;
+    uint64_t version;
+
+    if (!tsdl_accept(&parser->lexer, "env { " ENV_PREFIX "format")) {
+        error_set(parser->error, file, "this is not the metadata of an sdtkit trace");
+        return error_hint(parser->error, "babeltrace2 reads the CTF traces of other tracers");
+    }
+    if (!parse_number(parser, "=", &version))
+        return false;
+    if (version == TRACE_FORMAT_VERSION)
+        return true;
+    error_set(parser->error, file, "this trace has format %" PRIu64 ", and %s reads format %d",
+              version, PACKAGE_STRING, TRACE_FORMAT_VERSION);
+    return error_hint(parser->error, "use a later sdtkit, or babeltrace2");
+}
+
+static void take_env_number(struct trace_schema *schema, const char *name, uint64_t number)
+{
+    if (!strcmp(name, ENV_PREFIX "end_ticks")) {
+        schema->end_ticks = number;
+    } else if (!strcmp(name, ENV_PREFIX "packets")) {
+        schema->packet_count = number;
+        schema->is_complete = true;
+    }
+}
+
+/* Entries that a later release adds are passed over. */
+static bool parse_env_entry(struct parser *parser)
+{
+    const char *name, *text;
+    uint64_t number;
+
+    if (!parse_word(parser, &name) || !expect(parser, "="))
+        return false;
+    if (parser->lexer.kind == TSDL_NUMBER) {
+        if (!parse_number(parser, "", &number))
+            return false;
+        take_env_number(parser->schema, name, number);
+    } else if (!parse_text(parser, "", &text)) {
+        return false;
+    } else if (text_starts_with(name, ENV_FORMAT_PREFIX)) {
+        *map_slot(&parser->formats, name, strlen(name)) = (void *)text;
+    } else if (!text_starts_with(name, ENV_PREFIX)) {
+        VEC_PUSH(&parser->schema->properties, (struct trace_property){name, text});
+    }
+    return true;
+}
+
+static bool parse_env(struct parser *parser)
+{
+    struct trace_clock *clock = &parser->schema->clock;
+
+    if (!parse_version(parser) ||
+        !parse_number(parser, ENV_PREFIX "start_ticks =", &clock->start_ticks) ||
+        !parse_number(parser, ENV_PREFIX "start_time =", &clock->start_time))
+        return false;
+    while (!tsdl_accept(&parser->lexer, "};"))
+        if (!parse_env_entry(parser))
+            return false;
+    return true;
+}
+
+static bool parse_clock(struct parser *parser)
+{
+    struct trace_clock *clock = &parser->schema->clock;
+    uint64_t offset; /* follows from the start in env */
+
+    if (!parse_text(parser, "clock { name = ticks; description =", &clock->source))
+        return false;
+
+    struct tsdl_lexer frequency = parser->lexer;
+    if (!parse_number(parser, "freq =", &clock->frequency) || !expect(parser, "offset_s ="))
+        return false;
+    if (clock->frequency == 0)
+        return tsdl_fail(&frequency, parser->error, "the clock's frequency is 0");
+    tsdl_accept(&parser->lexer, "-");
+    return parse_number(parser, "", &offset) && parse_number(parser, "offset =", &offset) &&
+           expect(parser, "absolute = true; };");
+}
+
+static bool parse_field(struct parser *parser, struct trace_field *field)
+{
+    for (field->type = 0; !tsdl_accept(&parser->lexer, metadata_type_names[field->type]);
+         field->type++)
+        if (field->type == TRACE_STRING)
+            return tsdl_fail(&parser->lexer, parser->error, "expected a field's type");
+    if (!parse_word(parser, &field->name))
+        return false;
+    field->name += field->name[0] == '_';
+    return expect(parser, ";");
+}
+
+static const char *class_fault(const struct trace_schema *schema, const struct trace_class *class,
+                               uint64_t id)
+{
+    if (id != schema->classes.count)
+        return "its id is out of order";
+    if (id >= TRACE_MAX_CLASSES)
+        return "there are too many classes";
+    if (id == TRACE_LOSS_CLASS && (!text_equal(class->name, trace_loss_class.name) ||
+                                   class->field_count != 1 || class->fields[0].type != TRACE_U64))
+        return "the first class must count losses";
+    return trace_class_fault(class);
+}
+
+static bool parse_class(struct parser *parser)
+{
+    struct trace_field fields[TRACE_MAX_FIELDS];
+    struct trace_class class = {.fields = fields};
+    struct tsdl_lexer start = parser->lexer;
+    uint64_t id;
+
+    if (!parse_text(parser, "event { name =", &class.name) || !parse_number(parser, "id =", &id))
+        return false;
+    class.names_thread = tsdl_accept(&parser->lexer, THREAD_CONTEXT);
+    if (!expect(parser, "fields := struct {"))
+        return false;
+    while (parser->lexer.kind == TSDL_WORD && class.field_count < TRACE_MAX_FIELDS)
+        if (!parse_field(parser, &fields[class.field_count++]))
+            return false;
+
+    const char *fault = class_fault(parser->schema, &class, id);
+    if (fault)
+        return tsdl_fail(&start, parser->error, "bad event class '%s': %s", class.name, fault);
+
+    AUTO_FREE char *key = xasprintf(ENV_FORMAT_PREFIX "%" PRIu64, id);
+    class.format = map_get(&parser->formats, key, strlen(key));
+    trace_schema_add(parser->schema, &class);
+    return expect(parser, "}; };");
+}
+
+bool metadata_parse(struct trace_schema *schema, const char *file, const char *text, size_t size,
+                    struct error *error)
+{
+    struct parser parser = {.schema = schema, .error = error};
+
+    tsdl_start(&parser.lexer, file, text + text_bom_length(text, size));
+
+    bool ok = parse_env(&parser) && parse_clock(&parser) &&
+              expect(&parser, template_layout_1_tsdl) && parse_class(&parser);
+    while (ok && parser.lexer.token < text + size)
+        ok = parse_class(&parser);
+    map_free(&parser.formats);
+    return ok;
+}

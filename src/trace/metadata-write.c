@@ -1,0 +1,99 @@
+#include "trace/metadata.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "templates.h"
+#include "trace/tsdl.h"
+
+const char *const metadata_type_names[] = {"u8",  "u16", "u32",     "u64", "s8",  "s16",
+                                           "s32", "s64", "pointer", "f64", "text"};
+
+static void put_number(struct buf *out, const char *name, uint64_t value)
+{
+    buf_printf(out, "    %s = %" PRIu64 ";\n", name, value);
+}
+
+static void put_text(struct buf *out, const char *name, const char *value)
+{
+    buf_printf(out, "    %s = ", name);
+    tsdl_put_string(out, value);
+    buf_puts(out, ";\n");
+}
+
+static void put_env(struct buf *out, const struct trace_schema *schema)
+{
+    buf_puts(out, "env {\n");
+    put_number(out, ENV_PREFIX "format", TRACE_FORMAT_VERSION);
+    put_number(out, ENV_PREFIX "start_ticks", schema->clock.start_ticks);
+    put_number(out, ENV_PREFIX "start_time", schema->clock.start_time);
+    if (schema->is_complete) {
+        put_number(out, ENV_PREFIX "end_ticks", schema->end_ticks);
+        put_number(out, ENV_PREFIX "packets", schema->packet_count);
+    }
+    put_text(out, "tracer_name", PACKAGE_NAME);
+    put_text(out, "tracer_version", PACKAGE_VERSION);
+    VEC_EACH (property, &schema->properties)
+        put_text(out, property->name, property->value);
+    VEC_EACH (class, &schema->classes) {
+        if ((*class)->format) {
+            AUTO_FREE char *name = xasprintf(ENV_FORMAT_PREFIX "%" PRIu32, (*class)->id);
+
+            put_text(out, name, (*class)->format);
+        }
+    }
+    buf_puts(out, "};\n\n");
+}
+
+/* CTF wants the moment of tick 0, as seconds since 1970 and then ticks. */
+static void put_clock(struct buf *out, const struct trace_clock *clock)
+{
+    double fraction = (double)(clock->start_time % NANOSECONDS_PER_SECOND) / NANOSECONDS_PER_SECOND;
+    int64_t seconds = (int64_t)(clock->start_time / NANOSECONDS_PER_SECOND) -
+                      (int64_t)(clock->start_ticks / clock->frequency) - 1;
+    uint64_t ticks = (uint64_t)(fraction * (double)clock->frequency) + clock->frequency -
+                     clock->start_ticks % clock->frequency;
+
+    buf_puts(out, "clock {\n    name = ticks;\n");
+    put_text(out, "description", clock->source);
+    put_number(out, "freq", clock->frequency);
+    buf_printf(out, "    offset_s = %" PRId64 ";\n", seconds + (int64_t)(ticks / clock->frequency));
+    put_number(out, "offset", ticks % clock->frequency);
+    buf_puts(out, "    absolute = true;\n};\n\n");
+}
+
+/* Readers drop one leading underscore, which keeps a name apart from all keywords but three. */
+static const char *field_prefix(const char *name)
+{
+    bool makes_keyword =
+        text_equal(name, "Bool") || text_equal(name, "Complex") || text_equal(name, "Imaginary");
+
+    return makes_keyword ? "" : "_";
+}
+
+static void put_class(struct buf *out, const struct trace_class *class)
+{
+    buf_puts(out, "\nevent {\n");
+    put_text(out, "name", class->name);
+    put_number(out, "id", class->id);
+    if (class->names_thread)
+        buf_puts(out, "    " THREAD_CONTEXT "\n");
+    buf_puts(out, "    fields := struct {");
+    for (size_t i = 0; i < class->field_count; i++) {
+        const struct trace_field *field = &class->fields[i];
+
+        buf_printf(out, " %s %s%s;", metadata_type_names[field->type], field_prefix(field->name),
+                   field->name);
+    }
+    buf_puts(out, " };\n};\n");
+}
+
+void metadata_put(struct buf *out, const struct trace_schema *schema)
+{
+    buf_puts(out, "/* CTF 1.8 */\n\n");
+    put_env(out, schema);
+    put_clock(out, &schema->clock);
+    buf_puts(out, template_layout_1_tsdl);
+    VEC_EACH (class, &schema->classes)
+        put_class(out, *class);
+}

@@ -1,0 +1,289 @@
+#include "trace/reader.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "trace/data-file.h"
+#include "trace/metadata.h"
+
+/* A file's place in the merge. Until its packet is loaded, the time is the packet's first. */
+struct head {
+    uint64_t ticks;
+    struct data_file *file;
+};
+
+struct trace_reader {
+    struct trace_directory directory;
+    struct trace_schema schema;
+    struct data_file *files;
+    size_t file_count;
+    VEC(struct head) heads; /* a binary heap, earliest first */
+    bool top_is_used;       /* its event was handed out */
+
+    uint64_t start_ticks;
+    double tick_length; /* in nanoseconds */
+    uint64_t from;
+    uint64_t to;
+    uint64_t packet_count;
+    struct error damage;
+    struct error later_damage;
+};
+
+static uint64_t to_nanoseconds(const struct trace_reader *reader, uint64_t ticks)
+{
+    double length = (double)ticks * reader->tick_length + 0.5;
+
+    return length < 0x1p63 ? (uint64_t)(int64_t)length : INT64_MAX;
+}
+
+static uint64_t time_of(const struct trace_reader *reader, uint64_t ticks)
+{
+    return to_nanoseconds(reader, ticks - reader->start_ticks);
+}
+
+static struct error *place_for_damage(struct trace_reader *reader)
+{
+    return reader->damage.message ? &reader->later_damage : &reader->damage;
+}
+
+static bool precedes(const struct head *left, const struct head *right)
+{
+    return left->ticks != right->ticks ? left->ticks < right->ticks
+                                       : left->file->packet.serial < right->file->packet.serial;
+}
+
+TRACE_INLINE void sift_down(struct trace_reader *reader, size_t at)
+{
+    struct head *heads = reader->heads.items;
+    size_t count = reader->heads.count;
+
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        struct head parent = heads[at];
+
+        child += child + 1 < count && precedes(&heads[child + 1], &heads[child]);
+        if (!precedes(&heads[child], &parent))
+            break;
+        heads[at] = heads[child];
+        heads[child] = parent;
+    }
+}
+
+static bool next_packet(struct trace_reader *reader, struct head *head)
+{
+    if (!data_file_next_packet(head->file, place_for_damage(reader)))
+        return false;
+    reader->packet_count++;
+    head->ticks = head->file->packet.first_time;
+    return true;
+}
+
+static bool read_metadata(struct trace_reader *reader, struct error *error)
+{
+    const struct trace_directory *directory = &reader->directory;
+    AUTO_FREE char *path = xasprintf("%s/" METADATA_FILE, directory->path);
+    AUTO_BUF text = {0};
+    int fd = directory_open_file(directory, METADATA_FILE, O_RDONLY, NULL, error);
+
+    if (fd < 0)
+        return error_hint(error, "a trace is the directory that 'sdtkit record -o' makes");
+
+    bool is_read = file_read_fd(fd, path, MAX_METADATA_SIZE, &text, error);
+    close(fd);
+    return is_read && metadata_parse(&reader->schema, path, buf_text(&text), text.length, error);
+}
+
+static void open_files(struct trace_reader *reader)
+{
+    reader->files = xcalloc(reader->directory.names.count, sizeof *reader->files);
+    VEC_EACH (name, &reader->directory.names) {
+        if (!is_data_file(*name))
+            continue;
+
+        struct head head = {.file = &reader->files[reader->file_count++]};
+        *head.file = (struct data_file){
+            .directory = &reader->directory, .schema = &reader->schema, .name = *name, .fd = -1};
+        if (!next_packet(reader, &head))
+            continue;
+        head.file->stays_open = reader->heads.count < MAX_OPEN_DATA_FILES;
+        VEC_PUSH(&reader->heads, head);
+        if (head.ticks < reader->start_ticks)
+            reader->start_ticks = head.ticks;
+    }
+    for (size_t i = reader->heads.count / 2; i-- > 0;)
+        sift_down(reader, i);
+}
+
+struct trace_reader *trace_reader_open(const char *path, struct error *error)
+{
+    struct trace_reader *reader = xcalloc(1, sizeof *reader);
+
+    if (!directory_open(&reader->directory, path, error) || !read_metadata(reader, error)) {
+        trace_reader_close(reader);
+        return NULL;
+    }
+    reader->start_ticks = reader->schema.clock.start_ticks;
+    reader->tick_length = NANOSECONDS_PER_SECOND / (double)reader->schema.clock.frequency;
+    reader->to = UINT64_MAX;
+    open_files(reader);
+    return reader;
+}
+
+void trace_reader_close(struct trace_reader *reader)
+{
+    if (!reader)
+        return;
+    for (size_t i = 0; i < reader->file_count; i++)
+        data_file_close(&reader->files[i]);
+    free(reader->files);
+    VEC_FREE(&reader->heads);
+    trace_schema_free(&reader->schema);
+    directory_close(&reader->directory);
+    error_free(&reader->damage);
+    error_free(&reader->later_damage);
+    free(reader);
+}
+
+const struct trace_schema *trace_reader_schema(const struct trace_reader *reader)
+{
+    return &reader->schema;
+}
+
+uint64_t trace_reader_start(const struct trace_reader *reader)
+{
+    const struct trace_clock *clock = &reader->schema.clock;
+
+    return clock->start_time - time_of(reader, clock->start_ticks);
+}
+
+uint64_t trace_reader_end(const struct trace_reader *reader)
+{
+    uint64_t ticks = reader->schema.end_ticks;
+
+    return ticks > reader->start_ticks ? time_of(reader, ticks) : 0;
+}
+
+void trace_reader_set_window(struct trace_reader *reader, uint64_t from, uint64_t to)
+{
+    reader->from = from;
+    reader->to = to;
+}
+
+TRACE_INLINE bool next_event(struct trace_reader *reader, struct head *head)
+{
+    if (!data_file_next_event(head->file, place_for_damage(reader)))
+        return false;
+    head->ticks = head->file->cursor.time;
+    return true;
+}
+
+/* Moves to the next event, or to the next packet without loading it. */
+TRACE_INLINE bool advance(struct trace_reader *reader, struct head *head)
+{
+    struct data_file *file = head->file;
+
+    if (file->events)
+        return file->cursor.next < file->cursor.end ? next_event(reader, head)
+                                                    : next_packet(reader, head);
+    if (time_of(reader, file->packet.last_time) < reader->from)
+        return next_packet(reader, head);
+    return data_file_load_packet(file, place_for_damage(reader)) && next_event(reader, head);
+}
+
+static void describe(const struct data_file *file, struct trace_event *event)
+{
+    const struct trace_origin *origin = &file->packet.origin;
+
+    event->class = file->cursor.class;
+    event->fields = file->cursor.body;
+    event->size = file->cursor.next - file->event;
+    event->pid = origin->pid;
+    event->tid = origin->tid;
+    event->cpu = origin->cpu;
+    event->process = origin->name;
+    if (event->class->names_thread) {
+        event->pid = trace_get_integer(event->fields, 4);
+        event->tid = trace_get_integer(event->fields + 4, 4);
+        event->fields += TRACE_THREAD_SIZE;
+        if (event->pid != origin->pid)
+            event->process = "";
+    }
+}
+
+bool trace_read_event(struct trace_reader *reader, struct trace_event *event)
+{
+    struct head *top = reader->heads.items;
+
+    while (reader->heads.count > 0) {
+        if (reader->top_is_used) {
+            if (!advance(reader, top)) {
+                data_file_close(top->file);
+                *top = top[--reader->heads.count];
+            }
+            sift_down(reader, 0);
+            reader->top_is_used = false;
+            continue;
+        }
+        event->ticks = top->ticks;
+        event->time = time_of(reader, top->ticks);
+        if (event->time > reader->to)
+            break;
+        reader->top_is_used = true;
+        if (top->file->events && event->time >= reader->from) {
+            describe(top->file, event);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool trace_reader_check(const struct trace_reader *reader, struct error *error)
+{
+    const struct trace_schema *schema = &reader->schema;
+
+    if (reader->damage.message)
+        return error_set(error, reader->damage.place, "%s", reader->damage.message);
+    if (reader->heads.count > 0 || !schema->is_complete ||
+        reader->packet_count == schema->packet_count)
+        return true;
+    error_set(error, reader->directory.path,
+              "the trace was written with %" PRIu64 " packets, but has %" PRIu64,
+              schema->packet_count, reader->packet_count);
+    return error_hint(error, "was it copied whole?");
+}
+
+static const uint8_t *take_value(const uint8_t *at, enum trace_type type, struct trace_value *value)
+{
+    size_t size = trace_type_size(type);
+
+    if (type == TRACE_STRING) {
+        value->string = (const char *)at;
+        at += strlen(value->string);
+        value->state = at[1];
+        return at + 2;
+    }
+
+    /* Constant sizes make these single loads. */
+    uint64_t bits = size == 4   ? trace_get_integer(at, 4)
+                    : size == 8 ? trace_get_integer(at, 8)
+                    : size == 2 ? trace_get_integer(at, 2)
+                                : *at;
+    uint64_t sign = trace_type_is_signed(type) ? UINT64_C(1) << (8 * size - 1) : 0;
+    value->unsigned_integer = (bits ^ sign) - sign;
+    value->state = TRACE_STRING_WHOLE;
+    return at + size;
+}
+
+void trace_event_values(const struct trace_event *event, struct trace_value *values)
+{
+    const uint8_t *at = event->fields;
+
+    for (size_t i = 0; i < event->class->field_count; i++)
+        at = take_value(at, event->class->fields[i].type, &values[i]);
+}
+
+uint64_t trace_event_loss(const struct trace_event *event)
+{
+    return trace_get_integer(event->fields, 8);
+}

@@ -1,0 +1,64 @@
+#include "trace/schema.h"
+
+#include <string.h>
+
+#include "trace/tsdl.h"
+
+static const struct trace_field loss_fields[] = {{"count", TRACE_U64}};
+const struct trace_class trace_loss_class = {"sdtkit:lost", loss_fields, .field_count = 1};
+
+const char *trace_class_fault(const struct trace_class *class)
+{
+    if (!*class->name)
+        return "it has no name";
+    if (class->field_count > TRACE_MAX_FIELDS)
+        return "it has more than 32 fields";
+    for (size_t i = 0; i < class->field_count; i++) {
+        if (!tsdl_is_identifier(class->fields[i].name))
+            return "a field's name is not an identifier";
+        for (size_t j = 0; j < i; j++)
+            if (!strcmp(class->fields[i].name, class->fields[j].name))
+                return "two fields have the same name";
+    }
+    return NULL;
+}
+
+struct trace_class *trace_schema_add(struct trace_schema *schema, const struct trace_class *class)
+{
+    struct arena *arena = &schema->arena;
+    struct trace_class *copy = arena_alloc(arena, sizeof *copy);
+    struct trace_field *fields = arena_alloc(arena, class->field_count * sizeof *fields);
+
+    *copy = (struct trace_class){
+        .name = arena_strdup(arena, class->name),
+        .fields = fields,
+        .field_count = class->field_count,
+        .format = class->format ? arena_strdup(arena, class->format) : NULL,
+        .names_thread = class->names_thread,
+        .id = schema->classes.count,
+        .fixed_size = class->names_thread ? TRACE_THREAD_SIZE : 0,
+    };
+    for (size_t i = 0; i < class->field_count; i++) {
+        fields[i].name = arena_strdup(arena, class->fields[i].name);
+        fields[i].type = class->fields[i].type;
+        copy->has_strings |= fields[i].type == TRACE_STRING;
+        copy->fixed_size += trace_type_size(fields[i].type);
+    }
+    VEC_PUSH(&schema->classes, copy);
+    return copy;
+}
+
+const char *trace_schema_property(const struct trace_schema *schema, const char *name)
+{
+    VEC_EACH (property, &schema->properties)
+        if (!strcmp(property->name, name))
+            return property->value;
+    return NULL;
+}
+
+void trace_schema_free(struct trace_schema *schema)
+{
+    VEC_FREE(&schema->properties);
+    VEC_FREE(&schema->classes);
+    arena_free(&schema->arena);
+}
