@@ -68,12 +68,12 @@ static void report_next_steps(struct project *project, const struct wiring *wiri
 {
     const struct target *target =
         build_find_target(&project->build, wiring->targets.items[wiring->old_target_count]);
-    const struct words *sources = &target_with_sources(project, target)->sources;
+    const char *sample = target_sample_source(project, target);
 
     buf_printf(report, "\nNext:\n  1. Call a probe in a source of %s", target->path);
-    if (sources->count > 0) {
+    if (sample) {
         buf_puts(report, ", such as ");
-        buf_put_printable(report, sources->items[0]);
+        buf_put_printable(report, sample);
     }
     buf_printf(report,
                ":\n"

@@ -4,6 +4,7 @@
 
 #include "adopt/variables.h"
 
+#define SUBSTITUTED "(^| )(@[^@ ]*@|\\$[({][^ )}]*[)}])( |$)"
 #define C_SOURCE "\\.(c|cc|cpp|cxx|c\\+\\+|C|m|mm|[ly](|[ly]|pp|xx|\\+\\+))$"
 #define FOREIGN_SOURCE "\\.([fF](|77|90|95|03|08|or)|vala|java|go|[sS]|asm)$"
 
@@ -87,13 +88,13 @@ static void read_targets(struct build *build, struct variables *variables,
                          struct makefile *makefile, const char *list)
 {
     struct arena *arena = variables->changes->arena;
-    struct words names = variables_expand(variables, list);
+    struct words names = variables_expand_names(variables, list);
 
     VEC_EACH (name, &names) {
         const char *path = path_join(arena, variables->directory, *name);
 
         /* What configure substitutes is named again in an EXTRA_ list. */
-        if (!path || strchr(*name, '$') || text_matches(*name, "^@[^@]*@$"))
+        if (!path || text_matches(*name, SUBSTITUTED))
             continue;
 
         struct target **slot =
@@ -119,14 +120,15 @@ static bool installs_by_substitution(struct variables *variables, const char *li
     struct words names = variables_expand(variables, list);
 
     return role_of(list) == TARGET_INSTALLED &&
-           text_matches(words_join(variables->changes->arena, &names, " "),
-                        "(^| )(@[^@ ]*@|\\$[({][^ ]*[)}])( |$)");
+           text_matches(words_join(variables->changes->arena, &names, " "), SUBSTITUTED);
 }
 
-static void note_headers(struct build *build, struct arena *arena, const char *text)
+static void note_words(struct build *build, struct arena *arena, struct makefile *makefile,
+                       const char *text)
 {
     struct words words = words_split(arena, text_replace(arena, text, ":", " "));
 
+    makefile->globs_d_files |= text_matches(text, "\\*\\.d\\b");
     VEC_EACH (word, &words)
         if (text_ends_with(*word, ".h"))
             *map_slot(&build->headers, path_base(*word), strlen(path_base(*word))) = build;
@@ -143,7 +145,7 @@ static void take_variables(struct build *build, struct variables *variables,
     VEC_EACH (variable, &variables->all) {
         const char *name = (*variable)->name;
 
-        note_headers(build, arena, buf_text(&(*variable)->value));
+        note_words(build, arena, makefile, buf_text(&(*variable)->value));
         if (text_matches(name, "._(PROGRAMS|LTLIBRARIES|LIBRARIES)$")) {
             read_targets(build, variables, makefile, name);
             may_install[kind_of(name)] |= installs_by_substitution(variables, name);
@@ -155,14 +157,14 @@ static void take_variables(struct build *build, struct variables *variables,
                                             "EXTRA_LIBRARIES"};
 
         if (target->role == TARGET_AUXILIARY && may_install[target->kind]) {
-            struct words names = variables_expand(variables, extra[target->kind]);
+            struct words names = variables_expand_names(variables, extra[target->kind]);
 
             if (words_contain(&names, target->name))
                 target->role = TARGET_INSTALLED;
         }
     }
     VEC_EACH (line, &variables->other_lines) {
-        note_headers(build, arena, *line);
+        note_words(build, arena, makefile, *line);
         makefile->has_rules |= text_starts_with(*line, "@SDTKIT_RULES@");
     }
     makefile->replaces_defs =

@@ -19,6 +19,7 @@ enum target_kind {
 struct makefile {
     const char *path;
     bool has_rules;     /* it or a fragment has @SDTKIT_RULES@ */
+    bool globs_d_files; /* it has "*.d", meaning a compiler's lists of dependencies */
     bool replaces_defs; /* it sets DEFS without @DEFS@ */
 };
 

@@ -6,7 +6,7 @@
 #define SECTION                                                                                    \
     "^%(package|description|prep|conf|generate_buildrequires|build|install|check|clean|files|"     \
     "changelog|(pre|post)(un)?(trans)?|(trans)?(file)?trigger[a-z]*|verifyscript|sourcelist|"      \
-    "patchlist)(\\s|$)"
+    "patchlist|ldconfig_(scriptlets|post|postun)|(debug|lang)_package)(\\s|$)"
 #define OPENS "^\\s*%if"
 
 size_t spec_next_section(const struct document *spec, size_t index)

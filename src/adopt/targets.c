@@ -2,6 +2,12 @@
 
 #include <string.h>
 
+/* As path_is_plain(), but a name may refer to a variable. */
+static bool can_be_wired(const char *path)
+{
+    return text_matches(path, "^[A-Za-z0-9_.+]([A-Za-z0-9_.+@/-]|\\$\\(\\w+\\))*$");
+}
+
 /* Follows a message that ends in "these:". */
 static bool list_targets(struct project *project, const struct words *paths)
 {
@@ -59,7 +65,7 @@ static bool take_only(struct project *project, const struct words *candidates, s
     if (target->is_foreign)
         return error_set(error, target->makefile->path, "%s has no source in C or C++",
                          target->name);
-    if (!path_is_plain(target->path))
+    if (!can_be_wired(target->path))
         return error_set(error, target->makefile->path,
                          "the path '%s' has a character that make or m4 would misread",
                          target->path);
@@ -130,32 +136,41 @@ void targets_add_carriers(struct project *project, struct words *paths)
                 words_push(&project->arena, &carriers, (*target)->path);
         /* A library takes in every object. One of several programs may take none with a probe. */
         VEC_EACH (path, &carriers)
-            if (path_is_plain(*path) &&
+            if (can_be_wired(*path) &&
                 (carriers.count == 1 ||
                  build_find_target(&project->build, *path)->kind == TARGET_LIBTOOL))
                 words_add(&project->arena, paths, *path);
     }
 }
 
-static bool shares_code(const struct project *project, const struct target *other,
-                        const struct target *target)
+static struct words others_with_code_of(struct project *project, const struct target *target,
+                                        const struct words *chosen)
 {
-    VEC_EACH (source, &other->sources)
-        if (words_contain(&target->sources, *source))
-            return true;
-    return contains(project, other, target->path);
+    struct words others = {0};
+    struct map sources = {0};
+
+    VEC_EACH (source, &target->sources)
+        *map_slot(&sources, *source, strlen(*source)) = &sources;
+    VEC_EACH (other, &project->build.targets) {
+        if ((*other)->role != TARGET_INSTALLED || words_contain(chosen, (*other)->path))
+            continue;
+
+        bool shares = contains(project, *other, target->path);
+        VEC_EACH (source, &(*other)->sources)
+            shares |= map_get(&sources, *source, strlen(*source)) != NULL;
+        if (shares)
+            words_push(&project->arena, &others, (*other)->path);
+    }
+    map_free(&sources);
+    return others;
 }
 
 void targets_note_others(struct project *project, const struct words *paths)
 {
     VEC_EACH (path, paths) {
-        const struct target *target = build_find_target(&project->build, *path);
-        struct words others = {0};
+        struct words others =
+            others_with_code_of(project, build_find_target(&project->build, *path), paths);
 
-        VEC_EACH (other, &project->build.targets)
-            if (target && (*other)->role == TARGET_INSTALLED &&
-                !words_contain(paths, (*other)->path) && shares_code(project, *other, target))
-                words_push(&project->arena, &others, (*other)->path);
         if (others.count > 0)
             project_note(project,
                          "code of %s is also in %s; if probes are too, add each with --target so "
@@ -200,4 +215,17 @@ const char *target_directory(struct project *project, const struct target *targe
     }
     map_free(&counts);
     return best;
+}
+
+const char *target_sample_source(struct project *project, const struct target *target)
+{
+    const char *name = path_stem(&project->arena, path_base(target->path)), *sample = NULL;
+
+    VEC_EACH (source, &target_with_sources(project, target)->sources) {
+        const char *stem = path_stem(&project->arena, path_base(*source));
+
+        if (path_exists(*source) && (!sample || !strcmp(stem, "main") || !strcmp(stem, name)))
+            sample = *source;
+    }
+    return sample;
 }

@@ -16,3 +16,5 @@ const struct target *target_with_sources(const struct project *project,
                                          const struct target *target);
 /* The directory that has most of its sources. */
 const char *target_directory(struct project *project, const struct target *target);
+/* A source to suggest for the first probe, or NULL. */
+const char *target_sample_source(struct project *project, const struct target *target);

@@ -221,7 +221,10 @@ static void expand(struct variables *variables, struct variable *variable, unsig
         AUTO_FREE char *reference = xstrndup(text + 2, length);
         char *rule = reference;
         struct variable *inner = variables_find(variables, strsep(&rule, ":"));
-        if (!inner) {
+        bool is_whole_word = (text == variable->value.data || text[-1] == ' ') &&
+                             (!text[length + 3] || text[length + 3] == ' ');
+        if (!inner ||
+            (variables->whole_words_only && !is_whole_word && strcmp(reference, "EXEEXT") != 0)) {
             buf_append(result, text, length + 3);
         } else if (!rule) {
             expand(variables, inner, depth + 1, result);
@@ -245,6 +248,14 @@ struct words variables_expand(struct variables *variables, const char *name)
         expand(variables, variable, 0, &text);
     return words_split(variables->changes->arena,
                        variables->work < MAX_WORK ? buf_text(&text) : "");
+}
+
+struct words variables_expand_names(struct variables *variables, const char *name)
+{
+    variables->whole_words_only = true;
+    struct words names = variables_expand(variables, name);
+    variables->whole_words_only = false;
+    return names;
 }
 
 void variables_free(struct variables *variables)

@@ -18,7 +18,8 @@ struct variables {
     VEC(struct variable *) all;
     struct map by_name;
     struct words other_lines; /* rules and substitutions, without recipes */
-    size_t work;              /* bytes read and expanded so far */
+    bool whole_words_only;
+    size_t work; /* bytes read and expanded so far */
 };
 
 bool variables_read(struct variables *variables, const char *makefile, struct error *error);
@@ -27,6 +28,8 @@ struct variable *variables_append(struct variables *variables, const char *name,
 struct variable *variables_find(const struct variables *variables, const char *name);
 /* The words of the expanded value. References to variables that are not set stay as they are. */
 struct words variables_expand(struct variables *variables, const char *name);
+/* The same, as Automake reads a list of targets: a reference inside a word is left to make. */
+struct words variables_expand_names(struct variables *variables, const char *name);
 /* Fails if reading or expanding was cut short at a limit. */
 bool variables_check_limits(const struct variables *variables, const char *makefile,
                             struct error *error);

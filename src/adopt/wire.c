@@ -139,31 +139,45 @@ static size_t start_of_output(const struct project *project, const struct docume
     return above_comments(configure, index);
 }
 
+/*
+ * Declaring a macro directory also changes where libtoolize and autopoint write, so an include is
+ * better, provided that it comes before the first call.
+ */
+static const char *line_to_read(struct arena *arena, const char *macros, bool comes_first)
+{
+    const char *directory = path_directory(arena, macros);
+
+    if (comes_first)
+        return arena_printf(arena, "m4_include([%s])\n", macros);
+    return arena_printf(arena, "AC_CONFIG_MACRO_DIRS([%s])\n", *directory ? directory : ".");
+}
+
 static bool insert_calls(struct project *project, struct document *configure, const char *macros,
                          const char *calls, struct error *error)
 {
-    struct arena *arena = &project->arena;
     const struct call *output = trace_next(&project->trace, "AC_OUTPUT", NULL);
     size_t index = output ? find_call(project, configure, output) : configure->lines.count;
+    bool is_sure =
+        index < configure->lines.count && !trace_next(&project->trace, "AC_OUTPUT", output);
     bool is_read = macros_are_read(project, macros);
 
-    if (index == configure->lines.count || trace_next(&project->trace, "AC_OUTPUT", output)) {
-        const char *directory = path_directory(arena, macros);
+    if (!is_read) {
+        bool comes_first = is_sure && !trace_next(&project->trace, "SDTKIT_INIT", NULL);
 
+        calls = arena_printf(&project->arena, "%s%s",
+                             line_to_read(&project->arena, macros, comes_first), calls);
+        document_describe(configure, "reads the macros");
+    }
+    if (!*calls)
+        return true;
+    if (!is_sure) {
         error_set(error, configure->path,
                   "cannot be sure where the macros go: it does not have "
                   "exactly one AC_OUTPUT, at the start of a line");
-        if (!is_read)
-            calls = arena_printf(arena, "AC_CONFIG_MACRO_DIRS([%s])\n%s",
-                                 *directory ? directory : ".", calls);
         return project_leave_to_user(project, configure->path,
                                      "add after the checks for the compiler, outside any condition",
                                      calls);
     }
-
-    /* Declaring a macro directory would also change where libtoolize and autopoint write. */
-    if (!is_read)
-        calls = arena_printf(arena, "m4_include([%s])\n%s", macros, calls);
     index = start_of_output(project, configure, index);
 
     size_t above = end_of_code_above(configure, index);
@@ -207,7 +221,7 @@ bool wire_configure(struct project *project, const char *macros, struct error *e
             return false;
         }
     }
-    return calls.length == 0 || insert_calls(project, configure, macros, buf_text(&calls), error);
+    return insert_calls(project, configure, macros, buf_text(&calls), error);
 }
 
 static bool is_generated(const struct document *document)
@@ -232,6 +246,12 @@ static bool wire_makefile(struct project *project, struct makefile *makefile, st
     }
     if (makefile->has_rules)
         return true;
+    if (makefile->globs_d_files) {
+        error_set(error, makefile->path,
+                  "it has '*.d', so make could remove or include the provider file");
+        return project_leave_to_user(project, makefile->path,
+                                     "see to it that '*.d' cannot match probes.d, and add", RULES);
+    }
     if (is_generated(document)) {
         error_set(error, makefile->path, "it says that it is generated, so an edit would be lost");
         return project_leave_to_user(project, makefile->path,

@@ -176,6 +176,40 @@ END
     grep -x SDTKIT_INIT configure.in
 }
 
+@test "a target's name may come from configure or make, and so may its being installed" {
+    make_project $'AC_SUBST([API], [2])\nAC_SUBST([OPTIONAL], [third])'
+    write src/Makefile.am <<'END'
+suffix = -x
+bin_PROGRAMS = first-@API@ second$(suffix)$(EXEEXT) @OPTIONAL@
+EXTRA_PROGRAMS = third
+first_@API@_SOURCES = demo.c
+second__suffix__SOURCES = demo.c
+third_SOURCES = demo.c
+END
+    refuses
+    assert_contains "$stderr" '--target src/third'
+    run -0 sdtkit init --target first-@API@ --target 'second$(suffix)'
+    assert_contains "$output" 'note: code of src/first-@API@ is also in src/third'
+    probed_main src/demo.c 'DEMO_START()'
+    build_with_probes
+    assert_contains "$(cat "../root/usr/$TAPSETS/demo.stp")" '"/usr/bin/first-2"'
+    assert_contains "$(cat "../root/usr/$TAPSETS/demo.stp")" '"/usr/bin/second-x"'
+}
+
+@test "a project that was wired by hand gets its own copy of the macros, and further targets" {
+    make_project $'SDTKIT_PROVIDER([src/probes.d],\n  [src/demo] , [src/mine.h])'
+    echo 'sbin_PROGRAMS = other' >>src/Makefile.am
+    sdtkit init --target other
+    grep -Fx '  [src/demo src/other] , [src/mine.h])' configure.ac
+    [ -f src/mine.h ]
+    aclocal
+    grep -Fx 'm4_include([m4/sdtkit.m4])' aclocal.m4
+
+    rm src/probes.d
+    refuses
+    assert_contains "$stderr" 'src/probes.d: error: it is missing'
+}
+
 @test "the macros go outside a condition that surrounds AC_CONFIG_FILES" {
     make_project
     sed -i 's/^AC_OUTPUT/if false; then\nAC_CONFIG_FILES([extra])\nfi\n# The end.\n&/' configure.ac
@@ -198,6 +232,13 @@ END
     assert_equal "$(git ls-files --others --exclude-standard | xargs)" \
         'gen/m4/sdtkit.m4 src/probes.d src/probes.h src/probes.stp.in'
     assert_contains "$(sdtkit init)" 'Nothing to change'
+}
+
+@test "a repository that ignores the whole project is not the project's" {
+    git init -q .
+    echo demo >.gitignore
+    make_project
+    assert_lacks "$(sdtkit init)" .gitignore
 }
 
 @test "where it cannot be sure it prints the lines to add, and does the rest once they are there" {
@@ -230,6 +271,11 @@ END
     assert_contains "$stderr" 'src/probes.stp.in: error: this file would be generated'
 
     rm src/probes.stp.in
+    echo 'CLEANFILES = *.d' >>src/Makefile.am
+    refuses
+    assert_contains "$stderr" 'make could remove or include the provider file'
+
+    sed -i '$d' src/Makefile.am
     mkdir ../elsewhere
     ln -s ../elsewhere m4
     refuses

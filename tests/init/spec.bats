@@ -154,10 +154,11 @@ Summary: The library
 %{_libdir}/*.so
 %files -n libdemo1
 %attr(755, root, root) %{_libdir}/lib%{name}.so.%{major}*
+%ldconfig_scriptlets -n libdemo1
 %changelog
 END
     sdtkit init
-    assert_contains "$(section demo.spec '%files -n libdemo1')" '/tapset/*.stp'
+    assert_contains "$(section demo.spec '%files -n libdemo1' -D 'ldconfig_scriptlets(n:) %post -n %{-n*}')" '/tapset/*.stp'
     assert_lacks "$(section demo.spec '%files -n libdemo1' -D 'sdt 0')" tapset
 }
 

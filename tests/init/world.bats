@@ -16,7 +16,7 @@ load real
 @test "patchelf: C++, automake -Werror and no config header" {
     fetch_project patchelf
     # As shipped, its tests do not build out of tree.
-    prepare_project() { sed -i 's|-T contiguous|-T $(srcdir)/contiguous|' tests/Makefile.am; }
+    prepare_project() { sed -i 's|-T |&$(srcdir)/|; s|-Tphdr|-T$(srcdir)/phdr|' tests/Makefile.am; }
     adopt patchelf src/patchelf.cc '^int main[(]'
     check_adopted_project
 }
@@ -26,14 +26,15 @@ load real
     configure_flags=(--disable-docs --disable-valgrind)
     # `make dist` edits this file in place, which fails out of tree.
     prepare_project() { sed -i 's|^docs/site.yml: .*|unused:|; s|docs/site.yml||' Makefile.am; }
+    export JQ=./jq
     adopt jq src/execute.c '^jq_state .jq_init' --target libjq.la
     check_adopted_project
 }
 
 @test "libconfig: C and C++ libraries share sources; on to RPMs from its own spec" {
     fetch_project libconfig
-    # As shipped, its tests do not build out of tree.
-    prepare_project() { sed -i 's|-I../lib|-I$(top_srcdir)/lib|' tests/Makefile.am; }
+    # As shipped, neither its tests nor `make dist` work out of tree.
+    prepare_project() { sed -i 's|-I../lib|-I$(top_srcdir)/lib|; s|m4/\*.m4||' {.,tests}/Makefile.am; }
     adopt libconfig lib/libconfig.c '^void config_init' --target libconfig.la --target libconfig++.la
     check_adopted_project
     check_rpms ../off/libconfig.spec ../off/libconfig-1.5.tar.gz lib/probes.d
