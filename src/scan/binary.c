@@ -122,6 +122,15 @@ enum binary_result binary_read(char *bytes, size_t size, const struct location *
     return BINARY_READ;
 }
 
+bool binary_is_plain(int fd, size_t size, struct binary_options options)
+{
+    AUTO_IMAGE image = {0};
+    AUTO_ERROR error = {0};
+
+    return image_peek(&image, fd, size, &error) && !concerns_probes(&image) &&
+           !is_debug_file(&image, options.named_as_debug_file);
+}
+
 void binary_free(struct binary *binary)
 {
     if (!binary)

@@ -93,6 +93,9 @@ struct binary_options {
 enum binary_result binary_read(char *bytes, size_t size, const struct location *location,
                                struct binary_options options, struct binary **binary,
                                struct error *error);
+/* Whether binary_read() would give BINARY_READ and no binary. It costs less than mapping the file.
+ */
+bool binary_is_plain(int fd, size_t size, struct binary_options options);
 NEVER_NULL struct binary *binary_new(const struct location *location, const struct arch *arch);
 void binary_free(struct binary *binary);
 

@@ -84,6 +84,12 @@ static bool is_debug_file_name(const char *path)
            text_ends_with(path, ".debug") || text_ends_with(path, ".dbg");
 }
 
+struct binary_options contents_options(const struct scanned_file *file, bool thorough)
+{
+    return (struct binary_options){thorough,
+                                   !file->is_argument && is_debug_file_name(file->inner_path)};
+}
+
 static bool read_elf(void *context, const char *member, size_t offset, size_t size,
                      struct error *error)
 {
@@ -109,8 +115,7 @@ static bool read_elf(void *context, const char *member, size_t offset, size_t si
 bool contents_read_code(struct scanned_file *file, char *bytes, size_t size, bool thorough,
                         struct error *error)
 {
-    struct code_reader reader = {
-        file, bytes, {thorough, !file->is_argument && is_debug_file_name(file->inner_path)}};
+    struct code_reader reader = {file, bytes, contents_options(file, thorough)};
 
     file->kind = FILE_CODE;
     if (format_sniff(bytes, size) == FORMAT_ELF)

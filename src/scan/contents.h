@@ -20,6 +20,7 @@ enum format {
 enum format format_sniff(const char *bytes, size_t size);
 bool is_script_name(const char *path);
 
+struct binary_options contents_options(const struct scanned_file *file, bool thorough);
 /* Sets the kind and the binaries of an ELF file or a static archive. The error has no place. */
 bool contents_read_code(struct scanned_file *file, char *bytes, size_t size, bool thorough,
                         struct error *error);

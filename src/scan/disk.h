@@ -12,8 +12,8 @@ struct disk_file {
     struct error error;
 };
 
-/* Reads the file at file.location.file, unless it is a package. Threads may call this. */
-void disk_file_read(struct disk_file *disk, bool thorough);
+/* Reads the file, found as by openat(), unless it is a package. Threads may call this. */
+void disk_file_read(struct disk_file *disk, int directory, const char *name, bool thorough);
 /* Delivers the file or its error, or the files of the package that it is. */
 void disk_file_finish(struct scanner *scanner, struct disk_file *disk);
 

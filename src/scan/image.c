@@ -70,14 +70,11 @@ static bool read_loads(struct image *image, struct error *error)
     return true;
 }
 
-bool image_open(struct image *image, char *bytes, size_t size, struct error *error)
+static bool read_tables(struct image *image, struct error *error)
 {
     GElf_Ehdr header;
     size_t count;
 
-    *image = (struct image){.bytes = (unsigned char *)bytes, .size = size};
-    elf_version(EV_CURRENT);
-    image->elf = elf_memory(bytes, size);
     if (!gelf_getehdr(image->elf, &header) || elf_getshdrnum(image->elf, &count) != 0)
         return error_set(error, NULL, "truncated or corrupt ELF file: its header is not valid");
     image->type = header.e_type;
@@ -90,6 +87,20 @@ bool image_open(struct image *image, char *bytes, size_t size, struct error *err
     if (count == 0)
         return image->type == ET_CORE || read_loads(image, error);
     return read_sections(image, count, error);
+}
+
+bool image_open(struct image *image, char *bytes, size_t size, struct error *error)
+{
+    elf_version(EV_CURRENT);
+    *image = (struct image){elf_memory(bytes, size), (unsigned char *)bytes, .size = size};
+    return read_tables(image, error);
+}
+
+bool image_peek(struct image *image, int fd, size_t size, struct error *error)
+{
+    elf_version(EV_CURRENT);
+    *image = (struct image){elf_begin(fd, ELF_C_READ, NULL), .size = size};
+    return read_tables(image, error);
 }
 
 static int compare_addresses(const void *left, const void *right)

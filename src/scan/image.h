@@ -34,6 +34,8 @@ struct image {
 
 /* The error has no place. Close the image even after a failure. */
 bool image_open(struct image *image, char *bytes, size_t size, struct error *error);
+/* Reads only the table of sections: `bytes` stays NULL. */
+bool image_peek(struct image *image, int fd, size_t size, struct error *error);
 bool image_index(struct image *image, struct error *error);
 void image_close(struct image *image);
 

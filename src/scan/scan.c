@@ -12,8 +12,14 @@
 static bool read_mapped(struct disk_file *disk, int fd, bool thorough)
 {
     size_t size = disk->status.st_size;
-    char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
 
+    if (disk->format == FORMAT_ELF && !disk->file.is_argument &&
+        binary_is_plain(fd, size, contents_options(&disk->file, thorough))) {
+        disk->file.kind = FILE_CODE;
+        return true;
+    }
+
+    char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
     if (bytes == MAP_FAILED)
         return error_errno(&disk->error, NULL, "map the file");
 
@@ -44,9 +50,9 @@ static bool read_open_file(struct disk_file *disk, int fd, bool thorough)
            file_read_fd(fd, NULL, MAX_SCRIPT_SIZE, &disk->file.script, &disk->error);
 }
 
-void disk_file_read(struct disk_file *disk, bool thorough)
+void disk_file_read(struct disk_file *disk, int directory, const char *name, bool thorough)
 {
-    int fd = open(disk->file.location.file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int fd = openat(directory, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
     if (fd < 0) {
         error_errno(&disk->error, NULL, "open");
@@ -93,7 +99,7 @@ void scan_path(struct scanner *scanner, const char *path)
         real_path = realpath(path, NULL);
         disk.file.path = real_path ? real_path : path;
         disk.file.inner_path = basename(disk.file.path);
-        disk_file_read(&disk, scanner->thorough);
+        disk_file_read(&disk, AT_FDCWD, path, scanner->thorough);
     }
     disk_file_finish(scanner, &disk);
 }

@@ -5,8 +5,10 @@
 #include "scan/disk.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,8 +17,18 @@
 #include "scan/package.h"
 
 enum {
-    BATCH_SIZE = 4096,
+    BATCH_SIZE = 2048,
+    FILES_PER_TURN = 16,
     FILES_PER_THREAD = 64,
+};
+
+struct batch {
+    VEC(struct disk_file) files;
+    struct arena text;
+    bool thorough;
+    atomic_size_t next;
+    pthread_t threads[MAX_THREADS];
+    size_t thread_count;
 };
 
 struct tree {
@@ -26,25 +38,78 @@ struct tree {
     bool is_root;
     bool looks_staged;
 
-    VEC(struct disk_file) batch;
-    atomic_size_t next_in_batch;
-    struct arena batch_text;
+    /* The walk fills one batch while other threads read the one before it. */
+    struct batch *filling;
+    struct batch *reading;
 
     struct map first_names; /* by device and inode, for code with several names */
     struct arena lasting_text;
 };
 
+/* Opening a file by its whole path costs as much as reading it, so its directory is kept open. */
+struct open_directory {
+    int fd;
+    const char *path;
+    size_t length;
+};
+
+static void read_file(struct disk_file *disk, struct open_directory *directory, bool thorough)
+{
+    const char *path = disk->file.location.file, *name = basename(path);
+    size_t length = name - path;
+
+    if (length != directory->length || memcmp(path, directory->path, length) != 0) {
+        AUTO_FREE char *parent = xstrndup(path, length);
+
+        if (directory->fd >= 0)
+            close(directory->fd);
+        *directory = (struct open_directory){open(parent, O_PATH | O_CLOEXEC), path, length};
+    }
+    disk_file_read(disk, directory->fd < 0 ? AT_FDCWD : directory->fd,
+                   directory->fd < 0 ? path : name, thorough);
+}
+
 static void *read_batch(void *context)
 {
-    struct tree *tree = context;
+    struct batch *batch = context;
+    struct open_directory directory = {.fd = -1, .path = ""};
 
-    for (size_t i; (i = tree->next_in_batch++) < tree->batch.count;) {
-        struct disk_file *disk = &tree->batch.items[i];
+    for (size_t first;
+         (first = atomic_fetch_add(&batch->next, FILES_PER_TURN)) < batch->files.count;) {
+        for (size_t i = first; i < first + FILES_PER_TURN && i < batch->files.count; i++) {
+            struct disk_file *disk = &batch->files.items[i];
 
-        if (disk->file.kind != FILE_LINK && !disk->error.message)
-            disk_file_read(disk, tree->scanner->thorough);
+            if (disk->file.kind != FILE_LINK && !disk->error.message)
+                read_file(disk, &directory, batch->thorough);
+        }
     }
+    if (directory.fd >= 0)
+        close(directory.fd);
     return NULL;
+}
+
+static void *run_reader(void *batch)
+{
+    /* Threads that share a table of descriptors wait for its lock at each open and close. */
+    unshare(CLONE_FILES);
+    return read_batch(batch);
+}
+
+static void start_reading(struct batch *batch)
+{
+    size_t wanted = batch->files.count / FILES_PER_THREAD, limit = thread_count() - 1;
+
+    batch->next = 0;
+    while (batch->thread_count < wanted && batch->thread_count < limit &&
+           !pthread_create(&batch->threads[batch->thread_count], NULL, run_reader, batch))
+        batch->thread_count++;
+}
+
+static void finish_reading(struct batch *batch)
+{
+    read_batch(batch);
+    while (batch->thread_count > 0)
+        pthread_join(batch->threads[--batch->thread_count], NULL);
 }
 
 static void fold_hard_link(struct tree *tree, struct disk_file *disk)
@@ -64,25 +129,21 @@ static void fold_hard_link(struct tree *tree, struct disk_file *disk)
     }
 }
 
-static void flush_batch(struct tree *tree)
+/* Delivers the batch that was being read, and starts on the one that was being filled. */
+static void swap_batches(struct tree *tree)
 {
-    pthread_t threads[MAX_THREADS];
-    size_t count = 0, wanted = tree->batch.count / FILES_PER_THREAD, limit = thread_count() - 1;
+    struct batch *done = tree->reading;
 
-    tree->next_in_batch = 0;
-    while (count < wanted && count < limit &&
-           !pthread_create(&threads[count], NULL, read_batch, tree))
-        count++;
-    read_batch(tree);
-    while (count > 0)
-        pthread_join(threads[--count], NULL);
-
-    VEC_EACH (disk, &tree->batch) {
+    finish_reading(done);
+    tree->reading = tree->filling;
+    tree->filling = done;
+    start_reading(tree->reading);
+    VEC_EACH (disk, &done->files) {
         fold_hard_link(tree, disk);
         disk_file_finish(tree->scanner, disk);
     }
-    tree->batch.count = 0;
-    arena_free(&tree->batch_text);
+    done->files.count = 0;
+    arena_free(&done->text);
 }
 
 static char *join(struct arena *arena, const char *first, const char *second)
@@ -95,20 +156,20 @@ static char *join(struct arena *arena, const char *first, const char *second)
 
 static struct disk_file *add_file(struct tree *tree, const char *path)
 {
-    if (tree->batch.count == BATCH_SIZE)
-        flush_batch(tree);
+    if (tree->filling->files.count == BATCH_SIZE)
+        swap_batches(tree);
 
-    const char *name = arena_strdup(&tree->batch_text, path);
+    const char *name = arena_strdup(&tree->filling->text, path);
     const char *inner_path = name + tree->top_length;
-    VEC_PUSH(&tree->batch,
+    VEC_PUSH(&tree->filling->files,
              (struct disk_file){.file = {
                                     .location.file = name,
-                                    .path = join(&tree->batch_text, tree->prefix, inner_path),
+                                    .path = join(&tree->filling->text, tree->prefix, inner_path),
                                     .inner_path = inner_path,
                                     .staged_path = tree->looks_staged ? inner_path : NULL,
                                     .on_host = !tree->is_root,
                                 }});
-    return &tree->batch.items[tree->batch.count - 1];
+    return &tree->filling->files.items[tree->filling->files.count - 1];
 }
 
 static void add_link(struct tree *tree, const char *path)
@@ -122,7 +183,7 @@ static void add_link(struct tree *tree, const char *path)
         return;
     }
     disk->file.kind = FILE_LINK;
-    disk->file.link_target = arena_strndup(&tree->batch_text, target, length);
+    disk->file.link_target = arena_strndup(&tree->filling->text, target, length);
 }
 
 static int is_child(const struct dirent *entry)
@@ -188,7 +249,10 @@ void tree_scan(struct scanner *scanner, const char *directory, bool is_root)
         buf_truncate(&path, path.length - 1);
 
     bool is_top = is_root || !strcmp(real_path, "/");
+    struct batch batches[] = {{.thorough = scanner->thorough}, {.thorough = scanner->thorough}};
     struct tree tree = {
+        .filling = &batches[0],
+        .reading = &batches[1],
         .scanner = scanner,
         .prefix = is_top ? "" : real_path,
         .top_length = path.length,
@@ -197,8 +261,10 @@ void tree_scan(struct scanner *scanner, const char *directory, bool is_root)
     };
 
     walk(&tree, &path);
-    flush_batch(&tree);
-    VEC_FREE(&tree.batch);
+    for (size_t i = 0; i < COUNT_OF(batches); i++)
+        swap_batches(&tree);
+    for (size_t i = 0; i < COUNT_OF(batches); i++)
+        VEC_FREE(&batches[i].files);
     map_free(&tree.first_names);
     arena_free(&tree.lasting_text);
 }

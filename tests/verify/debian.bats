@@ -24,7 +24,7 @@ assert_agrees_with_readelf() {
     assert_contains "$output" "postgresql:checkpoint__done"
     assert_contains "$output" "postgresql:buffer__sync__done"
     run -0 sdtkit verify -C --against "$source/src/backend/utils/probes.d" "$deb"
-    # Its sites pass a literal 0 as argument 3, which is no fault, and an int as the bool argument 5.
+    # Its sites pass a literal 0 as argument 2, which is no fault, and an int as the bool argument 5.
     assert_equal "$(grep -o 'sort__start has .* argument .' <<<"$output")" "sort__start has 4 bytes for argument 5"
     assert_agrees_with_readelf
 }
