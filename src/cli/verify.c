@@ -16,6 +16,7 @@ static const char usage[] =
     "  --allow-missing GLOB   let probes whose provider:probe matches be absent\n"
     "  --root DIR             add a staged install (DESTDIR, %{buildroot})\n"
     "  --tapset FILE.stp      check this tapset too\n"
+    "  --exclude GLOB         leave out the files whose paths match\n"
     "  --none                 require that there is no probe and no tapset\n"
     "  --ignore RULE          leave out the findings of a rule\n"
     "  --list-rules           print the rules\n" REPORTING_USAGE "\n"
@@ -41,6 +42,7 @@ static int run(int argc, char **argv, struct verify_options *options)
     static const struct option long_options[] = {
         {"against", required_argument, NULL, 'a'},
         {"allow-missing", required_argument, NULL, 'm'},
+        {"exclude", required_argument, NULL, 'x'},
         {"help", no_argument, NULL, 'h'},
         {"ignore", required_argument, NULL, 'i'},
         {"list-rules", no_argument, NULL, 'l'},
@@ -52,13 +54,10 @@ static int run(int argc, char **argv, struct verify_options *options)
     };
     AUTO_REPORTING reporting = {.findings.command = argv[0]};
     string_list *const lists[] = {
-        ['a'] = &options->against,
-        ['m'] = &options->allow_missing,
-        ['r'] = &options->roots,
-        ['t'] = &options->tapsets,
-        ['D'] = &options->load.defines,
-        ['I'] = &options->load.include_dirs,
-        ['i'] = &reporting.findings.ignored,
+        ['a'] = &options->against,      ['m'] = &options->allow_missing,
+        ['r'] = &options->roots,        ['t'] = &options->tapsets,
+        ['D'] = &options->load.defines, ['I'] = &options->load.include_dirs,
+        ['x'] = &options->excluded,     ['i'] = &reporting.findings.ignored,
     };
 
     for (int option; (option = getopt_long(argc, argv, "CD:I:h", long_options, NULL)) != -1;) {

@@ -14,6 +14,11 @@
 #include "scan/location.h"
 #include "scan/operand.h"
 
+enum {
+    /* Of sites and their arguments in one file or package. Each takes far more memory than note. */
+    MAX_PROBE_ENTRIES = 2000000,
+};
+
 enum site_place {
     SITE_ON_NOP,
     SITE_NOT_ON_NOP,
@@ -66,6 +71,7 @@ struct binary {
     const char *build_id; /* in hexadecimal, or NULL */
     const char *soname;   /* or NULL */
     VEC(struct site) sites;
+    size_t entry_count;      /* sites and operands; past the limit, no more are read */
     struct model declared;   /* from its own notes */
     const char *note_damage; /* why some notes could not be read, or NULL */
 

@@ -30,6 +30,14 @@ bool is_script_name(const char *path)
     return text_ends_with(path, ".stp") || text_ends_with(path, ".stpm");
 }
 
+/* CAD models are named *.stp too. */
+bool is_script(const char *path, const char *start, size_t size)
+{
+    static const char model[] = "ISO-10303";
+
+    return is_script_name(path) && !(size >= strlen(model) && !memcmp(start, model, strlen(model)));
+}
+
 /* libelf shortens a member that is cut off, so its size is taken from the header itself. */
 static size_t stated_size(const char *member)
 {
@@ -90,6 +98,13 @@ struct binary_options contents_options(const struct scanned_file *file, bool tho
                                    !file->is_argument && is_debug_file_name(file->inner_path)};
 }
 
+bool contents_check_entries(size_t count, struct error *error)
+{
+    return count <= MAX_PROBE_ENTRIES ||
+           error_set(error, NULL, "has more sites and arguments than the limit of %d",
+                     MAX_PROBE_ENTRIES);
+}
+
 static bool read_elf(void *context, const char *member, size_t offset, size_t size,
                      struct error *error)
 {
@@ -107,9 +122,11 @@ static bool read_elf(void *context, const char *member, size_t offset, size_t si
         return member && error_set(error, NULL, "member %s: %s", member, error->message);
     if (result == BINARY_DEBUG_FILE && !member)
         reader->file->kind = FILE_DEBUG;
-    if (binary)
+    if (binary) {
         VEC_PUSH(&reader->file->binaries, binary);
-    return true;
+        reader->file->entry_count += binary->entry_count;
+    }
+    return contents_check_entries(reader->file->entry_count, error);
 }
 
 bool contents_read_code(struct scanned_file *file, char *bytes, size_t size, bool thorough,

@@ -19,6 +19,9 @@ enum format {
 
 enum format format_sniff(const char *bytes, size_t size);
 bool is_script_name(const char *path);
+bool is_script(const char *path, const char *start, size_t size);
+/* Fails past MAX_PROBE_ENTRIES. */
+bool contents_check_entries(size_t count, struct error *error);
 
 struct binary_options contents_options(const struct scanned_file *file, bool thorough);
 /* Sets the kind and the binaries of an ELF file or a static archive. The error has no place. */

@@ -231,6 +231,12 @@ static bool read_site(struct note_reader *reader, size_t offset, size_t size)
     if (!*strings[1] || size - at > 3)
         return false;
 
+    /* An operand and its blank take at least two bytes. */
+    if (reader->binary->entry_count + strlen(strings[2]) / 2 >= MAX_PROBE_ENTRIES) {
+        reader->binary->entry_count = MAX_PROBE_ENTRIES + 1;
+        return false;
+    }
+
     struct reference address = read_reference(reader, offset);
     struct reference semaphore = read_reference(reader, offset + 2 * word);
     struct site site = {
@@ -250,6 +256,7 @@ static bool read_site(struct note_reader *reader, size_t offset, size_t size)
     else
         place_in_linked_file(reader, &site);
     VEC_PUSH(&reader->binary->sites, site);
+    reader->binary->entry_count += 1 + site.operand_count;
     return true;
 }
 

@@ -20,6 +20,7 @@ enum {
     EXPANSION_RATIO = 100,
     MAX_MEMBERS = 1000000,
     MAX_NAME_BYTES = 256 << 20,
+    MAX_SCRIPT_BYTES = 128 << 20,
     READ_STEP = 1 << 20,
 };
 
@@ -128,9 +129,12 @@ static bool read_code(struct package *package, const struct member *member,
     if (!read_exactly(package, member, package->buffer + start_size, member->size - start_size))
         return false;
     if (!contents_read_code(file, package->buffer, member->size, package->scanner->thorough,
-                            &error))
+                            &error)) {
         scanner_fail(package->scanner, &file->location, &error);
-    return true;
+        scanned_file_clear(file);
+    }
+    package->entry_count += file->entry_count;
+    return contents_check_entries(package->entry_count, &package->error);
 }
 
 static bool read_contents(struct package *package, const struct member *member,
@@ -145,12 +149,18 @@ static bool read_contents(struct package *package, const struct member *member,
     enum format format = format_sniff(start, size);
     if (format == FORMAT_ELF || format == FORMAT_AR)
         return read_code(package, member, file, start, size);
-    if (!package->scanner->thorough || !is_script_name(file->path))
+    if (!package->scanner->thorough || !is_script(file->path, start, size))
         return true;
     file->kind = FILE_SCRIPT;
     file->script_is_too_large = member->size > MAX_SCRIPT_SIZE;
     if (file->script_is_too_large)
         return true;
+    package->script_bytes += member->size;
+    if (package->script_bytes > MAX_SCRIPT_BYTES) {
+        error_set(&package->error, NULL, "has more than the limit of %d MiB of scripts",
+                  MAX_SCRIPT_BYTES >> 20);
+        return refuse_bomb(package);
+    }
     buf_append(&file->script, start, size);
     size = member->size - size;
     if (!read_exactly(package, member, buf_reserve(&file->script, size), size))

@@ -21,6 +21,8 @@ struct package {
     uint64_t expanded;
     size_t member_count;
     size_t name_bytes;
+    size_t script_bytes;
+    size_t entry_count;
     char *buffer; /* for one member at a time */
     size_t buffer_size;
 };

@@ -31,29 +31,12 @@
     F(rpmReadPackageFile)                                                                          \
     F(headerGet)                                                                                   \
     F(headerGetString)                                                                             \
-    F(headerFree)                                                                                  \
-    F(rpmtdGetString)                                                                              \
-    F(rpmtdFreeData)                                                                               \
-    F(fdDup)                                                                                       \
-    F(Fdopen)                                                                                      \
-    F(Fclose)                                                                                      \
-    F(rpmDigestInit)                                                                               \
-    F(rpmDigestUpdate)                                                                             \
-    F(rpmDigestFinal)                                                                              \
-    F(rpmfilesNew)                                                                                 \
-    F(rpmfilesFN)                                                                                  \
-    F(rpmfilesFree)                                                                                \
-    F(rpmfiNewArchiveReader)                                                                       \
-    F(rpmfiNext)                                                                                   \
-    F(rpmfiFN)                                                                                     \
-    F(rpmfiFMode)                                                                                  \
-    F(rpmfiFSize)                                                                                  \
-    F(rpmfiFLink)                                                                                  \
-    F(rpmfiFLinks)                                                                                 \
-    F(rpmfiArchiveHasContent)                                                                      \
-    F(rpmfiArchiveRead)                                                                            \
-    F(rpmfiArchiveClose)                                                                           \
-    F(rpmfiFree)
+    F(headerIsSource)                                                                              \
+    F(headerFree) F(rpmtdGetString) F(rpmtdFreeData) F(fdDup) F(Fdopen) F(Fclose) F(rpmDigestInit) \
+        F(rpmDigestUpdate) F(rpmDigestFinal) F(rpmfilesNew) F(rpmfilesFN) F(rpmfilesFree)          \
+            F(rpmfiNewArchiveReader) F(rpmfiNext) F(rpmfiFN) F(rpmfiFMode) F(rpmfiFSize)           \
+                F(rpmfiFLink) F(rpmfiFLinks) F(rpmfiArchiveHasContent) F(rpmfiArchiveRead)         \
+                    F(rpmfiArchiveClose) F(rpmfiFree)
 LAZY_LIBRARY(lib, LIBRPM_SONAME, RPM_FUNCTIONS)
 
 enum {
@@ -261,9 +244,11 @@ static bool read_payload(struct rpm_reader *reader)
     if (!start_thread(reader, &digester, compute_digest))
         return false;
 
-    bool ok = compression_at(package->fd, reader->payload_offset) == COMPRESSION_XZ
-                  ? read_xz_archive(reader)
-                  : read_archive(reader, package->fd, compressor ? compressor : "gzip");
+    /* A source package installs nothing, and may hold a tapset's template. */
+    bool ok = lib.headerIsSource(reader->header) ||
+              (compression_at(package->fd, reader->payload_offset) == COMPRESSION_XZ
+                   ? read_xz_archive(reader)
+                   : read_archive(reader, package->fd, compressor ? compressor : "gzip"));
     pthread_join(digester, NULL);
     if (!digest_is_right(reader))
         return error_set(&package->error, NULL,

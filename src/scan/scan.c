@@ -38,7 +38,7 @@ static bool read_open_file(struct disk_file *disk, int fd, bool thorough)
     disk->format = format_sniff(start, size);
 
     bool is_code = disk->format == FORMAT_ELF || disk->format == FORMAT_AR;
-    if (!is_code && !is_script_name(disk->file.location.file))
+    if (!is_code && !is_script(disk->file.location.file, start, size))
         return true;
     if (fstat(fd, &disk->status) != 0)
         return error_errno(&disk->error, NULL, "read");

@@ -24,8 +24,9 @@ struct scanned_file {
     bool is_argument;        /* it was named itself, and not found in a tree or package */
     const char *link_target;
     VEC(struct binary *) binaries; /* those that have to do with probes */
+    size_t entry_count;            /* theirs, summed */
     struct buf script;
-    bool script_is_too_large; /* and so was not read; CAD models are named *.stp too */
+    bool script_is_too_large; /* and so was not read */
 };
 
 struct scanner {

@@ -6,6 +6,7 @@
 
 enum {
     SEMAPHORE_SIZE = 2,
+    MAX_SEARCHED_SECTION = 16 << 20,
     X86_LOOK_AHEAD = 48,
 };
 
@@ -184,6 +185,7 @@ void semaphores_survey(struct binary *binary, const struct image *image)
     const struct section *section = image_section(image, SEMAPHORE_SECTION);
 
     read_symbols(binary, image);
-    if (section && section->header.sh_type != SHT_NOBITS && !binary->is_object)
+    if (section && section->header.sh_type != SHT_NOBITS &&
+        section->header.sh_size <= MAX_SEARCHED_SECTION && !binary->is_object)
         find_unnamed(binary, image, section);
 }

@@ -108,9 +108,30 @@ static void check_readable(struct check *check, struct uses uses)
                      count > 1 ? arena_printf(&check->arena, " (the worst of %zu)", count) : "");
 }
 
+static void check_types(struct check *check, const struct use *use)
+{
+    const struct probe *built = use->site->declaration, *wanted = check_declaration(check, use);
+
+    for (size_t i = 0;
+         built && built->argument_count == wanted->argument_count && i < built->argument_count;
+         i++) {
+        const struct argument *old = &built->arguments[i], *new = &wanted->arguments[i];
+
+        if (old->kind != ARGUMENT_UNKNOWN && new->kind != ARGUMENT_UNKNOWN &&
+            (old->kind != new->kind || old->is_signed != new->is_signed ||
+             old->size != new->size)) {
+            check_report(check, RULE(STALE_DECLARATION), use,
+                         "was built with '%s' for argument %zu, but is declared with '%s' %s",
+                         old->type, i + 1, new->type, check_describe_declaration(check, wanted));
+            return;
+        }
+    }
+}
+
 void check_arguments(struct check *check, struct uses uses)
 {
     check_counts(check, uses);
+    check_types(check, uses.items);
     for (size_t i = 0; i < MAX_PROBE_ARGUMENTS; i++)
         check_width(check, uses, i);
     check_readable(check, uses);

@@ -13,7 +13,6 @@ struct survey {
     struct map symbols;
     struct map second_symbols;     /* of the same name, at another address */
     struct map defined_in_objects; /* under NULL for files with no sites, which serve any library */
-    struct map explained; /* binaries whose unnamed semaphores have been put down to a probe */
 };
 
 static const char *key_for(struct survey *survey, const void *owner, const char *name)
@@ -123,12 +122,12 @@ static void check_against_symbol(struct survey *survey, const struct use *use, u
     } else if (!named && !symbol->defined) {
         check_report(check, RULE(SEMAPHORE_MISSING), use,
                      "has no semaphore in its note, as %s is not defined in this binary", name);
-    } else if (!named && use->binary->code_was_searched &&
-               is_unnamed(use->binary, symbol->address)) {
-        check_report(check, RULE(SEMAPHORE_MISSING), use,
-                     "has no semaphore in its note, but the code tests %s", name);
-        key = key_for(survey, use->binary, "");
-        *map_slot(&survey->explained, key, strlen(key)) = survey;
+    } else if (!named && is_unnamed(use->binary, symbol->address)) {
+        bool is_sure = use->binary->code_was_searched;
+
+        check_report(check, is_sure ? RULE(SEMAPHORE_MISSING) : RULE(SEMAPHORE_UNUSED), use,
+                     "has no semaphore in its note, but the code %s %s",
+                     is_sure ? "tests" : "may test", name);
     }
 }
 
@@ -159,12 +158,29 @@ static void check_probe(struct survey *survey, struct uses uses)
         check_against_symbol(survey, live, named);
 }
 
+/* Our header defines a semaphore for each probe, with a site or not, and pads between providers. */
+static bool may_have_spare_semaphores(const struct binary *binary)
+{
+    struct map sited = {0};
+
+    VEC_EACH (site, &binary->sites)
+        if (site->declaration)
+            map_slot(&sited, site->full_name, strlen(site->full_name));
+
+    size_t explained = binary->code_was_searched ? sited.count : 0;
+    map_free(&sited);
+    return binary->declared.probes.count > explained;
+}
+
 /* With the symbols stripped, there is no telling whose semaphores they are. */
 static void report_unnamed(struct survey *survey, const struct binary *binary)
 {
     size_t count = binary->unnamed_semaphores.count;
 
-    if (!count || find(&survey->explained, key_for(survey, binary, "")))
+    VEC_EACH (symbol, &binary->semaphore_symbols)
+        if (is_unnamed(binary, symbol->address))
+            return;
+    if (!count || may_have_spare_semaphores(binary))
         return;
     findings_add(survey->check->findings,
                  binary->code_was_searched ? RULE(SEMAPHORE_MISSING) : RULE(SEMAPHORE_UNUSED),
@@ -189,5 +205,4 @@ void check_semaphores(struct check *check)
     map_free(&survey.symbols);
     map_free(&survey.second_symbols);
     map_free(&survey.defined_in_objects);
-    map_free(&survey.explained);
 }

@@ -13,7 +13,7 @@ bool check_may_be_absent(const struct check *check, const char *full_name)
 
     if (!probe)
         probe = find(&check->in_notes, full_name);
-    return (probe && probe->optional) || probe_matches(&check->options->allow_missing, full_name);
+    return (probe && probe->optional) || matches_any(&check->options->allow_missing, full_name);
 }
 
 const struct probe *check_declaration(const struct check *check, const struct use *use)

@@ -213,7 +213,7 @@ static void compare_probe(struct comparison *comparison, const struct use_list *
 
         if (old.first && new.first)
             compare_shapes(comparison, &old, &new);
-        else if (old.first && !probe_matches(comparison->allow_missing, name))
+        else if (old.first && !matches_any(comparison->allow_missing, name))
             findings_add(comparison->findings, &removed_probe,
                          &(struct location){.file = comparison->new.path}, name,
                          "%s was removed%s%s", name, name_arch ? " for " : "",

@@ -82,6 +82,10 @@ const struct rule verify_rules[RULE_COUNT] = {
                              "An argument's width disagrees with its declaration or another site",
                              "dtrace's header passes each argument as the type that the caller "
                              "has; convert it at the call, or use sdtkit's header"},
+    [RULE_STALE_DECLARATION] =
+        {"stale-declaration", SEVERITY_WARNING,
+         "A binary was built with other argument types than the provider file has",
+         "regenerate the header from the provider file, and rebuild"},
     [RULE_UNEVEN_SITES] = {"uneven-sites", SEVERITY_WARNING,
                            "The sites of an undeclared probe differ in their number of arguments",
                            "scripts can use only the arguments that every site has; pass the same "

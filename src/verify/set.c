@@ -45,17 +45,25 @@ struct set_file *set_add_file(struct set *set, struct scanned_file *scanned)
     return file;
 }
 
+static bool is_excluded(const struct set *set, const struct location *location)
+{
+    return set->excluded && location->file && matches_any(set->excluded, location->file);
+}
+
 static void visit(void *context, struct scanned_file *file)
 {
     struct set *set = context;
 
-    if (set->thorough || file->kind == FILE_CODE)
+    if ((set->thorough || file->kind == FILE_CODE) && !is_excluded(set, &file->location))
         set_add_file(set, file);
 }
 
 static void fail(void *context, const struct location *location, const struct error *error)
 {
-    findings_add_failure(((struct set *)context)->findings, location, error);
+    const struct set *set = context;
+
+    if (!is_excluded(set, location))
+        findings_add_failure(set->findings, location, error);
 }
 
 static void add(struct set *set, void (*scan)(struct scanner *, const char *), const char *path)
@@ -188,10 +196,10 @@ bool use_is_live(const struct use *use)
     return use->site->place != SITE_DEAD && !use->file->is_superseded;
 }
 
-bool probe_matches(const string_list *globs, const char *full_name)
+bool matches_any(const string_list *globs, const char *text)
 {
     VEC_EACH (glob, globs)
-        if (fnmatch(*glob, full_name, 0) == 0)
+        if (fnmatch(*glob, text, 0) == 0)
             return true;
     return false;
 }

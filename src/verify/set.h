@@ -41,6 +41,7 @@ struct use_index {
 struct set {
     struct findings *findings; /* gets the failures to read */
     bool thorough;
+    const string_list *excluded; /* globs for files to leave out, readable or not; or NULL */
 
     VEC(struct set_file *) files;
     size_t code_count; /* ELF files and static archives, with probes or not */
@@ -77,5 +78,4 @@ void use_index_free(struct use_index *index);
 
 /* Whether a tracer can attach there, and what it finds is shipped. */
 bool use_is_live(const struct use *use);
-/* Whether one of the patterns matches "provider:probe". */
-bool probe_matches(const string_list *globs, const char *full_name);
+bool matches_any(const string_list *globs, const char *text);

@@ -69,7 +69,8 @@ static void check_probes(struct check *check)
 
 void verify(const struct verify_options *options, struct findings *findings)
 {
-    struct check check = {options, findings, .set = {findings, .thorough = true}};
+    struct check check = {options, findings,
+                          .set = {findings, .thorough = true, .excluded = &options->excluded}};
     size_t site_count = 0;
 
     read_inputs(&check);
@@ -102,4 +103,5 @@ void verify_options_free(struct verify_options *options)
     VEC_FREE(&options->load.include_dirs);
     VEC_FREE(&options->load.defines);
     VEC_FREE(&options->allow_missing);
+    VEC_FREE(&options->excluded);
 }

@@ -11,6 +11,7 @@ struct verify_options {
     string_list against; /* provider files */
     struct load_options load;
     string_list allow_missing; /* globs */
+    string_list excluded;      /* globs */
     bool none;
 };
 

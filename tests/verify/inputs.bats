@@ -194,6 +194,16 @@ END
     assert_refused root "root/usr/lib/libwork.so.1.0: error: truncated or corrupt ELF file"
     tar -czf bad.tgz -C root .
     assert_refused bad.tgz "bad.tgz:/usr/lib/libwork.so.1.0: error: truncated"
+    rm root/usr/share/systemtap/tapset/app.stp
+    assert_passes --exclude '*/usr/lib/*' root
+    assert_finds 1 tapset-path --exclude '*/usr/lib/*' bad.tgz
+}
+
+@test "a source RPM among the packages adds nothing" {
+    echo 'probe a = process("@LIBRARY@").mark("a") { }' >template.stp
+    sed 's/^Release:.*/&\nSource0: template.stp/' "$SUBJECTS/staged.spec" >source.spec
+    rpmbuild --quiet -bs -D "_topdir $PWD" -D "_sourcedir $PWD" source.spec
+    assert_passes "$BUILT/gzdio.rpm" SRPMS/*.rpm
 }
 
 @test "a link loop in a tree is not followed" {
@@ -208,6 +218,13 @@ END
     cp "$BUILT/root/usr/bin/app" padded && truncate -s 300M padded
     tar -cf - padded | zstd -q1 >padded.tar.zst
     assert_refused padded.tar.zst "larger than the limit"
+    truncate -s 15M {1..9}.stp && tar -cf - ./*.stp | zstd -q1 >scripts.tar.zst
+    assert_finds 2 unreadable-input scripts.tar.zst
+    assert_contains "$output" "128 MiB of scripts"
+    printf '%s\n' '.section .note.stapsdt,"","note"' '.rept 3000' '.4byte 8, 2028, 3' '.asciz "stapsdt"' \
+        '.fill 24' '.asciz "a", "b"' '.fill 999, 2, 0x2031' '.fill 2' .endr >notes.s
+    gcc -c notes.s
+    assert_refused notes.o "more sites and arguments than the limit"
 }
 
 @test "memory follows the largest binary, and nothing is written to disk" {

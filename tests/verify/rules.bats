@@ -165,6 +165,10 @@ END
     app half-stripped
     strip -R .note.stapsdt half-stripped
     assert_finds 1 stripped-notes sound half-stripped
+    classic_app by-llvm && llvm-strip by-llvm
+    assert_finds 1 stripped-notes sound by-llvm
+    app by-gnu && strip by-gnu && app by-elfutils && eu-strip by-elfutils
+    assert_passes by-gnu by-elfutils
 }
 
 @test "a program that includes the header but fires no probe is no fault" {
@@ -207,6 +211,21 @@ volatile unsigned short app_done_semaphore __attribute__((section(".probes")));
 int main(void) { if (app_done_semaphore) DTRACE_PROBE(app, done); }
 END
     assert_warns semaphore-unused early
+    aarch64-linux-gnu-strip early
+    assert_warns semaphore-unused early
+}
+
+@test "a guard with no site, beside a probe with no semaphore, is no fault" {
+    sed 's|probe|/* @optional */ &|' "$SUBJECTS/app.d" >optional.d
+    sdtkit gen --header -o probes.h optional.d
+    for prefix in "" aarch64-linux-gnu-; do
+        command -v ${prefix}gcc || skip "no cross compiler"
+        echo 'int main(void) { DTRACE_PROBE(other, plain); return APP_STEP_ENABLED(); }' |
+            COMPILER=${prefix}gcc with_sdt mixed -include probes.h
+        assert_passes mixed
+        ${prefix}strip mixed
+        assert_passes mixed
+    done
 }
 
 @test "semaphore-missing: dtrace's object is left out of a library" {
@@ -270,6 +289,15 @@ END
     assert_warns argument-width differ
     with_sdt agree -DSECOND=0LL <two.c
     assert_passes agree
+}
+
+@test "stale-declaration: the provider file has changed a type since the build" {
+    app stale
+    sed 's/const char/void/' "$SUBJECTS/app.d" >newer.d
+    assert_warns stale-declaration --against newer.d stale
+    assert_contains "$output" "app:step was built with 'const char *' for argument 2"
+    sed 's/int count/int32_t total/' "$SUBJECTS/app.d" >respelt.d
+    assert_passes --against respelt.d stale
 }
 
 @test "uneven-sites: the sites of a probe have different arguments" {

@@ -1,0 +1,69 @@
+sdtkit-diff(1)
+
+# NAME
+
+sdtkit-diff - fail if a release removes or changes a static probe
+
+# SYNOPSIS
+
+*sdtkit diff* [_option_]... _old_ _new_
+
+# DESCRIPTION
+
+Checks that scripts written for the probes of _old_ still work with _new_. Each
+is any input of *sdtkit-verify*(1), or a baseline from
+*sdtkit list --format=json*. To compare several packages, name their directory.
+
+A probe is known by its provider and name. Addresses, registers, the number of
+sites and the file that holds a probe may change. Toolchain probes, dead sites,
+objects and static libraries count as they do in *sdtkit-verify*(1).
+
+Each architecture of _old_ is compared with the same one in _new_. If _new_ does
+not have it, widths and signs are not compared.
+
+A baseline needs the fields *arch*, *provider*, *name* and *args*. It may be
+reformatted, be one array, or come from a pipe. An empty baseline is an error.
+
+# OPTIONS
+
+*--allow-missing* _glob_
+	Let probes whose _provider_:_probe_ matches be removed. May be repeated.
+
+*--strict*, *--format* _format_, *--report* _format_:_file_
+	As in *sdtkit-verify*(1).
+
+# RULES
+
+*removed-probe*
+	Error. A probe of _old_ has no live site in _new_.
+
+*changed-arguments*
+	Error. The number of arguments has changed, or an argument's width or
+	sign. A constant is exempt, unless the binary declares its type. If both
+	sides have declarations, it is also an error for an argument to change
+	its class (integer, string, pointer or float) or its position.
+
+*renamed-argument*
+	Warning. An argument, and so its variable in the tapset, has another
+	name.
+
+*nothing-to-compare*
+	Warning. _old_ has no probes.
+
+*added-probe*
+	Note. A probe is only in _new_.
+
+# EXIT STATUS
+
+0 if _new_ is compatible, 1 if it is not, and 2 if an input could not be read.
+
+# EXAMPLES
+
+```
+sdtkit list --format=json hello-1.0-1.x86_64.rpm >probes.json
+sdtkit diff probes.json hello-1.1-1.x86_64.rpm
+```
+
+# SEE ALSO
+
+*sdtkit*(1), *sdtkit-list*(1), *sdtkit-verify*(1)

@@ -1,0 +1,279 @@
+sdtkit-verify(1)
+
+# NAME
+
+sdtkit-verify - fail if shipped static probes or tapsets are missing or broken
+
+# SYNOPSIS
+
+*sdtkit verify* [_option_]... [_path_]...
+
+# DESCRIPTION
+
+Checks the probes and tapsets in the inputs, which are taken together as one
+installation. It needs no root and no kernel headers, runs nothing that it
+checks, and unpacks nothing to disk.
+
+Probes are checked against the provider files given with *--against*, and against
+the declarations that a header from *sdtkit-gen*(1) puts in each binary. A binary
+with neither is checked by the other rules.
+
+# OPTIONS
+
+Options that take a value may be repeated, and may be written
+*--option=*_value_.
+
+*--against* _file.d_
+	Require the probes that this provider file declares.
+
+*-C*, *-I* _directory_, *-D* _name_[=_value_]
+	Read provider files as *sdtkit-gen*(1) does with these options.
+
+*--allow-missing* _glob_
+	Let probes whose _provider_:_probe_ matches be absent, as *@optional* in
+	a provider file does.
+
+*--root* _directory_
+	Add a staged install, such as *DESTDIR* or *%{buildroot}*. Paths in
+	tapsets and absolute links resolve inside it.
+
+*--tapset* _file_
+	Check this tapset too, or read the macros of this _.stpm_ file.
+
+*--exclude* _glob_
+	Leave out files whose path, as a report would show it, matches. *\**
+	matches slashes too. Use it for test data and for binaries that others
+	built.
+
+*--none*
+	Require that there is no probe and no tapset.
+
+*--strict*
+	Make warnings errors.
+
+*--ignore* _rule_
+	Leave out the findings of a rule. The summary counts them.
+
+*--format* *text*|*json*|*junit*|*sarif*
+	The report for standard output. The default is *text*.
+
+*--report* _format_:_file_
+	Also write a report to _file_, atomically.
+
+*--list-rules*
+	Print the name, severity and summary of each rule.
+
+# INPUTS
+
+A _path_ is known by its content:
+
+- an ELF program, library or object, of either class and byte order;
+- a static archive;
+- an RPM, of format 4 or 6, with any compression that librpm reads;
+- a deb or a tarball: plain, or compressed with gzip, xz, zstd, bzip2 or lzma;
+- a directory. RPMs and debs in it are read; tarballs in it are not, and neither
+  are archives inside packages.
+
+Checksums of compressed data and the digests of RPMs are checked. Signatures are
+not. A source RPM adds no files.
+
+Sites and operands are understood for x86, Arm, AArch64, PowerPC, s390, RISC-V
+and MIPS. For other processors, nops and operands are not checked.
+
+Links are resolved among the inputs. _/bin_, _/sbin_ and _/lib\*_ are taken to be
+the same as their twins under _/usr_. A directory that has _usr_ in it, and a
+tarball whose top directory does, also serve as a root. A file that is not among
+the inputs never satisfies a tapset, even if this machine has it.
+
+Some files and probes do not count:
+
+- A separate debug file is not a binary.
+- An object beside linked files, or _libx.a_ beside _libx.so_, is checked, but
+  cannot make up for a probe that the linked file lacks.
+- The providers libstdcxx, libgcc, libc, libm, libpthread and rtld are linked in
+  by the toolchain. They count only in their own libraries, or if *--against*
+  declares them.
+
+# TAPSETS
+
+A _.stp_ or _.stpm_ file is a tapset if it is named on the command line, lies in
+a directory called _tapset_ or _tapsets_, or defines an alias for a mark. Files
+under _share/doc_, _systemtap/examples_ and _/usr/src/debug_ are not.
+
+Globs, *.library()*, *.provider()*, *?*, *!*, braces, aliases of aliases and
+macros are resolved. A program without a directory is looked for in _/usr/bin_,
+_/usr/sbin_, their twins under _/usr/local_, and the files named on the command
+line. Conditions are evaluated for the binaries' architecture and the newest
+kernel and SystemTap. Statements are not parsed, beyond their braces and their
+uses of *$arg*_N_.
+
+# ERRORS
+
+*no-probes*
+	There is no probe at all; or two inputs ship the same path, and only one
+	has probes in it.
+
+*missing-probe*
+	A declared probe is in no binary. Each architecture that has the provider
+	must have all its probes.
+
+*argument-count*
+	A site has more or fewer arguments than its declaration.
+
+*bad-site*
+	A site is not on a nop in executable code, or an undeclared probe has only
+	dead sites.
+
+*folded-probes*
+	Different probes share an address, and fire for each other. The linker's
+	*--icf=all* does this.
+
+*lost-base*
+	The section .stapsdt.base is gone, so gdb sees no probe. gold, lld and
+	mold drop it under *--gc-sections*.
+
+*damaged-note*
+	A note of a site or of the declarations is truncated or malformed.
+
+*stripped-notes*
+	A binary has .stapsdt.base and semaphores, but no sites. *llvm-strip* and
+	*strip -R '.note\*'* do this.
+
+*semaphore-missing*
+	A note's semaphore is in no section or is not at its symbol; a library
+	does not define a semaphore that it uses; or x86 code tests a semaphore
+	that its note lacks, as when <sys/sdt.h> comes before dtrace's header.
+
+*semaphore-duplicated*
+	A probe has several semaphores in one binary.
+
+*semaphore-read-only*
+	A semaphore is read-only, or in zero-filled memory that the file does not
+	back.
+
+*semaphore-shared-page*
+	A semaphore is on a page of the file that an earlier writable segment maps
+	too, so guarded probes never fire under bpftrace or libbpf. lld and mold
+	lay out dtrace's semaphores this way.
+
+*tapset-path*
+	A probe point names a file that is not among the inputs, or is not a
+	binary. An optional point is excused, unless its alias has no live point
+	and another file has the probe.
+
+*tapset-variable*
+	A path has an unexpanded variable, such as ${prefix} or @libdir@.
+
+*tapset-provider*
+	A probe point names a provider that its binary lacks.
+
+*tapset-mark*
+	A probe point names a mark that its binary lacks.
+
+*tapset-argument*
+	A probe reads *$arg*_N_, a site has fewer than _N_ arguments, and no
+	*@defined* or *@choose_defined* guards the use.
+
+*tapset-syntax*
+	A tapset cannot be parsed.
+
+*unexpected-probe*
+	With *--none*, there is a probe.
+
+*unexpected-tapset*
+	With *--none*, there is a tapset.
+
+*unreadable-input*
+	An input is missing, truncated, corrupt or past a limit. This cannot be
+	ignored. Rules about what is absent are then not applied.
+
+# WARNINGS
+
+*undeclared-probe*
+	A probe is not declared, although *--against* is given or a binary
+	declares other probes of its provider.
+
+*argument-width*
+	An argument's width disagrees with its declaration or, without one, with
+	another site in the file. Constants are exempt.
+
+*stale-declaration*
+	A binary's own declaration has other types than *--against* has.
+
+*uneven-sites*
+	The sites of an undeclared probe differ in their number of arguments.
+
+*unreadable-operand*
+	libbpf 1.1, bpftrace 0.17 or gdb 13 cannot read an operand; the message
+	says which. None reads a symbol or a float, and libbpf reads no index
+	register. A tracer is named only on processors that it supports.
+
+*no-build-id*
+	A binary with probes has no build-id.
+
+*dead-site*
+	The linker discarded a function and left its site at or near address 0,
+	while the probe lives elsewhere.
+
+*orphaned-base*
+	A binary has .stapsdt.base, but no sites and no semaphores. The stripped
+	probes may have been only the toolchain's.
+
+*semaphore-unused*
+	A site has no semaphore, and the binary has one that no note names. On x86
+	the code is searched, and this is either *semaphore-missing* or no fault.
+
+*tapset-optional*
+	All the points of an alias are optional, and none exists.
+
+*tapset-unchecked*
+	A probe point depends on a macro that is not among the inputs, or on a
+	script's argument.
+
+*no-binaries*
+	With *--none*, there was no binary to check.
+
+# LIMITS
+
+Input past a limit is refused with status 2. _size_ is that of the package.
+
+[[ *What*
+:[ *Limit*
+|  A package, expanded
+:  8 GiB + 100 × _size_
+|  A binary in a package
+:  256 MiB + 100 × _size_
+|  Members of a package
+:  1,000,000, with 256 MiB of names
+|  Sites and arguments in a file or package
+:  2,000,000
+|  The window of xz or zstd
+:  1 GiB
+|  A tapset
+:  16 MiB, and 128 MiB in a package
+|  Expansion of macros
+:  64 deep; 1,048,576 steps + 16 a token
+|  Resolving probe points
+:  50,000,000 steps
+|  Links in one path
+:  40
+
+One binary of a package is held in memory at a time. Threaded xz decoding takes
+up to 512 MiB more. A run of over half a second shows progress if standard error
+is a terminal.
+
+# EXIT STATUS
+
+0 if the check passed, 1 if it found an error, and 2 if it could not be made.
+
+# EXAMPLES
+
+```
+sdtkit verify --strict --against probes.d RPMS/x86_64/*.rpm
+sdtkit verify --root "$DESTDIR" --report junit:probes.xml
+sdtkit verify --none RPMS/x86_64/*.rpm
+```
+
+# SEE ALSO
+
+*sdtkit*(1), *sdtkit-list*(1), *sdtkit-diff*(1), *stapprobes*(3stap)
