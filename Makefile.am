@@ -55,3 +55,4 @@ include src/scan/local.am
 include src/adopt/local.am
 include src/record/local.am
 include src/trace/local.am
+include src/analyse/local.am

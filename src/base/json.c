@@ -1,6 +1,9 @@
 #include "base/json.h"
 
+#include <float.h>
 #include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
 
 #include "base/error.h"
 
@@ -74,6 +77,21 @@ void json_number(struct json *json, const char *key, uint64_t value)
 {
     start_value(json, key);
     buf_printf(json->out, "%" PRIu64, value);
+}
+
+void json_real(struct json *json, const char *key, double value)
+{
+    char text[32];
+
+    if (!isfinite(value)) {
+        json_string(json, key, isnan(value) ? "nan" : value < 0 ? "-inf" : "inf");
+        return;
+    }
+    snprintf(text, sizeof text, "%.*g", DBL_DIG, value);
+    if (strtod(text, NULL) != value)
+        snprintf(text, sizeof text, "%.*g", DBL_DECIMAL_DIG, value);
+    start_value(json, key);
+    buf_puts(json->out, text);
 }
 
 void json_boolean(struct json *json, const char *key, bool value)

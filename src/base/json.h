@@ -20,6 +20,8 @@ void json_close(struct json *json, char bracket);
 /* NULL is written as null. Bytes that are not UTF-8 become the text \xNN. */
 void json_string(struct json *json, const char *key, const char *value);
 void json_number(struct json *json, const char *key, uint64_t value);
+/* What is not finite becomes the string "nan", "inf" or "-inf". */
+void json_real(struct json *json, const char *key, double value);
 void json_boolean(struct json *json, const char *key, bool value);
 /* Writes nothing if the value is NULL. */
 void json_optional(struct json *json, const char *key, const char *value);

@@ -4,6 +4,8 @@
 
 static const struct command commands[] = {
     // clang-format off
+    {"dump", cli_dump, "print the events of a trace"},
+    {"report", cli_report, "count the events of a trace, and time its paired probes"},
     // clang-format on
 };
 

@@ -12,10 +12,14 @@ size_t measure_body_with_strings(const struct trace_class *class, const uint8_t 
             continue;
         }
 
-        const uint8_t *nul = memchr(body + used, 0, size - used - 1);
-        if (!nul || nul[1] > TRACE_STRING_UNREADABLE)
+        uint8_t state = body[used++];
+        if (state == TRACE_STRING_UNREADABLE || state == TRACE_STRING_EMPTY)
+            continue;
+
+        const uint8_t *nul = memchr(body + used, 0, size - used);
+        if (!nul || state > TRACE_STRING_CUT)
             return SIZE_MAX;
-        used = nul + 2 - body;
+        used = nul + 1 - body;
     }
     return used;
 }

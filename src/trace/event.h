@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -24,11 +25,15 @@ enum trace_header_form {
     TRACE_HEADER_FULL,   /* 12 bytes: 30 bits of class, 64 of time; can always be used */
 };
 
-/* A string field is its bytes, a NUL, and then one of these in a byte. */
+/*
+ * A string field is one of these in a byte; the first two go on with the bytes and a NUL. An empty
+ * string is a state because Babeltrace 2.0 shows an earlier event's text for one.
+ */
 enum trace_string_state {
     TRACE_STRING_WHOLE,
     TRACE_STRING_CUT,        /* only its start was recorded */
-    TRACE_STRING_UNREADABLE, /* a null or bad pointer; there are no bytes before the NUL */
+    TRACE_STRING_UNREADABLE, /* a null or bad pointer */
+    TRACE_STRING_EMPTY,
 };
 
 #define TRACE_INLINE static inline __attribute__((always_inline))
@@ -50,12 +55,19 @@ TRACE_INLINE uint8_t *trace_put_integer(uint8_t *at, uint64_t value, size_t size
     return at + size;
 }
 
-/* Ends a string whose bytes end at `at`. */
-TRACE_INLINE uint8_t *trace_end_string(uint8_t *at, enum trace_string_state state)
+/*
+ * Completes the string field at `at`, whose `length` bytes are already at `at + 1`, and returns its
+ * end. `found_end` says whether they are the whole string.
+ */
+TRACE_INLINE uint8_t *trace_finish_string(uint8_t *at, size_t length, bool found_end)
 {
-    at[0] = 0;
-    at[1] = (uint8_t)state;
-    return at + 2;
+    if (length == 0) {
+        at[0] = found_end ? TRACE_STRING_EMPTY : TRACE_STRING_UNREADABLE;
+        return at + 1;
+    }
+    at[0] = found_end ? TRACE_STRING_WHOLE : TRACE_STRING_CUT;
+    at[1 + length] = 0;
+    return at + 2 + length;
 }
 
 /*

@@ -62,13 +62,18 @@ static void put_clock(struct buf *out, const struct trace_clock *clock)
     buf_puts(out, "    absolute = true;\n};\n\n");
 }
 
-/* Readers drop one leading underscore, which keeps a name apart from all keywords but three. */
-static const char *field_prefix(const char *name)
+/*
+ * Readers drop one leading underscore, which keeps a name apart from all keywords but three.
+ * Babeltrace looks for duplicates before it does so, and would take the _x of "x" for a field "_x".
+ */
+static const char *field_prefix(const struct trace_class *class, const char *name)
 {
-    bool makes_keyword =
+    bool clashes =
         text_equal(name, "Bool") || text_equal(name, "Complex") || text_equal(name, "Imaginary");
 
-    return makes_keyword ? "" : "_";
+    for (size_t i = 0; name[0] != '_' && class->fields[i].name != name; i++)
+        clashes |= class->fields[i].name[0] == '_' && text_equal(class->fields[i].name + 1, name);
+    return clashes ? "" : "_";
 }
 
 static void put_class(struct buf *out, const struct trace_class *class)
@@ -82,8 +87,8 @@ static void put_class(struct buf *out, const struct trace_class *class)
     for (size_t i = 0; i < class->field_count; i++) {
         const struct trace_field *field = &class->fields[i];
 
-        buf_printf(out, " %s %s%s;", metadata_type_names[field->type], field_prefix(field->name),
-                   field->name);
+        buf_printf(out, " %s %s%s;", metadata_type_names[field->type],
+                   field_prefix(class, field->name), field->name);
     }
     buf_puts(out, " };\n};\n");
 }

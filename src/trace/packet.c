@@ -3,6 +3,8 @@
 #include "trace/decode.h"
 
 static const uint32_t ctf_magic = 0xc1fc1fc1;
+/* Babeltrace 2.0 shows an earlier packet's text for an empty one. */
+static const char no_name[] = "-";
 
 void packet_encode(const struct packet *packet, uint8_t bytes[PACKET_HEADER_SIZE])
 {
@@ -18,7 +20,9 @@ void packet_encode(const struct packet *packet, uint8_t bytes[PACKET_HEADER_SIZE
     at = trace_put_integer(at, packet->origin.tid, 4);
     at = trace_put_integer(at, (uint32_t)packet->origin.cpu, 4);
     memset(at, 0, TRACE_NAME_SIZE);
-    memcpy(at, packet->origin.name, strnlen(packet->origin.name, TRACE_NAME_SIZE - 1));
+
+    const char *name = *packet->origin.name ? packet->origin.name : no_name;
+    memcpy(at, name, strnlen(name, TRACE_NAME_SIZE - 1));
 }
 
 static uint64_t take(const uint8_t **at, size_t size)
@@ -49,6 +53,7 @@ const char *packet_decode(struct packet *packet, const uint8_t bytes[PACKET_HEAD
     packet->origin.tid = take(&at, 4);
     packet->origin.cpu = (int32_t)take(&at, 4);
     memset(packet->origin.name, 0, TRACE_NAME_SIZE);
-    memcpy(packet->origin.name, at, strnlen((const char *)at, TRACE_NAME_SIZE - 1));
+    if (memcmp(at, no_name, sizeof no_name) != 0)
+        memcpy(packet->origin.name, at, strnlen((const char *)at, TRACE_NAME_SIZE - 1));
     return packet->first_time > packet->last_time ? "a packet ends before it begins" : NULL;
 }

@@ -193,6 +193,7 @@ TRACE_INLINE bool advance(struct trace_reader *reader, struct head *head)
 
 static void describe(const struct data_file *file, struct trace_event *event)
 {
+    static const char no_name[TRACE_NAME_SIZE];
     const struct trace_origin *origin = &file->packet.origin;
 
     event->class = file->cursor.class;
@@ -207,7 +208,7 @@ static void describe(const struct data_file *file, struct trace_event *event)
         event->tid = trace_get_integer(event->fields + 4, 4);
         event->fields += TRACE_THREAD_SIZE;
         if (event->pid != origin->pid)
-            event->process = "";
+            event->process = no_name;
     }
 }
 
@@ -258,10 +259,11 @@ static const uint8_t *take_value(const uint8_t *at, enum trace_type type, struct
     size_t size = trace_type_size(type);
 
     if (type == TRACE_STRING) {
-        value->string = (const char *)at;
-        at += strlen(value->string);
-        value->state = at[1];
-        return at + 2;
+        bool has_text = *at <= TRACE_STRING_CUT;
+
+        value->state = *at++;
+        value->string = has_text ? (const char *)at : "";
+        return has_text ? at + strlen(value->string) + 1 : at;
     }
 
     /* Constant sizes make these single loads. */

@@ -18,7 +18,7 @@ struct trace_event {
     uint32_t pid;
     uint32_t tid;
     int32_t cpu;         /* or TRACE_NO_CPU */
-    const char *process; /* its name, or "" */
+    const char *process; /* its name or "", in TRACE_NAME_SIZE bytes */
     const uint8_t *fields;
     size_t size; /* on disk */
 };
@@ -55,3 +55,9 @@ bool trace_reader_check(const struct trace_reader *reader, struct error *error);
 void trace_event_values(const struct trace_event *event, struct trace_value *values);
 /* The count of an event of TRACE_LOSS_CLASS. */
 uint64_t trace_event_loss(const struct trace_event *event);
+
+/* Whether the lost events may be any thread's, and not only the event's own. */
+static inline bool trace_loss_is_shared(const struct trace_event *event)
+{
+    return event->cpu != TRACE_NO_CPU || event->tid == 0;
+}

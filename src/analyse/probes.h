@@ -1,0 +1,41 @@
+/* The probes of a selection, which are its classes by name, and the pairs that they form. */
+#pragma once
+
+#include "analyse/selection.h"
+#include "base/map.h"
+
+/* Probes that begin and end a span of time. */
+struct pair {
+    const char *name;  /* "heapsort:input" */
+    const char *begin; /* "heapsort:input_start" */
+    string_list ends;
+    size_t index;
+};
+
+struct traced_probe {
+    const char *name;
+    const struct pair *begins; /* or NULL */
+    const struct pair *ends;   /* or NULL */
+    uint64_t count;            /* for the caller */
+};
+
+/* A pair that the user names. */
+struct pair_request {
+    const char *begin;
+    const char *end;
+};
+
+typedef VEC(struct pair_request) pair_requests;
+
+struct probe_table {
+    VEC(struct traced_probe *) probes;
+    struct traced_probe **by_class; /* NULL for a class that is not selected, and for losses */
+    struct map by_name;
+    VEC(struct pair *) pairs;
+    struct arena arena;
+};
+
+/* Fills a zeroed table, which must be freed even on failure. It points into the selection. */
+bool probe_table_fill(struct probe_table *table, const struct selection *selection,
+                      const pair_requests *requests, struct error *error);
+void probe_table_free(struct probe_table *table);

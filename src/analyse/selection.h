@@ -1,0 +1,48 @@
+/* The events of a trace that the user asked for. */
+#pragma once
+
+#include "trace/reader.h"
+
+typedef VEC(uint32_t) id_list;
+
+/* An event must pass each list that is not empty, by matching any of its items. */
+struct filter {
+    uint64_t from; /* in nanoseconds since the trace's start, inclusive */
+    uint64_t to;
+    id_list pids;
+    id_list tids;
+    string_list processes; /* globs */
+    string_list events;    /* globs */
+};
+
+#define FILTER_NONE ((struct filter){.to = UINT64_MAX})
+
+void filter_free(struct filter *filter);
+
+struct selection {
+    const char *path;
+    struct trace_reader *reader;
+    const struct trace_schema *schema;
+    const struct filter *filter;
+    bool *has_class; /* by id */
+    uint64_t lost;   /* so far */
+
+    bool limits_threads;
+    char last_process[TRACE_NAME_SIZE];
+    bool has_last_process;
+};
+
+/* The filter must outlive the selection. */
+bool selection_open(struct selection *selection, const char *path, const struct filter *filter,
+                    struct error *error);
+/* A loss may hide events of any class, so it is given whatever `has_class` says. */
+bool selection_next(struct selection *selection, struct trace_event *event);
+/* Prints what makes the events that were read less than the whole story. */
+void selection_print_warnings(const struct selection *selection, FILE *stream);
+void selection_close(struct selection *selection);
+
+/* Adds without wrapping, for totals of numbers that a file supplies. */
+static inline uint64_t add_saturating(uint64_t left, uint64_t right)
+{
+    return left + right < left ? UINT64_MAX : left + right;
+}

@@ -1,0 +1,183 @@
+#include "analyse/spans.h"
+
+#include <string.h>
+
+struct open_span {
+    struct thread_pair *owner;
+    struct span_node *node;  /* or NULL */
+    struct open_span *outer; /* the thread's open spans, in the order in which they began */
+    struct open_span *inner;
+    struct open_span *earlier; /* of the same pair; or the next spare */
+    uint64_t start;
+    uint64_t self;
+    uint64_t total_at_start;
+};
+
+static struct thread_pair *find_pair(struct span_tree *tree, struct thread_spans *thread,
+                                     const struct pair *pair)
+{
+    size_t low = 0, high = thread->pairs.count;
+
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        struct thread_pair *found = thread->pairs.items[middle];
+
+        if (found->figures.pair == pair)
+            return found;
+        if (found->figures.pair->index < pair->index)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+
+    struct thread_pair *added = arena_alloc(&tree->arena, sizeof *added);
+    added->figures.pair = pair;
+    VEC_PUSH(&thread->pairs, added);
+    memmove(thread->pairs.items + low + 1, thread->pairs.items + low,
+            (thread->pairs.count - low - 1) * sizeof added);
+    return thread->pairs.items[low] = added;
+}
+
+static struct span_node *find_child(struct span_tree *tree, struct span_node *parent,
+                                    const struct pair *pair)
+{
+    if (!parent)
+        return NULL;
+    VEC_EACH (child, &parent->children)
+        if ((*child)->pair == pair)
+            return *child;
+    if (parent->depth == MAX_TREE_DEPTH || tree->node_count == MAX_TREE_NODES)
+        return NULL;
+
+    struct span_node *child = arena_alloc(&tree->arena, sizeof *child);
+    *child = (struct span_node){.pair = pair, .depth = parent->depth + 1};
+    VEC_PUSH(&parent->children, child);
+    tree->node_count++;
+    return child;
+}
+
+static void pass_time(struct thread_spans *thread, uint64_t time)
+{
+    if (thread->innermost)
+        thread->innermost->self += time - thread->last_time;
+    thread->last_time = time;
+}
+
+/* Releases the span that `link` points to in its pair's list. */
+static void release(struct span_tree *tree, struct thread_spans *thread, struct open_span **link)
+{
+    struct open_span *span = *link;
+
+    *link = span->earlier;
+    *(span->inner ? &span->inner->outer : &thread->innermost) = span->outer;
+    if (span->outer)
+        span->outer->inner = span->inner;
+    span->owner->open_count--;
+    span->earlier = tree->spare;
+    tree->spare = span;
+}
+
+static void abandon_all_but(struct span_tree *tree, struct thread_spans *thread,
+                            struct thread_pair *owner, size_t kept)
+{
+    struct open_span **link = &owner->latest;
+
+    for (size_t i = 0; i < kept; i++)
+        link = &(*link)->earlier;
+    for (; *link; owner->figures.unended++)
+        release(tree, thread, link);
+}
+
+void span_begin(struct span_tree *tree, struct thread_spans *thread, const struct pair *pair,
+                uint64_t time)
+{
+    struct thread_pair *owner = find_pair(tree, thread, pair);
+
+    if (owner->open_count == MAX_OPEN_SPANS)
+        abandon_all_but(tree, thread, owner, MAX_OPEN_SPANS / 2);
+    pass_time(thread, time);
+
+    struct open_span *outer = thread->innermost;
+    struct open_span *span = tree->spare ? tree->spare : arena_alloc(&tree->arena, sizeof *span);
+    tree->spare = span->earlier;
+    *span = (struct open_span){
+        .owner = owner,
+        .node = owner->latest ? owner->latest->node
+                              : find_child(tree, outer ? outer->node : &tree->root, pair),
+        .outer = outer,
+        .earlier = owner->latest,
+        .start = time,
+        .total_at_start = owner->figures.times.total,
+    };
+    if (outer)
+        outer->inner = span;
+    thread->innermost = owner->latest = span;
+    owner->open_count++;
+}
+
+static void add_times(struct span_times *times, struct span_times more)
+{
+    times->total += more.total;
+    times->self += more.self;
+}
+
+void span_end(struct span_tree *tree, struct thread_spans *thread, const struct pair *pair,
+              uint64_t time)
+{
+    struct thread_pair *owner = find_pair(tree, thread, pair);
+    struct span_figures *figures = &owner->figures;
+    const struct open_span *span = owner->latest;
+
+    if (!span) {
+        figures->unbegun++;
+        return;
+    }
+    pass_time(thread, time);
+
+    uint64_t duration = time - span->start;
+    uint64_t counted_inside = figures->times.total - span->total_at_start;
+    struct span_times times = {duration - counted_inside, span->self};
+    distribution_add(&figures->durations, duration);
+    add_times(&figures->times, times);
+    if (span->node) {
+        span->node->count++;
+        add_times(&span->node->times, times);
+    } else {
+        tree->left_out++;
+    }
+    release(tree, thread, &owner->latest);
+}
+
+void spans_abandon(struct span_tree *tree, struct thread_spans *thread)
+{
+    while (thread->innermost)
+        abandon_all_but(tree, thread, thread->innermost->owner, 0);
+}
+
+void span_figures_merge(struct span_figures *figures, const struct span_figures *other)
+{
+    distribution_merge(&figures->durations, &other->durations);
+    add_times(&figures->times, other->times);
+    figures->unended += other->unended;
+    figures->unbegun += other->unbegun;
+}
+
+void thread_spans_free(struct thread_spans *thread)
+{
+    VEC_EACH (owner, &thread->pairs)
+        distribution_free(&(*owner)->figures.durations);
+    VEC_FREE(&thread->pairs);
+}
+
+static void free_children(struct span_node *node)
+{
+    VEC_EACH (child, &node->children)
+        free_children(*child);
+    VEC_FREE(&node->children);
+}
+
+void span_tree_free(struct span_tree *tree)
+{
+    free_children(&tree->root);
+    arena_free(&tree->arena);
+}

@@ -1,0 +1,75 @@
+#include "analyse/table.h"
+
+#include "base/error.h"
+
+enum {
+    /* One long name does not push every other row's figures off the screen. */
+    MAX_COLUMN_WIDTH = 60,
+};
+
+void table_start(struct table *table, const char *const *headings)
+{
+    *table = (struct table){0};
+    for (; *headings; headings++, table->column_count++)
+        VEC_PUSH(&table->cells, *headings);
+}
+
+void table_add(struct table *table, const char *format, ...)
+{
+    AUTO_BUF text = {0};
+    AUTO_BUF printable = {0};
+    va_list arguments;
+
+    va_start(arguments, format);
+    buf_vprintf(&text, format, arguments);
+    va_end(arguments);
+    buf_put_printable(&printable, buf_text(&text));
+    VEC_PUSH(&table->cells, arena_strdup(&table->arena, buf_text(&printable)));
+}
+
+void table_end_row(struct table *table)
+{
+    while (table->cells.count % table->column_count)
+        VEC_PUSH(&table->cells, "");
+}
+
+static int width_of(const char *text)
+{
+    int width = 0;
+
+    for (; *text && width < MAX_COLUMN_WIDTH; text++)
+        width += (*text & 0xc0) != 0x80;
+    return width;
+}
+
+static void print_row(const char *const *cells, const int *widths, size_t count, FILE *stream)
+{
+    int gap = widths[0] - width_of(cells[0]);
+
+    fputs(cells[0], stream);
+    for (size_t i = 1; i < count; i++) {
+        gap += 2 + widths[i] - width_of(cells[i]);
+        if (*cells[i]) {
+            fprintf(stream, "%*s%s", gap, "", cells[i]);
+            gap = 0;
+        }
+    }
+    fputc('\n', stream);
+}
+
+void table_finish(struct table *table, FILE *stream)
+{
+    size_t columns = table->column_count;
+    AUTO_FREE int *widths = xcalloc(columns, sizeof *widths);
+
+    for (size_t i = 0; i < table->cells.count; i++)
+        if (width_of(table->cells.items[i]) > widths[i % columns])
+            widths[i % columns] = width_of(table->cells.items[i]);
+    if (table->cells.count > columns) {
+        fputc('\n', stream);
+        for (size_t i = 0; i < table->cells.count; i += columns)
+            print_row(table->cells.items + i, widths, columns, stream);
+    }
+    VEC_FREE(&table->cells);
+    arena_free(&table->arena);
+}

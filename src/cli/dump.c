@@ -1,0 +1,31 @@
+#include "analyse/dump.h"
+#include "cli/cli.h"
+#include "cli/reading.h"
+
+static const char usage[] =
+    "usage: sdtkit dump [OPTION]... TRACE\n"
+    "\n"
+    "Prints a trace's events in order of time, one a line.\n"
+    "\n" READING_USAGE
+    "  --clock=CLOCK      show times as elapsed (the default), wall (UTC) or ticks\n";
+
+int cli_dump(int argc, char **argv)
+{
+    static const char *const clocks[] = {"elapsed", "wall", "ticks", NULL};
+    static const struct option options[] = {
+        READING_OPTIONS, {"clock", required_argument, NULL, 'c'}, {0}};
+    AUTO_READING reading = {.command = argv[0], .filter = FILTER_NONE};
+    int clock = DUMP_ELAPSED;
+
+    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+        if (option == 'h')
+            return cli_help(usage);
+        if (option == 'c' ? (clock = cli_choose(argv[0], "--clock", optarg, clocks)) < 0
+                          : !reading_take_option(&reading, option, optarg))
+            return EXIT_TROUBLE;
+    }
+    if (!reading_start(&reading, argc - optind, argv + optind))
+        return EXIT_TROUBLE;
+    dump_events(&reading.selection, &(struct dump_options){reading.as_json, clock}, stdout);
+    return reading_finish(&reading);
+}

@@ -1,0 +1,45 @@
+/* What the commands that read a trace share: their filters, and how they start and end. */
+#pragma once
+
+#include <getopt.h>
+
+#include "analyse/selection.h"
+
+// clang-format off
+#define READING_OPTIONS                                                                            \
+    {"from", required_argument, NULL, 'F'},    {"to", required_argument, NULL, 'T'},               \
+    {"pid", required_argument, NULL, 'P'},     {"tid", required_argument, NULL, 'I'},              \
+    {"process", required_argument, NULL, 'N'}, {"event", required_argument, NULL, 'E'},            \
+    {"format", required_argument, NULL, 'f'},  {"help", no_argument, NULL, 'h'}
+// clang-format on
+
+#define READING_USAGE                                                                              \
+    "  --format=FORMAT    text (the default) or json\n"                                            \
+    "  --from=TIME        only events from this time since the start: 1.5, 20ms, 300us, 40ns\n"    \
+    "  --to=TIME          only events up to this time\n"                                           \
+    "  --pid=PID,...      only these processes\n"                                                  \
+    "  --tid=TID,...      only these threads\n"                                                    \
+    "  --process=GLOB     only processes with such a name; may be repeated\n"                      \
+    "  --event=GLOB       only events with such a provider:probe; may be repeated\n"
+
+struct reading {
+    const char *command;
+    bool as_json;
+    struct filter filter;
+    struct selection selection;
+};
+
+#define AUTO_READING __attribute__((cleanup(reading_free))) struct reading
+
+/* Those that return false have printed why. */
+
+/* Takes any result of getopt_long() but 'h' and the command's own options. */
+bool reading_take_option(struct reading *reading, int option, const char *value);
+/* Opens the trace, which must be the only operand. */
+bool reading_start(struct reading *reading, int operand_count, char **operands);
+/* Prints warnings and damage, and returns the exit status. */
+int reading_finish(const struct reading *reading);
+void reading_free(struct reading *reading);
+
+/* Reads decimal digits and returns their end; or NULL if there are none, or too many. */
+const char *parse_decimal(const char *text, uint64_t *number);
