@@ -17,18 +17,17 @@ static const char *portable_type(const char *c_type)
 }
 
 /* Declares sdtkit_N, and initialises it from argN. */
-static void put_value(struct buf *out, const struct argument *argument, size_t index,
-                      const char *select)
+static void put_value(struct buf *out, const struct argument *argument, size_t index)
 {
     static const char *const forms[] = {
         [ARGUMENT_INTEGER] = " \\\n    @TYPE@ sdtkit_@N@ = (arg@N@);",
         [ARGUMENT_POINTER] = " \\\n    size_t sdtkit_@N@ = SDTKIT1_ADDRESS((arg@N@));",
-        [ARGUMENT_STRING] = " \\\n    @SELECT@(STRING)(sdtkit_@N@, (arg@N@));",
-        [ARGUMENT_FLOAT] = " \\\n    @SELECT@(DOUBLE)(sdtkit_@N@, (arg@N@));",
-        [ARGUMENT_UNKNOWN] = " \\\n    @SELECT@(ANY)(sdtkit_@N@, (arg@N@));",
+        [ARGUMENT_STRING] = " \\\n    SDTKIT1_STRING(@N@, (arg@N@))",
+        [ARGUMENT_FLOAT] = " \\\n    SDTKIT1_DOUBLE(@N@, (arg@N@))",
+        [ARGUMENT_UNKNOWN] = " \\\n    SDTKIT1_ANY(@N@, (arg@N@))",
     };
 
-    TEMPLATE_FILL(out, forms[argument->kind], {"N", count_text(index + 1)}, {"SELECT", select},
+    TEMPLATE_FILL(out, forms[argument->kind], {"N", count_text(index + 1)},
                   {"TYPE", argument->c_type ? portable_type(argument->c_type) : ""});
 }
 
@@ -40,7 +39,7 @@ static void put_macros(struct buf *out, const struct probe *probe, const char *s
 
     put_signature(&signature, probe);
     for (size_t i = 0; i < probe->argument_count; i++)
-        put_value(&values, &probe->arguments[i], i, select);
+        put_value(&values, &probe->arguments[i], i);
     /* C89 has no empty macro arguments. */
     TEMPLATE_FILL(out, template_probe_h_in, {"SIGNATURE", signature.data},
                   {"MACRO", names.macro.data}, {"SELECT", select}, {"SYMBOL", names.symbol.data},
@@ -51,9 +50,9 @@ static void put_macros(struct buf *out, const struct probe *probe, const char *s
 
 static void put_record(struct buf *out, const struct probe *probe)
 {
-    buf_puts(out, "    SDTKIT1_RECORD(\"");
+    buf_puts(out, "    \"");
     note_put_record(out, probe);
-    buf_puts(out, "\")\n");
+    buf_puts(out, "\\\\0\"\n");
 }
 
 static void put_machinery(struct buf *out, const struct model *model, const char *id,

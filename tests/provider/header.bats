@@ -141,10 +141,13 @@ END
 #include "app.h"
 struct s { unsigned bits : 3; char array[9]; const volatile short half; unsigned char byte; };
 void f(struct s *s) { APP_ANY(s->array, s->half, s->byte, s->bits); }
+void g(void) { APP_ANY(1.5, 2.5f, (unsigned char)1, f); }
 END
     for compiler in "${COMPILERS[@]}"; do
         $compiler "${STRICT[@]}" -c app.c
         readelf -n app.o | grep -E 'Arguments: 8@\S+ -2@\S+ 1@\S+ [14]@'
+        $compiler "${STRICT[@]}" -O2 -c app.c
+        readelf -n app.o | grep -E 'Arguments: 8@\S+ 4@\S+ 1@\S+ 8@'
     done
 }
 
