@@ -3,8 +3,8 @@
  * Copy and distribute this file without any condition.
  * sdtkit-source: 66180927 778
  */
-#ifndef SDTKIT_heapsort_98330cdb
-#define SDTKIT_heapsort_98330cdb
+#ifndef SDTKIT_heapsort_305c78c8
+#define SDTKIT_heapsort_305c78c8
 
 /* input_start() */
 #define HEAPSORT_INPUT_START_ENABLED() SDTKIT_for_heapsort(ENABLED)(heapsort_input_start_semaphore)
@@ -100,9 +100,9 @@ typedef int sdtkit1_bool;
 /* With probes off, arguments are checked and count as used, but are never evaluated. */
 #define SDTKIT1_USE(v) (void)v;
 #define SDTKIT1_OFF_ENABLED(semaphore) (0)
-#define SDTKIT1_OFF_STRING(v, x) const char *v = x
-#define SDTKIT1_OFF_DOUBLE(v, x) double v = x
-#define SDTKIT1_OFF_ANY(v, x) int v = ((void)x, 0)
+#define SDTKIT1_STRING(n, x) const char *sdtkit_##n = x;
+#define SDTKIT1_DOUBLE(n, x) double sdtkit_##n = x;
+#define SDTKIT1_ANY(n, x) int sdtkit_##n = ((void)x, 0);
 #define SDTKIT1_OFF_PROBE(provider, name, count, values) \
     do { if (0) { values SDTKIT1_EACH##count(SDTKIT1_USE, SDTKIT1_USE) } } while (0)
 #endif
@@ -151,10 +151,10 @@ typedef int sdtkit1_bool;
 
 #define SDTKIT1_NOTE(id) SDTKIT1_DEFINE(SDTKIT1_HIDE) ".popsection\n" SDTKIT1_ONCE("note_" id) \
     ".pushsection .note.sdtkit,\"G" SDTKIT1_RETAIN "\",\"note\",sdtkit_" id ",comdat\n" \
-    ".balign 4\n.4byte 7, 992f-991f, 1\n.asciz \"sdtkit\"\n.balign 4\n991:\n"
-#define SDTKIT1_RECORD(text) ".asciz \"" text "\"\n"
-#define SDTKIT1_END "992: .balign 4\n.popsection\n.endif\n"
+    ".balign 4\n.4byte 7, 992f-991f, 1\n.asciz \"sdtkit\"\n.balign 4\n991: .ascii \""
+#define SDTKIT1_END "\"\n992: .balign 4\n.popsection\n.endif\n"
 
+#undef SDTKIT1_ANY
 #ifdef __cplusplus
 #define SDTKIT1_EXTERN extern "C"
 extern "C++" {
@@ -166,29 +166,31 @@ SDTKIT1_SIGN(short, 1) SDTKIT1_SIGN(int, 1) SDTKIT1_SIGN(long, 1) SDTKIT1_SIGN(s
 }
 #define SDTKIT1_SIGNED(v) (sdtkit1_sign<__typeof__(v)>::is != 0)
 #if __cplusplus >= 201103L
-#define SDTKIT1_ON_ANY(v, x) auto v = x
+#define SDTKIT1_ANY(n, x) auto sdtkit_##n = x;
 #else
-#define SDTKIT1_ON_ANY(v, x) __typeof__(+x) v = x
+#define SDTKIT1_ANY(n, x) __typeof__(+x) sdtkit_##n = x;
 #endif
 #else
 #define SDTKIT1_EXTERN extern
 #define SDTKIT1_SIGNED(v) \
     ((__typeof__(__builtin_choose_expr(__builtin_classify_type(v) == 1, v, 0u)))-1 < 1)
-#define SDTKIT1_ON_ANY(v, x) __typeof__((void)0, x) v = x
+#define SDTKIT1_ANY(n, x) __typeof__((void)0, x) sdtkit_##n = x;
 #endif
 
 /* A tracer cannot read a page that was never touched, as that of a literal may be. */
-#define SDTKIT1_ON_STRING(v, x) \
-    const char *v = x; \
-    const volatile char *v##_text = v; \
-    __attribute__((__unused__)) int v##_touched = \
-        __builtin_constant_p(x) && __builtin_object_size(x, 2) && *v##_text
+#undef SDTKIT1_STRING
+#define SDTKIT1_STRING(n, x) \
+    const char *sdtkit_##n = x; \
+    const volatile char *sdtkit_text##n = sdtkit_##n; \
+    __attribute__((__unused__)) int sdtkit_touched##n = \
+        __builtin_constant_p(x) && __builtin_object_size(x, 2) && *sdtkit_text##n;
 
 /* Tracers read only integer operands. */
-#define SDTKIT1_ON_DOUBLE(v, x) \
-    double v##_real = x; \
-    sdtkit1_uint64 v = __extension__({ \
-        sdtkit1_uint64 v##_bits; __builtin_memcpy(&v##_bits, &v##_real, 8); v##_bits; })
+#undef SDTKIT1_DOUBLE
+#define SDTKIT1_DOUBLE(n, x) \
+    double sdtkit_real##n = x; \
+    sdtkit1_uint64 sdtkit_##n = __extension__({ \
+        sdtkit1_uint64 sdtkit_bits; __builtin_memcpy(&sdtkit_bits, &sdtkit_real##n, 8); sdtkit_bits; });
 
 /* Operands never name a symbol, a register pair or a part of a register, which some tracer cannot read. */
 #if defined SDTKIT_USE_SYS_SDT_H
@@ -281,7 +283,7 @@ SDTKIT1_EXTERN volatile unsigned short
 /* Each binary keeps one copy of the semaphores, and of a note that describes the probes. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Woverlength-strings"
-__asm__(SDTKIT1_BEGIN("heapsort_98330cdb")
+__asm__(SDTKIT1_BEGIN("heapsort_305c78c8")
     ",heapsort_input_start_semaphore"
     ",heapsort_input_done_semaphore"
     ",heapsort_buffer_resize_start_semaphore"
@@ -291,16 +293,16 @@ __asm__(SDTKIT1_BEGIN("heapsort_98330cdb")
     ",heapsort_heap_build_done_semaphore"
     ",heapsort_output_start_semaphore"
     ",heapsort_output_done_semaphore"
-    SDTKIT1_NOTE("heapsort_98330cdb")
-    SDTKIT1_RECORD("heapsort:input_start")
-    SDTKIT1_RECORD("heapsort:input_done;i4 count int")
-    SDTKIT1_RECORD("heapsort:buffer_resize_start")
-    SDTKIT1_RECORD("heapsort:buffer_resize_done")
-    SDTKIT1_RECORD("heapsort:heap_build_start")
-    SDTKIT1_RECORD("heapsort:heap_place;i4 position int;i4 value int")
-    SDTKIT1_RECORD("heapsort:heap_build_done")
-    SDTKIT1_RECORD("heapsort:output_start;i4 count int")
-    SDTKIT1_RECORD("heapsort:output_done")
+    SDTKIT1_NOTE("heapsort_305c78c8")
+    "heapsort:input_start\\0"
+    "heapsort:input_done;i4 count int\\0"
+    "heapsort:buffer_resize_start\\0"
+    "heapsort:buffer_resize_done\\0"
+    "heapsort:heap_build_start\\0"
+    "heapsort:heap_place;i4 position int;i4 value int\\0"
+    "heapsort:heap_build_done\\0"
+    "heapsort:output_start;i4 count int\\0"
+    "heapsort:output_done\\0"
     SDTKIT1_END);
 #pragma GCC diagnostic pop
 
