@@ -63,6 +63,14 @@ static bool open_parents(struct project *project, const char *path, struct error
             add_rule(project, "", parent, "/*", error));
 }
 
+bool gitignore_matches(struct project *project, const char *path)
+{
+    AUTO_ERROR unknown = {0};
+    bool is_ignored = false;
+
+    return ask_git(project, path, true, &is_ignored, &unknown) && is_ignored;
+}
+
 bool gitignore_keep(struct project *project, const char *path, struct error *error)
 {
     bool is_ignored = false;

@@ -3,5 +3,7 @@
 
 #include "adopt/project.h"
 
+/* Whether git would ignore a new file at `path`; false if it cannot tell. */
+bool gitignore_matches(struct project *project, const char *path);
 /* Adds exceptions to .gitignore files, if git would ignore `path`. */
 bool gitignore_keep(struct project *project, const char *path, struct error *error);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "adopt/gitignore.h"
 #include "templates.h"
 
 #define FILE_NAME "sdtkit.m4"
@@ -22,15 +23,24 @@ static const char *choose_path(struct project *project)
 {
     struct arena *arena = &project->arena;
     const char *included = included_copy(project);
+    struct words paths = {0};
 
     if (included)
         return included;
-    VEC_EACH (directory, &project->trace.macro_directories)
-        if (path_exists(path_join(arena, *directory, FILE_NAME)))
-            return path_join(arena, *directory, FILE_NAME);
-    VEC_EACH (directory, &project->trace.macro_directories)
-        if (!path_is_in_submodule(arena, *directory))
-            return path_join(arena, *directory, FILE_NAME);
+    VEC_EACH (directory, &project->trace.macro_directories) {
+        const char *path = path_join(arena, *directory, FILE_NAME);
+
+        if (path_exists(path))
+            return path;
+        if (!path_is_in_submodule(arena, path))
+            words_push(arena, &paths, path);
+    }
+    /* What git ignores, such as gnulib's directory, a bootstrap script may empty. */
+    VEC_EACH (path, &paths)
+        if (paths.count == 1 || !gitignore_matches(project, *path))
+            return *path;
+    if (paths.count > 0)
+        return paths.items[0];
     return path_is_in_submodule(arena, "m4") ? FILE_NAME : "m4/" FILE_NAME;
 }
 

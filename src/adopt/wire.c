@@ -166,7 +166,8 @@ static bool insert_calls(struct project *project, struct document *configure, co
 
         calls = arena_printf(&project->arena, "%s%s",
                              line_to_read(&project->arena, macros, comes_first), calls);
-        document_describe(configure, "reads the macros");
+        if (configure->summary.count == 0)
+            document_describe(configure, "reads the macros");
     }
     if (!*calls)
         return true;

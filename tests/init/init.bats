@@ -234,6 +234,13 @@ END
     assert_contains "$(sdtkit init)" 'Nothing to change'
 }
 
+@test "of several macro directories, it takes one that is neither generated nor a submodule" {
+    make_project 'AC_CONFIG_MACRO_DIRS([gl/m4 shared own])'
+    mkdir -p gl/m4 shared/.git own
+    echo /gl >.gitignore
+    assert_contains "$(sdtkit init)" 'created  own/sdtkit.m4'
+}
+
 @test "a repository that ignores the whole project is not the project's" {
     git init -q .
     echo demo >.gitignore

@@ -69,7 +69,7 @@ adopt() {
     provider=$1
     enter_copy project
     git init -q .
-    sdtkit init "${@:4}"
+    sdtkit init "${@:4}" >../init.out
     provider_file=$PWD/$(sed -n 's/^SDTKIT_PROVIDER(\[\([^]]*\).*/\1/p' configure.ac)
     run -1 git check-ignore "${provider_file%.d}".{d,h,stp.in} "$(find . -name sdtkit.m4)"
     add_probe_call "$2" "$3" "${provider^^}_START()"

@@ -9,6 +9,7 @@ load real
     # Without Doxygen, `make dist` has no pages to copy.
     prepare_project() { sed -i '/doc\/html .*distdir/d' include/Makefile.am; }
     adopt yaml src/api.c '^yaml_parser_initialize'
+    assert_contains "$(cat "$SRCDIR/doc/adopting.md")" "$(printf '$ sdtkit init\n' && cat ../init.out)"
     check_adopted_project
 }
 

@@ -52,3 +52,39 @@ load real
     adopt dash src/main.c '^main'
     check_adopted_project
 }
+
+@test "libpipeline: gnulib, in a macro directory that git ignores" {
+    fetch_project libpipeline
+    adopt libpipeline lib/pipeline.c '^pipeline .pipeline_new '
+    check_adopted_project
+}
+
+@test "jansson: a CMake build beside the autotools one, and strict warnings" {
+    fetch_project jansson
+    adopt jansson src/value.c '^json_t .json_object[(]'
+    check_adopted_project
+}
+
+@test "xz: sources in many directories, for a library with a version script" {
+    fetch_project xz-utils
+    adopt xz src/liblzma/common/common.c '^lzma_code[(]' --target liblzma.la
+    check_adopted_project
+}
+
+@test "tmux: sources in the top directory, and flags that configure.ac moves about" {
+    fetch_project tmux
+    adopt tmux tmux.c '^main[(]'
+    check_adopted_project
+}
+
+@test "libpng: a library whose name comes from configure" {
+    fetch_project libpng1.6
+    adopt libpng pngread.c '^png_read_info[(]' --target 'libpng@PNGLIB_MAJOR@@PNGLIB_MINOR@.la'
+    check_adopted_project
+}
+
+@test "htop: conditional programs that share their sources" {
+    fetch_project htop
+    adopt htop CommandLine.c '^int CommandLine_run[(]' --target htop --target pcp-htop
+    check_adopted_project
+}
