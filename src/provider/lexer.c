@@ -25,6 +25,16 @@ static bool refuse_nul(const char *name, const char *text, const char *nul, stru
     return error_hint(error, "save it as UTF-8");
 }
 
+/* Text that is pasted from a page has no-break spaces. */
+static void append_with_plain_spaces(struct buf *clean, const char *text, const char *end)
+{
+    for (const char *space; (space = memmem(text, end - text, "\xc2\xa0", 2)); text = space + 2) {
+        buf_append(clean, text, space - text);
+        buf_putc(clean, ' ');
+    }
+    buf_append(clean, text, end - text);
+}
+
 bool lexer_normalize(struct buf *clean, const char *name, const char *text, size_t size,
                      struct error *error)
 {
@@ -35,14 +45,14 @@ bool lexer_normalize(struct buf *clean, const char *name, const char *text, size
         return refuse_nul(name, text, nul, error);
     text += text_bom_length(text, size);
     for (const char *cr; (cr = memchr(text, '\r', end - text));) {
-        buf_append(clean, text, cr - text);
+        append_with_plain_spaces(clean, text, cr);
         for (text = cr; text < end && *text == '\r';)
             text++;
         if (text == end || *text != '\n')
             for (; cr < text; cr++)
                 buf_putc(clean, '\n');
     }
-    buf_append(clean, text, end - text);
+    append_with_plain_spaces(clean, text, end);
     return true;
 }
 

@@ -55,7 +55,8 @@ struct lexer {
 #define error_at_position(error, at, ...)                                                          \
     error_at(error, (at).file, (at).line, (at).column, __VA_ARGS__)
 
-/* Appends the text as the lexer wants it: no byte order mark, and \n for every kind of line end. */
+/* Appends the text as the lexer wants it: no byte order mark, plain spaces, and \n for every kind
+ * of line end. */
 bool lexer_normalize(struct buf *clean, const char *name, const char *text, size_t size,
                      struct error *error);
 /* Tokens point into `text`, which ends at its NUL. */

@@ -73,6 +73,15 @@ static bool run_cpp(const char *path, const struct load_options *options, struct
            file_write(options->keep_cpp_output, output->data, output->length, error);
 }
 
+static bool is_plain_directive(const char *line)
+{
+    if (!text_starts_with(line, "#define "))
+        return text_starts_with(line, "#pragma D ");
+
+    const char *name = line + strlen("#define ");
+    return word_length(name) && name[word_length(name)] != '(';
+}
+
 /*
  * Starting cpp takes ten times as long as all the rest. It is needless where the file holds nothing
  * that our own preprocessor might read otherwise: only #pragma and #define without parameters, no
@@ -83,19 +92,10 @@ static bool needs_cpp(const char *text, size_t size, const struct load_options *
     if (getenv("CPP") || options->defines.count || options->keep_cpp_output || strlen(text) != size)
         return true;
     for (const char *c = text; *(c += strcspn(c, "#\\_")); c++) {
-        if (*c == '_') {
-            if (c == text || !is_word_character(c[-1]))
-                return true;
-        } else if (c > text && c[-1] != '\n') {
-            return true;
-        } else if (text_starts_with(c, "#define ")) {
-            const char *name = c + strlen("#define ");
+        const char *before = c > text ? c - 1 : "\n";
 
-            if (!word_length(name) || name[word_length(name)] == '(')
-                return true;
-        } else if (!text_starts_with(c, "#pragma D ")) {
+        if (*c == '_' ? !is_word_character(*before) : *before != '\n' || !is_plain_directive(c))
             return true;
-        }
     }
     return false;
 }

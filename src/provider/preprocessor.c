@@ -298,25 +298,35 @@ static bool is_spaced_directive(const struct preprocessor *pp, const struct toke
     return first->kind == TOKEN_WORD;
 }
 
+/* Looks at a copy of the line, since prose may hold the start of a comment that never ends. */
+static bool starts_spaced_directive(struct preprocessor *pp, const char *word)
+{
+    AUTO_FREE char *line = xstrndup(word, strcspn(word, "\n"));
+    char *comment = strstr(line, "/*");
+    AUTO_ERROR too_long = {0};
+    struct lexer lexer;
+    struct token directive;
+
+    if (comment && !is_digit(*line))
+        *comment = '\0';
+    lexer_start(&lexer, "", line);
+    return !lexer_next(&lexer, &directive, &too_long) || !read_line(pp, &lexer, &too_long) ||
+           is_spaced_directive(pp, &directive);
+}
+
 static bool read_hash_line(struct preprocessor *pp, const struct token *hash, struct error *error)
 {
     static const char directives[] = "if ifdef ifndef elif elifdef elifndef else endif define "
                                      "undef include include_next error pragma ";
-    struct cursor after_hash = pp->lexer.cursor;
     const char *word = hash->text + 1 + strspn(hash->text + 1, " \t");
     bool spaced = word > hash->text + 1;
-    size_t length = word_length(word);
+    bool may_be_directive = is_one_of(word, word_length(word), directives) ||
+                            (spaced && is_digit(*word) && pp->options->use_cpp);
+    struct token directive;
 
-    if (is_one_of(word, length, directives) ||
-        (spaced && is_digit(*word) && pp->options->use_cpp)) {
-        struct token directive;
-
-        if (!lexer_next(&pp->lexer, &directive, error) || !read_line(pp, &pp->lexer, error))
-            return false;
-        if (!spaced || is_spaced_directive(pp, &directive))
-            return run_directive(pp, &directive, error);
-        pp->lexer.cursor = after_hash;
-    }
+    if (may_be_directive && (!spaced || starts_spaced_directive(pp, word)))
+        return lexer_next(&pp->lexer, &directive, error) && read_line(pp, &pp->lexer, error) &&
+               run_directive(pp, &directive, error);
     lexer_read_hash_comment(&pp->lexer, hash);
     return true;
 }

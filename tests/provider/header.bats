@@ -53,19 +53,23 @@ END
     done
 }
 
+# compiles CALLS COMPILER...
+compiles() {
+    printf '#include "app.h"\nstruct s { int i; };\nvoid f(int n, int *p, struct s s) { %s; }\n' "$1" >app.c
+    # shellcheck disable=SC2068
+    ${@:2} -Werror -fsyntax-only app.c
+}
+
 @test "a wrong argument is a diagnostic, with probes on and off" {
     header_for app 'probe number(int); probe text(char *); probe thing(struct thing *); probe real(double);'
-    try() {
-        printf '#include "app.h"\nstruct s { int i; };\nvoid f(int n, int *p, struct s s) { %s; }\n' "$1" >app.c
-        $compiler -Werror -DSDTKIT_PROBES="$switch" -fsyntax-only app.c
-    }
     local compiler switch call
     for compiler in "${COMPILERS[@]}"; do
         for switch in 1 0; do
-            try 'APP_NUMBER(n); APP_TEXT("a"); APP_TEXT(NULL); APP_THING(p); APP_THING(0); APP_REAL(n)'
+            compiles 'APP_NUMBER(n); APP_TEXT("a"); APP_TEXT(NULL); APP_THING(p); APP_THING(0); APP_REAL(n)' \
+                "$compiler" -DSDTKIT_PROBES=$switch
             for call in 'NUMBER(p)' 'NUMBER(s)' 'NUMBER(n, n)' 'TEXT(n)' 'TEXT(p)' 'THING(n)' 'THING(s)' 'REAL(p)'; do
                 echo "$compiler $switch $call"
-                run ! try "APP_$call"
+                run -1 compiles "APP_$call" "$compiler" -DSDTKIT_PROBES=$switch
             done
         done
     done

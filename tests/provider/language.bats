@@ -43,7 +43,7 @@ translator info_t <struct raw *r> { provider = r->n; };
 provider empty { };
 provider shop {
     probe sale(info_t *raw) : (info_t *cooked, int more);
-    # if the till opens
+    # if the till opens, see src/*.c
     probe till__open(string clerk)
 }
 #pragma D attributes Evolving/Evolving/Common provider shop provider
@@ -75,7 +75,9 @@ listed(int id, char *key)
 each(int id, char *key)
 prose(int arg1)
 declared(int mine, int second)
-twice(int n, int arg2)' <<'END'
+twice(int n, int arg2)
+left(int x)
+right(int y)' <<'END'
 provider shop {
     probe trailing(int, int); /* (int position, int value) */
     probe phrase(int);        /* (int number of items) */
@@ -97,6 +99,7 @@ provider shop {
     probe prose(int); /* fires when the total has changed */
     probe declared(int mine, int); /* (first, second) */
     probe twice(int n, int n);
+    probe left(int); /* (int x) */ /* @param y why */ probe right(int);
 };
 END
 }
@@ -163,16 +166,17 @@ END
     cmp with.h without.h
 }
 
-@test "line ends, a byte order mark and Latin-1 change nothing" {
+@test "line ends, a byte order mark, no-break spaces and Latin-1 change nothing" {
     printf '#define N \\\n int\nprovider shop {\n/* caf\303\251 */\nprobe sale(N,\nint); // item, price\n};\n' >clean
-    mkdir crlf cr bom latin1 plain
+    mkdir crlf cr bom latin1 nbsp plain
     cp clean plain/p.d
     sed 's/$/\r/' clean >crlf/p.d
     tr '\n' '\r' <clean >cr/p.d
     printf '\357\273\277' | cat - crlf/p.d >bom/p.d
+    sed $'s/ /\302\240/g' clean >nbsp/p.d
     iconv -f utf-8 -t latin1 clean >latin1/p.d
     for kind in header tapset bpftrace doc; do
-        for variant in crlf cr bom latin1; do
+        for variant in crlf cr bom latin1 nbsp; do
             diff -I sdtkit-source <(sdtkit gen --$kind plain/p.d) <(sdtkit gen --$kind $variant/p.d)
         done
     done

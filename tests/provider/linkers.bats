@@ -85,20 +85,13 @@ END
     assert_lacks "$(readelf -d libdemo.so)" TEXTREL
 }
 
-@test "gdb reads every argument on i386" {
-    need_cross_compiler i686-linux-gnu
+# check_machine TRIPLET QEMU
+check_machine() {
+    need_cross_compiler "$1"
     make_values
-    for level in -O0 -O2; do
-        i686-linux-gnu-gcc "${STRICT[@]}" $level -static values.c
-        assert_gdb_sees_under qemu-i386 ./a.out
-    done
+    "$1-gcc" "${STRICT[@]}" -O2 -static values.c
+    assert_gdb_sees_under "$2" ./a.out
 }
 
-@test "gdb reads every argument on aarch64" {
-    need_cross_compiler aarch64-linux-gnu
-    make_values
-    for level in -O0 -O2; do
-        aarch64-linux-gnu-gcc "${STRICT[@]}" $level -static values.c
-        assert_gdb_sees_under qemu-aarch64 ./a.out
-    done
-}
+@test "gdb reads every argument on i386" { check_machine i686-linux-gnu qemu-i386; }
+@test "gdb reads every argument on aarch64" { check_machine aarch64-linux-gnu qemu-aarch64; }

@@ -86,7 +86,7 @@ END
     build_library_users mold
     # With -c, bpftrace looks for the library before the program has loaded it.
     sdtkit gen --bpftrace --binary libdemo.so -o values.bt values.d
-    echo 'BEGIN { printf("ready\n"); }' >>values.bt
+    echo 'BEGIN { print("ready"); }' >>values.bt
     timeout 60 bpftrace -q -B none values.bt >seen 3>&- &
     local tracer=$!
     until grep -q ready seen; do kill -0 $tracer && sleep 0.1 || return; done
