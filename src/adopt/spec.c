@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-/* Other tools name their files *.spec too. */
-static bool is_rpm_spec(const struct document *document)
+bool spec_is_rpm(const struct document *document)
 {
     return document_has(document, "^[Nn][Aa][Mm][Ee]\\s*:") &&
            document_has(document, "^%description");
@@ -39,9 +38,9 @@ bool specs_plan(struct project *project, bool create, struct error *error)
         }
 
         struct document *spec = changes_open(&project->changes, *path, error);
-        if (!spec || (is_rpm_spec(spec) && !spec_edit(project, spec, providers, error)))
+        if (!spec || (spec_is_rpm(spec) && !spec_edit(project, spec, providers, error)))
             return error->hint ? false : error_hint(error, "--no-spec leaves spec files alone");
-        create &= !is_rpm_spec(spec);
+        create &= !spec_is_rpm(spec);
     }
     return !create || spec_create(project, providers, error);
 }

@@ -6,6 +6,8 @@
 /* Edits those that exist. If there is none and `create` is set, writes one. */
 bool specs_plan(struct project *project, bool create, struct error *error);
 
+/* Other tools name their files .spec too. */
+bool spec_is_rpm(const struct document *document);
 /* For specs_plan(). `providers` is the value of the spec's sdt_providers. */
 bool spec_edit(struct project *project, struct document *spec, const char *providers,
                struct error *error);

@@ -81,6 +81,7 @@ snapshot() {
 }
 
 # refuses OPTION...: init fails, changes nothing, and leaves its message in $stderr.
+# shellcheck disable=SC2154
 refuses() {
     local before
     before=$(snapshot)
