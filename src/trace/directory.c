@@ -14,7 +14,7 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
-static bool list_names(struct trace_directory *directory, struct error *error)
+bool directory_list(struct trace_directory *directory, struct error *error)
 {
     struct dirent **entries;
     int count = scandirat(directory->fd, ".", &entries, is_visible, versionsort);
@@ -40,7 +40,7 @@ static bool attach(struct trace_directory *directory, const char *path)
 bool directory_open(struct trace_directory *directory, const char *path, struct error *error)
 {
     if (attach(directory, path))
-        return list_names(directory, error);
+        return true;
     if (errno != ENOTDIR)
         return error_errno(error, path, "open the trace");
     error_set(error, path, "this is not a trace");
@@ -97,7 +97,7 @@ bool directory_claim(struct trace_directory *directory, const char *path, bool r
     /* Some network file systems cannot lock a directory, which is no reason to refuse them. */
     if (flock(directory->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return error_set(error, path, "another process is recording to this trace");
-    if (!list_names(directory, error))
+    if (!directory_list(directory, error))
         return false;
     if (directory->names.count == 0)
         return true;
@@ -111,7 +111,7 @@ void directory_remove(struct trace_directory *directory)
 {
     AUTO_ERROR ignored = {0};
 
-    if (list_names(directory, &ignored))
+    if (directory_list(directory, &ignored))
         remove_files(directory, &ignored);
     if (directory->is_new)
         rmdir(directory->path);

@@ -21,7 +21,7 @@ struct trace_directory {
     char *path;
     int fd;
     bool is_new;
-    string_list names; /* of what it held when it was opened, sorted, without hidden files */
+    string_list names; /* from directory_list(): sorted, without hidden files */
     struct arena arena;
 };
 
@@ -33,6 +33,8 @@ bool directory_open(struct trace_directory *directory, const char *path, struct 
 bool directory_claim(struct trace_directory *directory, const char *path, bool replace,
                      struct error *error);
 void directory_close(struct trace_directory *directory);
+
+bool directory_list(struct trace_directory *directory, struct error *error);
 
 /* Removes the trace from a claimed directory, and the directory itself if the claim made it. */
 void directory_remove(struct trace_directory *directory);

@@ -26,6 +26,7 @@ struct trace_reader {
     double tick_length; /* in nanoseconds */
     uint64_t from;
     uint64_t to;
+    uint64_t last_serial; /* later packets are not read */
     uint64_t packet_count;
     struct error damage;
     struct error later_damage;
@@ -72,7 +73,8 @@ TRACE_INLINE void sift_down(struct trace_reader *reader, size_t at)
 
 static bool next_packet(struct trace_reader *reader, struct head *head)
 {
-    if (!data_file_next_packet(head->file, place_for_damage(reader)))
+    if (!data_file_next_packet(head->file, place_for_damage(reader)) ||
+        head->file->packet.serial > reader->last_serial)
         return false;
     reader->packet_count++;
     head->ticks = head->file->packet.first_time;
@@ -115,19 +117,49 @@ static void open_files(struct trace_reader *reader)
         sift_down(reader, i);
 }
 
-struct trace_reader *trace_reader_open(const char *path, struct error *error)
+static struct trace_reader *open_up_to(const char *path, uint64_t last_serial, struct error *error)
 {
     struct trace_reader *reader = xcalloc(1, sizeof *reader);
 
-    if (!directory_open(&reader->directory, path, error) || !read_metadata(reader, error)) {
+    if (!directory_open(&reader->directory, path, error) || !read_metadata(reader, error) ||
+        !directory_list(&reader->directory, error)) {
         trace_reader_close(reader);
         return NULL;
     }
     reader->start_ticks = reader->schema.clock.start_ticks;
     reader->tick_length = NANOSECONDS_PER_SECOND / (double)reader->schema.clock.frequency;
     reader->to = UINT64_MAX;
+    reader->last_serial = reader->schema.is_complete ? UINT64_MAX : last_serial;
     open_files(reader);
     return reader;
+}
+
+static uint64_t find_last_serial(struct trace_reader *reader)
+{
+    uint64_t last = 0;
+
+    VEC_EACH (head, &reader->heads) {
+        do
+            last = head->file->packet.serial > last ? head->file->packet.serial : last;
+        while (next_packet(reader, head));
+    }
+    return last;
+}
+
+/*
+ * An incomplete trace may be growing. Once a packet is there, so are all earlier ones with their
+ * files and classes, so opening it again up to that packet gives the trace as it was at one moment.
+ */
+struct trace_reader *trace_reader_open(const char *path, struct error *error)
+{
+    struct trace_reader *reader = open_up_to(path, UINT64_MAX, error);
+
+    if (!reader || reader->schema.is_complete || reader->heads.count == 0)
+        return reader;
+
+    uint64_t last_serial = find_last_serial(reader);
+    trace_reader_close(reader);
+    return open_up_to(path, last_serial, error);
 }
 
 void trace_reader_close(struct trace_reader *reader)

@@ -82,7 +82,7 @@ END
 }
 
 @test "bad options are refused" {
-    for option in --from=1h --from=-1 --from= --from=. --to=1,5 --to=99999999999 --pid=1x --pid=1, \
+    for option in --from=1h --from=-1 --from= --from=. --to=1,5 --to=99999999999 --pid=1x '--pid=1,' \
         --tid=4294967296 --format=xml --clock=sun --unknown; do
         run -2 sdtkit dump "$option" trace
         assert_contains "$output" "see 'sdtkit dump --help'"

@@ -26,7 +26,8 @@ load trace
     mkdir trace
     cp "$BATS_TEST_DIRNAME/format-1/metadata" trace
     for file in "$BATS_TEST_DIRNAME"/format-1/*.hex; do
-        tr -d ' \n' <"$file" | basenc --base16 -d >"trace/$(basename "$file" .hex)"
+        name=$(basename "$file" .hex)
+        basenc --base16 -d "$file" >"trace/$name"
     done
     assert_readers_agree trace
     sdtkit dump --format=json trace | diff "$BATS_TEST_DIRNAME/format-1/dump.json" -
@@ -123,10 +124,7 @@ END
     make-trace trace <script 3>&- &
     exec 5>script
     printf '%s\n' 'class a:b' '1 a:b' flush >&5
-    for _ in {1..200}; do
-        [ -z "$(sdtkit dump trace 2>/dev/null)" ] || break
-        sleep 0.05
-    done
+    wait_for_event trace a:b
     assert_readers_agree trace
     run -2 make-trace --replace trace </dev/null
     assert_contains "$output" "another process is recording"
@@ -182,4 +180,22 @@ END
     assert_contains "$output" "File too large"
     assert_equal "$(report_json '[.count, .complete]' trace)" "[80000,false]"
     babeltrace2 -o dummy trace
+}
+
+@test "a reader is not upset by classes and packets that come after it starts" {
+    mkfifo script lines
+    make-trace trace <script 3>&- &
+    local writer=$!
+    exec 5>script
+    printf '%s\n' 'load 1 60000' 'lost 90000000 1' >&5
+    wait_for_event trace sdtkit:lost
+    sdtkit dump trace >lines 3>&- 5>&- &
+    exec 6<lines
+    read -r <&6
+    printf '%s\n' 'class a:new' '90000001 a:new' flush >&5
+    wait_for_event trace a:new
+    assert_equal "$(wc -l <&6)" 60000
+    wait $!
+    exec 5>&-
+    wait "$writer"
 }

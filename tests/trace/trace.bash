@@ -24,3 +24,12 @@ assert_counts_up() {
     sdtkit dump "$1" 2>/dev/null |
         awk -F'[ =,]' '$5 != next_of[$3]++ { print "out of turn: " $0; exit 1 } END { exit !NR }'
 }
+
+# wait_for_event TRACE NAME
+wait_for_event() {
+    for _ in {1..400}; do
+        [ -z "$(sdtkit dump --event="$2" "$1" 2>/dev/null)" ] || return 0
+        sleep 0.05
+    done
+    fail "$2 did not reach $1"
+}

@@ -1,0 +1,113 @@
+sdtkit-dump(1)
+
+# NAME
+
+sdtkit-dump - print the events of a trace
+
+# SYNOPSIS
+
+*sdtkit dump* [_option_]... _trace_
+
+# DESCRIPTION
+
+Prints the events of a trace from *sdtkit-record*(1) in order of time, one a
+line:
+
+```
+0.000412907 heapsort 4242/4242 heapsort:heap_place(position=1, value=3)
+```
+
+The columns are the seconds since the trace's start, the name of the process,
+its ID and the thread's, the CPU in brackets if the trace has it, and the probe
+as the tapset's *probestr* spells it.
+
+In a string, control characters and bytes that are not UTF-8 are shown as
+*\\x*_NN_. A null or bad pointer is *<unreadable>*, and *<cut>* follows a string
+of which only the start was recorded.
+
+Where the recorder dropped events, there is an event *sdtkit:lost* with their
+count. Standard error gets a warning for these, whatever *--event* selects, and
+for a trace whose recorder was killed or could not write. A trace that is still
+being recorded is read as it was when the command started.
+
+# OPTIONS
+
+*--format* *text*|*json*
+	See *JSON*.
+
+*--clock* *elapsed*|*wall*|*ticks*
+	Show the time since the trace's start (the default), the time of day in UTC,
+	or the recorded value of the clock.
+
+# FILTERS
+
+An event must pass every kind of filter that is given. All but the first two may
+be repeated, to select more.
+
+*--from* _time_, *--to* _time_
+	Only events in this part of the trace, ends included. A _time_ counts from
+	the trace's start, and is in seconds unless it has the unit *ms*, *us* or
+	*ns*. The rest of the trace is not decoded.
+
+*--pid* _pid_[*,*_pid_]..., *--tid* _tid_[*,*_tid_]...
+	Only these processes, or threads.
+
+*--process* _glob_
+	Only processes whose name matches. The kernel keeps 15 bytes of a name.
+
+*--event* _glob_
+	Only events whose _provider_*:*_probe_ matches. A _glob_ that matches no
+	probe of the trace gets a warning.
+
+# JSON
+
+Each line is an object with these members. Later releases may add others.
+
+*time*
+	Nanoseconds since the trace's start; with *--clock*, nanoseconds since 1970,
+	or ticks.
+
+*pid*, *tid*, *process*, *cpu*
+	Where the event happened. *cpu* is absent if the trace lacks it.
+
+*event*
+	The _provider_*:*_probe_.
+
+*args*
+	The arguments by name. Integers have all their 64 bits, which some JSON
+	parsers round. A pointer is a string such as *"0x7f00"*, an unreadable string
+	is *null*, and a double that is not finite is *"nan"*, *"inf"* or *"-inf"*.
+	A byte that is not UTF-8 becomes the text *\\x*_NN_.
+
+*cut*
+	The names of the strings that were cut, if any were.
+
+*format*
+	The printf format of an event that has one.
+
+# EXIT STATUS
+
+*0*
+	The trace was read, even if it is incomplete or counts lost events.
+
+*2*
+	Wrong usage, or the trace is unreadable, damaged or of a later format. From
+	a damaged trace, all that can still be read is printed first.
+
+# EXAMPLES
+
+One thread's probes in the second millisecond:
+
+```
+sdtkit dump --tid=4243 --from=1ms --to=2ms trace
+```
+
+The modules that Python imported:
+
+```
+sdtkit dump --format=json --event='python:import*start' trace | jq -r '.args[]'
+```
+
+# SEE ALSO
+
+*sdtkit*(1), *sdtkit-record*(1), *sdtkit-report*(1), *babeltrace2*(1)

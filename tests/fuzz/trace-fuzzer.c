@@ -1,0 +1,128 @@
+/*
+ * libFuzzer's entry to the trace reader, dump and report, and to the writer's check of a buffer.
+ * The input is the metadata and then up to three data files, with "|FILE|" between them. The files
+ * go in the current directory.
+ */
+#include <assert.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "analyse/dump.h"
+#include "analyse/summary.h"
+#include "trace/packet.h"
+#include "trace/writer.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static const char separator[] = "|FILE|";
+static const char *const names[] = {"in/metadata", "in/events-0", "in/events-1", "in/events-2"};
+
+struct part {
+    const uint8_t *bytes;
+    size_t size;
+};
+
+static void lay_out(const uint8_t *data, const uint8_t *end, struct part *parts)
+{
+    mkdir("in", 0700);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const uint8_t *stop = memmem(data, end - data, separator, strlen(separator));
+        FILE *file = fopen(names[i], "w");
+
+        parts[i] = (struct part){data, (stop ?: end) - data};
+        assert(file && fwrite(data, 1, parts[i].size, file) == parts[i].size && !fclose(file));
+        data = stop ? stop + strlen(separator) : end;
+    }
+}
+
+static uint64_t count_in_order(struct selection *selection)
+{
+    uint64_t count = 0, time = 0;
+
+    for (struct trace_event event; selection_next(selection, &event); time = event.time) {
+        assert(event.time >= time);
+        count += event.class->id != TRACE_LOSS_CLASS;
+    }
+    return count;
+}
+
+static void check_dump(const struct filter *filter, struct dump_options options)
+{
+    AUTO_ERROR error = {0};
+    AUTO_FREE char *text = NULL;
+    struct selection selection;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+
+    assert(selection_open(&selection, "in", filter, &error));
+    dump_events(&selection, &options, stream);
+    selection_close(&selection);
+    fclose(stream);
+    for (size_t i = 0; i < size; i += printable_length(text + i) ?: 1)
+        assert(text[i] == '\n' || printable_length(text + i));
+}
+
+static void check_report(const struct filter *filter, uint64_t count)
+{
+    AUTO_ERROR error = {0};
+    struct selection selection;
+    struct summary summary = {0};
+    FILE *stream = fopen("/dev/null", "w");
+
+    assert(selection_open(&selection, "in", filter, &error));
+    assert(summarise(&summary, &selection, &(pair_requests){0}, &error));
+    assert(summary.event_count == count);
+    VEC_EACH (thread, &summary.threads)
+        VEC_EACH (pair, &(*thread)->spans.pairs)
+            assert((*pair)->figures.times.self <= (*pair)->figures.times.total &&
+                   (*pair)->figures.times.total <= summary.duration);
+    summary_print_text(&summary, 3, stream);
+    summary_print_json(&summary, stream);
+    summary_free(&summary);
+    selection_close(&selection);
+    fclose(stream);
+}
+
+/* Whatever a traced program leaves in its buffer, the trace is sound. */
+static void check_writer(const struct trace_schema *schema, struct part part)
+{
+    const struct trace_clock clock = {"fuzz", NANOSECONDS_PER_SECOND, 0, 0};
+    AUTO_ERROR error = {0};
+    struct trace_writer *writer = trace_writer_create("out", true, &clock, &error);
+    struct selection selection;
+    uint64_t time = 0;
+    uint32_t id;
+
+    for (size_t i = 1; i < schema->classes.count; i++)
+        assert(trace_writer_add_class(writer, schema->classes.items[i], &id, &error));
+    if (part.size > PACKET_HEADER_SIZE)
+        assert(trace_write_events(writer, &(struct trace_origin){0}, &time,
+                                  part.bytes + PACKET_HEADER_SIZE, part.size - PACKET_HEADER_SIZE,
+                                  &error) != TRACE_FAILED);
+
+    uint64_t count = trace_writer_totals(writer).events;
+    struct filter all = FILTER_NONE;
+    assert(trace_writer_finish(writer, 0, &error));
+    assert(selection_open(&selection, "out", &all, &error));
+    assert(count_in_order(&selection) == count && trace_reader_check(selection.reader, &error));
+    selection_close(&selection);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    AUTO_ERROR error = {0};
+    struct filter filter = size % 4 ? FILTER_NONE : (struct filter){.from = 1200, .to = 9000000};
+    struct part parts[COUNT_OF(names)];
+    struct selection selection;
+
+    lay_out(data, data + size, parts);
+    if (!selection_open(&selection, "in", &filter, &error)) {
+        assert(error.place && error.message);
+        return 0;
+    }
+    check_report(&filter, count_in_order(&selection));
+    check_dump(&filter, (struct dump_options){size % 2, size % 3});
+    check_writer(selection.schema, parts[1]);
+    selection_close(&selection);
+    return 0;
+}
