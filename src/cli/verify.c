@@ -54,10 +54,9 @@ static int run(int argc, char **argv, struct verify_options *options)
     };
     AUTO_REPORTING reporting = {.findings.command = argv[0]};
     string_list *const lists[] = {
-        ['a'] = &options->against,      ['m'] = &options->allow_missing,
-        ['r'] = &options->roots,        ['t'] = &options->tapsets,
-        ['D'] = &options->load.defines, ['I'] = &options->load.include_dirs,
-        ['x'] = &options->excluded,     ['i'] = &reporting.findings.ignored,
+        ['a'] = &options->against,  ['m'] = &options->allow_missing,
+        ['r'] = &options->roots,    ['t'] = &options->tapsets,
+        ['x'] = &options->excluded, ['i'] = &reporting.findings.ignored,
     };
 
     for (int option; (option = getopt_long(argc, argv, "CD:I:h", long_options, NULL)) != -1;) {
@@ -65,9 +64,9 @@ static int run(int argc, char **argv, struct verify_options *options)
             return cli_help(usage);
         if (option == 'l')
             return list_rules();
-        if (option == 'C')
-            options->load.use_cpp = true;
-        else if (option == 'n')
+        if (load_options_add(&options->load, option, optarg))
+            continue;
+        if (option == 'n')
             options->none = true;
         else if ((size_t)option < COUNT_OF(lists) && lists[option])
             VEC_PUSH(lists[option], optarg);

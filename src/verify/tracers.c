@@ -1,7 +1,7 @@
 /* For libbpf 1.1, bpftrace 0.17 and gdb 13. tests/verify/tracers.bats holds x86-64 to the tools. */
 #include "verify/tracers.h"
 
-#include <string.h>
+#include "base/text.h"
 
 enum {
     LIBBPF = 1,
@@ -45,7 +45,11 @@ static unsigned unable_to_read(const struct operand *operand, enum arch_family f
     if (operand->base.class == REGISTER_OTHER || operand->base.class == REGISTER_ALIAS)
         unable |= LIBBPF | BPFTRACE;
     if (operand->index.class != REGISTER_NONE)
-        unable |= family == FAMILY_ARM || family == FAMILY_AARCH64 ? ALL : LIBBPF;
+        unable |= family == FAMILY_ARM || family == FAMILY_AARCH64 ? LIBBPF | GDB : LIBBPF;
+    /* gdb calls %r8b "r8l". */
+    if (family == FAMILY_X86 && operand->kind == OPERAND_REGISTER &&
+        text_ends_with(operand->text, "b"))
+        unable |= GDB;
     return unable;
 }
 

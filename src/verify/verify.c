@@ -100,8 +100,7 @@ void verify_options_free(struct verify_options *options)
     VEC_FREE(&options->roots);
     VEC_FREE(&options->tapsets);
     VEC_FREE(&options->against);
-    VEC_FREE(&options->load.include_dirs);
-    VEC_FREE(&options->load.defines);
+    load_options_free(&options->load);
     VEC_FREE(&options->allow_missing);
     VEC_FREE(&options->excluded);
 }

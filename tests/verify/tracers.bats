@@ -4,7 +4,8 @@ load subjects
 
 # shellcheck disable=SC2016
 OPERANDS=('8@%%rax' '8@$42' '8@8(%%rbx)' '8@(%%rbx)' '8@8(%%rbx,%%rcx,8)' '8@global(%%rip)' '8@global'
-    '8@8(,%%rbx,1)' '1@%%dh' '8@%%xmm1' '8f@%%rax' '%%rax' '16@%%rax' '8@0x8(%%rbx)' '8@QWORD PTR [rbx]')
+    '8@8(,%%rbx,1)' '1@%%dh' '1@%%al' '1@%%r9b' '2@%%r9w' '8@%%xmm1' '8f@%%rax'
+    '%%rax' '16@%%rax' '8@0x8(%%rbx)' '8@QWORD PTR [rbx]')
 
 # assert_agrees TRACER: the function `reads` succeeds for just the operands that we do not blame on it.
 assert_agrees() {

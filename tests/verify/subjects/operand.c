@@ -7,9 +7,9 @@ int main(void)
 {
     long local[] = {1, 42, 42, 42};
 
-    __asm__ volatile("movq %%rax, %%xmm1\n" STAP_PROBE_ASM(app, probe, OPERAND)
+    __asm__ volatile("movq %%rax, %%xmm1\nmovq %%rax, %%r9\n" STAP_PROBE_ASM(app, probe, OPERAND)
                      :
                      : "a"(42L), "b"(local + 1), "c"(1L), "d"(0x2a00L)
-                     : "memory", "xmm1");
+                     : "memory", "xmm1", "r9");
     return 0;
 }
