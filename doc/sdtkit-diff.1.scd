@@ -21,7 +21,7 @@ objects and static libraries count as they do in *sdtkit-verify*(1).
 Each architecture of _old_ is compared with the same one in _new_. If _new_ does
 not have it, widths and signs are not compared.
 
-A baseline needs the fields *arch*, *provider*, *name* and *args*. It may be
+A baseline needs only the fields *provider*, *name* and *args*. It may be
 reformatted, be one array, or come from a pipe. An empty baseline is an error.
 
 # OPTIONS

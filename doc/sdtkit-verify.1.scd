@@ -41,9 +41,9 @@ Options that take a value may be repeated, and may be written
 	Check this tapset too, or read the macros of this _.stpm_ file.
 
 *--exclude* _glob_
-	Leave out files whose path, as a report would show it, matches. *\**
-	matches slashes too. Use it for test data and for binaries that others
-	built.
+	Leave out files and packages whose paths match; in a package, these are
+	the installed paths. The glob's stars match slashes too. Use it for test
+	data and for binaries that others built.
 
 *--none*
 	Require that there is no probe and no tapset.

@@ -20,7 +20,7 @@ struct arch {
     const char *name;
     const char *stap_name; /* the value of `arch` in a tapset's conditions */
     enum arch_family family;
-    uint16_t machine;
+    unsigned machine;
     unsigned pointer_size;
     bool big_endian;
     unsigned page_size; /* the smallest that distributions use */

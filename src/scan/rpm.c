@@ -32,7 +32,8 @@
     F(headerGet)                                                                                   \
     F(headerGetString)                                                                             \
     F(headerIsSource)                                                                              \
-    F(headerFree) F(rpmtdGetString) F(rpmtdFreeData) F(fdDup) F(Fdopen) F(Fclose) F(rpmDigestInit) \
+    F(headerFree)                                                                                  \
+    F(rpmtdGetString) F(rpmtdFreeData) F(fdDup) F(Fdopen) F(Fclose) F(rpmDigestInit)               \
         F(rpmDigestUpdate) F(rpmDigestFinal) F(rpmfilesNew) F(rpmfilesFN) F(rpmfilesFree)          \
             F(rpmfiNewArchiveReader) F(rpmfiNext) F(rpmfiFN) F(rpmfiFMode) F(rpmfiFSize)           \
                 F(rpmfiFLink) F(rpmfiFLinks) F(rpmfiArchiveHasContent) F(rpmfiArchiveRead)         \

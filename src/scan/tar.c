@@ -122,6 +122,9 @@ static bool read_entries(const struct tar_reader *reader)
         TAR_BLOCK_SIZE)
         return error_set(&reader->package->error, NULL,
                          "truncated tar archive: it has no end mark");
+    /* Any run of zeros is a valid tarball, and is what a crash can leave of a file. */
+    if (!reader->package->member_count && reader->package->may_have_top_directory)
+        return error_set(&reader->package->error, NULL, "holds only zeros, or is an empty tarball");
     return read_to_end(reader);
 }
 

@@ -18,9 +18,8 @@
     F(json_object_is_type)                                                                         \
     F(json_object_get_string)                                                                      \
     F(json_object_get_boolean)                                                                     \
-    F(json_object_array_length)                                                                    \
-    F(json_object_array_get_idx)                                                                   \
-    F(json_object_put)
+    F(json_object_get_int) F(json_object_array_length) F(json_object_array_get_idx)                \
+        F(json_object_put)
 LAZY_LIBRARY(lib, LIBJSON_SONAME, JSON_FUNCTIONS)
 
 #define BLANKS " \t\r\n"
@@ -31,6 +30,8 @@ enum {
     MAX_BASELINE_SIZE = 1 << 30,
     MAX_OBJECT_SIZE = 1 << 20,
 };
+
+const struct arch unstated_arch = {.name = "any", .stap_name = ""};
 
 struct baseline_reader {
     struct set *set;
@@ -114,11 +115,15 @@ static bool read_argument(struct binary *binary, json_object *object, struct ope
                           struct argument *argument)
 {
     const char *text = text_member(object, "operand"), *class = text_member(object, "class");
-    struct operand *parsed;
+    json_object *size = member(object, "size", json_type_int);
 
-    if (!text || operands_parse(text, binary->arch->family, &binary->arena, &parsed) != 1)
+    if (!size)
         return false;
-    *operand = *parsed;
+    operand->size = lib.json_object_get_int(size);
+    operand->is_signed = lib.json_object_get_boolean(member(object, "signed", json_type_boolean));
+    operand->is_float = text && text_starts_with(text + strspn(text, "-0123456789"), "f@");
+    if (text_equal(text_member(object, "kind"), operand_kind_name(OPERAND_CONSTANT)))
+        operand->kind = OPERAND_CONSTANT;
     argument->name = copy(binary, text_member(object, "name"));
     argument->type = copy(binary, text_member(object, "type"));
     for (argument->kind = ARGUMENT_FLOAT; argument->kind != ARGUMENT_UNKNOWN; argument->kind--)
@@ -135,8 +140,10 @@ static bool read_site(struct baseline_reader *reader, json_object *object)
     const struct arch *arch = arch_named(text_member(object, "arch"));
     json_object *arguments = member(object, "args", json_type_array);
 
-    if (!provider || !name || !arch || !arguments)
+    if (!provider || !name || !arguments)
         return false;
+    if (!arch)
+        arch = &unstated_arch;
     if (!location.file)
         location.file = "";
 
@@ -195,7 +202,7 @@ static bool read_sites(struct baseline_reader *reader, const char *path, const s
         if (!object)
             fault = "truncated or malformed JSON";
         else if (!read_site(reader, object))
-            fault = "this is not a site: it needs \"arch\", \"provider\", \"name\" and \"args\"";
+            fault = "this is not a site: it needs a provider, a name, and args with sizes";
         else
             offset += lib.json_tokener_get_parse_end(tokener);
         lib.json_object_put(object);

@@ -3,6 +3,9 @@
 
 #include "verify/set.h"
 
+/* That of a baseline that names none. It compares with any as with itself. */
+extern const struct arch unstated_arch;
+
 /* Whether the path is a pipe, or a file that starts as JSON does. */
 bool is_baseline(const char *path);
 /* A failure goes to the set's findings. */

@@ -125,8 +125,9 @@ static const char *compare_argument(struct comparison *comparison, const struct 
     bool is_declared = old->declaration && new->declaration &&i <
                                                old->declaration->argument_count &&i <
                                                new->declaration->argument_count;
-    bool forms_differ = old->first->binary->arch == new->first->binary->arch && old->forms[i] &&
-                        new->forms[i] && !(old->forms[i] & new->forms[i]);
+    const struct arch *from = old->first->binary->arch, *to = new->first->binary->arch;
+    bool forms_differ = (from == to || from == &unstated_arch || to == &unstated_arch) &&
+                        old->forms[i] && new->forms[i] && !(old->forms[i] & new->forms[i]);
 
     if (!is_declared)
         return !forms_differ ? NULL

@@ -38,11 +38,11 @@ void report_put_findings(struct buf *out, const struct findings *findings, enum 
 {
     for (size_t i = 0; i < findings->list.count; i++) {
         const struct finding *finding = findings->list.items[i];
-        const struct finding *next =
-            i + 1 < findings->list.count ? findings->list.items[i + 1] : NULL;
+        bool is_repeated = i + 1 < findings->list.count &&
+                           text_equal(findings->list.items[i + 1]->hint, finding->hint);
 
         if (finding->severity >= least && finding->severity <= worst)
-            report_put_finding(out, finding, !next || !text_equal(next->hint, finding->hint));
+            report_put_finding(out, finding, !is_repeated);
     }
 }
 

@@ -47,7 +47,8 @@ struct set_file *set_add_file(struct set *set, struct scanned_file *scanned)
 
 static bool is_excluded(const struct set *set, const struct location *location)
 {
-    return set->excluded && location->file && matches_any(set->excluded, location->file);
+    return set->excluded && ((location->file && matches_any(set->excluded, location->file)) ||
+                             (location->package && matches_any(set->excluded, location->package)));
 }
 
 static void visit(void *context, struct scanned_file *file)

@@ -99,7 +99,7 @@ assert_diff() {
 @test "a baseline may be reformatted, trimmed, piped, or saved on Windows" {
     app whole && app part -DWITHOUT_DONE
     sdtkit list --format=json whole >plain.json
-    jq -S '{arch, provider, name, args}' plain.json >pretty.json
+    jq -S '{provider, name, args}' plain.json >pretty.json
     jq -s . plain.json >array.json
     { printf '\xef\xbb\xbf\r\n' && sed 's/$/\r/' plain.json; } >windows.json
     for baseline in pretty.json array.json windows.json; do
@@ -108,6 +108,8 @@ assert_diff() {
         run -1 sdtkit diff $baseline part
     done
     run -1 sdtkit diff <(cat plain.json) part
+    variant wide 's/int count/long long count/'
+    run -1 sdtkit diff pretty.json wide
 }
 
 @test "an empty, cut or foreign baseline is exit 2, and its line is named" {

@@ -129,7 +129,7 @@ END
 @test "list goes on after a bad input, and exits with 2" {
     run -2 --separate-stderr sdtkit list --format=names absent "$BUILT/root/usr/lib"
     assert_equal "$output" lib:work
-    run -2 sh -c 'sdtkit list "$1" >/dev/full' sh "$BUILT/root"
+    run -2 sh -c "sdtkit list '$BUILT/root' >/dev/full"
 }
 
 @test "listing an ELF file loads no package or JSON library" {
@@ -139,8 +139,8 @@ END
 }
 
 @test "what cannot be read is exit 2, even beside a sound input or with --none" {
-    touch empty && echo text >text && mkfifo fifo && ln -s loop loop
-    for input in absent empty text fifo loop /dev/zero; do
+    touch empty && echo text >text && mkfifo fifo && ln -s loop loop && truncate -s 20K zeros
+    for input in absent empty zeros text fifo loop /dev/zero; do
         assert_refused $input
         assert_finds 2 unreadable-input "$BUILT/root" $input
         assert_finds 2 unreadable-input --none $input

@@ -109,7 +109,7 @@ load subjects
     patch_bytes patched "$address" '\xcc'
     assert_finds 1 bad-site patched
     assert_contains "$output" "app:start has a site at $(printf %#x "$address"), which is not a nop"
-    echo '__asm__(".data\n" STAP_PROBE_ASM(app, lost, ) ".text"); int main(void) {}' | with_sdt in-data
+    printf %s '__asm__(".data\n" STAP_PROBE_ASM(app, lost, ) ".text"); int main(void) {}' | with_sdt in-data
     assert_finds 1 bad-site in-data
     assert_contains "$output" "not in executable code"
 }
