@@ -79,9 +79,18 @@ AC_DEFUN([_SDTKIT_DTRACE_OPTION],
     [AS_HELP_STRING([--enable-dtrace], [same as --enable-systemtap])],
     [sdtkit_enable_dtrace=$enableval])])])])
 
-# Turns enable_systemtap from yes or auto into yes or no, by compiling a real probe.
+# Exchanges the compiler's flags for the saved ones.
+m4_define([_SDTKIT_SWAP_FLAGS],
+[for sdtkit_name in CPPFLAGS CFLAGS CXXFLAGS; do
+  eval "sdtkit_held=\$$sdtkit_name $sdtkit_name=\$sdtkit_$sdtkit_name sdtkit_$sdtkit_name=\$sdtkit_held"
+done])
+
+# Turns enable_systemtap from yes or auto into yes or no, by compiling a real probe. It uses the flags
+# that configure began with: those that a package adds may work only under make.
 AC_DEFUN([_SDTKIT_CHECK_TOOLS],
-[AC_LANG_PUSH(AC_PROVIDE_IFELSE([AC_PROG_CC], [C], [AC_PROVIDE_IFELSE([AC_PROG_CXX], [C++], [C])]))
+[m4_divert_text([INIT_PREPARE], [sdtkit_CPPFLAGS=$CPPFLAGS sdtkit_CFLAGS=$CFLAGS sdtkit_CXXFLAGS=$CXXFLAGS])dnl
+_SDTKIT_SWAP_FLAGS
+AC_LANG_PUSH(AC_PROVIDE_IFELSE([AC_PROG_CC], [C], [AC_PROVIDE_IFELSE([AC_PROG_CXX], [C++], [C])]))
 AC_CACHE_CHECK([whether a probe from sys/sdt.h compiles], [sdtkit_cv_probe],
   [AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <sys/sdt.h>
 #ifndef STAP_PROBE1
@@ -91,6 +100,7 @@ AC_CACHE_CHECK([the bits in a pointer], [sdtkit_cv_bits],
   [AC_COMPILE_IFELSE([AC_LANG_SOURCE([[extern char wide[sizeof (void *) == 8 ? 1 : -1];]])],
     [sdtkit_cv_bits=64], [sdtkit_cv_bits=32])])
 AC_LANG_POP
+_SDTKIT_SWAP_FLAGS
 AS_IF([test "$sdtkit_cv_probe" = no],
   [sdtkit_lack="a working sys/sdt.h: install systemtap-sdt-devel (Fedora, RHEL, SUSE) or systemtap-sdt-dev (Debian, Ubuntu)"],
   [test "$sdtkit_needs_dtrace,$DTRACE" = yes, &&
@@ -398,6 +408,7 @@ case $mode in
 configure)
     each_provider wire
     if [ "$probes" = yes ]; then switch=1; else switch=0; fi
+    write_if_changed .sdtkit/.gitignore '*'
     write_if_changed .sdtkit/sdtkit-config.h \
         "#ifndef SDTKIT_PROBES$newline#define SDTKIT_PROBES $switch$newline#endif"
     exit

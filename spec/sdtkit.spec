@@ -11,6 +11,7 @@ BuildRequires:  pkgconfig(json-c)
 BuildRequires:  pkgconfig(libarchive)
 BuildRequires:  pkgconfig(libelf)
 BuildRequires:  pkgconfig(liblzma)
+BuildRequires:  pkgconfig(libzstd)
 BuildRequires:  pkgconfig(rpm)
 BuildRequires:  pkgconfig(zlib)
 BuildRequires:  systemtap-sdt-devel
@@ -18,6 +19,7 @@ BuildRequires:  systemtap-sdt-devel
 # These are loaded on first use, so rpm cannot find them by itself.
 Requires:       json-c%{?_isa}
 Requires:       libarchive%{?_isa}
+Requires:       libzstd%{?_isa}
 Requires:       rpm-libs%{?_isa}
 Requires:       xz-libs%{?_isa}
 # `sdtkit init` asks Autoconf about the project.

@@ -59,6 +59,18 @@ setup() {
     assert_probe_count heapsort 0
 }
 
+@test "flags that work only under make do not turn probes off, and reach make unchanged" {
+    # shellcheck disable=SC2016
+    sed -i 's/^SDTKIT_INIT/CFLAGS="$CFLAGS \\$(WARNINGS)" CPPFLAGS="-include later.h"\n&/' configure.ac
+    bootstrap
+    ./configure -q --enable-systemtap=auto
+    grep -Fx "CFLAGS = -g -O2 \$(WARNINGS)" Makefile
+    touch later.h && make -s
+    assert_probe_count heapsort 9
+    git init -q
+    assert_lacks "$(git status --short)" .sdtkit
+}
+
 @test "other values of the options are errors" {
     run -1 ./configure -q --enable-systemtap=on
     assert_contains "$output" "takes yes, no or auto, not 'on'"
