@@ -3,13 +3,13 @@
 #include "cli/command.h"
 
 static const struct command commands[] = {
-    // clang-format off
+    {"cover", cli_cover, "run a command, and fail if a probe never fires"},
+    {"record", cli_record, "run a command, and write each hit of its probes to a trace"},
     {"dump", cli_dump, "print the events of a trace"},
     {"report", cli_report, "count the events of a trace, and time its paired probes"},
-    // clang-format on
 };
 
 int main(int argc, char **argv)
 {
-    return commands_main(commands, sizeof commands / sizeof(struct command), argc, argv);
+    return commands_main(commands, COUNT_OF(commands), argc, argv);
 }

@@ -1,0 +1,41 @@
+/* Breakpoints and registers: all that the slower way needs to know about a processor. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "scan/arch.h"
+
+enum {
+    MACHINE_REGISTERS = 32,
+    MACHINE_MAX_TRAP = 4,
+};
+
+/* Returns the size of a breakpoint, or 0 for a processor that we cannot trace from here. */
+size_t machine_trap(const struct arch *arch, const uint8_t **bytes);
+bool machine_is_stack_pointer(const struct arch *arch, unsigned number);
+
+/* A thread in a ptrace stop. */
+struct machine_state {
+    const struct machine *machine;
+    pid_t tid;
+    uint64_t registers[MACHINE_REGISTERS]; /* numbered as in scan/operand.h */
+    uint64_t pc;
+    uint64_t raw[64];
+    size_t raw_size;
+};
+
+bool machine_get(struct machine_state *state, pid_t tid);
+/* Whether the thread runs the same kind of code as this program does. */
+bool machine_is_native(const struct machine_state *state);
+/* Where the breakpoint is, if the thread has just hit one. */
+uint64_t machine_trap_address(const struct machine_state *state);
+
+void machine_jump(struct machine_state *state, uint64_t address);
+/* These do what the code under the breakpoint would: a nop, or an empty function. */
+void machine_skip_nop(struct machine_state *state, const uint8_t *nop);
+void machine_return(struct machine_state *state);
+
+/* Whether time can be read from a counter that is steady and the same on every CPU. */
+bool machine_has_counter(void);
+uint64_t machine_read_counter(void);
+bool machine_has_thread_pointer(void);

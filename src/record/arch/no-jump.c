@@ -1,0 +1,27 @@
+/* For processors that have no fast path. */
+#include "record/arch/jump.h"
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+const void *jump_agent_image(size_t *size)
+{
+    *size = 0;
+    return NULL;
+}
+
+bool jump_from_site(struct space *space, uint64_t agent, const struct jump_site *site,
+                    struct rewrite *rewrite)
+{
+    return false;
+}
+
+bool jump_from_hook(struct space *space, uint64_t agent, enum hook hook, const struct code *code,
+                    struct rewrite *rewrite)
+{
+    return false;
+}
+
+bool jump_to_agent(pid_t pid, int code_segment, int control_segment)
+{
+    return false;
+}

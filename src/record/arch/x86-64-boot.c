@@ -1,0 +1,60 @@
+/* Gets the agent into a new program. */
+#include "record/arch/jump.h"
+
+#include <elf.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+#include "record/arch/machine.h"
+
+enum {
+    BOOT_ROOM = 256,
+};
+
+__asm__(".pushsection .rodata\n"
+        ".balign 16\n"
+        "agent_image_start: .incbin \"agent.bin\"\n"
+        "agent_image_end:\n"
+        ".popsection");
+extern const char agent_image_start[], agent_image_end[];
+
+const void *jump_agent_image(size_t *size)
+{
+    *size = (uintptr_t)agent_image_end - (uintptr_t)agent_image_start;
+    return agent_image_start;
+}
+
+/*
+ * The vDSO's last page has unused room, so nothing of the program's is overwritten or has to be put
+ * back. Ours is the same as theirs. Returns the offset of the room, or 0.
+ */
+static size_t find_boot_room(void)
+{
+    const Elf64_Ehdr *vdso = (void *)getauxval(AT_SYSINFO_EHDR); // NOLINT(performance-*)
+    size_t used = vdso ? vdso->e_shoff + (size_t)vdso->e_shnum * vdso->e_shentsize : 0;
+    size_t end = (used + AGENT_PAGE - 1) & -AGENT_PAGE;
+
+    return end - used >= BOOT_ROOM ? end - BOOT_ROOM : 0;
+}
+
+bool jump_to_agent(pid_t pid, int code_segment, int control_segment)
+{
+    const struct agent_header *header = (const void *)agent_image_start;
+    size_t room = find_boot_room(), size = header->boot_end - header->boot;
+    uint64_t vdso = proc_auxiliary(pid, AT_SYSINFO_EHDR);
+    struct machine_state state;
+    char code[BOOT_ROOM];
+
+    if (!room || !vdso || size > BOOT_ROOM || !machine_get(&state, pid) ||
+        !machine_is_native(&state))
+        return false;
+
+    struct agent_boot boot = {state.pc, code_segment, control_segment};
+    AUTO_CLOSE memory = memory_open(pid);
+    memcpy(code, agent_image_start + header->boot, size);
+    memcpy(code + size - sizeof boot, &boot, sizeof boot);
+    if (!memory_put(memory, vdso + room, code, size))
+        return false;
+    machine_jump(&state, vdso + room);
+    return true;
+}

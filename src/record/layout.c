@@ -1,0 +1,242 @@
+#include "record/layout.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "record/session.h"
+
+enum {
+    MAX_ROUNDS = 4,
+};
+
+static struct layout *add_layout(struct layouts *layouts)
+{
+    struct layout *layout = xcalloc(1, sizeof *layout);
+
+    layout->number = layouts->list.count;
+    VEC_PUSH(&layouts->list, layout);
+    return layout;
+}
+
+const struct layout *layouts_get(struct layouts *layouts, uint32_t number)
+{
+    if (!layouts->list.count)
+        return add_layout(layouts);
+    return layouts->list.items[number < layouts->list.count ? number : 0];
+}
+
+void layouts_free(struct layouts *layouts)
+{
+    VEC_EACH (layout, &layouts->list) {
+        VEC_FREE(&(*layout)->instances);
+        VEC_FREE(&(*layout)->regions);
+        free(*layout);
+    }
+    VEC_EACH (instance, &layouts->instances)
+        instance_free(*instance);
+    VEC_FREE(&layouts->list);
+    VEC_FREE(&layouts->instances);
+}
+
+const struct patch *layout_patch_at(const struct layout *layout, uint64_t address,
+                                    const struct instance **instance)
+{
+    VEC_EACH (each, &layout->instances) {
+        if (address >= (*each)->start && address < (*each)->end) {
+            *instance = *each;
+            return instance_patch_at(*each, address);
+        }
+    }
+    return NULL;
+}
+
+static bool is_part_of(const struct mapping *mapping, const struct instance *instance)
+{
+    return mapping->inode == instance->inode && mapping->start < instance->end &&
+           instance->start < mapping->end;
+}
+
+static bool is_still_mapped(const struct maps *maps, const struct instance *instance)
+{
+    for (const struct mapping *mapping = maps_from(maps, instance->start);
+         mapping && mapping < maps->list.items + maps->list.count && mapping->start < instance->end;
+         mapping++)
+        if (is_part_of(mapping, instance))
+            return true;
+    return false;
+}
+
+static bool is_known(const struct layout *layout, const struct mapping *mapping)
+{
+    VEC_EACH (instance, &layout->instances)
+        if (is_part_of(mapping, *instance))
+            return true;
+    return false;
+}
+
+/* Works out where the whole file is from one mapping of its code. */
+static void place(struct instance *instance, struct object *object, const struct mapping *mapping)
+{
+    VEC_EACH (load, &object->loads) {
+        if (load->p_flags & PF_X && mapping->offset < load->p_offset + load->p_filesz &&
+            load->p_offset < mapping->offset + (mapping->end - mapping->start)) {
+            const GElf_Phdr *last = &object->loads.items[object->loads.count - 1];
+
+            instance->object = object;
+            instance->bias = mapping->start - mapping->offset + load->p_offset - load->p_vaddr;
+            instance->start = instance->bias + object->loads.items[0].p_vaddr;
+            instance->end = instance->bias + last->p_vaddr + last->p_memsz;
+            return;
+        }
+    }
+}
+
+/* Adds the instances that are still there, and then the new ones. Returns how many were kept. */
+static size_t find_instances(struct session *session, const struct update *update,
+                             const struct maps *maps, struct layout *layout)
+{
+    VEC_EACH (instance, &update->layout->instances)
+        if (is_still_mapped(maps, *instance))
+            VEC_PUSH(&layout->instances, *instance);
+
+    size_t kept = layout->instances.count;
+    VEC_EACH (mapping, &maps->list) {
+        if (!mapping->is_code || mapping->is_shared || !mapping->inode || is_known(layout, mapping))
+            continue;
+
+        struct object *object = objects_find(&session->objects, update->tid, maps, mapping);
+        struct instance *instance = xcalloc(1, sizeof *instance);
+        *instance = (struct instance){.inode = mapping->inode, mapping->start, mapping->end};
+        if (object)
+            place(instance, object, mapping);
+        if (instance->object && update->is_start && update->pid == session->pid)
+            object->is_command = true;
+        VEC_PUSH(&layout->instances, instance);
+    }
+    return kept;
+}
+
+static void take_regions(struct layout *layout, const struct update *update)
+{
+    struct load_request *request = update->request;
+
+    VEC_EACH (region, &update->layout->regions)
+        VEC_PUSH(&layout->regions, *region);
+    for (size_t i = 0; request && i < request->region_count && i < MAX_REGIONS; i++)
+        VEC_PUSH(&layout->regions, request->regions[i]);
+    if (request)
+        request->region_count = 0;
+}
+
+static void prepare_space(struct space *space, const struct layout *layout, size_t kept)
+{
+    space->heap_may_be_cut = true;
+    VEC_EACH (region, &layout->regions)
+        space_add_region(space, *region);
+    VEC_EACH (instance, &layout->instances)
+        space->heap_may_be_cut &= !(*instance)->object || !(*instance)->object->uses_brk;
+    for (size_t i = 0; i < kept; i++)
+        VEC_EACH (stub, &layout->instances.items[i]->stubs)
+            space_mark_used(space, stub->address, stub->size);
+}
+
+static bool ask_for_regions(struct load_request *request, const struct space *space)
+{
+    size_t count = 0;
+
+    VEC_EACH (own, &space->regions)
+        if (own->is_new)
+            request->regions[count++] = own->region;
+    request->region_count = count;
+    return count;
+}
+
+static void summarise(struct layout *layout)
+{
+    VEC_EACH (each, &layout->instances) {
+        const struct instance *instance = *each;
+
+        if (!instance->object)
+            continue;
+        if (instance->object->is_loader && instance->object->loader_state)
+            layout->loader_state = instance->object->loader_state + instance->bias;
+        layout->has_jump_sites |= instance->patches.count > instance->hook_count;
+        layout->checks_leaks |= instance->object->checks_leaks;
+    }
+}
+
+static bool needs_holding(const struct layout *layout, size_t kept, bool is_start)
+{
+    bool has_loader = false, reports_execs = false, must_hold = false;
+
+    for (size_t i = 0; i < layout->instances.count; i++) {
+        const struct instance *instance = layout->instances.items[i];
+
+        if (!instance->object)
+            continue;
+        has_loader |= instance->reports_loads && instance->object->is_loader;
+        reports_execs |= instance->reports_execs;
+        must_hold |= i >= kept && (instance->object->bypasses_libc || instance_has_traps(instance));
+    }
+    return must_hold || !(is_start ? has_loader : reports_execs);
+}
+
+static void drop_new_instances(struct layout *layout, size_t kept)
+{
+    while (layout->instances.count > kept)
+        instance_free(layout->instances.items[--layout->instances.count]);
+}
+
+static void arm(struct session *session, const struct update *update, struct layout *layout,
+                size_t kept, int memory)
+{
+    const char *trap_failure = NULL;
+
+    summarise(layout);
+    if (needs_holding(layout, kept, update->is_start) &&
+        !tracees_hold(session, update->pid, layout)) {
+        trap_failure = "it needs a breakpoint, and ptrace was refused";
+        session_escape(session, update->pid, NULL,
+                       "ptrace was refused, so the programs that it starts are not followed");
+    }
+    for (size_t i = kept; i < layout->instances.count; i++) {
+        instance_arm(layout->instances.items[i], memory, trap_failure);
+        VEC_PUSH(&session->layouts.instances, layout->instances.items[i]);
+    }
+}
+
+void layout_update(struct session *session, struct update *update)
+{
+    struct load_request *request = update->request;
+    struct layout *layout = add_layout(&session->layouts);
+    AUTO_CLOSE memory = memory_open(update->tid);
+    AUTO_MAPS maps = {0};
+
+    take_regions(layout, update);
+    if (memory < 0 || !maps_read(&maps, update->tid)) {
+        if (errno == EACCES || errno == EPERM)
+            session_escape(session, update->pid, NULL, "its memory is closed to other processes");
+        return;
+    }
+
+    size_t kept = find_instances(session, update, &maps, layout);
+    AUTO_SPACE space = {update->tid, &maps,
+                        .new_allowed = request && request->round < MAX_ROUNDS ? MAX_REGIONS : 0};
+    struct patching patching = {&space, &maps, memory, request ? request->agent : 0};
+
+    session_announce(session);
+    prepare_space(&space, layout, kept);
+    for (size_t i = kept; i < layout->instances.count; i++)
+        if (layout->instances.items[i]->object)
+            instance_plan(layout->instances.items[i], &patching);
+    if (request && ask_for_regions(request, &space)) {
+        drop_new_instances(layout, kept);
+    } else if (!space_write(&space, memory)) {
+        session_escape(session, update->pid, NULL, "its memory cannot be written");
+        drop_new_instances(layout, kept);
+    } else {
+        arm(session, update, layout, kept, memory);
+    }
+    update->layout = layout;
+    tracees_set_layout(&session->tracees, update->pid, layout);
+}

@@ -1,0 +1,44 @@
+/*
+ * What an address space holds of ours. A layout never changes: loading a library makes a new one.
+ * So a process that forks unseen simply shares its parent's.
+ */
+#pragma once
+
+#include "record/patch.h"
+
+struct layout {
+    uint32_t number;
+    VEC(struct instance *) instances;
+    region_list regions;
+    uint64_t loader_state;
+    bool has_jump_sites;
+    bool checks_leaks;
+};
+
+/* Number 0 is the empty layout. */
+struct layouts {
+    VEC(struct layout *) list;
+    VEC(struct instance *) instances;
+};
+
+/* Returns the empty layout for a number that is not known. */
+const struct layout *layouts_get(struct layouts *layouts, uint32_t number);
+void layouts_free(struct layouts *layouts);
+
+/* Returns NULL if there is none. */
+const struct patch *layout_patch_at(const struct layout *layout, uint64_t address,
+                                    const struct instance **instance);
+
+struct session;
+
+struct update {
+    pid_t tid;
+    pid_t pid;
+    const struct layout *layout; /* in and out */
+    /* From an agent, or NULL. If it is left with regions, nothing has been armed yet. */
+    struct load_request *request;
+    bool is_start; /* only the program and its loader are there */
+};
+
+/* Arms whatever the process has loaded since the layout was made. */
+void layout_update(struct session *session, struct update *update);

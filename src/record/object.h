@@ -1,0 +1,84 @@
+/* The programs and libraries that traced processes have loaded. Each file is read once. */
+#pragma once
+
+#include <gelf.h>
+
+#include "record/proc.h"
+#include "runtime/capture.h"
+#include "scan/binary.h"
+#include "trace/schema.h"
+
+enum {
+    CODE_WINDOW = 24, /* enough for any instruction that starts within a jump's length */
+};
+
+/* A place in a file's code. The address is as linked, and 0 if there is no such place. */
+struct code {
+    uint64_t address;
+    uint8_t bytes[CODE_WINDOW];
+    size_t size;
+};
+
+enum way {
+    WAY_JUMP = 1, /* to the agent, inside the process */
+    WAY_TRAP = 2, /* a breakpoint, which stops the thread */
+    WAY_UPROBE = 4,
+};
+
+/* A site, and how to read its arguments. */
+struct target {
+    struct object *object;
+    const struct site *site;
+    struct code code;
+    struct capture_plan plan; /* as if the file were loaded where it was linked */
+    uint32_t moving;          /* a bit for each argument whose offset moves with the file */
+    struct trace_field fields[CAPTURE_MAX_ARGUMENTS];
+
+    bool is_wanted;
+    unsigned ways;       /* in which it has been armed */
+    const char *failure; /* why it could not be armed in some process, or NULL */
+};
+
+/* Functions through which a process gains code. The last four are as in struct agent_header. */
+enum hook {
+    HOOK_LOADER,
+    HOOK_EXECVE,
+    HOOK_EXECVEAT,
+    HOOK_FEXECVE,
+    HOOK_SYSCALL,
+    HOOK_COUNT
+};
+
+struct object {
+    const char *path;
+    const char *failure; /* why its probes are unknown, or NULL */
+    const struct arch *arch;
+    struct binary *binary; /* NULL if it has nothing to do with probes */
+    VEC(GElf_Phdr) loads;
+    VEC(struct target *) targets; /* by address */
+    struct code hooks[HOOK_COUNT];
+    uint64_t loader_state;
+
+    bool is_loader;
+    bool is_command; /* the program that the user named */
+    bool uses_brk;
+    bool checks_leaks;   /* LeakSanitizer, which needs ptrace for itself */
+    bool bypasses_libc;  /* Go makes its own system calls */
+    bool handles_faults; /* it may care at which address an instruction faults */
+    bool relocates_its_code;
+};
+
+struct objects {
+    const struct model *declared; /* takes precedence over notes */
+    VEC(struct object *) list;
+    VEC(struct target *) targets; /* by the number in their plans */
+    struct map by_identity;
+    struct arena arena;
+};
+
+/* Returns NULL if the mapping is not of an ELF file. */
+struct object *objects_find(struct objects *objects, pid_t pid, const struct maps *maps,
+                            const struct mapping *mapping);
+/* Opens the file behind a mapping, even if it has been deleted. Returns -1 on failure. */
+int mapping_open(pid_t pid, const struct mapping *mapping);
+void objects_free(struct objects *objects);

@@ -1,0 +1,249 @@
+#include "record/proc.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+enum {
+    READ_SIZE = 8192,
+    STAT_HEAP_FIELD = 47,
+};
+
+struct proc_path {
+    char text[64];
+};
+
+static struct proc_path path_of(pid_t pid, const char *name)
+{
+    struct proc_path path;
+
+    snprintf(path.text, sizeof path.text, "/proc/%d/%s", pid, name);
+    return path;
+}
+
+void close_pointee(const int *fd)
+{
+    int saved = errno;
+
+    if (*fd >= 0)
+        close(*fd);
+    errno = saved;
+}
+
+bool proc_read(pid_t pid, const char *name, struct buf *text)
+{
+    AUTO_CLOSE fd = open(path_of(pid, name).text, O_RDONLY | O_CLOEXEC);
+    ssize_t size = -1;
+
+    buf_truncate(text, 0);
+    while (fd >= 0 && (size = read(fd, buf_reserve(text, READ_SIZE), READ_SIZE)) > 0)
+        buf_commit(text, size);
+    return size == 0;
+}
+
+static const char *field(const struct buf *text, const char *label)
+{
+    const char *at = strstr(buf_text(text), label);
+
+    return at ? at + strlen(label) : "";
+}
+
+/* The number in a column of the line, or in its last. */
+static uint64_t column(const char *line, unsigned index, int base)
+{
+    uint64_t value = 0;
+
+    for (char *end; *line && *line != '\n'; line = end) {
+        value = strtoull(line, &end, base);
+        if (end == line || index-- == 0)
+            break;
+    }
+    return value;
+}
+
+bool proc_status(pid_t pid, struct proc_status *status)
+{
+    AUTO_BUF text = {0};
+    bool is_read = proc_read(pid, "status", &text);
+    const char *name = field(&text, "Name:\t");
+
+    *status = (struct proc_status){
+        .state = *field(&text, "\nState:\t"),
+        .pid = (pid_t)column(field(&text, "\nTgid:"), 0, 10),
+        .parent = (pid_t)column(field(&text, "\nPPid:"), 0, 10),
+        .tracer = (pid_t)column(field(&text, "\nTracerPid:"), 0, 10),
+        .own_tid = (pid_t)column(field(&text, "\nNSpid:"), -1, 10),
+        .user = column(field(&text, "\nUid:"), 1, 10),
+        .seccomp_filters = column(field(&text, "\nSeccomp_filters:"), 0, 10),
+        .pending_signals = column(field(&text, "\nSigPnd:"), 0, 16),
+    };
+    if (!status->own_tid)
+        status->own_tid = pid;
+    snprintf(status->name, sizeof status->name, "%.*s", (int)strcspn(name, "\n"), name);
+    return is_read;
+}
+
+void proc_name(pid_t pid, char name[16])
+{
+    AUTO_BUF text = {0};
+
+    proc_read(pid, "comm", &text);
+    snprintf(name, 16, "%.*s", text.length ? (int)text.length - 1 : 0, buf_text(&text));
+}
+
+bool proc_is_alive(pid_t tid)
+{
+    return tid > 0 && (kill(tid, 0) == 0 || errno != ESRCH);
+}
+
+bool proc_shares_ipc(pid_t pid)
+{
+    static struct stat ours;
+    struct stat theirs;
+
+    if (!ours.st_ino && stat("/proc/self/ns/ipc", &ours) != 0)
+        return true; /* the kernel has no such namespaces */
+    return stat(path_of(pid, "ns/ipc").text, &theirs) == 0 && theirs.st_ino == ours.st_ino;
+}
+
+uint64_t proc_heap_start(pid_t pid)
+{
+    AUTO_BUF text = {0};
+    const char *name_end = proc_read(pid, "stat", &text) ? strrchr(buf_text(&text), ')') : NULL;
+
+    /* The fourth field follows ") S". */
+    return name_end && strlen(name_end) > 3 ? column(name_end + 3, STAT_HEAP_FIELD - 4, 10) : 0;
+}
+
+uint64_t proc_auxiliary(pid_t pid, uint64_t type)
+{
+    AUTO_BUF bytes = {0};
+    uint64_t entry[2];
+
+    proc_read(pid, "auxv", &bytes);
+    for (size_t at = 0; at + sizeof entry <= bytes.length; at += sizeof entry) {
+        memcpy(entry, bytes.data + at, sizeof entry);
+        if (entry[0] == type)
+            return entry[1];
+    }
+    return 0;
+}
+
+static void list_numbers(const char *path, pid_list *list)
+{
+    DIR *directory = opendir(path);
+
+    for (const struct dirent *entry; directory && (entry = readdir(directory));) {
+        pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
+
+        if (id > 0)
+            VEC_PUSH(list, id);
+    }
+    if (directory)
+        closedir(directory);
+}
+
+void proc_threads(pid_t pid, pid_list *threads)
+{
+    list_numbers(path_of(pid, "task").text, threads);
+}
+
+/* Not every kernel has /proc/PID/task/TID/children. */
+void proc_descendants(pid_t pid, pid_list *processes)
+{
+    pid_list all = {0}, parents = {0};
+    struct proc_status status;
+
+    list_numbers("/proc", &all);
+    VEC_EACH (each, &all)
+        VEC_PUSH(&parents, proc_status(*each, &status) ? status.parent : 0);
+    for (size_t next = processes->count;; pid = processes->items[next++]) {
+        for (size_t i = 0; i < all.count; i++) {
+            if (parents.items[i] == pid) {
+                parents.items[i] = 0;
+                VEC_PUSH(processes, all.items[i]);
+            }
+        }
+        if (next == processes->count)
+            break;
+    }
+    VEC_FREE(&all);
+    VEC_FREE(&parents);
+}
+
+/* START-END rwxp OFFSET MAJOR:MINOR INODE PATH */
+static struct mapping parse_mapping(char *at)
+{
+    struct mapping mapping = {.start = strtoull(at, &at, 16)};
+
+    mapping.end = strtoull(at + 1, &at, 16);
+    mapping.is_writable = at[2] == 'w';
+    mapping.is_code = at[3] == 'x';
+    mapping.is_shared = at[4] == 's';
+    mapping.offset = strtoull(at + 5, &at, 16);
+    mapping.inode = strtoull(strchrnul(at + 1, ' '), &at, 10);
+    mapping.path = at + strspn(at, " ");
+    return mapping;
+}
+
+bool maps_read(struct maps *maps, pid_t pid)
+{
+    if (!proc_read(pid, "maps", &maps->text))
+        return false;
+    for (char *line = maps->text.data, *end; line && (end = strchr(line, '\n')); line = end + 1) {
+        *end = '\0';
+        VEC_PUSH(&maps->list, parse_mapping(line));
+    }
+    return true;
+}
+
+const struct mapping *maps_from(const struct maps *maps, uint64_t address)
+{
+    size_t low = 0, high = maps->list.count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (maps->list.items[middle].end <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < maps->list.count ? &maps->list.items[low] : NULL;
+}
+
+void maps_free(struct maps *maps)
+{
+    VEC_FREE(&maps->list);
+    buf_free(&maps->text);
+}
+
+int memory_open(pid_t pid)
+{
+    return open(path_of(pid, "mem").text, O_RDWR | O_CLOEXEC);
+}
+
+bool memory_get(int memory, uint64_t address, void *bytes, size_t size)
+{
+    return pread(memory, bytes, size, (off_t)address) == (ssize_t)size;
+}
+
+bool memory_put(int memory, uint64_t address, const void *bytes, size_t size)
+{
+    return pwrite(memory, bytes, size, (off_t)address) == (ssize_t)size;
+}
+
+size_t memory_peek(pid_t pid, uint64_t address, void *bytes, size_t size)
+{
+    struct iovec local = {bytes, size};
+    struct iovec remote = {(void *)(uintptr_t)address, size}; // NOLINT(performance-no-int-to-ptr)
+    ssize_t result = process_vm_readv(pid, &local, 1, &remote, 1, 0);
+
+    return result < 0 ? 0 : result;
+}

@@ -1,0 +1,68 @@
+/* Another process, as /proc shows it. Any thread's id will do for `pid`. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/buf.h"
+#include "base/vec.h"
+
+typedef VEC(pid_t) pid_list;
+
+/* Replaces `text` with /proc/PID/NAME. */
+bool proc_read(pid_t pid, const char *name, struct buf *text);
+
+struct proc_status {
+    char name[16];
+    char state;
+    pid_t pid; /* of the thread's process */
+    pid_t parent;
+    pid_t tracer;
+    pid_t own_tid; /* in its own PID namespace */
+    uid_t user;    /* effective */
+    unsigned seccomp_filters;
+    uint64_t pending_signals; /* of the thread; bit 0 is signal 1 */
+};
+
+bool proc_status(pid_t pid, struct proc_status *status);
+/* The name is empty if the process has gone. */
+void proc_name(pid_t pid, char name[16]);
+bool proc_is_alive(pid_t tid);
+bool proc_shares_ipc(pid_t pid);
+/* Where brk() starts, or 0. */
+uint64_t proc_heap_start(pid_t pid);
+/* A value from the auxiliary vector of a 64-bit process, or 0. */
+uint64_t proc_auxiliary(pid_t pid, uint64_t type);
+
+/* These add to the list. */
+void proc_threads(pid_t pid, pid_list *threads);
+void proc_descendants(pid_t pid, pid_list *processes);
+
+struct mapping {
+    uint64_t start, end, offset, inode;
+    bool is_writable, is_code, is_shared;
+    const char *path; /* may be empty */
+};
+
+struct maps {
+    VEC(struct mapping) list; /* by address */
+    struct buf text;
+};
+
+#define AUTO_MAPS __attribute__((cleanup(maps_free))) struct maps
+
+bool maps_read(struct maps *maps, pid_t pid);
+/* The first mapping that ends above the address, or NULL. */
+const struct mapping *maps_from(const struct maps *maps, uint64_t address);
+void maps_free(struct maps *maps);
+
+/* A descriptor through which even code can be written, or -1. */
+int memory_open(pid_t pid);
+bool memory_get(int memory, uint64_t address, void *bytes, size_t size);
+bool memory_put(int memory, uint64_t address, const void *bytes, size_t size);
+/* Reads only what the process itself could. Returns how many bytes that was. */
+size_t memory_peek(pid_t pid, uint64_t address, void *bytes, size_t size);
+
+#define AUTO_CLOSE __attribute__((cleanup(close_pointee))) int
+void close_pointee(const int *fd);

@@ -1,0 +1,231 @@
+#include "record/record.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/utsname.h>
+
+#include "base/text.h"
+#include "record/output.h"
+#include "record/shortfalls.h"
+#include "verify/set.h"
+
+enum {
+    MAX_NAMED = 8,
+};
+
+static const struct rule slow_sites = {"slow-site", SEVERITY_NOTE, "Sites needed breakpoints",
+                                       NULL};
+static const struct rule slow_events = {
+    "slow-events", SEVERITY_NOTE, "Events could not go through a buffer",
+    "the causes are more threads than buffers, ulimit -v, and numbers at bad addresses"};
+static const struct rule unreadable_operand = {"unreadable-operand", SEVERITY_NOTE,
+                                               "An argument is always unreadable", NULL};
+static const struct rule no_probes = {"no-probes", SEVERITY_WARNING, "There was nothing to record",
+                                      "sdtkit list shows the probes of a program"};
+static const struct rule lost_events = {"lost-events", SEVERITY_WARNING, "Events were dropped",
+                                        "raise --buffer-size, or choose fewer --probes"};
+static const struct rule damaged_buffer = {"damaged-buffer", SEVERITY_TROUBLE,
+                                           "The program overwrote its events", NULL};
+
+struct recording {
+    const struct record_options *options;
+    struct findings *findings;
+    struct model against;
+    struct session session;
+    struct output output;
+};
+
+static void found(void *context, struct target *target)
+{
+    struct recording *recording = context;
+    const string_list *patterns = &recording->options->watch.probes;
+    AUTO_ERROR error = {0};
+
+    if (patterns->count && !matches_any(patterns, target->site->full_name))
+        return;
+    target->is_wanted = output_class(&recording->output, target, 0, &target->plan.class_id, &error);
+    if (!target->is_wanted)
+        target->failure = arena_strdup(&recording->session.objects.arena, error.message);
+}
+
+static void take_hit(void *context, const struct hit *hit)
+{
+    output_hit(&((struct recording *)context)->output, hit);
+}
+
+static void report_object(const struct object *object, struct findings *findings)
+{
+    struct location location = {.file = object->path};
+    size_t slow = 0, armed = 0;
+    AUTO_BUF names = {0};
+
+    VEC_EACH (each, &object->targets) {
+        const struct target *target = *each;
+
+        armed += target->ways != 0;
+        if (target->ways & WAY_TRAP && slow++ < MAX_NAMED)
+            buf_printf(&names, "%s%s", slow > 1 ? ", " : "", target->site->full_name);
+        for (unsigned i = 0; target->ways && i < target->plan.count; i++)
+            if (target->plan.arguments[i].source == CAPTURE_NOTHING)
+                findings_add(findings, &unreadable_operand, &location, NULL,
+                             "%s of %s cannot be read from '%s'", target->fields[i].name,
+                             target->site->full_name, target->site->operands[i].text);
+    }
+    if (slow)
+        findings_add(findings, &slow_sites, &location, NULL,
+                     "%zu of %zu site%s took the slower way, by breakpoint: %s%s", slow, armed,
+                     text_plural(armed), names.data, slow > MAX_NAMED ? ", ..." : "");
+}
+
+static void report_patterns(const struct recording *recording)
+{
+    const struct objects *objects = &recording->session.objects;
+
+    VEC_EACH (pattern, &recording->options->watch.probes) {
+        bool matches = false;
+
+        VEC_EACH (target, &objects->targets)
+            matches |= matches_any(&(string_list){pattern, 1, 1}, (*target)->site->full_name);
+        if (!matches)
+            findings_add(recording->findings, &no_probes, NULL, NULL, "no probe matches '%s'",
+                         *pattern);
+    }
+    if (!objects->targets.count && !recording->options->watch.probes.count)
+        findings_add(recording->findings, &no_probes, NULL, NULL, "nothing that ran has probes");
+}
+
+/* Whoever reads the trace later must know too. */
+static void note_in_trace(const struct recording *recording)
+{
+    AUTO_BUF text = {0};
+
+    VEC_EACH (finding, &recording->findings->list)
+        if ((*finding)->severity >= SEVERITY_WARNING)
+            buf_printf(&text, "%s%s", text.length ? "; " : "", (*finding)->message);
+    if (guardian_is_gone())
+        buf_printf(&text, "%sthe recorder was killed", text.length ? "; " : "");
+    if (text.length)
+        trace_writer_set_property(recording->output.writer, "warnings", text.data);
+}
+
+static void end_trace(struct recording *recording)
+{
+    const struct session *session = &recording->session;
+    struct findings *findings = recording->findings;
+    struct output *output = &recording->output;
+
+    VEC_EACH (object, &session->objects.list)
+        report_object(*object, findings);
+    if (session->unbuffered_hits)
+        findings_add(findings, &slow_events, NULL, NULL, "%zu event%s took the slower way",
+                     session->unbuffered_hits, text_plural(session->unbuffered_hits));
+    shortfalls_add(session, findings);
+    report_patterns(recording);
+    output_flush(output);
+    if (session->rings.broken_count || output->has_damage)
+        findings_add(findings, &damaged_buffer, NULL, NULL,
+                     "the program overwrote a buffer, so some of its events are missing");
+    note_in_trace(recording);
+    output_finish(output);
+    if (output->totals.lost)
+        findings_add(findings, &lost_events, NULL, NULL, "%" PRIu64 " event%s dropped",
+                     output->totals.lost, output->totals.lost == 1 ? " was" : "s were");
+}
+
+static bool poll_output(void *context, bool is_last)
+{
+    struct recording *recording = context;
+
+    if (!is_last)
+        output_flush(&recording->output);
+    else if (!recording->session.launch_error)
+        end_trace(recording);
+    return !recording->output.failure.message;
+}
+
+static void describe(const struct recording *recording)
+{
+    const struct record_options *options = recording->options;
+    AUTO_BUF command = {0};
+    struct utsname system;
+
+    for (char *const *word = options->watch.command; *word; word++)
+        buf_printf(&command, "%s%s", command.length ? " " : "", *word);
+    if (options->pid && proc_read(options->pid, "cmdline", &command))
+        for (size_t i = 0; i + 1 < command.length; i++)
+            command.data[i] = (char)(command.data[i] ? command.data[i] : ' ');
+    trace_writer_set_property(recording->output.writer, "command", buf_text(&command));
+    if (uname(&system) == 0)
+        trace_writer_set_property(recording->output.writer, "hostname", system.nodename);
+}
+
+static bool run(struct recording *recording, struct error *error)
+{
+    const struct record_options *options = recording->options;
+    struct session *session = &recording->session;
+
+    session->observer = (struct observer){found, take_hit, poll_output, recording};
+    session->objects.declared = &recording->against;
+    session->options = (struct shared_options){
+        false, options->discard, options->watch.only_traps || options->pid, options->buffer_size};
+    session->duration = options->duration;
+    session->rings.consumer = output_consumer(&recording->output);
+    clock_start(&session->clock, !options->pid);
+    if (!watch_load_declarations(&options->watch, &recording->against, error) ||
+        !guardian_fork(error) || !session_open(session, error))
+        return false;
+
+    /* What cannot be recorded must not cost the user the trace that it would have replaced. */
+    if (options->pid ? !session_can_attach(options->pid, error)
+                     : !session_can_launch(session, options->watch.command, error))
+        return false;
+    if (!output_open(&recording->output, options->path, options->replace, &session->clock, error))
+        return false;
+    describe(recording);
+    return (options->pid ? session_attach(session, options->pid, !options->watch.only_traps, error)
+                         : session_launch(session, &options->watch, error)) &&
+           session_run(session, error);
+}
+
+static void summarise(const struct recording *recording, struct buf *summary)
+{
+    static const char *const ways[] = {
+        [WAY_JUMP] = "in process", [WAY_TRAP] = "by breakpoint", [WAY_UPROBE] = "by uprobe"};
+    const struct trace_totals *totals = &recording->output.totals;
+    size_t counts[COUNT_OF(ways)] = {0}, sites = 0;
+    const char *separator = ": ";
+
+    VEC_EACH (target, &recording->session.objects.targets) {
+        sites += (*target)->ways != 0;
+        counts[(*target)->ways & WAY_TRAP ? WAY_TRAP : (*target)->ways]++;
+    }
+    buf_printf(summary, "%" PRIu64 " event%s in ", totals->events, text_plural(totals->events));
+    buf_put_printable(summary, recording->options->path);
+    buf_printf(summary, ", %" PRIu64 " lost; %zu site%s", totals->lost, sites, text_plural(sites));
+    for (size_t way = 1; way < COUNT_OF(ways); way++) {
+        if (counts[way]) {
+            buf_printf(summary, "%s%zu %s", separator, counts[way], ways[way]);
+            separator = ", ";
+        }
+    }
+}
+
+int record(const struct record_options *options, struct findings *findings, struct buf *summary,
+           struct error *error)
+{
+    struct recording recording = {options, .findings = findings};
+    const struct error *failure = &recording.output.failure;
+
+    if (run(&recording, error))
+        summarise(&recording, summary);
+    if (failure->message) {
+        error_set(error, failure->place, "%s", failure->message);
+        error_hint(error, "recording stopped there; the events before it can be read");
+    }
+
+    int status = options->pid ? 0 : session_exit_status(&recording.session);
+    output_free(&recording.output);
+    session_free(&recording.session);
+    model_free(&recording.against);
+    return status;
+}

@@ -1,0 +1,22 @@
+/* Writes each hit of a command's or a process's probes to a trace. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "record/watch.h"
+#include "verify/findings.h"
+
+struct record_options {
+    struct watch_options watch;
+    const char *path;
+    bool replace;
+    bool discard;
+    uint64_t buffer_size; /* a power of two */
+    double duration;      /* in seconds, or 0 */
+    pid_t pid;            /* or 0, to run the command */
+};
+
+/* Returns the command's status as a shell would give it, or 0 for a process. It has a summary
+ * if there is a trace, and an error if there is none or it was cut short. */
+int record(const struct record_options *options, struct findings *findings, struct buf *summary,
+           struct error *error);

@@ -1,0 +1,6 @@
+/* A hit in words: "heapsort:heap_place(position=1, value=3)". */
+#pragma once
+
+#include "record/session.h"
+
+void sample_put(struct buf *out, const struct hit *hit);

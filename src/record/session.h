@@ -1,0 +1,103 @@
+/*
+ * Watches the probes of a command's process tree, or of a running process, and tells an observer.
+ *
+ * Each new program is stopped once, at its exec, to be given the agent (src/runtime). From then on
+ * the agent reports new code and further execs, and the process is not under ptrace. One is held
+ * under ptrace only if it has breakpoints, or if the agent cannot see its execs.
+ */
+#pragma once
+
+#include "record/clock.h"
+#include "record/guardian.h"
+#include "record/layout.h"
+#include "record/rings.h"
+#include "record/shared.h"
+#include "record/tracees.h"
+#include "record/watch.h"
+
+/* An event that did not go through a ring. */
+struct hit {
+    struct target *target;
+    struct trace_origin origin;
+    uint64_t time;
+    uint32_t unreadable; /* see target_fields() */
+    const uint8_t *fields;
+    size_t size;
+};
+
+struct observer {
+    /* Decides whether a new site is wanted, and gives its plan a class. */
+    void (*found)(void *context, struct target *target);
+    void (*hit)(void *context, const struct hit *hit);
+    /* Called often, and last after all has ended. False stops the watching. May be NULL. */
+    bool (*poll)(void *context, bool is_last);
+    void *context;
+};
+
+/* A process that was not watched, or not to its end. Equal ones are counted together. */
+struct escape {
+    char name[16];
+    pid_t pid; /* of the first */
+    pid_t last_pid;
+    size_t count;
+    const char *reason;
+};
+
+struct starting {
+    pid_t pid;
+    char name[16];
+};
+
+struct request_watch {
+    uint64_t ticket;
+    unsigned age; /* in ticks for which its owner has been dead */
+};
+
+/* Set the first members, and zero the rest. */
+struct session {
+    struct observer observer;
+    struct objects objects;
+    struct shared_options options;
+    double duration; /* in seconds, or 0 */
+    struct clock clock;
+
+    struct shared shared;
+    struct rings rings;
+    struct layouts layouts;
+    struct tracees tracees;
+    VEC(struct starting) starting; /* their agents have yet to report */
+    VEC(struct escape) escapes;
+    struct request_watch request_watches[MAX_REQUESTS];
+    size_t announced; /* how many targets the observer has seen */
+    size_t unbuffered_hits;
+
+    const char *command;
+    pid_t pid;    /* of the command, or of the process that was attached to */
+    int status;   /* as from wait(), once it has ended */
+    int launched; /* a pipe that gives errno if the command could not be run */
+    int launch_error;
+    bool has_ended;
+    bool is_attached;
+    bool must_close;
+    bool is_closed; /* nothing is watched any more, though the command may go on */
+};
+
+bool session_open(struct session *session, struct error *error);
+/* These find the commonest failures early, and change nothing. */
+bool session_can_launch(struct session *session, char *const *command, struct error *error);
+bool session_can_attach(pid_t pid, struct error *error);
+/* Call one of these. */
+bool session_launch(struct session *session, const struct watch_options *options,
+                    struct error *error);
+bool session_attach(struct session *session, pid_t pid, bool may_use_uprobes, struct error *error);
+/* Returns when the command has ended, or it is time to leave. Fails if it could not be run. */
+bool session_run(struct session *session, struct error *error);
+/* As a shell would give it. */
+int session_exit_status(const struct session *session);
+void session_free(struct session *session);
+
+/* For the parts of a session. `reason` is not copied. */
+void session_escape(struct session *session, pid_t pid, const char *name, const char *reason);
+void session_announce(struct session *session);
+/* Tells the observer, and disarms the site in that process if it is no longer wanted. */
+void session_hit(struct session *session, const struct hit *hit, const struct layout *layout);

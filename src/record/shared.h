@@ -1,0 +1,44 @@
+/* The recorder's side of the memory that it shares with agents. See runtime/protocol.h. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "runtime/protocol.h"
+
+struct shared_options {
+    bool once;
+    bool discard;
+    bool only_traps;    /* no process gets the agent */
+    uint64_t ring_size; /* a power of two, or 0 for no rings */
+};
+
+/* What agents can write is never trusted, so the sizes are kept here too. */
+struct shared {
+    struct control *control;
+    const uint8_t *ring_data;
+    uint64_t ring_size;
+    unsigned ring_count;
+    uint64_t secret;
+    int code_segment; /* -1 if there is to be no agent */
+    int control_segment;
+    int ring_segment;
+    void *code;
+    uid_t owner;
+};
+
+bool shared_open(struct shared *shared, const struct shared_options *options, bool uses_counter,
+                 struct error *error);
+/* Lets this user's processes attach. Only root can give the memory away. */
+bool shared_grant(struct shared *shared, uid_t user);
+
+/* Take the bell before looking for work, so that the sleep cannot miss a later ring. */
+uint32_t shared_bell(const struct shared *shared);
+void shared_sleep(const struct shared *shared, uint32_t bell, uint64_t nanoseconds);
+/* Safe in a signal handler. */
+void shared_ring_bell(const struct shared *shared);
+void shared_wake(uint32_t *futex);
+
+/* Tells the agents to stand down. */
+void shared_close(struct shared *shared);
+void shared_free(struct shared *shared);

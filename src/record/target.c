@@ -1,0 +1,147 @@
+#include "record/target.h"
+
+#include <string.h>
+
+#include "record/arch/machine.h"
+
+static const char *const default_names[CAPTURE_MAX_ARGUMENTS] = {"arg1", "arg2",  "arg3",  "arg4",
+                                                                 "arg5", "arg6",  "arg7",  "arg8",
+                                                                 "arg9", "arg10", "arg11", "arg12"};
+
+/* Fails too if static variables of several source files have the name. */
+static bool find_variable(const struct image *image, const char *wanted, uint64_t *address)
+{
+    const struct section *table = image_section(image, ".symtab");
+    const char *name;
+    GElf_Sym symbol;
+    size_t section;
+
+    if (!table)
+        table = image_section(image, ".dynsym");
+    *address = 0;
+    for (size_t i = 1; table && image_symbol(image, table, i, &symbol, &name, &section); i++) {
+        if (!section || !name || strcmp(name, wanted) != 0)
+            continue;
+        if (GELF_ST_TYPE(symbol.st_info) == STT_TLS || (*address && *address != symbol.st_value))
+            return false;
+        *address = symbol.st_value;
+    }
+    return *address != 0;
+}
+
+static bool is_usable(const struct machine_register *reg)
+{
+    return reg->class == REGISTER_GENERAL || reg->class == REGISTER_ALIAS;
+}
+
+static enum capture_source locate(struct capture_argument *argument, const struct operand *operand,
+                                  const struct image *image)
+{
+    uint64_t variable = 0;
+    bool has_base = is_usable(&operand->base), has_index = is_usable(&operand->index);
+
+    if (operand->kind == OPERAND_UNKNOWN || operand->base.class == REGISTER_OTHER ||
+        (operand->base.class == REGISTER_PC && !operand->symbol) ||
+        (operand->index.class != REGISTER_NONE && !has_index) ||
+        (operand->symbol && !find_variable(image, operand->symbol, &variable)))
+        return CAPTURE_NOTHING;
+    argument->offset = (int64_t)(operand->value + variable);
+    argument->base_mask = has_base ? -1 : 0;
+    argument->base = has_base ? operand->base.number : 0;
+    argument->index = has_index ? operand->index.number : 0;
+    argument->scale = has_index ? operand->scale : 0;
+    if (operand->kind != OPERAND_MEMORY) {
+        if (operand->base.class == REGISTER_ALIAS && image->arch->family == FAMILY_X86)
+            argument->shift = 8;
+        return CAPTURE_VALUE;
+    }
+
+    /* A probe may be given p->member where p is bad: the program itself never reads it. */
+    bool is_sure =
+        has_base ? machine_is_stack_pointer(image->arch, operand->base.number) : variable;
+    return is_sure && !has_index ? CAPTURE_SURE_MEMORY : CAPTURE_MEMORY;
+}
+
+/* A declaration may widen an operand, so that sites agree, but never cuts one short. */
+static enum trace_type choose_type(const struct operand *operand, unsigned size,
+                                   const struct argument *declared, unsigned pointer_size)
+{
+    enum argument_kind kind = declared ? declared->kind : ARGUMENT_UNKNOWN;
+
+    if (operand->is_float ? size >= 4 : kind == ARGUMENT_FLOAT && size == 8)
+        return TRACE_DOUBLE;
+    if (kind == ARGUMENT_STRING)
+        return TRACE_STRING;
+    if (kind == ARGUMENT_POINTER)
+        return TRACE_POINTER;
+
+    unsigned width = kind == ARGUMENT_INTEGER ? argument_width(declared, pointer_size) : 0;
+    if (width >= size && width <= 8 && !(width & (width - 1)))
+        return trace_integer_type(width, declared->is_signed);
+    return trace_integer_type(size, operand->is_signed);
+}
+
+static void describe_argument(struct target *target, unsigned number,
+                              const struct argument *declared, const struct image *image)
+{
+    const struct operand *operand = &target->site->operands[number];
+    struct capture_plan *plan = &target->plan;
+    struct capture_argument *argument = &plan->arguments[number];
+    unsigned size = operand->size ? operand->size : plan->pointer_size;
+    enum trace_type type = TRACE_STRING;
+
+    if (size <= 8 && !(size & (size - 1)))
+        argument->source = locate(argument, operand, image);
+    if (argument->source != CAPTURE_NOTHING)
+        type = choose_type(operand, size, declared, plan->pointer_size);
+    argument->size = size;
+    argument->is_signed = operand->is_signed && type != TRACE_STRING && type != TRACE_POINTER;
+    argument->is_single = type == TRACE_DOUBLE && size == 4;
+    argument->field_size = trace_type_size(type);
+
+    target->fields[number] =
+        (struct trace_field){declared ? declared->name : default_names[number], type};
+    target->moving |= (operand->symbol != NULL) << number;
+    plan->max_size += type == TRACE_STRING ? CAPTURE_MAX_STRING + 2 : 0;
+    plan->is_plain &=
+        argument->source == CAPTURE_VALUE && !argument->shift && argument->field_size == size;
+}
+
+void target_describe(struct target *target, const struct probe *declaration,
+                     const struct image *image)
+{
+    const struct site *site = target->site;
+    struct capture_plan *plan = &target->plan;
+
+    if (declaration && declaration->argument_count != site->operand_count)
+        declaration = NULL;
+    plan->semaphore = site->semaphore ? site->semaphore + site->bias : 0;
+    plan->count =
+        site->operand_count < CAPTURE_MAX_ARGUMENTS ? site->operand_count : CAPTURE_MAX_ARGUMENTS;
+    plan->pointer_size = image->arch->pointer_size;
+    plan->max_size = CAPTURE_MAX_PLAIN_SIZE;
+    plan->is_plain = true;
+    for (unsigned i = 0; i < plan->count; i++)
+        describe_argument(target, i, declaration ? &declaration->arguments[i] : NULL, image);
+}
+
+struct capture_plan target_plan(const struct target *target, uint64_t bias)
+{
+    struct capture_plan plan = target->plan;
+
+    if (plan.semaphore)
+        plan.semaphore += bias;
+    for (unsigned i = 0; i < plan.count; i++)
+        if (target->moving >> i & 1)
+            plan.arguments[i].offset = (int64_t)(plan.arguments[i].offset + bias);
+    return plan;
+}
+
+void target_fields(const struct target *target, uint32_t unreadable, struct trace_field *fields)
+{
+    for (unsigned i = 0; i < target->plan.count; i++) {
+        fields[i] = target->fields[i];
+        if (unreadable >> i & 1)
+            fields[i].type = TRACE_STRING;
+    }
+}

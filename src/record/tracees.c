@@ -1,0 +1,379 @@
+#include "record/tracees.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "record/session.h"
+#include "record/traps.h"
+
+enum {
+    /* A followed thread may become a held one, so both have the same options. */
+    OPTIONS = PTRACE_O_TRACEEXEC | PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
+              PTRACE_O_TRACESYSGOOD,
+    SYSCALL_STOP = SIGTRAP | 0x80,
+    MAX_UNCLAIMED_AGE = 40,
+};
+
+static struct task *find(const struct tracees *tracees, pid_t tid)
+{
+    VEC_EACH (task, &tracees->tasks)
+        if (task->tid == tid)
+            return task;
+    return NULL;
+}
+
+static struct process *find_process(const struct tracees *tracees, pid_t pid)
+{
+    VEC_EACH (task, &tracees->tasks)
+        if (task->process && task->process->pid == pid)
+            return task->process;
+    return NULL;
+}
+
+static struct process *new_process(pid_t pid, const struct layout *layout)
+{
+    struct process *process = xcalloc(1, sizeof *process);
+
+    process->pid = pid;
+    process->layout = layout;
+    proc_name(pid, process->name);
+    return process;
+}
+
+/* This may move the other tasks. */
+static struct task *put(struct tracees *tracees, pid_t tid, enum task_state state,
+                        struct process *process)
+{
+    struct task *task = find(tracees, tid);
+
+    if (!task) {
+        VEC_PUSH(&tracees->tasks, (struct task){.tid = tid});
+        task = &tracees->tasks.items[tracees->tasks.count - 1];
+    }
+    task->state = state;
+    if (process && !task->process) {
+        task->process = process;
+        process->task_count++;
+    }
+    return task;
+}
+
+static void forget(struct tracees *tracees, struct task *task)
+{
+    if (!task)
+        return;
+    if (task->process && --task->process->task_count == 0)
+        free(task->process);
+    *task = tracees->tasks.items[--tracees->tasks.count];
+}
+
+static void detach(struct tracees *tracees, pid_t tid, int signal)
+{
+    ptrace(PTRACE_DETACH, tid, NULL, (long)signal);
+    forget(tracees, find(tracees, tid));
+}
+
+static void resume(const struct task *task, int signal)
+{
+    bool watches_syscalls = task->process && task->process->layout->checks_leaks;
+
+    ptrace(watches_syscalls ? PTRACE_SYSCALL : PTRACE_CONT, task->tid, NULL, (long)signal);
+}
+
+static void ask_to_leave(struct task *task)
+{
+    if (ptrace(PTRACE_INTERRUPT, task->tid, NULL, NULL) == 0)
+        task->state = TASK_LEAVING;
+}
+
+bool tracees_follow(struct tracees *tracees, pid_t tid)
+{
+    if (find(tracees, tid))
+        return true;
+    if (ptrace(PTRACE_SEIZE, tid, NULL, (long)OPTIONS) != 0)
+        return false;
+    put(tracees, tid, TASK_FOLLOWED, NULL);
+    return true;
+}
+
+void tracees_unfollow(struct tracees *tracees, pid_t tid)
+{
+    struct task *task = find(tracees, tid);
+
+    if (task && task->state == TASK_FOLLOWED)
+        ask_to_leave(task);
+}
+
+/* Returns how many threads it added, or -1. */
+static int hold_threads(struct tracees *tracees, struct process *process)
+{
+    pid_list threads = {0};
+    int added = 0;
+
+    proc_threads(process->pid, &threads);
+    VEC_EACH (tid, &threads) {
+        const struct task *task = find(tracees, *tid);
+        struct proc_status status;
+
+        if (task && (task->process || task->state == TASK_UNCLAIMED))
+            continue;
+        if (tracees_follow(tracees, *tid)) {
+            put(tracees, *tid, TASK_HELD, process);
+            added++;
+        } else if (proc_status(*tid, &status) && status.tracer != getpid() &&
+                   !strchr("ZX", status.state)) {
+            added = -1;
+            break;
+        }
+    }
+    VEC_FREE(&threads);
+    return added;
+}
+
+bool tracees_hold(struct session *session, pid_t pid, const struct layout *layout)
+{
+    struct tracees *tracees = &session->tracees;
+    struct process *process = find_process(tracees, pid);
+    bool watched_syscalls = process && process->layout->checks_leaks;
+    int added = 0;
+
+    if (!process) {
+        process = new_process(pid, layout);
+
+        /* A thread that was being created as its creator was seized shows up a moment later. */
+        while ((added = hold_threads(tracees, process)) > 0 &&
+               (process->task_count > 1 || session->is_attached))
+            usleep(1000);
+    }
+    if (!process->task_count) {
+        free(process);
+        errno = added < 0 ? EPERM : ESRCH;
+        return false;
+    }
+    process->layout = layout;
+    VEC_EACH (task, &tracees->tasks) {
+        if (task->process == process && added < 0)
+            ask_to_leave(task);
+        else if (task->process == process && layout->checks_leaks && !watched_syscalls)
+            ptrace(PTRACE_INTERRUPT, task->tid, NULL, NULL);
+    }
+    errno = EPERM;
+    return added >= 0;
+}
+
+void tracees_set_layout(struct tracees *tracees, pid_t pid, const struct layout *layout)
+{
+    struct process *process = find_process(tracees, pid);
+
+    if (process)
+        process->layout = layout;
+}
+
+/* The agent makes system calls that a filter of the program's own might punish. */
+static bool can_have_agent(struct session *session, pid_t pid, const struct proc_status *status)
+{
+    static struct proc_status own;
+
+    if (!own.pid)
+        proc_status(getpid(), &own);
+    return session->shared.code_segment >= 0 && status->seccomp_filters == own.seccomp_filters &&
+           proc_shares_ipc(pid) && shared_grant(&session->shared, status->user);
+}
+
+static void handle_exec(struct session *session, pid_t pid)
+{
+    struct tracees *tracees = &session->tracees;
+    struct proc_status status;
+    unsigned long former_tid = 0;
+
+    ptrace(PTRACE_GETEVENTMSG, pid, NULL, &former_tid);
+    forget(tracees, find(tracees, (pid_t)former_tid));
+    for (size_t i = tracees->tasks.count; i--;) {
+        struct task *task = &tracees->tasks.items[i];
+
+        if (task->tid == pid || (task->process && task->process->pid == pid))
+            forget(tracees, task);
+    }
+    rings_reclaim(&session->rings, pid);
+    if (session->is_closed || !proc_status(pid, &status)) {
+        detach(tracees, pid, 0);
+    } else if (can_have_agent(session, pid, &status) &&
+               jump_to_agent(pid, session->shared.code_segment, session->shared.control_segment)) {
+        struct starting starting = {.pid = pid};
+
+        memcpy(starting.name, status.name, sizeof starting.name);
+        VEC_PUSH(&session->starting, starting);
+        detach(tracees, pid, 0);
+    } else {
+        const struct layout *empty = layouts_get(&session->layouts, 0);
+
+        put(tracees, pid, TASK_HELD, new_process(pid, empty));
+        layout_update(session, &(struct update){pid, pid, empty, NULL, true});
+        resume(find(tracees, pid), 0);
+    }
+}
+
+/* A thread that has hit a breakpoint may not have taken the signal yet, which would kill it. */
+static void leave(struct tracees *tracees, struct task *task, int signal)
+{
+    struct proc_status status;
+
+    if (task->process)
+        traps_remove(task->process->layout, task->tid);
+    if (task->process && proc_status(task->tid, &status) &&
+        status.pending_signals >> (SIGTRAP - 1) & 1 && task->age++ < 2)
+        resume(task, signal);
+    else
+        detach(tracees, task->tid, signal);
+}
+
+static void claim_child(struct session *session, const struct task *parent)
+{
+    struct tracees *tracees = &session->tracees;
+    struct process *process = parent->process;
+    enum task_state state =
+        parent->state == TASK_HELD && !session->is_closed ? TASK_HELD : TASK_LEAVING;
+    unsigned long message;
+
+    if (ptrace(PTRACE_GETEVENTMSG, parent->tid, NULL, &message) != 0)
+        return;
+
+    pid_t tid = (pid_t)message;
+    bool has_stopped = find(tracees, tid);
+    if (process && syscall(SYS_tgkill, process->pid, tid, 0) != 0)
+        process = new_process(tid, process->layout);
+
+    struct task *child = put(tracees, tid, state, process);
+    if (has_stopped && state == TASK_LEAVING)
+        leave(tracees, child, 0);
+    else if (has_stopped)
+        resume(child, 0);
+}
+
+/* LeakSanitizer starts a thread that may not be traced, and that traces all the others. */
+static bool starts_leak_check(pid_t tid)
+{
+    struct __ptrace_syscall_info call;
+
+    if (ptrace(PTRACE_GET_SYSCALL_INFO, tid, sizeof call, &call) <= 0 ||
+        call.op != PTRACE_SYSCALL_INFO_ENTRY || call.entry.nr != SYS_clone)
+        return false;
+    return call.entry.args[0] == (CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_UNTRACED);
+}
+
+static void make_way(struct tracees *tracees, struct task *checker)
+{
+    traps_remove(checker->process->layout, checker->tid);
+    VEC_EACH (task, &tracees->tasks)
+        if (task->process == checker->process && task != checker)
+            ask_to_leave(task);
+    checker->state = TASK_LAST;
+}
+
+static void let_last_go(struct tracees *tracees)
+{
+    for (size_t i = tracees->tasks.count; i--;) {
+        const struct task *task = &tracees->tasks.items[i];
+
+        if (task->state == TASK_LAST &&
+            (task->process->task_count == 1 || task->age > MAX_UNCLAIMED_AGE))
+            detach(tracees, task->tid, 0);
+    }
+}
+
+static void handle_stop(struct session *session, pid_t tid, int event, int signal)
+{
+    struct tracees *tracees = &session->tracees;
+    struct task *task = find(tracees, tid);
+    bool is_job_control = event == PTRACE_EVENT_STOP && signal != SIGTRAP;
+
+    if (!task) {
+        put(tracees, tid, TASK_UNCLAIMED, NULL);
+        return;
+    }
+    if (signal == SYSCALL_STOP && task->state == TASK_HELD && starts_leak_check(tid)) {
+        make_way(tracees, task);
+        return;
+    }
+    if (event && event != PTRACE_EVENT_STOP)
+        claim_child(session, task);
+    else if (!event && signal == SIGTRAP && task->process &&
+             traps_handle(session, tid, task->process))
+        signal = 0;
+    if (event || signal == SYSCALL_STOP)
+        signal = 0;
+
+    task = find(tracees, tid);
+    if (task->state == TASK_LEAVING)
+        leave(tracees, task, signal);
+    else if (is_job_control)
+        ptrace(PTRACE_LISTEN, tid, NULL, NULL);
+    else
+        resume(task, signal);
+}
+
+void tracees_handle(struct session *session, pid_t tid, int status)
+{
+    if (!WIFSTOPPED(status))
+        forget(&session->tracees, find(&session->tracees, tid));
+    else if (status >> 16 == PTRACE_EVENT_EXEC)
+        handle_exec(session, tid);
+    else
+        handle_stop(session, tid, status >> 16, WSTOPSIG(status));
+    let_last_go(&session->tracees);
+}
+
+/* A parent that is killed in the middle of a fork never tells us of its child. */
+void tracees_tidy(struct session *session)
+{
+    struct tracees *tracees = &session->tracees;
+
+    for (size_t i = tracees->tasks.count; i--;) {
+        struct task *task = &tracees->tasks.items[i];
+
+        task->age += task->state == TASK_UNCLAIMED || task->state == TASK_LAST;
+        if (task->state == TASK_UNCLAIMED && task->age > MAX_UNCLAIMED_AGE) {
+            session_escape(session, task->tid, NULL, "its parent died while creating it");
+            detach(tracees, task->tid, 0);
+        }
+    }
+    let_last_go(tracees);
+}
+
+/*
+ * Stopping a sleeping thread would make calls such as epoll_wait() fail with EINTR. It cannot be at
+ * a breakpoint, so it is left for the kernel to detach when we exit.
+ */
+void tracees_release(struct tracees *tracees)
+{
+    struct proc_status status;
+
+    VEC_EACH (task, &tracees->tasks)
+        if (task->process)
+            traps_remove(task->process->layout, task->tid);
+    VEC_EACH (task, &tracees->tasks)
+        if (task->state == TASK_HELD && proc_status(task->tid, &status) &&
+            !strchr("SZX", status.state))
+            ask_to_leave(task);
+}
+
+bool tracees_are_leaving(const struct tracees *tracees)
+{
+    VEC_EACH (task, &tracees->tasks)
+        if (task->state != TASK_HELD && task->state != TASK_FOLLOWED)
+            return true;
+    return false;
+}
+
+void tracees_free(struct tracees *tracees)
+{
+    while (tracees->tasks.count)
+        forget(tracees, tracees->tasks.items);
+    VEC_FREE(&tracees->tasks);
+}

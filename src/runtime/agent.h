@@ -1,0 +1,58 @@
+/*
+ * The code that runs inside a traced process. It may be entered at any instruction of any thread,
+ * signal handlers included, so it uses no library, no thread-local storage and no lock.
+ */
+#pragma once
+
+#include "runtime/protocol.h"
+#include "runtime/x86-64.h"
+
+#pragma GCC visibility push(hidden)
+
+#define SYSCALL(name, ...) SYSCALL_(SYS_##name, ##__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define SYSCALL_(number, a, b, c, d, e, f, ...)                                                    \
+    machine_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+
+struct agent {
+    struct control *control;
+    uint8_t *ring_data; /* or NULL, and then every hit is a request */
+    uint64_t ring_mask;
+    uint32_t layout;
+    const int *loader_state; /* or NULL */
+    bool is_fast;            /* there are rings, a counter and a thread pointer */
+};
+
+extern struct agent agent;
+extern char agent_image[], agent_pool[];
+
+/* Called from x86-64.S. */
+void agent_start(int control_segment);
+void agent_load(void);
+bool agent_before_exec(int directory, const char *path);
+void agent_after_exec(bool is_followed);
+void agent_hit(const struct capture_plan *plan, const uint64_t *registers);
+
+/* Reads this process's memory without ever faulting. */
+size_t memory_read(int tid, void *to, uint64_t from, size_t size);
+
+/* Returns the mask to restore. */
+uint64_t signals_block(void);
+void signals_restore(uint64_t mask);
+
+/* Sleeps while the word has the value, but never so long as to miss the recorder's death. */
+void recorder_wait(uint32_t *word, uint32_t value);
+void recorder_wake(void);
+
+/* A request in progress. Signals are blocked meanwhile, so that no handler can abandon it. */
+struct call {
+    struct request *request;
+    uint64_t mask;
+    uint64_t ticket;
+};
+
+/* These return false if the recorder is gone. End the call only if it began. */
+bool call_begin(struct call *call, enum request_kind kind);
+bool call_send(struct call *call);
+void call_end(struct call *call);
+
+#pragma GCC visibility pop

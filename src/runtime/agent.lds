@@ -1,0 +1,15 @@
+/* The agent is a flat image that runs at any address: shared code, then private zeroed data. */
+SECTIONS {
+    . = 0;
+    .text : { KEEP(*(.header)) *(.text .text.* .rodata .rodata.*) }
+    .bss ALIGN(4096) (NOLOAD) : {
+        *(.bss .bss.* COMMON)
+        . = ALIGN(4096);
+        HIDDEN(agent_pool = .);
+        . += 4096;
+        HIDDEN(agent_end = .);
+    }
+    .data : { *(.data .data.* .got .got.*) }
+    /DISCARD/ : { *(.note.* .comment .eh_frame) }
+}
+ASSERT(SIZEOF(.data) == 0, "the agent cannot have initialised data, or pointers in constants")

@@ -1,0 +1,72 @@
+/*
+ * From a thread's registers to the fields of an event. The agent runs this on itself, and the
+ * recorder on a thread that has stopped at a breakpoint.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    CAPTURE_MAX_ARGUMENTS = 12,
+    CAPTURE_MAX_STRING = 4096,
+    /* With room for a header, and for the stores that run past a field. */
+    CAPTURE_MAX_PLAIN_SIZE = 32 + CAPTURE_MAX_ARGUMENTS * 8,
+    CAPTURE_MAX_SIZE = 32 + CAPTURE_MAX_ARGUMENTS * (CAPTURE_MAX_STRING + 2),
+};
+
+enum capture_source {
+    CAPTURE_NOTHING, /* an operand that we cannot evaluate */
+    CAPTURE_VALUE,
+    CAPTURE_MEMORY,
+    CAPTURE_SURE_MEMORY, /* on the stack, or a variable: reading it cannot fault */
+};
+
+/* The value, or its address, is offset + (base & base_mask) + index * scale. */
+struct capture_argument {
+    int64_t offset;
+    int8_t base_mask; /* 0 or -1 */
+    uint8_t base;
+    uint8_t index;
+    uint8_t scale;
+    uint8_t source;
+    uint8_t shift; /* for %ah and its kin */
+    uint8_t size;  /* of the operand */
+    bool is_signed;
+    bool is_single;     /* a float, to be widened to a double */
+    uint8_t field_size; /* 0 for a string */
+};
+
+struct capture_plan {
+    uint32_t site; /* the recorder's number for it */
+    uint32_t class_id;
+    uint64_t semaphore;    /* or 0 */
+    uint32_t first_sharer; /* of the sites that raise this semaphore, each by one */
+    uint32_t sharers;
+    uint32_t max_size;
+    uint8_t count;
+    uint8_t pointer_size;
+    bool is_plain; /* every field is a register or a constant, as it stands */
+    struct capture_argument arguments[CAPTURE_MAX_ARGUMENTS];
+};
+
+struct capture_memory {
+    /* Returns how many bytes it could read. `is_sure` promises that all are readable. */
+    size_t (*read)(const struct capture_memory *memory, void *to, uint64_t from, size_t size,
+                   bool is_sure);
+    int tid;
+};
+
+struct capture_values {
+    uint64_t values[CAPTURE_MAX_ARGUMENTS];
+    uint32_t unreadable; /* a bit for each number that could not be read */
+};
+
+void capture_values(const struct capture_plan *plan, const uint64_t *registers,
+                    const struct capture_memory *memory, struct capture_values *values);
+
+/* Returns the end of the fields. A number that could not be read becomes an unreadable string. */
+uint8_t *capture_put_fields(uint8_t *at, const struct capture_plan *plan,
+                            const struct capture_values *values,
+                            const struct capture_memory *memory);

@@ -1,0 +1,27 @@
+#include "runtime/agent.h"
+
+#include <errno.h>
+#include <sys/uio.h>
+
+/* The kernel reads a new signal mask before it looks at what to do with it. */
+static bool is_readable(uint64_t address)
+{
+    return address >= AGENT_PAGE && SYSCALL(rt_sigprocmask, -1, address & ~7, NULL, 8) != -EFAULT;
+}
+
+size_t memory_read(int tid, void *to, uint64_t from, size_t size)
+{
+    const volatile char *bytes = (const char *)from; // NOLINT(performance-no-int-to-ptr)
+    struct iovec local = {to, size}, remote = {(void *)bytes, size};
+    long result = SYSCALL(process_vm_readv, tid, &local, 1, &remote, 1, 0);
+
+    if (result >= 0 || result == -EFAULT)
+        return result < 0 ? 0 : result;
+
+    /* A sandbox refuses the call. */
+    if (!is_readable(from) || !is_readable(from + size - 1))
+        return 0;
+    for (size_t i = 0; i < size; i++)
+        ((char *)to)[i] = bytes[i];
+    return size;
+}

@@ -1,0 +1,105 @@
+/* Tells the recorder when this process gains code: at its start, at dlopen and at exec. */
+#include "runtime/agent.h"
+
+#include <errno.h>
+#include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "runtime/buffers.h"
+
+struct agent agent;
+
+static bool map_code(uint64_t address, uint64_t size, int flags)
+{
+    long result = SYSCALL(mmap, address, size, PROT_READ | PROT_EXEC,
+                          MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+
+    if (result >= 0 && (uint64_t)result != address)
+        SYSCALL(munmap, result, size);
+    return (uint64_t)result == address;
+}
+
+static void map_regions(struct load_request *load)
+{
+    uint32_t mapped = 0;
+
+    for (uint32_t i = 0; i < load->region_count; i++)
+        if (map_code(load->regions[i].address, load->regions[i].size, MAP_FIXED_NOREPLACE))
+            load->regions[mapped++] = load->regions[i];
+    load->region_count = mapped;
+}
+
+static void report_objects(enum request_kind kind, bool has_new_pool)
+{
+    struct call call;
+
+    if (!call_begin(&call, kind))
+        return;
+
+    struct load_request *load = &call.request->load;
+    load->agent = (uintptr_t)agent_image;
+    load->layout = agent.layout;
+    load->loader_state = (uintptr_t)agent.loader_state;
+    load->needs_rings = false;
+    load->region_count = has_new_pool;
+    load->regions[0] = (struct region){(uintptr_t)agent_pool, AGENT_PAGE, true};
+    for (load->round = 0; call_send(&call); load->round++) {
+        agent.layout = load->layout;
+        agent.loader_state = (const int *)load->loader_state; // NOLINT(performance-no-int-to-ptr)
+        if (load->needs_rings)
+            buffers_attach();
+        if (!load->region_count)
+            break;
+        map_regions(load);
+    }
+    call_end(&call);
+}
+
+void agent_start(int control_segment)
+{
+    long control = SYSCALL(shmat, control_segment, NULL, 0);
+
+    if (control < 0)
+        return;
+    agent.control = (struct control *)control; // NOLINT(performance-no-int-to-ptr)
+    SYSCALL(madvise, control, sizeof *agent.control, MADV_DONTDUMP);
+    report_objects(REQUEST_START, map_code((uintptr_t)agent_pool, AGENT_PAGE, MAP_FIXED));
+}
+
+void agent_load(void)
+{
+    if (!agent.loader_state || *agent.loader_state == RT_CONSISTENT)
+        report_objects(REQUEST_LOAD, false);
+}
+
+bool agent_before_exec(int directory, const char *path)
+{
+    struct call call;
+    size_t length = 0;
+
+    /* A search of PATH makes many calls that cannot succeed. Past this one, the path is readable.
+     */
+    long access = path ? SYSCALL(faccessat, directory, path, F_OK) : 0;
+    if (access == -EFAULT || (access == -ENOENT && *path) || !call_begin(&call, REQUEST_EXEC))
+        return false;
+
+    struct exec_request *exec = &call.request->exec;
+    for (; path && length < sizeof exec->path - 1 && path[length]; length++)
+        exec->path[length] = path[length];
+    exec->path[length] = '\0';
+    exec->directory = directory;
+    call_send(&call);
+    call_end(&call);
+    return true;
+}
+
+void agent_after_exec(bool is_followed)
+{
+    struct call call;
+
+    if (is_followed && call_begin(&call, REQUEST_EXEC_FAILED)) {
+        call_send(&call);
+        call_end(&call);
+    }
+}

@@ -1,0 +1,120 @@
+/*
+ * What the recorder and its agents share. An agent has no file descriptor, environment variable or
+ * thread: it attaches System V segments, and both sides sleep on futexes in them.
+ *
+ * An agent asks for something by claiming a request, filling it in, setting its bit in `posted` and
+ * ringing the bell. It frees the request once it has read the answer.
+ */
+#pragma once
+
+#include <linux/futex.h>
+
+#include "runtime/ring.h"
+
+enum {
+    MAX_REQUESTS = 64,
+    MAX_SITES = 1 << 20,
+    AGENT_PAGE = 4096,
+    MAX_REGIONS = 2048,
+};
+
+enum request_kind {
+    REQUEST_START,       /* a program has just been executed */
+    REQUEST_LOAD,        /* the dynamic loader has added or removed objects */
+    REQUEST_EXEC,        /* follow this thread through the exec that it is about to call */
+    REQUEST_EXEC_FAILED, /* let it go again */
+    REQUEST_HIT,         /* an event from a thread that has no ring for it */
+};
+
+struct region {
+    uint64_t address;
+    uint32_t size;
+    bool
+        is_pool; /* for stubs that may be anywhere near; else for jumps that must land just there */
+};
+
+/* Asked again for as long as the answer has regions, with those that the agent could map. */
+struct load_request {
+    uint64_t agent;  /* the address of its image */
+    uint32_t layout; /* the recorder's number for what this process has; a fork inherits it */
+    uint32_t round;
+    uint64_t loader_state; /* answers where r_debug.r_state is, or 0 */
+    bool needs_rings;
+    uint32_t region_count;
+    struct region regions[MAX_REGIONS];
+};
+
+struct exec_request {
+    int32_t directory; /* as for execveat() */
+    char path[4096];
+};
+
+struct hit_request {
+    uint32_t site;
+    uint32_t layout;
+    uint32_t unreadable;
+    uint64_t time;
+    uint32_t size;
+    int32_t ring; /* asks for one if 0; the answer is its index, or -1 */
+    uint8_t fields[CAPTURE_MAX_SIZE];
+};
+
+struct request {
+    _Alignas(64) int32_t owner; /* a tid, or 0 if it is free */
+    uint32_t is_answered;       /* a futex */
+    uint32_t kind;
+    int32_t pid;
+    /* An id means nothing in another PID namespace, so the recorder checks who has these. */
+    uint64_t ticket;
+    uint64_t ticket_address;
+    uint64_t secret_address;
+    union {
+        struct load_request load;
+        struct exec_request exec;
+        struct hit_request hit;
+    };
+};
+
+struct control {
+    uint64_t secret;
+    /* The recorder's tid, as a robust futex: the kernel clears it if the recorder dies. */
+    uint32_t recorder;
+    int32_t ring_segment; /* or -1 */
+    uint32_t ring_count;
+    uint32_t rings_used; /* no higher one has ever been handed out */
+    uint64_t ring_size;  /* a power of two */
+    bool once;           /* a site is wanted only until its first hit */
+    bool discard;        /* a full ring drops events rather than wait */
+    bool uses_counter;   /* time is the processor's counter, not CLOCK_MONOTONIC */
+    bool has_thread_pointer;
+
+    _Alignas(128) uint32_t bell; /* a futex */
+    uint32_t is_asleep;
+    uint64_t posted;
+    uint64_t tickets;
+
+    struct ring rings[MAX_RINGS];
+    struct request requests[MAX_REQUESTS];
+};
+
+static inline bool control_is_open(const struct control *control)
+{
+    return __atomic_load_n(&control->recorder, __ATOMIC_RELAXED) & FUTEX_TID_MASK;
+}
+
+/* The start of the agent's image. Each member is an offset from there. */
+struct agent_header {
+    uint32_t start;
+    uint32_t probe_entry;
+    uint32_t loader_entry;
+    uint32_t exec_entries[4]; /* execve, execveat, fexecve, syscall */
+    uint32_t boot;            /* code for the recorder to copy, ending in a struct agent_boot */
+    uint32_t boot_end;
+    uint32_t pool; /* a page for the recorder's first stubs, and the last of the image */
+};
+
+struct agent_boot {
+    uint64_t entry; /* the program's own */
+    int32_t code_segment;
+    int32_t control_segment;
+};

@@ -1,0 +1,37 @@
+/*
+ * A thread's buffer of encoded events, in memory that it shares with the recorder.
+ *
+ * `head` and `tail` count bytes for ever, and a position's place is its remainder by the size. An
+ * event is never split: the one that crosses the end runs on into spare room, `lap_end` says where
+ * it stopped, and the next lap leaves that many bytes unused. Storing `head` commits an event, so a
+ * thread that dies in the middle of one leaves nothing behind.
+ */
+#pragma once
+
+#include "runtime/capture.h"
+
+enum {
+    MAX_RINGS = 256,
+    RING_SPARE = 64 * 1024,
+    RING_MIN_SIZE = 128 * 1024,
+};
+
+_Static_assert((int)RING_SPARE >= (int)CAPTURE_MAX_SIZE, "any event must fit past the end");
+
+struct ring {
+    /* Written by its thread, once the recorder has handed it out zeroed. */
+    _Alignas(128) uint64_t head;
+    uint64_t limit;    /* before this position a plain event needs no further check */
+    uint64_t previous; /* the time of the last event */
+    uint64_t busy;     /* the stack address of the hit that is being written, or 0 */
+    uint64_t key;      /* the process's token ^ the thread pointer */
+    uint8_t *data;     /* in the thread's address space */
+    int32_t tid;       /* as the thread knows it */
+    bool is_nested;    /* it serves signal handlers that interrupt a hit */
+    uint64_t token;
+    uint64_t lap_end;
+    uint64_t lost;
+
+    _Alignas(128) uint64_t tail;
+    uint32_t is_waiting; /* a futex: the thread sleeps until there is room */
+};

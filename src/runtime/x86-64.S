@@ -1,0 +1,136 @@
+/* The ways into the agent. Its C code uses no vector or floating-point register. */
+#include <asm/unistd.h>
+
+#define OFFSET(symbol) .long symbol - agent_image
+
+    .section .header, "ax"
+    .globl agent_image
+    .hidden agent_image
+agent_image: /* a struct agent_header */
+    OFFSET(agent_start)
+    OFFSET(probe_entry)
+    OFFSET(agent_load)
+    OFFSET(execve_entry)
+    OFFSET(execveat_entry)
+    OFFSET(fexecve_entry)
+    OFFSET(syscall_entry)
+    OFFSET(boot)
+    OFFSET(boot_end)
+    OFFSET(agent_pool)
+
+/*
+ * Runs from a copy, before a new program's first instruction. It needs nothing more from the
+ * recorder, and starts the program whatever fails.
+ */
+boot:
+    mov $__NR_mmap, %eax
+    xor %edi, %edi
+    mov 3f(%rip), %esi
+    mov $3, %edx       /* PROT_READ | PROT_WRITE */
+    mov $0x4022, %r10d /* MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE */
+    or $-1, %r8
+    xor %r9d, %r9d
+    syscall
+    mov %rax, %rsi
+    mov $__NR_shmat, %eax
+    mov 4f+8(%rip), %edi
+    mov $0150000, %edx /* SHM_RDONLY | SHM_REMAP | SHM_EXEC */
+    syscall
+    test %rax, %rax
+    js 2f
+    mov (%rax), %ecx
+    add %rcx, %rax
+    mov 4f+12(%rip), %edi
+    call *%rax
+2:  .irp r, eax, ecx, edx, esi, edi, r8d, r9d, r10d, r11d
+    xor %\r, %\r
+    .endr
+    jmp *4f(%rip)
+3:  OFFSET(agent_end)
+4:  .space 16 /* a struct agent_boot */
+boot_end:
+
+/*
+ * A stub has stepped over the red zone, pushed its plan and called this. Registers are saved in the
+ * order of their numbers. Saving only the arithmetic flags is many times faster than popf, and the
+ * agent's code neither reads nor changes the others.
+ */
+    .text
+    .p2align 6
+probe_entry:
+    lea -128(%rsp), %rsp
+    .set place, 0
+    .irp r, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
+    .ifnc \r, rsp
+    mov %\r, place(%rsp)
+    .endif
+    .set place, place + 8
+    .endr
+    lahf
+    seto %al
+    mov %eax, %ebx
+    lea 128+16+128(%rsp), %rcx
+    mov %rcx, 32(%rsp)
+    mov 128+8(%rsp), %rdi
+    mov %rsp, %rsi
+    mov %rsp, %rbp
+    and $-16, %rsp
+    call agent_hit
+    mov %rbp, %rsp
+    mov %ebx, %eax
+    add $0x7f, %al
+    sahf
+    .set place, 0
+    .irp r, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11
+    .ifnc \r, rsp
+    mov place(%rsp), %\r
+    .endif
+    .set place, place + 8
+    .endr
+    lea 128(%rsp), %rsp
+    ret
+
+/*
+ * These stand in for functions of the C library, whose own code is at %r11. Each sets %eax and %r10
+ * to the directory and the path of the program.
+ */
+syscall_entry:
+    mov %esi, %eax
+    mov %rdx, %r10
+    cmp $__NR_execveat, %edi
+    je exec
+    mov $-100, %eax /* AT_FDCWD */
+    mov %rsi, %r10
+    cmp $__NR_execve, %edi
+    je exec
+    jmp *%r11
+execve_entry:
+    mov $-100, %eax
+    mov %rdi, %r10
+    jmp exec
+execveat_entry:
+    mov %edi, %eax
+    mov %rsi, %r10
+    jmp exec
+fexecve_entry:
+    mov %edi, %eax
+    xor %r10d, %r10d
+exec:
+    .irp r, rdi, rsi, rdx, rcx, r8, r9, r11
+    push %\r
+    .endr
+    mov %eax, %edi
+    mov %r10, %rsi
+    call agent_before_exec
+    .irp r, r11, r9, r8, rcx, rdx, rsi, rdi
+    pop %\r
+    .endr
+    push %rax
+    call *%r11
+    xchg %rax, (%rsp)
+    movzbl %al, %edi
+    call agent_after_exec
+    pop %rax
+    ret
+
+    .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,101 @@
+# sdtkit record --pid
+# shellcheck disable=SC2016,SC2154
+
+load ../lib/common
+load ../lib/trace
+load subjects
+
+setup_file() {
+    build_subjects
+}
+
+# start COMMAND...: sets $subject once it is ticking.
+start() {
+    rm -f ready stop "done"
+    "$@" >out 3>&- &
+    subject=$!
+    wait_until test -e ready
+}
+
+# Its code, mappings, descriptors and tracer. The kernel never unmaps its page for uprobes.
+state_of() {
+    local range
+    range=$(awk '$2 == "r-xp" { print $1; exit }' "/proc/$1/maps")
+    dd if="/proc/$1/mem" bs=4096 skip=$((0x${range%-*} / 4096)) count=$(((0x${range#*-} - 0x${range%-*}) / 4096)) \
+        status=none | cksum
+    grep -v uprobes "/proc/$1/maps"
+    ls "/proc/$1/fd"
+    grep -E '^(TracerPid|SigBlk|SigIgn|SigCgt)' "/proc/$1/status"
+}
+
+is_as_before() {
+    [ "$(state_of "$subject")" = "$before" ]
+}
+
+need_to_attach() {
+    [ "$(cat /proc/sys/kernel/yama/ptrace_scope 2>/dev/null || echo 0)" = 0 ] ||
+        skip "Yama forbids attaching"
+}
+
+finish() {
+    touch stop
+    wait "$subject"
+    assert_equal "$(cat out)" "enabled 00"
+}
+
+@test "an ordinary user attaches, and leaves the process as it was" {
+    need_to_attach
+    become_ordinary
+    start "${as_user[@]}" ./app wait 10 enabled
+    before=$(state_of $subject)
+    for _ in 1 2; do
+        run -0 "${as_user[@]}" sdtkit record -f -o trace --pid $subject --duration 0.3
+        assert_contains "$output" "by breakpoint"
+        assert_contains "$(events)" "app:tick(first=9, second=-9)"
+        assert_contains "$(events)" "app:text(text=guarded)"
+        assert_equal "$(state_of $subject)" "$before"
+    done
+    assert_readers_agree trace
+    finish
+}
+
+@test "attaching and leaving again and again never harms busy threads" {
+    need_to_attach
+    for way in "" --breakpoints; do
+        start app busy 3 enabled
+        for _ in $(seq 8); do
+            record $way --pid $subject --duration 0.02
+        done
+        [ "$(count app:tick)" -gt 0 ]
+        finish
+    done
+}
+
+@test "recording ends with a signal, the recorder's death or the process's" {
+    need_to_attach
+    for way in "" --breakpoints; do
+        start app wait 10 enabled
+        before=$(state_of $subject)
+        for signal in TERM KILL; do
+            rm -rf trace
+            sdtkit record -o trace $way --pid $subject 2>log 3>&- &
+            wait_until has_events
+            kill -$signal $!
+            wait $! || [ $signal = KILL ]
+            wait_until grep -q "events in trace" log
+            wait_until is_as_before
+        done
+        rm -rf trace
+        sdtkit record -o trace $way --pid $subject 2>log 3>&- &
+        wait_until has_events
+        touch stop
+        wait $!
+        assert_equal "$(count app:kinds)" 1
+    done
+}
+
+@test "says why it cannot attach" {
+    run -2 sdtkit record -o trace --pid 2147483647
+    assert_contains "$output" "process 2147483647: error: there is no such process"
+    [ ! -e trace ]
+}

@@ -1,0 +1,125 @@
+# sdtkit cover
+# shellcheck disable=SC2016,SC2154
+
+load ../lib/common
+load subjects
+
+setup_file() {
+    build_subjects
+}
+
+@test "passes when every probe fires, and shows each site with its arguments" {
+    run -0 sdtkit cover -- app everything
+    assert_contains "$output" "fired: app:tick(first=0, second=0) [fired]"
+    assert_contains "$output" "fired: app:text(text=guarded)"
+    assert_contains "$output" "app:kinds(tiny=-5, small=65535, big=-1099511627776, pointer=0xabc0, real=2.500000)"
+    assert_contains "$output" "fired: app:constructor"
+    assert_contains "$output" "never fired: app:text [silent-site]"
+    assert_contains "${lines[-1]}" "passed: 0 errors, 0 warnings; 6 probes, 5 probes fired"
+}
+
+@test "fails for a probe that never fires, unless it may be missing" {
+    run -1 sdtkit cover -q -- app ticks 1
+    assert_contains "$output" "error: app:kinds never fired at its 1 site [silent-probe]"
+    assert_lacks "$output" app:rare
+    assert_lacks "$output" "[fired]"
+    run -0 sdtkit cover --allow-missing 'app:[kh]*' --allow-missing app:text -- app ticks 1
+    run -0 sdtkit cover --probes app:tick -- app ticks 1
+    run -1 sdtkit cover --probes app:tick --probes app:typo -- app ticks 1
+    assert_contains "$output" "matches 'app:typo'"
+}
+
+@test "fails for a declared probe that nothing has, and when there are no probes" {
+    run -1 sdtkit cover --against "$SUBJECTS/plugin.d" -- app everything
+    assert_contains "$output" "plugin:called is declared, but nothing that ran has a site for it"
+    run -0 sdtkit cover --against "$SUBJECTS/plugin.d" -- app everything plugins 1
+    run -1 sdtkit cover -- true
+    assert_contains "$output" "[no-probes]"
+}
+
+@test "fails when the command does, and cannot judge one that does not run" {
+    run -1 sdtkit cover -- app everything exit 3
+    assert_contains "$output" "app exited with status 3 [command-failed]"
+    run -1 sdtkit cover -- app everything die 9
+    assert_contains "$output" "killed by signal 9"
+    run -2 sdtkit cover -- no-such-program
+    assert_contains "$output" "no-such-program: error: cannot run it: No such file"
+    echo 'provider {' >bad.d
+    run -2 sdtkit cover --against bad.d -- touch ran
+    [ ! -e ran ]
+    run -2 sdtkit cover
+}
+
+@test "adds up what the processes of a make run fire, as an ordinary user" {
+    become_ordinary
+    printf 'check: a b\na:\n\tenv -i ./app everything\nb:\n\t./app-static exec ./app plugins 1\n' >Makefile
+    run -0 "${as_user[@]}" sdtkit cover -- make -j2 check
+    assert_contains "$output" "fired: plugin:called(value=0)"
+    assert_contains "$output" "app-static: note: 0x"
+}
+
+@test "sees through a libtool wrapper" {
+    libtool --tag=CC --mode=compile gcc -I"$BIN" -c "$SUBJECTS/plugin.c" -o plugin.lo
+    libtool --tag=CC --mode=link gcc plugin.lo -o libplugin.la -rpath /nowhere
+    echo 'void plugin_call(int); int main(void) { plugin_call(4); return 0; }' >main.c
+    libtool --tag=CC --mode=link gcc main.c libplugin.la -o main
+    assert_contains "$(head -n 1 main)" '#!'
+    run -0 sdtkit cover -- ./main
+    assert_contains "$output" "plugin:called(value=4)"
+}
+
+@test "a rebuilt program is read again" {
+    run -0 sdtkit cover -- sh -c "cp $BIN/app one; ./one everything; cat $BIN/app-short >one; ./one everything"
+    assert_equal "$(grep -c 'fired: app:constructor' <<<"$output")" 2
+}
+
+@test "a site is disarmed once seen" {
+    for way in "" --breakpoints; do
+        # With a breakpoint still there, the ticks would take an hour.
+        run -0 timeout 60 sdtkit cover -q $way --probes app:tick -- app ticks 500000000
+        run -0 sdtkit cover -q $way --probes app:kinds -- app enabled everything enabled
+        assert_equal "${lines[0]} ${lines[1]}" "enabled 01 enabled 00"
+    done
+}
+
+@test "programs built with sanitizers pass, and still find their own faults" {
+    for sanitizer in address,undefined thread; do
+        build sanitized app.c -fsanitize=$sanitizer -DSDTKIT_USE_SYS_SDT_H
+        sanitized threads 1 || skip "-fsanitize=$sanitizer does not work on this kernel"
+        run -0 sdtkit cover -- sanitized everything threads 100
+    done
+    build sanitized app.c -fsanitize=address
+    for way in "" --breakpoints; do
+        run -0 sdtkit cover $way -- sanitized everything threads 100
+        run -1 sdtkit cover $way -- sanitized everything leak 99
+        assert_contains "$output" "LeakSanitizer: detected memory leaks"
+    done
+}
+
+@test "probes of system libraries count only when asked for" {
+    COMPILER=g++ build throws throws.cc
+    sdtkit list "$(g++ -print-file-name=libstdc++.so.6)" | grep -q rethrow || skip "libstdc++ has no probes"
+    run -0 sdtkit cover --allow-missing 'app:[kc]*' -- throws
+    assert_lacks "$output" libstdcxx
+    run -1 sdtkit cover --probes 'libstdcxx:*' -- throws
+    assert_contains "$output" "fired: libstdcxx:throw("
+    assert_contains "$output" "libstdcxx:rethrow never fired"
+}
+
+@test "a system interpreter counts only if it is all that has probes" {
+    sdtkit list /usr/bin/python3 | grep -q gc__start || skip "Python has no probes"
+    run -0 sdtkit cover -- /usr/bin/python3 -c 'import os; os.system("app everything")'
+    assert_lacks "$output" python:
+    run sdtkit cover -- /usr/bin/python3 -c pass
+    assert_contains "$output" "fired: python:function__entry("
+}
+
+@test "has verify's report formats, without the command's output in them" {
+    run -1 --separate-stderr sdtkit cover --format=json --report junit:r.xml --report sarif:r.sarif -- \
+        app ticks 1 enabled
+    assert_equal "$stderr" "enabled 11"
+    assert_equal "$(jq -r '[.findings[] | select(.severity == "error") | .probe] | sort | join(" ")' <<<"$output")" \
+        "app:handler app:kinds app:text"
+    assert_equal "$(xmllint --xpath 'count(//testcase/failure)' r.xml)" 3
+    assert_equal "$(jq '[.runs[0].results[] | select(.level == "error")] | length' r.sarif)" 3
+}

@@ -1,0 +1,204 @@
+# sdtkit record: what reaches the trace.
+# shellcheck disable=SC2016,SC2154
+
+load ../lib/common
+load ../lib/trace
+load subjects
+
+setup_file() {
+    build_subjects
+}
+
+@test "records names, types and order, the same in every way" {
+    for command in "app" "app-short" "app-static" "--breakpoints app" "--breakpoints app-static"; do
+        # shellcheck disable=SC2086
+        record $command everything
+        assert_equal "$(events)" "app:constructor
+app:tick(first=0, second=0)
+app:text(text=guarded)
+app:kinds(tiny=-5, small=65535, big=-1099511627776, pointer=0xabc0, real=2.500000)
+app:handler(count=7)"
+        assert_readers_agree trace
+    done
+}
+
+@test "the summary says which way each site took" {
+    need_x86_64
+    sites=$(sdtkit list --format=json "$BIN/app" | wc -l)
+    record app ticks 2
+    assert_equal "$stderr" "sdtkit record: 3 events in trace, 0 lost; $sites sites: $sites in process"
+    record --breakpoints app ticks 2
+    assert_contains "$stderr" "app: note: $sites of $sites sites took the slower way, by breakpoint: app:"
+    assert_contains "$stderr" "$sites sites: $sites by breakpoint"
+}
+
+@test "records as an ordinary user, into a private directory" {
+    become_ordinary
+    umask 0
+    run -0 "${as_user[@]}" sdtkit record -o trace -- sh -c './app threads 1000; ./app-static ticks 10'
+    assert_equal "$(count app:tick)" 2010
+    assert_equal "$(find trace -perm /077)" ""
+}
+
+@test "without a note, arguments are numbers unless --against names them" {
+    objcopy -R .note.sdtkit "$BIN/app" bare
+    record --probes app:tick --probes app:text ./bare everything
+    [[ $(events | tr '\n' ' ') =~ ^app:tick\(arg1=0,\ arg2=0\)\ app:text\(arg1=[0-9]+\)\ $ ]]
+    record --probes app:text --against "$SUBJECTS/app.d" ./bare everything
+    assert_equal "$(events)" "app:text(text=guarded)"
+}
+
+@test "bad, empty and long strings" {
+    for way in "" --breakpoints; do
+        record $way --probes app:text app strings
+        assert_equal "$(events | sed 's/^app:text(text=//; s/)$//; s/x\{4096\}/4096x/' | tr '\n' '|')" \
+            "plain||<unreadable>|<unreadable>|<unreadable>|<unreadable>|xxxx<cut>|4096x<cut>|xx|"
+        assert_readers_agree trace
+    done
+}
+
+@test "a string whose page comes and goes crashes nothing" {
+    record app vanishing 50000
+    assert_equal "$(count app:text)" 50000
+}
+
+@test "operands of every form" {
+    need_x86_64
+    build operands operands.c
+    for way in "" --breakpoints; do
+        record $way operands
+        assert_equal "$(events)" "raw:variable(arg1=20)
+raw:parts(arg1=-2, arg2=128, arg3=-384, arg4=130688)
+raw:indexed(arg1=30)
+raw:stack(arg1=-9, arg2=-7)
+raw:real(arg1=1.500000)
+raw:fault(arg1=<unreadable>, arg2=5)
+raw:unknown(arg1=<unreadable>, arg2=6)"
+        assert_contains "$stderr" "arg1 of raw:unknown cannot be read from '8f@%xmm0'"
+        assert_readers_agree trace
+    done
+}
+
+@test "threads that outrun a small buffer lose nothing, at under 12 bytes an event" {
+    need_x86_64
+    record --buffer-size 128K app threads 500000
+    assert_equal "$(count app:tick)" 1000000
+    assert_ticks_in_order
+    [ "$(cat trace/* | wc -c)" -le 12000000 ]
+}
+
+@test "each event has its own process and thread" {
+    for way in "" --breakpoints; do
+        record $way app fork 100 serial 600
+        assert_ticks_in_order
+        assert_equal "$(sdtkit dump --format=json --event app:tick trace |
+            jq -sc '[(map(.pid) | unique | length), (group_by(.tid) | map(length) | group_by(.) | map([.[0], length]))]')" \
+            "[2,[[3,600],[100,1],[200,1]]]"
+        assert_readers_agree trace
+    done
+}
+
+@test "more threads than buffers, or no room for any, is slower but loses nothing" {
+    need_x86_64
+    record app crowd 300
+    assert_equal "$(count app:tick)" 3000
+    assert_contains "$stderr" "events took the slower way"
+    assert_readers_agree trace
+    record sh -c 'ulimit -v 100000 && app ticks 100'
+    assert_equal "$(count app:tick)" 100
+}
+
+@test "times agree with the clock" {
+    record sh -c 'date +%s.%N; app; date +%s.%N; sleep 0.3; date +%s.%N; app; date +%s.%N'
+    mapfile -t times < <(babeltrace2 --clock-seconds trace | sed 's/^\[\([0-9.]*\)\].*/\1/')
+    printf '%s\n' "${lines[0]}" "${times[0]}" "${lines[1]}" "${lines[2]}" "${times[1]}" "${lines[3]}" | sort -c -n
+}
+
+@test "follows every kind of exec" {
+    for program in app app-static; do
+        for how in exec exec-raw exec-fd exec-thread exec-spawn; do
+            record $program ticks 1 $how "$BIN/app" ticks 2
+            assert_equal "$program $how $(count app:tick)" "$program $how 3"
+            assert_lacks "$stderr" warning
+        done
+    done
+    record env -i "$BIN/app" ticks 2
+    assert_equal "$(count app:tick)" 2
+    record "$(readelf -l "$BIN/app" | sed -n 's/.*interpreter: \(.*\)]/\1/p')" "$BIN/app" plugins 1
+    assert_equal "$(count app:constructor) $(count plugin:called)" "1 1"
+}
+
+@test "follows plugins found by RUNPATH, with their constructors, as they come and go" {
+    for command in app app-short "--breakpoints app"; do
+        # shellcheck disable=SC2086
+        record $command plugins 200
+        assert_equal "$(count plugin:loaded) $(count plugin:called)" "200 200"
+        assert_readers_agree trace
+    done
+}
+
+@test "follows children into new namespaces" {
+    unshare -rpfi true || skip "cannot create namespaces"
+    for options in -rpf -ri; do
+        record unshare $options sh -c 'app threads 50; app plugins 1'
+        assert_equal "$(count app:tick) $(count plugin:called)" "100 1"
+        assert_lacks "$stderr" warning
+    done
+}
+
+@test "root follows a child that becomes another user" {
+    [ "$(id -u)" = 0 ] || skip "needs root"
+    become_ordinary
+    record "${as_user[@]}" ./app ticks 5
+    assert_equal "$(count app:tick)" 5
+    assert_lacks "$stderr" breakpoint
+}
+
+@test "32-bit programs take the slower way" {
+    need_x86_64
+    COMPILER=i686-linux-gnu-gcc build app-32 app.c -static 2>/dev/null
+    app-32 || skip "this kernel does not run 32-bit programs"
+    record sh -c 'app-32 everything threads 10'
+    assert_contains "$(events)" "app:kinds(tiny=-5, small=65535, big=-1099511627776, pointer=0xabc0, real=2.500000)"
+    assert_equal "$(count app:tick) $(count app:text)" "21 1"
+}
+
+@test "names the children that it cannot trace, and lets them work" {
+    record sh -c "app ticks 1; strace -o calls app ticks 5"
+    assert_contains "$stderr" "was not fully traced: a debugger or another tracer has it"
+    assert_contains "$(cat calls)" "exited with 0"
+    record sh -c 'app wait 1 >/dev/null 2>&1 3>&- & until [ -e ready ]; do sleep 0.01; done'
+    assert_contains "$stderr" "warning: app (process"
+    assert_contains "$stderr" "it outlived the command"
+    touch stop
+    wait_until test -e "done"
+}
+
+@test "a set-user-ID child keeps its privileges, and is named" {
+    [ "$(id -u)" = 0 ] || skip "needs root to make such a program"
+    become_ordinary
+    install -o 65533 -m 4755 "$(command -v id)" whose
+    [ "$("${as_user[@]}" ./whose -u)" = 65533 ] || skip "the file system is nosuid"
+    for command in ./whose "env ./whose"; do
+        # shellcheck disable=SC2086
+        run -0 --separate-stderr "${as_user[@]}" sdtkit record -f -o trace $command -u
+        assert_equal "$output" 65533
+        assert_contains "$stderr" "whose (process"
+    done
+}
+
+@test "warns when there is nothing to record" {
+    record --probes 'app:typo' app ticks 1
+    assert_contains "$stderr" "warning: no probe matches 'app:typo'"
+    assert_readers_agree trace
+}
+
+@test "refuses bad options" {
+    for options in "" "-o t" "-o t --pid 1 app" "-o t --pid x" "-o t --duration 0 app" \
+        "-o t --duration nan app" "-o t --buffer-size 3M app" "-o t --buffer-size 4K app" "-o t --bogus app"; do
+        # shellcheck disable=SC2086
+        run -2 sdtkit record $options
+        assert_contains "$output" "see 'sdtkit record --help'"
+    done
+    [ ! -e t ]
+}

@@ -1,0 +1,4 @@
+provider plugin {
+    probe loaded();
+    probe called(int value);
+};

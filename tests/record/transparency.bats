@@ -1,0 +1,147 @@
+# A traced program behaves as it does alone.
+# shellcheck disable=SC2016,SC2154
+
+load ../lib/common
+load ../lib/trace
+load subjects
+
+setup_file() {
+    build_subjects
+}
+
+# assert_same COMMAND...: it prints the same alone and recorded.
+assert_same() {
+    local alone way
+    alone=$(timeout 60 "$@")
+    for way in "" --breakpoints; do
+        record $way "$@"
+        assert_equal "$output" "$alone"
+    done
+}
+
+@test "registers, flags, vectors and the red zone are kept" {
+    need_x86_64
+    build state state.S
+    state
+    record state
+    assert_contains "$stderr" "200000 events in trace, 0 lost; 2 sites: 2 in process"
+    run -0 sdtkit cover state
+}
+
+@test "code after a one-byte site works from every instruction, whatever it is" {
+    need_x86_64
+    for seed in ${SEEDS:-1 2 3 4}; do
+        awk -v seed="$seed" -v count=150 -f "$SUBJECTS/shapes.awk" >shapes.S
+        for kind in -pie -no-pie; do
+            gcc $kind -o shapes shapes.S
+            alone=$(./shapes)
+            record ./shapes
+            assert_equal "$seed $kind $output" "$seed $kind $alone"
+            assert_contains "$stderr" "record: ${alone#* } events"
+            fast=$(sed -n 's/.*: \([0-9]*\) in process.*/\1/p' <<<"$stderr")
+            [ "$fast" -gt $((${alone#* } * 3 / 4)) ] || fail "$stderr"
+            run -0 sdtkit cover -q ./shapes
+            assert_equal "${lines[0]}" "$alone"
+        done
+    done
+}
+
+@test "environment, descriptors, signal state and limits are untouched" {
+    assert_same sh -c 'env | grep -v -e ^_= -e ^BATS -e ^output= | sort'
+    assert_same sh -c 'ls /proc/self/fd; ulimit -a; umask'
+    assert_same grep -E '^(Sig(Blk|Ign|Cgt)|NoNewPrivs|Seccomp|Threads)' /proc/self/status
+    trap '' USR1 PIPE
+    assert_same grep ^SigIgn /proc/self/status
+    assert_equal "$(echo through | sdtkit record -f -o trace cat 2>/dev/null)" through
+}
+
+@test "on the fast path a program is not under ptrace" {
+    need_x86_64
+    record app ticks 1 exec grep TracerPid /proc/self/status
+    assert_equal "$output" $'TracerPid:\t0'
+}
+
+@test "a failed exec fails in the same way, and the program is still recorded" {
+    touch plain
+    for target in ./plain ./absent; do
+        assert_same app exec $target
+        assert_equal "$(count app:tick)" 1
+    done
+    record bash -c 'shopt -s execfail; exec ./plain; grep TracerPid /proc/$$/status; true'
+    [ "$(uname -m)" != x86_64 ] || assert_equal "$output" $'TracerPid:\t0'
+}
+
+@test "the exit status is the command's" {
+    for way in "" --breakpoints; do
+        run -7 sdtkit record -f -o trace $way app exit 7
+        run -143 sdtkit record -f -o trace $way app die 15
+        run -133 sdtkit record -f -o trace $way app trap
+    done
+    run -127 sdtkit record -f -o trace no-such-program
+    run -126 sdtkit record -f -o trace "$SUBJECTS/app.d"
+    assert_equal "$(count app:tick)" 1
+}
+
+@test "a signal to the recorder reaches the command" {
+    sdtkit record -o trace sh -c 'trap "exit 9" TERM; touch ready; while :; do sleep 0.02; done' 3>&- &
+    wait_until test -e ready
+    kill -TERM $!
+    wait $! || status=$?
+    assert_equal "$status" 9
+}
+
+@test "a stopped program stays stopped" {
+    for way in "" --breakpoints; do
+        record $way sh -c 'app die 19 ticks 3 & sleep 0.3; cut -d" " -f3 /proc/$!/stat; kill -CONT $!; wait'
+        assert_equal "${output,,} $(count app:tick)" "t 3"
+    done
+}
+
+@test "probes in signal handlers that interrupt probes are all recorded" {
+    for command in app app-short "--breakpoints app"; do
+        # shellcheck disable=SC2086
+        record $command signals 100
+        assert_equal "$(count app:tick) $(count app:handler)" "$output"
+        assert_ticks_in_order
+    done
+}
+
+@test "a handler may jump out of a probe" {
+    record app jumps 500
+    assert_equal "$(count app:handler) $(count app:text)" "$output 1"
+}
+
+@test "threads throw through probed frames" {
+    for flags in -O2 -DSDTKIT_USE_SYS_SDT_H; do
+        COMPILER=g++ build throws throws.cc $flags
+        assert_same throws
+        record throws
+        assert_equal "$(count app:tick) $(count app:handler) $(count app:text)" "4000 4000 1000"
+        assert_readers_agree trace
+    done
+}
+
+@test "counts and values are what bpftrace sees" {
+    need_bpftrace
+    for program in app app-short; do
+        record --probes app:tick --probes app:text $program ticks 300 everything
+        bpftrace -q -c "$BIN/$program ticks 300 everything" -e "
+            usdt:$BIN/$program:app:tick { printf(\"app:tick(first=%d, second=%d)\n\", arg0, arg1); }
+            usdt:$BIN/$program:app:text { printf(\"app:text(text=%s)\n\", str(arg0)); }" >theirs
+        assert_equal "$(events | sort)" "$(grep . theirs | sort)"
+    done
+}
+
+@test "bpftrace and record can watch one of our sites together" {
+    need_x86_64
+    need_bpftrace
+    sdtkit record -o trace sh -c 'echo $$ >pid; exec app wait 1' 2>log 3>&- &
+    recorder=$!
+    wait_until test -e ready
+    bpftrace -q -p "$(cat pid)" -e "usdt:$BIN/app:app:kinds { printf(\"saw %d\n\", arg1); }
+        interval:ms:100 { printf(\"attached\n\"); }" >theirs 3>&- &
+    wait_until grep -q attached theirs
+    touch stop
+    wait "$recorder" $!
+    assert_equal "$(count app:kinds) $(grep saw theirs)" "1 saw 65535"
+}
