@@ -87,9 +87,3 @@ TRACE_INLINE const char *event_cursor_step(struct event_cursor *cursor,
     *cursor = (struct event_cursor){body + body_size, cursor->end, time, class, body};
     return NULL;
 }
-
-/*
- * Steps over the following events while they have tiny headers and the class of the last one, which
- * is what a hot loop records. It stops early near `limit`. Returns how many there were.
- */
-size_t event_cursor_skip_repeats(struct event_cursor *cursor, const uint8_t *limit);

@@ -9,6 +9,8 @@ struct trace_writer {
     struct trace_directory directory;
     struct trace_schema schema;
     struct map classes_by_key;
+    /* The size of an event with a tiny header and no string, by its first byte; or 0. */
+    uint16_t plain_sizes[256];
     bool metadata_is_current;
     struct lanes lanes;
     struct trace_totals totals;
@@ -110,6 +112,8 @@ bool trace_writer_add_class(struct trace_writer *writer, const struct trace_clas
         *map_slot(&writer->classes_by_key, arena_strdup(&writer->schema.arena, key.data),
                   key.length) = known;
         writer->metadata_is_current = false;
+        if (known->id < COUNT_OF(writer->plain_sizes) >> 2 && !known->has_strings)
+            writer->plain_sizes[TRACE_HEADER_TINY | known->id << 2] = 3 + known->fixed_size;
     }
     *id = known->id;
     return true;
@@ -130,11 +134,32 @@ static bool append(struct trace_writer *writer, struct packet packet, const void
     return is_sound(writer, error);
 }
 
+/* Steps over the events that hot code records, up to `limit`. Returns how many there were. */
+static size_t skip_plain_events(const uint16_t *sizes, struct event_cursor *cursor,
+                                const uint8_t *limit)
+{
+    const uint8_t *next = cursor->next;
+    uint64_t time = cursor->time;
+    size_t count = 0;
+
+    for (ptrdiff_t size; next < limit && (size = sizes[*next]) && size <= limit - next;) {
+        /* While the size stays the same, no step waits for the one before to load it. */
+        do {
+            time = extend_time(time, trace_get_integer(next + 1, 2), 16);
+            next += size;
+            count++;
+        } while (size <= limit - next && sizes[*next] == size);
+    }
+    cursor->next = next;
+    cursor->time = time;
+    return count;
+}
+
 /*
  * Advances over the events of one packet, which ends where it is full or time goes back. Returns
  * what is wrong with the event after them, or NULL.
  */
-static const char *fill_packet(const struct trace_schema *schema, struct event_cursor *cursor,
+static const char *fill_packet(const struct trace_writer *writer, struct event_cursor *cursor,
                                struct packet *packet, uint64_t *event_count)
 {
     struct event_cursor accepted = *cursor;
@@ -147,7 +172,7 @@ static const char *fill_packet(const struct trace_schema *schema, struct event_c
     while (accepted.next < limit) {
         struct event_cursor step = accepted;
 
-        if ((fault = event_cursor_step(&step, schema)))
+        if ((fault = event_cursor_step(&step, &writer->schema)))
             break;
         if (step.class->id == TRACE_LOSS_CLASS || step.time > TRACE_MAX_TICKS)
             fault = "an event has an impossible class or time";
@@ -157,8 +182,7 @@ static const char *fill_packet(const struct trace_schema *schema, struct event_c
             break;
         if (count++ == 0)
             packet->first_time = step.time;
-        else if (step.class == accepted.class)
-            count += event_cursor_skip_repeats(&step, limit);
+        count += skip_plain_events(writer->plain_sizes, &step, limit);
         accepted = step;
     }
     packet->events_size = accepted.next - start;
@@ -178,7 +202,7 @@ enum trace_write_result trace_write_events(struct trace_writer *writer,
         const uint8_t *start = cursor.next;
         struct packet packet = {.origin = *origin};
         uint64_t count;
-        const char *fault = fill_packet(&writer->schema, &cursor, &packet, &count);
+        const char *fault = fill_packet(writer, &cursor, &packet, &count);
 
         if (count > 0 && !append(writer, packet, start, error))
             return TRACE_FAILED;

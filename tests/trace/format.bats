@@ -97,6 +97,13 @@ END
         "$(babeltrace2 --clock-date --clock-gmt trace | cut -c2-30)"
 }
 
+@test "both readers give the same time of day on a clock that has run for weeks" {
+    printf '%s\n' 'frequency 2500000000' 'class a:b' '5000001234567890 a:b' |
+        START_TICKS=5000000987654320 record trace
+    assert_equal "$(sdtkit dump --clock=wall trace)" "2023-11-14T22:13:20.098765428Z app 1/1 a:b"
+    assert_contains "$(babeltrace2 --clock-date --clock-gmt trace)" "[2023-11-14 22:13:20.09876542"
+}
+
 @test "a trace is private, and replaces only a trace, when asked" {
     (umask 0 && printf '%s\n' 'class a:old' '1 a:old' | make-trace trace)
     assert_equal "$(stat -c %a trace trace/* | xargs)" "700 600 600"

@@ -2,8 +2,8 @@
  * usage: make-trace [--replace] TRACE <SCRIPT
  *
  * Writes a trace whose content is known, through the recorder's own writer. Recording starts at
- * tick 0, at 2023-11-14T22:13:20Z, and a tick is a nanosecond. A script has these lines, in whose
- * words %XX is a byte:
+ * 2023-11-14T22:13:20Z, which is tick $START_TICKS or 0, and a tick is a nanosecond. A script has
+ * these lines, in whose words %XX is a byte:
  *
  *   class NAME [shared] [format=TEXT] TYPE:FIELD...   "shared": its events name their thread
  *   thread PID TID NAME [CPU]                         whose buffer the next lines use
@@ -257,7 +257,8 @@ static void run_command(const char *command)
 
 int main(int argc, char **argv)
 {
-    const struct trace_clock clock = {"script", NANOSECONDS_PER_SECOND, 0,
+    const struct trace_clock clock = {"script", NANOSECONDS_PER_SECOND,
+                                      strtoull(getenv("START_TICKS") ?: "0", NULL, 0),
                                       1700000000 * NANOSECONDS_PER_SECOND};
     AUTO_FREE char *line = NULL;
 
