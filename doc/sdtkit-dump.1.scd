@@ -22,7 +22,7 @@ its ID and the thread's, the CPU in brackets if the trace has it, and the probe
 as the tapset's *probestr* spells it.
 
 In a string, control characters and bytes that are not UTF-8 are shown as
-*\\x*_NN_. A null or bad pointer is *<unreadable>*, and *<cut>* follows a string
+*\\xNN*. A null or bad pointer is *<unreadable>*, and *<cut>* follows a string
 of which only the start was recorded.
 
 Where the recorder dropped events, there is an event *sdtkit:lost* with their
@@ -77,7 +77,7 @@ Each line is an object with these members. Later releases may add others.
 	The arguments by name. Integers have all their 64 bits, which some JSON
 	parsers round. A pointer is a string such as *"0x7f00"*, an unreadable string
 	is *null*, and a double that is not finite is *"nan"*, *"inf"* or *"-inf"*.
-	A byte that is not UTF-8 becomes the text *\\x*_NN_.
+	A byte that is not UTF-8 becomes the text *\\xNN*.
 
 *cut*
 	The names of the strings that were cut, if any were.
