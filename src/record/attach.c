@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "record/session.h"
+#include "record/uprobes/uprobes.h"
 
 static bool refuse(pid_t pid, struct error *error)
 {
@@ -36,7 +36,8 @@ bool session_attach(struct session *session, pid_t pid, bool may_use_uprobes, st
         return refuse(pid, error);
     session->pid = status.pid;
     session->is_attached = true;
-    (void)may_use_uprobes;
+    if (may_use_uprobes && uprobes_attach(session))
+        return true;
     if (!tracees_hold(session, session->pid, empty))
         return refuse(pid, error);
     layout_update(session, &(struct update){pid, session->pid, empty, NULL, true});

@@ -101,7 +101,7 @@ static size_t find_instances(struct session *session, const struct update *updat
 
     size_t kept = layout->instances.count;
     VEC_EACH (mapping, &maps->list) {
-        if (!mapping->is_code || mapping->is_shared || !mapping->inode || is_known(layout, mapping))
+        if (!mapping_may_have_probes(mapping) || is_known(layout, mapping))
             continue;
 
         struct object *object = objects_find(&session->objects, update->tid, maps, mapping);

@@ -76,6 +76,11 @@ struct objects {
     struct arena arena;
 };
 
+static inline bool mapping_may_have_probes(const struct mapping *mapping)
+{
+    return mapping->is_code && !mapping->is_shared && mapping->inode;
+}
+
 /* Returns NULL if the mapping is not of an ELF file. */
 struct object *objects_find(struct objects *objects, pid_t pid, const struct maps *maps,
                             const struct mapping *mapping);

@@ -20,6 +20,9 @@ static const struct rule slow_events = {
     "the causes are more threads than buffers, ulimit -v, and numbers at bad addresses"};
 static const struct rule unreadable_operand = {"unreadable-operand", SEVERITY_NOTE,
                                                "An argument is always unreadable", NULL};
+static const struct rule one_process = {
+    "one-process", SEVERITY_NOTE, "Uprobes watch one process",
+    "--breakpoints follows new children and libraries at once, but is slower"};
 static const struct rule no_probes = {"no-probes", SEVERITY_WARNING, "There was nothing to record",
                                       "sdtkit list shows the probes of a program"};
 static const struct rule lost_events = {"lost-events", SEVERITY_WARNING, "Events were dropped",
@@ -33,6 +36,7 @@ struct recording {
     struct model against;
     struct session session;
     struct output output;
+    bool uses_uprobes;
 };
 
 static void found(void *context, struct target *target)
@@ -119,6 +123,9 @@ static void end_trace(struct recording *recording)
     if (session->unbuffered_hits)
         findings_add(findings, &slow_events, NULL, NULL, "%zu event%s took the slower way",
                      session->unbuffered_hits, text_plural(session->unbuffered_hits));
+    if (recording->uses_uprobes)
+        findings_add(findings, &one_process, NULL, NULL, "children of process %d were not recorded",
+                     session->pid);
     shortfalls_add(session, findings);
     report_patterns(recording);
     output_flush(output);
@@ -182,9 +189,11 @@ static bool run(struct recording *recording, struct error *error)
     if (!output_open(&recording->output, options->path, options->replace, &session->clock, error))
         return false;
     describe(recording);
-    return (options->pid ? session_attach(session, options->pid, !options->watch.only_traps, error)
-                         : session_launch(session, &options->watch, error)) &&
-           session_run(session, error);
+    if (options->pid ? !session_attach(session, options->pid, !options->watch.only_traps, error)
+                     : !session_launch(session, &options->watch, error))
+        return false;
+    recording->uses_uprobes = session->source.context;
+    return session_run(session, error);
 }
 
 static void summarise(const struct recording *recording, struct buf *summary)

@@ -15,7 +15,8 @@ enum {
     MAX_STOPS_IN_A_ROW = 64,
 };
 
-static const uint64_t tick = 50 * MILLISECOND, leaving_patience = 2000 * MILLISECOND;
+static const uint64_t tick = 50 * MILLISECOND, source_pause = 5 * MILLISECOND,
+                      leaving_patience = 2000 * MILLISECOND;
 
 bool session_open(struct session *session, struct error *error)
 {
@@ -129,6 +130,9 @@ static void close_session(struct session *session)
 
     session->is_closed = true;
     shared_close(&session->shared);
+    if (session->source.context)
+        session->source.close(session->source.context);
+    session->source.context = NULL;
     tracees_release(&session->tracees);
     for (;;) {
         uint32_t bell = shared_bell(&session->shared);
@@ -184,6 +188,8 @@ bool session_run(struct session *session, struct error *error)
         has_children = reap(session);
         rings_drain(&session->rings, false);
         now = clock_elapsed_nanoseconds(&session->clock);
+        if (session->source.context)
+            session->source.poll(session->source.context, now >= next_tick);
         if (now >= next_tick) {
             next_tick = now + tick;
             if (!session->is_closed)
@@ -198,7 +204,10 @@ bool session_run(struct session *session, struct error *error)
             break;
         if (is_over && !session->is_closed)
             close_session(session);
-        shared_sleep(&session->shared, bell, (!is_over && end < next_tick ? end : next_tick) - now);
+
+        uint64_t pause = (!is_over && end < next_tick ? end : next_tick) - now;
+        shared_sleep(&session->shared, bell,
+                     session->source.context && pause > source_pause ? source_pause : pause);
     }
     if (session->command &&
         read(session->launched, &session->launch_error, sizeof session->launch_error) <= 0)

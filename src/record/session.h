@@ -34,6 +34,14 @@ struct observer {
     void *context;
 };
 
+/* Events that come from the kernel. It cannot ring the bell, so it is polled often. */
+struct source {
+    void (*poll)(void *context, bool is_tick);
+    /* Hands over the last events, and frees the context. */
+    void (*close)(void *context);
+    void *context; /* NULL if there is no source */
+};
+
 /* A process that was not watched, or not to its end. Equal ones are counted together. */
 struct escape {
     char name[16];
@@ -65,6 +73,7 @@ struct session {
     struct rings rings;
     struct layouts layouts;
     struct tracees tracees;
+    struct source source;
     VEC(struct starting) starting; /* their agents have yet to report */
     VEC(struct escape) escapes;
     struct request_watch request_watches[MAX_REQUESTS];

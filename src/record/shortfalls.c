@@ -32,7 +32,8 @@ void shortfalls_add(const struct session *session, struct findings *findings)
         VEC_EACH (target, &object->targets)
             if ((*target)->failure)
                 findings_add(findings, &unwatched_site, &location, (*target)->site->full_name,
-                             "%s at 0x%" PRIx64 " was not watched: %s", (*target)->site->full_name,
-                             (*target)->site->address, (*target)->failure);
+                             "%s at 0x%" PRIx64 " was not fully watched: %s",
+                             (*target)->site->full_name, (*target)->site->address,
+                             (*target)->failure);
     }
 }

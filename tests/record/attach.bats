@@ -59,6 +59,46 @@ finish() {
     finish
 }
 
+@test "root uses uprobes, which see what the other ways see" {
+    need_bpftrace
+    printf '6.10\n%s\n' "$(uname -r)" | sort -C -V || skip "the kernel lacks uprobe_multi"
+    start app wait 1 strings threads 1000 enabled
+    before=$(state_of $subject)
+    record --pid $subject --duration 0.1
+    assert_contains "$stderr" "by uprobe"
+    assert_contains "$stderr" "children of process $subject were not recorded"
+    assert_equal "$(state_of $subject)" "$before"
+
+    rm -r trace
+    sdtkit record -o trace --pid $subject 2>log 3>&- &
+    wait_until has_events
+    assert_equal "$(grep TracerPid /proc/$subject/status)" $'TracerPid:\t0'
+    touch stop
+    wait $!
+    assert_contains "$(events)" "app:kinds(tiny=-5, small=65535, big=-1099511627776, pointer=0xabc0, real=2.500000)"
+    assert_equal "$(events --event app:text | tail -n 9 | sed 's/^app:text(text=//; s/)$//; s/x\{4096\}/4096x/' | tr '\n' '|')" \
+        "plain||<unreadable>|<unreadable>|<unreadable>|<unreadable>|<unreadable>|4096x<cut>|xx|"
+    assert_equal "$(sdtkit dump trace | awk '/first=999,/ { print $3 }' | sort -u | wc -l)" 2
+    assert_readers_agree trace
+}
+
+@test "operands of every form, in a process that is attached to" {
+    need_x86_64
+    need_to_attach
+    build operands operands.c
+    record operands
+    expected=$(events)
+    for way in "" --breakpoints; do
+        rm -rf trace
+        start operands wait
+        sdtkit record -o trace $way --pid $subject 2>log 3>&- &
+        wait_until has_events
+        touch stop
+        wait $!
+        assert_equal "$(events | tail -n 7)" "$expected"
+    done
+}
+
 @test "attaching and leaving again and again never harms busy threads" {
     need_to_attach
     for way in "" --breakpoints; do

@@ -98,6 +98,18 @@ static int place_of(const struct machine *machine, unsigned number)
     return machine->first_place < 0 ? machine->places[number] : machine->first_place + (int)number;
 }
 
+/* On these, the kernel's struct pt_regs starts as the register set does. */
+bool machine_has_uprobes(const struct arch *arch)
+{
+    return find(arch) == machines && !arch->big_endian &&
+           (arch->machine == EM_X86_64 || arch->machine == EM_AARCH64);
+}
+
+int machine_uprobe_offset(int number)
+{
+    return 8 * (number == MACHINE_PC ? machines->pc_place : place_of(machines, number));
+}
+
 bool machine_get(struct machine_state *state, pid_t tid)
 {
     struct iovec set = {state->raw, sizeof state->raw};

@@ -7,12 +7,17 @@
 
 enum {
     MACHINE_REGISTERS = 32,
+    MACHINE_PC = -1,
     MACHINE_MAX_TRAP = 4,
 };
 
 /* Returns the size of a breakpoint, or 0 for a processor that we cannot trace from here. */
 size_t machine_trap(const struct arch *arch, const uint8_t **bytes);
 bool machine_is_stack_pointer(const struct arch *arch, unsigned number);
+
+bool machine_has_uprobes(const struct arch *arch);
+/* Where a uprobe's BPF program finds a register, or MACHINE_PC. */
+int machine_uprobe_offset(int number);
 
 /* A thread in a ptrace stop. */
 struct machine_state {

@@ -1,10 +1,11 @@
 /* Sites as other compilers and assembly programmers leave them, on x86-64. */
 #include <stdio.h>
 #include <sys/sdt.h>
+#include <unistd.h>
 
 int table[3] = {10, 20, 30};
 
-int main(void)
+static void fire(void)
 {
     static const float single = 1.5f;
     volatile long on_stack = -9;
@@ -19,5 +20,15 @@ int main(void)
     __asm__ volatile(STAP_PROBE_ASM(raw, fault, -4@(%%rax) -4@$5) : : "a"(bad));
     __asm__ volatile(STAP_PROBE_ASM(raw, unknown, 8f@%%xmm0 -4@$6) : :);
     // clang-format on
-    return puts("done") < 0;
+}
+
+/* With an argument, it goes on until there is a file named "stop". */
+int main(int argc, char **argv)
+{
+    if (argv[1])
+        fclose(fopen("ready", "w"));
+    do
+        fire();
+    while (argc > 1 && usleep(2000) == 0 && access("stop", F_OK) != 0);
+    return 0;
 }

@@ -1,0 +1,246 @@
+#include "record/uprobes/program.h"
+
+#include "record/arch/machine.h"
+
+enum {
+    RESULT = BPF_REG_0,
+    FIRST = BPF_REG_1,
+    SECOND = BPF_REG_2,
+    THIRD = BPF_REG_3,
+    FOURTH = BPF_REG_4,
+    CONTEXT = BPF_REG_6,
+    SAMPLE = BPF_REG_7,
+    VALUE = BPF_REG_8,
+    LONGEST = BPF_REG_9, /* not 0 if a string did not fit */
+    STACK = BPF_REG_10,
+    SCRATCH = -8,
+};
+
+static void emit(program *out, int code, int to, int from, int offset, int32_t constant)
+{
+    VEC_PUSH(out, (struct bpf_insn){code, to, from, (int16_t)offset, constant});
+}
+
+static void compute(program *out, int operation, int to, int32_t constant)
+{
+    emit(out, BPF_ALU64 | operation | BPF_K, to, 0, 0, constant);
+}
+
+static void combine(program *out, int operation, int to, int from)
+{
+    emit(out, BPF_ALU64 | operation | BPF_X, to, from, 0, 0);
+}
+
+static void point(program *out, int to, int base, int32_t offset)
+{
+    combine(out, BPF_MOV, to, base);
+    compute(out, BPF_ADD, to, offset);
+}
+
+/* `kind` is 0, or BPF_PSEUDO_MAP_... */
+static void set_wide(program *out, int to, int kind, uint64_t value)
+{
+    emit(out, BPF_LD | BPF_DW, to, kind, 0, (int32_t)value);
+    emit(out, 0, 0, 0, 0, (int32_t)(value >> 32));
+}
+
+static void load(program *out, int width, int to, int base, int offset)
+{
+    emit(out, BPF_LDX | BPF_MEM | width, to, base, offset, 0);
+}
+
+static void store(program *out, int width, int base, int offset, int from)
+{
+    emit(out, BPF_STX | BPF_MEM | width, base, from, offset, 0);
+}
+
+static void store_constant(program *out, int width, int base, int offset, int32_t constant)
+{
+    emit(out, BPF_ST | BPF_MEM | width, base, 0, offset, constant);
+}
+
+static void call(program *out, enum bpf_func_id helper)
+{
+    emit(out, BPF_JMP | BPF_CALL, 0, 0, 0, helper);
+}
+
+/* Returns what to give to land(). */
+static size_t skip_if(program *out, int test, int reg, int32_t constant)
+{
+    emit(out, BPF_JMP | test | BPF_K, reg, 0, 0, constant);
+    return out->count;
+}
+
+static void land(program *out, size_t skip)
+{
+    out->items[skip - 1].off = (int16_t)(out->count - skip);
+}
+
+static void leave(program *out)
+{
+    compute(out, BPF_MOV, RESULT, 0);
+    emit(out, BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
+}
+
+/* Without a branch, since each one doubles the verifier's work. */
+static void note_fault(program *out, unsigned number)
+{
+    compute(out, BPF_RSH, RESULT, 63);
+    compute(out, BPF_LSH, RESULT, (int32_t)number);
+    load(out, BPF_W, FIRST, SAMPLE, offsetof(struct sample, faults));
+    combine(out, BPF_OR, FIRST, RESULT);
+    store(out, BPF_W, SAMPLE, offsetof(struct sample, faults), FIRST);
+}
+
+/* Reads from the address in THIRD. Unlike the other helpers, it can wait for a page. */
+static void copy_to_scratch(program *out, int size)
+{
+    store_constant(out, BPF_DW, STACK, SCRATCH, 0);
+    point(out, FIRST, STACK, SCRATCH);
+    compute(out, BPF_MOV, SECOND, size);
+    call(out, BPF_FUNC_copy_from_user);
+}
+
+static void add_register(program *out, int number, int32_t scale)
+{
+    load(out, BPF_DW, FIRST, CONTEXT, machine_uprobe_offset(number));
+    compute(out, BPF_MUL, FIRST, scale);
+    combine(out, BPF_ADD, VALUE, FIRST);
+}
+
+static void evaluate(program *out, const struct target *target, unsigned number)
+{
+    const struct capture_argument *argument = &target->plan.arguments[number];
+    bool moves = target->moving >> number & 1;
+
+    set_wide(out, VALUE, 0, argument->offset - (moves ? target->code.address : 0));
+    if (moves)
+        add_register(out, MACHINE_PC, 1);
+    if (argument->base_mask)
+        add_register(out, argument->base, 1);
+    if (argument->scale)
+        add_register(out, argument->index, argument->scale);
+    if (argument->source == CAPTURE_MEMORY || argument->source == CAPTURE_SURE_MEMORY) {
+        combine(out, BPF_MOV, THIRD, VALUE);
+        copy_to_scratch(out, argument->size);
+        note_fault(out, number);
+        load(out, BPF_DW, VALUE, STACK, SCRATCH);
+    }
+    store(out, BPF_DW, SAMPLE, (int)offsetof(struct sample, operands[number]), VALUE);
+}
+
+static void copy_string(program *out, unsigned number, int32_t offset, int32_t slot_size)
+{
+    /* Its first page, and the page of the last byte that there is room for. */
+    for (int32_t at = 0; at < slot_size; at += slot_size - 1) {
+        point(out, THIRD, VALUE, at < CAPTURE_MAX_STRING ? at : CAPTURE_MAX_STRING);
+        copy_to_scratch(out, 1);
+    }
+    point(out, FIRST, SAMPLE, offset);
+    compute(out, BPF_MOV, SECOND, slot_size);
+    combine(out, BPF_MOV, THIRD, VALUE);
+    call(out, BPF_FUNC_probe_read_user_str);
+    combine(out, BPF_MOV, VALUE, RESULT);
+    note_fault(out, number);
+    compute(out, BPF_AND, VALUE, SHORT_STRING_SLOT);
+    combine(out, BPF_OR, LONGEST, VALUE);
+}
+
+static void reserve(program *out, int32_t size, const struct program_links *links)
+{
+    set_wide(out, FIRST, BPF_PSEUDO_MAP_FD, links->ring);
+    compute(out, BPF_MOV, SECOND, size);
+    compute(out, BPF_MOV, THIRD, 0);
+    call(out, BPF_FUNC_ringbuf_reserve);
+
+    size_t has_room = skip_if(out, BPF_JNE, RESULT, 0);
+    set_wide(out, FIRST, BPF_PSEUDO_MAP_VALUE, links->losses);
+    compute(out, BPF_MOV, SECOND, 1);
+    emit(out, BPF_STX | BPF_ATOMIC | BPF_DW, FIRST, SECOND, 0, BPF_ADD);
+    leave(out);
+    land(out, has_room);
+    combine(out, BPF_MOV, SAMPLE, RESULT);
+}
+
+static void end_sample(program *out, enum bpf_func_id how)
+{
+    combine(out, BPF_MOV, FIRST, SAMPLE);
+    compute(out, BPF_MOV, SECOND, BPF_RB_NO_WAKEUP);
+    call(out, how);
+}
+
+/* The time is at STACK - 16 and the thread's id at STACK - 24. Returns the number of strings. */
+static unsigned fill_sample(program *out, const struct target *target, int32_t slot_size,
+                            const struct program_links *links)
+{
+    const struct capture_plan *plan = &target->plan;
+    int32_t first_slot = (int32_t)offsetof(struct sample, operands[plan->count]), strings = 0;
+
+    for (unsigned i = 0; i < plan->count; i++)
+        strings += !plan->arguments[i].field_size;
+    reserve(out, first_slot + strings * slot_size, links);
+    load(out, BPF_DW, FIRST, STACK, -16);
+    store(out, BPF_DW, SAMPLE, offsetof(struct sample, time), FIRST);
+    load(out, BPF_W, FIRST, STACK, -24);
+    store(out, BPF_W, SAMPLE, offsetof(struct sample, tid), FIRST);
+    store_constant(out, BPF_W, SAMPLE, offsetof(struct sample, site), (int32_t)plan->site);
+    store_constant(out, BPF_W, SAMPLE, offsetof(struct sample, faults), 0);
+    store_constant(out, BPF_W, SAMPLE, offsetof(struct sample, slot_size), slot_size);
+    compute(out, BPF_MOV, LONGEST, 0);
+    for (unsigned i = 0; i < plan->count; i++) {
+        evaluate(out, target, i);
+        if (!plan->arguments[i].field_size) {
+            copy_string(out, i, first_slot, slot_size);
+            first_slot += slot_size;
+        }
+    }
+    return strings;
+}
+
+/* A sample's size is fixed before its strings are seen, so a long one means starting again. */
+static void sample_site(program *out, const struct target *target,
+                        const struct program_links *links)
+{
+    if (fill_sample(out, target, SHORT_STRING_SLOT, links)) {
+        size_t fits = skip_if(out, BPF_JEQ, LONGEST, 0);
+
+        end_sample(out, BPF_FUNC_ringbuf_discard);
+        fill_sample(out, target, LONG_STRING_SLOT, links);
+        land(out, fits);
+    }
+    end_sample(out, BPF_FUNC_ringbuf_submit);
+    leave(out);
+}
+
+/* A thread in another namespace than ours gets the id that it has in the first. */
+static void identify_thread(program *out, const struct program_links *links)
+{
+    set_wide(out, FIRST, 0, links->device);
+    set_wide(out, SECOND, 0, links->inode);
+    point(out, THIRD, STACK, -24);
+    compute(out, BPF_MOV, FOURTH, sizeof(struct bpf_pidns_info));
+    call(out, BPF_FUNC_get_ns_current_pid_tgid);
+
+    size_t is_ours = skip_if(out, BPF_JEQ, RESULT, 0);
+    call(out, BPF_FUNC_get_current_pid_tgid);
+    store(out, BPF_W, STACK, -24, RESULT);
+    land(out, is_ours);
+}
+
+void program_write(program *out, struct target *const *targets, size_t count,
+                   const struct program_links *links)
+{
+    combine(out, BPF_MOV, CONTEXT, FIRST);
+    call(out, BPF_FUNC_ktime_get_ns);
+    store(out, BPF_DW, STACK, -16, RESULT);
+    identify_thread(out, links);
+    combine(out, BPF_MOV, FIRST, CONTEXT);
+    call(out, BPF_FUNC_get_attach_cookie);
+    for (size_t i = 0; i < count; i++) {
+        size_t other = skip_if(out, BPF_JNE, RESULT, (int32_t)targets[i]->plan.site);
+
+        sample_site(out, targets[i], links);
+        land(out, other);
+    }
+    leave(out);
+}

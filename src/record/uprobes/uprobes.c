@@ -1,0 +1,354 @@
+#include "record/uprobes/uprobes.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "record/arch/machine.h"
+#include "record/uprobes/program.h"
+
+enum {
+    RING_SIZE = 32 << 20,
+    UPROBE_MULTI = 48, /* BPF_TRACE_UPROBE_MULTI, of Linux 6.6 */
+    SLOT_SHIFT = 20,
+};
+
+/* Part of union bpf_attr that older headers lack. */
+struct link_attributes {
+    uint32_t program, target, type, flags;
+    uint64_t path, offsets, semaphores, cookies;
+    uint32_t count, uprobe_flags;
+    int32_t pid;
+    uint32_t unused;
+};
+
+struct uprobes {
+    struct session *session;
+    struct program_links links;
+    int process; /* a pidfd */
+    char name[16];
+    size_t page_size;
+    uint64_t *consumed;
+    const uint64_t *produced; /* the samples start a page later */
+    uint64_t lost;
+    VEC(const struct object *) seen;
+    VEC(int) attachments;
+};
+
+static int bpf(enum bpf_cmd command, void *attributes, size_t size)
+{
+    return (int)syscall(SYS_bpf, command, attributes, size);
+}
+
+static int create_map(enum bpf_map_type type, uint32_t key_size, uint32_t value_size,
+                      uint32_t count)
+{
+    union bpf_attr map;
+
+    memset(&map, 0, sizeof map);
+    map.map_type = type;
+    map.key_size = key_size;
+    map.value_size = value_size;
+    map.max_entries = count;
+    return bpf(BPF_MAP_CREATE, &map, sizeof map);
+}
+
+static int load_program(const struct uprobes *uprobes, struct target *const *targets, size_t count)
+{
+    program code = {0};
+    union bpf_attr load;
+
+    program_write(&code, targets, count, &uprobes->links);
+    memset(&load, 0, sizeof load);
+    load.prog_type = BPF_PROG_TYPE_KPROBE;
+    load.expected_attach_type = UPROBE_MULTI;
+    load.prog_flags = BPF_F_SLEEPABLE;
+    load.insns = (uintptr_t)code.items;
+    load.insn_cnt = code.count;
+    load.license = (uintptr_t) "Dual MIT/GPL";
+
+    int fd = bpf(BPF_PROG_LOAD, &load, sizeof load);
+    VEC_FREE(&code);
+    return fd;
+}
+
+/* Returns 0 if the address is not in the file. */
+static uint64_t file_offset(const struct object *object, uint64_t address)
+{
+    VEC_EACH (load, &object->loads)
+        if (address && address - load->p_vaddr < load->p_filesz)
+            return address - load->p_vaddr + load->p_offset;
+    return 0;
+}
+
+static bool link_targets(struct uprobes *uprobes, int file, struct target *const *targets,
+                         size_t count)
+{
+    AUTO_FREE uint64_t *words = xcalloc(3 * count, sizeof *words);
+    AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", file);
+    AUTO_CLOSE loaded = load_program(uprobes, targets, count);
+    struct link_attributes link = {loaded,
+                                   .type = UPROBE_MULTI,
+                                   .path = (uintptr_t)path,
+                                   (uintptr_t)words,
+                                   (uintptr_t)(words + count),
+                                   (uintptr_t)(words + 2 * count),
+                                   count,
+                                   .pid = -1};
+
+    for (size_t i = 0; i < count; i++) {
+        words[i] = file_offset(targets[i]->object, targets[i]->code.address);
+        words[count + i] = file_offset(targets[i]->object, targets[i]->plan.semaphore);
+        words[2 * count + i] = targets[i]->plan.site;
+    }
+
+    /* The kernels that miss all threads but the first are those that do not refuse this pid. */
+    if (loaded < 0 || bpf(BPF_LINK_CREATE, &link, sizeof link) >= 0 || errno != EINVAL)
+        return false;
+    link.pid = uprobes->session->pid;
+
+    int attachment = bpf(BPF_LINK_CREATE, &link, sizeof link);
+    if (attachment >= 0)
+        VEC_PUSH(&uprobes->attachments, attachment);
+    return attachment >= 0;
+}
+
+static bool attach_object(struct uprobes *uprobes, const struct object *object,
+                          const struct mapping *mapping, bool is_late)
+{
+    VEC(struct target *) wanted = {0};
+    bool can_attach = true;
+
+    VEC_EACH (target, &object->targets) {
+        enum semaphore_place place = (*target)->site->semaphore_place;
+
+        if (!(*target)->is_wanted)
+            continue;
+        VEC_PUSH(&wanted, *target);
+        can_attach &= (*target)->code.address && machine_has_uprobes(object->arch) &&
+                      (place == SEMAPHORE_NONE || place == SEMAPHORE_WRITABLE);
+    }
+    if (wanted.count) {
+        AUTO_CLOSE file = mapping_open(uprobes->session->pid, mapping);
+
+        can_attach = can_attach && link_targets(uprobes, file, wanted.items, wanted.count);
+    }
+    VEC_EACH (target, &wanted) {
+        (*target)->ways = can_attach ? WAY_UPROBE : 0;
+        if (is_late)
+            (*target)->failure = can_attach
+                                     ? "its file was loaded later, so its first hits may be missing"
+                                     : "the kernel refused a uprobe";
+    }
+    VEC_FREE(&wanted);
+    return can_attach;
+}
+
+static bool has_seen(const struct uprobes *uprobes, const struct object *object)
+{
+    VEC_EACH (each, &uprobes->seen)
+        if (*each == object)
+            return true;
+    return false;
+}
+
+static bool attach_objects(struct uprobes *uprobes, bool is_late)
+{
+    struct session *session = uprobes->session;
+    AUTO_MAPS maps = {0};
+    char name[16];
+
+    if (!maps_read(&maps, session->pid) || !maps.list.count)
+        return false;
+    proc_name(session->pid, name);
+    if (*name)
+        memcpy(uprobes->name, name, sizeof name);
+    VEC_EACH (mapping, &maps.list) {
+        const struct object *object =
+            mapping_may_have_probes(mapping)
+                ? objects_find(&session->objects, session->pid, &maps, mapping)
+                : NULL;
+
+        if (!object || has_seen(uprobes, object))
+            continue;
+        VEC_PUSH(&uprobes->seen, object);
+        session_announce(session);
+        if (!attach_object(uprobes, object, mapping, is_late) && !is_late)
+            return false;
+    }
+    return true;
+}
+
+/* Plays a sample's strings back as memory: string N is at (N + 1) << SLOT_SHIFT. */
+struct replay {
+    struct capture_memory memory;
+    const char *slots;
+    size_t slot_size;
+};
+
+static size_t read_slot(const struct capture_memory *memory, void *to, uint64_t from, size_t size,
+                        bool is_sure)
+{
+    const struct replay *replay = (const struct replay *)memory;
+    size_t offset = from & ((1 << SLOT_SHIFT) - 1), left = replay->slot_size - offset;
+
+    (void)is_sure;
+    size = size < left ? size : left;
+    memcpy(to, replay->slots + ((from >> SLOT_SHIFT) - 1) * replay->slot_size + offset, size);
+    return size;
+}
+
+static void take_sample(struct uprobes *uprobes, const struct sample *sample)
+{
+    static uint8_t fields[CAPTURE_MAX_SIZE];
+    struct session *session = uprobes->session;
+    struct target *target = session->objects.targets.items[sample->site];
+    struct capture_plan plan = target->plan;
+    struct replay replay = {
+        {read_slot, 0}, (const char *)&sample->operands[plan.count], sample->slot_size};
+    struct hit hit = {
+        target, {session->pid, sample->tid, TRACE_NO_CPU, ""}, sample->time, .fields = fields};
+    struct capture_values values;
+    uint64_t strings = 0;
+
+    for (unsigned i = 0; i < plan.count; i++) {
+        struct capture_argument *argument = &plan.arguments[i];
+        bool is_read = argument->source != CAPTURE_NOTHING && !(sample->faults >> i & 1);
+
+        argument->source = is_read ? CAPTURE_VALUE : CAPTURE_NOTHING;
+        argument->offset =
+            (int64_t)(argument->field_size ? sample->operands[i] : ++strings << SLOT_SHIFT);
+        argument->size = argument->field_size ? argument->size : 8;
+        argument->base_mask = 0;
+        argument->scale = 0;
+    }
+    capture_values(&plan, (uint64_t[MACHINE_REGISTERS]){0}, &replay.memory, &values);
+    hit.unreadable = values.unreadable;
+    hit.size = capture_put_fields(fields, &plan, &values, &replay.memory) - fields;
+    memcpy(hit.origin.name, uprobes->name, sizeof hit.origin.name);
+    session->observer.hit(session->observer.context, &hit);
+}
+
+static void count_losses(struct uprobes *uprobes)
+{
+    const struct ring_consumer *consumer = &uprobes->session->rings.consumer;
+    uint64_t lost = 0;
+    uint32_t key = 0;
+    union bpf_attr lookup;
+
+    memset(&lookup, 0, sizeof lookup);
+    lookup.map_fd = uprobes->links.losses;
+    lookup.key = (uintptr_t)&key;
+    lookup.value = (uintptr_t)&lost;
+    if (bpf(BPF_MAP_LOOKUP_ELEM, &lookup, sizeof lookup) == 0 && lost > uprobes->lost) {
+        consumer->loss(consumer->context,
+                       &(struct trace_origin){uprobes->session->pid, 0, TRACE_NO_CPU, ""},
+                       lost - uprobes->lost);
+        uprobes->lost = lost;
+    }
+}
+
+static void drain(struct uprobes *uprobes)
+{
+    const char *samples = (const char *)uprobes->produced + uprobes->page_size;
+    uint64_t end = __atomic_load_n(uprobes->produced, __ATOMIC_ACQUIRE);
+
+    for (uint64_t position = *uprobes->consumed; position < end;) {
+        const char *record = samples + position % RING_SIZE;
+        uint32_t header = __atomic_load_n((const uint32_t *)record, __ATOMIC_ACQUIRE);
+
+        if (header & BPF_RINGBUF_BUSY_BIT)
+            break;
+        if (!(header & BPF_RINGBUF_DISCARD_BIT))
+            take_sample(uprobes, (const struct sample *)(record + BPF_RINGBUF_HDR_SZ));
+        position += BPF_RINGBUF_HDR_SZ + ((header & ~BPF_RINGBUF_DISCARD_BIT) + 7) / 8 * 8;
+        __atomic_store_n(uprobes->consumed, position, __ATOMIC_RELEASE);
+    }
+    count_losses(uprobes);
+}
+
+static void poll_uprobes(void *context, bool is_tick)
+{
+    struct uprobes *uprobes = context;
+
+    drain(uprobes);
+    if (poll(&(struct pollfd){uprobes->process, POLLIN, 0}, 1, 0) > 0)
+        uprobes->session->has_ended = true;
+    else if (is_tick)
+        attach_objects(uprobes, true);
+}
+
+static void detach(struct uprobes *uprobes)
+{
+    VEC_EACH (attachment, &uprobes->attachments)
+        close(*attachment);
+    VEC_FREE(&uprobes->attachments);
+}
+
+static void uprobes_free(struct uprobes *uprobes)
+{
+    detach(uprobes);
+    if (uprobes->consumed)
+        munmap(uprobes->consumed, uprobes->page_size);
+    if (uprobes->produced)
+        munmap((void *)uprobes->produced, uprobes->page_size + 2 * (size_t)RING_SIZE);
+    close_pointee(&uprobes->links.ring);
+    close_pointee(&uprobes->links.losses);
+    close_pointee(&uprobes->process);
+    VEC_FREE(&uprobes->seen);
+    free(uprobes);
+}
+
+static void close_uprobes(void *context)
+{
+    detach(context);
+    drain(context);
+    uprobes_free(context);
+}
+
+static void *map_ring(int ring, size_t size, int protection, size_t offset)
+{
+    void *memory = mmap(NULL, size, protection, MAP_SHARED, ring, (off_t)offset);
+
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+static bool open_maps(struct uprobes *uprobes)
+{
+    struct program_links *links = &uprobes->links;
+    size_t page = uprobes->page_size = sysconf(_SC_PAGESIZE);
+    struct stat namespace;
+
+    links->losses = create_map(BPF_MAP_TYPE_ARRAY, 4, 8, 1);
+    links->ring = create_map(BPF_MAP_TYPE_RINGBUF, 0, 0, RING_SIZE);
+    if (stat("/proc/self/ns/pid", &namespace) == 0) {
+        links->device = major(namespace.st_dev) << 20 | minor(namespace.st_dev);
+        links->inode = namespace.st_ino;
+    }
+    /* The kernel maps the samples twice over, so that none is split. */
+    uprobes->consumed = map_ring(links->ring, page, PROT_READ | PROT_WRITE, 0);
+    uprobes->produced = map_ring(links->ring, page + 2 * (size_t)RING_SIZE, PROT_READ, page);
+    return links->losses >= 0 && uprobes->consumed && uprobes->produced;
+}
+
+bool uprobes_attach(struct session *session)
+{
+    struct uprobes *uprobes = xcalloc(1, sizeof *uprobes);
+
+    uprobes->session = session;
+    uprobes->process = (int)syscall(SYS_pidfd_open, session->pid, 0);
+    if (open_maps(uprobes) && uprobes->process >= 0 && attach_objects(uprobes, false) &&
+        uprobes->attachments.count) {
+        session->source = (struct source){poll_uprobes, close_uprobes, uprobes};
+        return true;
+    }
+    VEC_EACH (target, &session->objects.targets)
+        (*target)->ways = 0;
+    uprobes_free(uprobes);
+    return false;
+}
