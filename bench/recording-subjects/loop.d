@@ -1,0 +1,3 @@
+provider loop {
+    probe step(int first, int second);
+};
