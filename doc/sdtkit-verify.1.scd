@@ -205,8 +205,9 @@ uses of *$arg*_N_.
 
 *unreadable-operand*
 	libbpf 1.1, bpftrace 0.17 or gdb 13 cannot read an operand; the message
-	says which. None reads a symbol or a float, and libbpf reads no index
-	register. A tracer is named only on processors that it supports.
+	says which. None reads a symbol or a float, libbpf reads no index
+	register, and gdb does not know %r8b to %r15b. A tracer is named only on
+	processors that it supports.
 
 *no-build-id*
 	A binary with probes has no build-id.
@@ -229,6 +230,9 @@ uses of *$arg*_N_.
 *tapset-unchecked*
 	A probe point depends on a macro that is not among the inputs, or on a
 	script's argument.
+
+*tapset-empty*
+	A tapset is an empty file.
 
 *no-binaries*
 	With *--none*, there was no binary to check.

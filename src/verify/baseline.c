@@ -18,8 +18,8 @@
     F(json_object_is_type)                                                                         \
     F(json_object_get_string)                                                                      \
     F(json_object_get_boolean)                                                                     \
-    F(json_object_get_int) F(json_object_array_length) F(json_object_array_get_idx)                \
-        F(json_object_put)
+    F(json_object_get_int)                                                                         \
+    F(json_object_array_length) F(json_object_array_get_idx) F(json_object_put)
 LAZY_LIBRARY(lib, LIBJSON_SONAME, JSON_FUNCTIONS)
 
 #define BLANKS " \t\r\n"

@@ -286,7 +286,9 @@ static void check_script(struct tapset_check *state, const struct script *script
     AUTO_ERROR error = {0};
 
     findings_subject(check->findings, location_label(&script->file->location, &check->arena));
-    if (script->is_parsed && check->is_complete && !state->resolver.is_exhausted) {
+    if (script->is_parsed && !script->file->script.length) {
+        findings_add(check->findings, RULE(TAPSET_EMPTY), &location, NULL, "the tapset is empty");
+    } else if (script->is_parsed && check->is_complete && !state->resolver.is_exhausted) {
         VEC_EACH (probe, &script->tapset.probes)
             check_probe(state, script, probe);
         if (state->resolver.is_exhausted)

@@ -115,6 +115,8 @@ const struct rule verify_rules[RULE_COUNT] = {
     [RULE_TAPSET_UNCHECKED] = {"tapset-unchecked", SEVERITY_WARNING,
                                "A probe point depends on a macro that is not among the files",
                                "name the .stpm file that defines it with --tapset"},
+    [RULE_TAPSET_EMPTY] = {"tapset-empty", SEVERITY_WARNING, "A tapset is an empty file",
+                           "did the command that generates it fail?"},
     [RULE_NO_BINARIES] = {"no-binaries", SEVERITY_WARNING,
                           "With --none, there was no binary to check",
                           "is this the right package or directory?"},

@@ -41,7 +41,9 @@ assert_agrees_with_readelf() {
 
 @test "openjdk-17-jre-headless has 517 probes at 531 sites, and no semaphores" {
     fetch openjdk-17-jre-headless
-    assert_passes "$deb"
+    assert_finds 0 unreadable-operand "$deb"
+    # Its only fault is booleans in registers such as %r13b, which gdb does not know by that name.
+    assert_equal "$(grep warning: <<<"$output" | grep -cvE "@%r[0-9]+b' .* which gdb cannot read")" 0
     assert_contains "$output" "517 probes, 531 sites"
     assert_agrees_with_readelf
     assert_equal "$(sdtkit list --format=json files | jq -s 'map(.semaphore) | max')" 0
@@ -62,8 +64,7 @@ assert_agrees_with_readelf() {
     assert_agrees_with_readelf
     # shellcheck disable=SC2016
     sed -i 's/${\(exec_\)\?prefix}/\/usr/' files/usr/share/systemtap/tapset/sssd.stp
-    run sdtkit verify --root files
-    assert_lacks "$output" "[tapset-variable]"
+    assert_passes --root files
 }
 
 @test "Ruby's tapset needs the link in the development package" {

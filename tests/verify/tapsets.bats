@@ -177,6 +177,11 @@ assert_judged() {
     assert_passes --tapset generated --root root
 }
 
+@test "an empty tapset, as a failed generator leaves, is a warning" {
+    : >"$TAPSETS/test.stp"
+    assert_warns tapset-empty --root root
+}
+
 @test "CRLF, a byte order mark and accents change nothing" {
     printf '\xef\xbb\xbf# caf\xe9\r\nprobe a =\r\n\tprocess ( "/usr/bin/app" ) . mark("stop") { x = "\xc3\xa9" }\r\n' \
         >"$TAPSETS/test.stp"
