@@ -237,6 +237,15 @@ uses of *$arg*_N_.
 *no-binaries*
 	With *--none*, there was no binary to check.
 
+# NOTES
+
+A note does not fail the check, even under *--strict*.
+
+*shifted-code*
+	The code's address and its offset in the file differ by more than those of
+	the first segment. SystemTap 4.8 assumes that they do not, and silently
+	fires no probe. lld and mold need *-z separate-code* to avoid it.
+
 # LIMITS
 
 Input past a limit is refused with status 2. _size_ is that of the package.

@@ -24,7 +24,7 @@
     } while (0)
 
 #define VEC_EACH(item, vec)                                                                        \
-    for (__typeof__(*(vec)->items) *(item) = (vec)->items;                                           \
+    for (__typeof__(*(vec)->items) *(item) = (vec)->items;                                         \
          (item) && (item) < (vec)->items + (vec)->count; (item)++)
 
 #define VEC_FREE(vec)                                                                              \

@@ -68,6 +68,8 @@ struct binary {
     bool is_object;
     bool has_base;
     bool has_semaphore_section;
+    /* A site is further from the first segment in memory than it is in the file. */
+    bool has_shifted_code;
     const char *build_id; /* in hexadecimal, or NULL */
     const char *soname;   /* or NULL */
     VEC(struct site) sites;

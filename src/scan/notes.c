@@ -207,6 +207,10 @@ static void place_in_linked_file(const struct note_reader *reader, struct site *
         site->place = SITE_OUTSIDE_CODE;
     else
         site->place = place_in_section(image, section, address - section->header.sh_addr);
+    if (load && site->place == SITE_ON_NOP &&
+        load->p_vaddr - load->p_offset !=
+            image->loads.items->p_vaddr - image->loads.items->p_offset)
+        reader->binary->has_shifted_code = true;
     if (site->semaphore)
         site->semaphore_place = semaphore_locate(image, site->semaphore + site->bias);
 }

@@ -21,23 +21,20 @@
 #include "scan/library.h"
 #include "scan/stream.h"
 
-#define RPM_FUNCTIONS(F)                                                                           \
-    F(rpmInitCrypto)                                                                               \
-    F(rpmlogSetCallback)                                                                           \
-    F(rpmlogRecMessage)                                                                            \
-    F(rpmtsCreate)                                                                                 \
-    F(rpmtsSetVSFlags)                                                                             \
-    F(rpmtsFree)                                                                                   \
-    F(rpmReadPackageFile)                                                                          \
-    F(headerGet)                                                                                   \
-    F(headerGetString)                                                                             \
-    F(headerIsSource)                                                                              \
-    F(headerFree)                                                                                  \
-    F(rpmtdGetString) F(rpmtdFreeData) F(fdDup) F(Fdopen) F(Fclose) F(rpmDigestInit)               \
-        F(rpmDigestUpdate) F(rpmDigestFinal) F(rpmfilesNew) F(rpmfilesFN) F(rpmfilesFree)          \
-            F(rpmfiNewArchiveReader) F(rpmfiNext) F(rpmfiFN) F(rpmfiFMode) F(rpmfiFSize)           \
-                F(rpmfiFLink) F(rpmfiFLinks) F(rpmfiArchiveHasContent) F(rpmfiArchiveRead)         \
-                    F(rpmfiArchiveClose) F(rpmfiFree)
+// clang-format off
+#define RPM_FUNCTIONS(F) \
+    F(rpmInitCrypto) F(rpmlogSetCallback) F(rpmlogRecMessage) \
+    F(rpmtsCreate) F(rpmtsSetVSFlags) F(rpmtsFree) \
+    F(rpmReadPackageFile) F(headerGet) F(headerGetString) \
+    F(headerIsSource) F(headerFree) F(rpmtdGetString) \
+    F(rpmtdFreeData) F(fdDup) F(Fdopen) \
+    F(Fclose) F(rpmDigestInit) F(rpmDigestUpdate) \
+    F(rpmDigestFinal) F(rpmfilesNew) F(rpmfilesFN) \
+    F(rpmfilesFree) F(rpmfiNewArchiveReader) F(rpmfiNext) \
+    F(rpmfiFN) F(rpmfiFMode) F(rpmfiFSize) \
+    F(rpmfiFLink) F(rpmfiFLinks) F(rpmfiArchiveHasContent) \
+    F(rpmfiArchiveRead) F(rpmfiArchiveClose) F(rpmfiFree)
+// clang-format on
 LAZY_LIBRARY(lib, LIBRPM_SONAME, RPM_FUNCTIONS)
 
 enum {

@@ -42,6 +42,10 @@ static void check_linked(struct check *check, const struct set_file *file,
     if (!binary->build_id)
         findings_add(check->findings, RULE(NO_BUILD_ID), &binary->location, NULL,
                      "there is no build-id");
+    if (binary->has_shifted_code)
+        findings_add(check->findings, RULE(SHIFTED_CODE), &binary->location, NULL,
+                     "its code is shifted between the file and memory, so SystemTap 4.8 fires no "
+                     "probe in it");
     report_folded(check, uses.items, uses.count);
     VEC_FREE(&uses);
 }

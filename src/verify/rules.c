@@ -120,4 +120,9 @@ const struct rule verify_rules[RULE_COUNT] = {
     [RULE_NO_BINARIES] = {"no-binaries", SEVERITY_WARNING,
                           "With --none, there was no binary to check",
                           "is this the right package or directory?"},
+
+    [RULE_SHIFTED_CODE] = {"shifted-code", SEVERITY_NOTE,
+                           "SystemTap 4.8 would put its probes at the wrong offsets in the file",
+                           "lld and mold lay code out this way; link with -Wl,-z,separate-code. "
+                           "gdb and bpftrace are not affected"},
 };

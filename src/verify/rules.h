@@ -39,6 +39,8 @@ enum rule_id {
     RULE_TAPSET_EMPTY,
     RULE_NO_BINARIES,
 
+    RULE_SHIFTED_CODE,
+
     RULE_COUNT
 };
 

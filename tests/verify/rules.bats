@@ -7,7 +7,7 @@ load subjects
         app sound -fuse-ld=$linker -ffunction-sections -Wl,--gc-sections,--build-id
         assert_passes --against "$SUBJECTS/app.d" sound
     done
-    assert_equal "$output" "sdtkit verify: passed: 0 errors, 0 warnings; 3 probes, 3 sites, 1 binary, 0 tapsets"
+    assert_equal "${lines[-1]}" "sdtkit verify: passed: 0 errors, 0 warnings; 3 probes, 3 sites, 1 binary, 0 tapsets"
     classic_app classic
     assert_passes --against="$SUBJECTS/app.d" classic
     strip classic
@@ -344,6 +344,24 @@ END
     assert_contains "$output" "the linker discarded its function"
 }
 
+@test "shifted-code is noted just when stap would probe another byte of the file than the nop" {
+    need_x86_64
+    for flags in -fuse-ld=bfd "-fuse-ld=bfd -no-pie" -fuse-ld={lld,mold}{," -Wl,-z,separate-code"}; do
+        # shellcheck disable=SC2086
+        app subject $flags
+        offset=$(stap_without_kernel -w -p3 -e 'probe process("./subject").mark("done") { exit() }' 2>/dev/null |
+            grep -oP '\.offset=\(loff_t\)\K0x[0-9a-f]+')
+        assert_passes subject
+        if [ "$(od -An -tx1 -j $((offset)) -N3 subject | xargs)" = "90 66 2e" ]; then
+            assert_lacks "$output" "[shifted-code]"
+        else
+            assert_contains "$output" "[shifted-code]"
+            noted=$flags
+        fi
+    done
+    assert_equal "$noted" -fuse-ld=mold
+}
+
 @test "--none: unexpected-probe, unexpected-tapset and no-binaries" {
     stage root
     assert_finds 1 "unexpected-probe unexpected-tapset" --none --root root
@@ -363,7 +381,7 @@ END
     for line in "${lines[@]}"; do
         rule=${line%% *}
         grep -qx "\*$rule\*" "$SRCDIR/doc/sdtkit-verify.1.scd" || fail "$rule is not in the manual"
-        grep -qE "assert_(finds|warns|judged) .*$rule" "$BATS_TEST_DIRNAME"/*.bats || fail "$rule has no test"
+        grep -qE "assert_(finds|warns|judged|contains) .*$rule" "$BATS_TEST_DIRNAME"/*.bats || fail "$rule has no test"
     done
 }
 

@@ -103,12 +103,12 @@ sites_by_sdtkit() {
         [.provider, .name, (.address, .semaphore | hex), (.args | map(.operand) | join(" "))] | join(" ")' | sort
 }
 
-# assert_finds STATUS "RULE..." ARGUMENT...: `sdtkit verify` exits so, with just these rules.
+# assert_finds STATUS "RULE..." ARGUMENT...: `sdtkit verify` exits so, with just these errors and warnings.
 assert_finds() {
     local expected_status=$1 rules=$2
     shift 2
     run "-$expected_status" sdtkit verify "$@"
-    assert_equal "$(sed -n 's/.* \[\([a-z-]*\)\]$/\1/p' <<<"$output" | sort -u | xargs)" "$rules"
+    assert_equal "$(sed -n '/: note: /!s/.* \[\([a-z-]*\)\]$/\1/p' <<<"$output" | sort -u | xargs)" "$rules"
 }
 
 assert_passes() {
