@@ -25,7 +25,7 @@ void trace_free(struct trace *trace);
 const struct call *trace_next(const struct trace *trace, const char *macro,
                               const struct call *previous);
 #define EACH_CALL(call, trace, macro)                                                              \
-    for (const struct call *call = NULL; ((call) = trace_next(trace, macro, call));)
+    for (const struct call *(call) = NULL; ((call) = trace_next(trace, macro, call));)
 
 /* The macro's first call with this first argument, or NULL. */
 const struct call *trace_find(const struct trace *trace, const char *macro, const char *argument);

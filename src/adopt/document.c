@@ -4,8 +4,6 @@
 
 #include "base/file.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 enum {
     MAX_FILE_SIZE = 16 << 20,
 };
@@ -44,9 +42,11 @@ bool document_read(struct document *document, struct arena *arena, const char *p
         return false;
     if (strlen(buf_text(&content)) != content.length)
         return error_set(error, path, "not a text file: it has a NUL byte, as UTF-16 would");
+    if (strchr(buf_text(&content), '\r') && !strchr(buf_text(&content), '\n'))
+        return error_set(error, path, "its lines end in CR alone; save it with LF line ends");
     document->original = arena_strdup(arena, buf_text(&content));
-    if (text_starts_with(document->original, BYTE_ORDER_MARK))
-        document->byte_order_mark = BYTE_ORDER_MARK;
+    document->byte_order_mark = arena_strndup(arena, document->original,
+                                              text_bom_length(document->original, content.length));
     split_lines(document, document->original + strlen(document->byte_order_mark));
     return true;
 }

@@ -330,6 +330,9 @@ END
     echo 'include Makefile.am' >>src/Makefile.am
     refuses
     assert_contains "$stderr" 'src/Makefile.am: error: includes or variables nest more than'
+    printf 'bin_PROGRAMS = demo\r' >src/Makefile.am
+    refuses
+    assert_contains "$stderr" 'src/Makefile.am: error: its lines end in CR alone'
     sed -i /AM_INIT/d configure.ac
     refuses
     assert_contains "$stderr" 'does not use Automake'
