@@ -6,15 +6,17 @@
     SDTKIT_REF: main
     SDT_OPTIONS: ""
     SDT_BASELINE: ""
+    SDT_COVER: ""
   script:
     - command -v git || { apt-get -qq update && apt-get -qq install git; }
     - sdtkit_source=$(mktemp -d)
     - git clone --quiet --depth 1 --branch "$SDTKIT_REF" -- "$SDTKIT_REPOSITORY" "$sdtkit_source"
     - >-
-      "$sdtkit_source/ci/probe-gate" --baseline="$SDT_BASELINE" $SDT_OPTIONS $SDT_PACKAGES
+      "$sdtkit_source/ci/probe-gate" --baseline="$SDT_BASELINE" --cover="$SDT_COVER"
+      $SDT_OPTIONS $SDT_PACKAGES
   artifacts:
     when: always
     paths:
       - sdt-reports/
     reports:
-      junit: sdt-reports/junit.xml
+      junit: sdt-reports/junit*.xml

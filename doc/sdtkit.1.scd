@@ -32,6 +32,21 @@ spec, and checks that what is shipped has them.
 *sdtkit-diff*(1)
 	Fail if a release removes or changes a probe.
 
+*sdtkit-cover*(1)
+	Run a command, and fail if a probe never fires.
+
+*sdtkit-record*(1)
+	Run a command, and write each hit of its probes to a trace.
+
+*sdtkit-dump*(1)
+	Print the events of a trace.
+
+*sdtkit-report*(1)
+	Count and time the events of a trace.
+
+The last four are absent from a build with *--disable-tracing*, and are in the
+package sdtkit-tracing.
+
 Each command takes *--help*. Results go to standard output, and everything else
 to standard error.
 
@@ -54,6 +69,8 @@ to standard error.
 *2*
 	The job could not be done: wrong usage, or input that is unreadable or
 	malformed.
+
+*sdtkit record* exits with the status of its command.
 
 # FILES
 

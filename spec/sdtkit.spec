@@ -1,3 +1,5 @@
+%bcond_without tracing
+
 Name:           sdtkit
 Version:        0.1.0
 Release:        1%{?dist}
@@ -15,6 +17,11 @@ BuildRequires:  pkgconfig(libzstd)
 BuildRequires:  pkgconfig(rpm)
 BuildRequires:  pkgconfig(zlib)
 BuildRequires:  systemtap-sdt-devel
+%if %{with tracing}
+%ifarch x86_64
+BuildRequires:  zydis-devel
+%endif
+%endif
 
 # These are loaded on first use, so rpm cannot find them by itself.
 Requires:       json-c%{?_isa}
@@ -32,11 +39,21 @@ generates the header and the tapset from one provider file, wires them into
 Autoconf, Automake and the spec, and fails the build when a shipped probe is
 missing or broken.
 
+%if %{with tracing}
+%package tracing
+Summary:        Prove that static probes fire, and record them, without root
+Requires:       %{name}%{?_isa} = %{version}-%{release}
+
+%description tracing
+The commands cover, record, dump and report of sdtkit. They work on any program
+that has static probes, with no daemon and no kernel module.
+%endif
+
 %prep
 %autosetup
 
 %build
-%configure --enable-systemtap
+%configure --enable-systemtap %{!?with_tracing:--disable-tracing}
 %make_build
 
 %install
@@ -53,10 +70,25 @@ missing or broken.
 %dir %{_datadir}/aclocal
 %{_datadir}/aclocal/sdtkit.m4
 %{_datadir}/sdtkit/
-%{_mandir}/man1/sdtkit*.1*
+%{_mandir}/man1/sdtkit.1*
+%{_mandir}/man1/sdtkit-diff.1*
+%{_mandir}/man1/sdtkit-dtrace.1*
+%{_mandir}/man1/sdtkit-gen.1*
+%{_mandir}/man1/sdtkit-init.1*
+%{_mandir}/man1/sdtkit-list.1*
+%{_mandir}/man1/sdtkit-verify.1*
 %{_prefix}/lib/rpm/fileattrs/sdtkit.attr
 %{_prefix}/lib/rpm/macros.d/macros.sdtkit
 %{_prefix}/lib/rpm/sdtkit.prov
+
+%if %{with tracing}
+%files tracing
+%{_libexecdir}/sdtkit/
+%{_mandir}/man1/sdtkit-cover.1*
+%{_mandir}/man1/sdtkit-dump.1*
+%{_mandir}/man1/sdtkit-record.1*
+%{_mandir}/man1/sdtkit-report.1*
+%endif
 
 %changelog
 * Sat Jan 02 2027 The sdtkit authors - 0.1.0-1

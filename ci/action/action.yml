@@ -10,8 +10,11 @@ inputs:
   baseline:
     description: An earlier package or probes.json, whose probes must all still be there
     default: ""
+  cover:
+    description: A shell command, such as make check, during which every probe must fire
+    default: ""
   reports:
-    description: The directory for junit.xml, probes.sarif and probes.json
+    description: The directory for the reports
     default: sdt-reports
 runs:
   using: composite
@@ -22,7 +25,8 @@ runs:
         SDT_PACKAGES: ${{ inputs.packages }}
         SDT_OPTIONS: ${{ inputs.options }}
         SDT_BASELINE: ${{ inputs.baseline }}
+        SDT_COVER: ${{ inputs.cover }}
         SDT_REPORTS: ${{ inputs.reports }}
       run: >-
         "$GITHUB_ACTION_PATH/../probe-gate" --baseline="$SDT_BASELINE" --reports="$SDT_REPORTS"
-        $SDT_OPTIONS $SDT_PACKAGES
+        --cover="$SDT_COVER" $SDT_OPTIONS $SDT_PACKAGES

@@ -22,7 +22,8 @@
 #     directory. HEADER and FILE.stp.in are generated into the source tree: commit them, and only
 #     people who change FILE.d need sdtkit. `make sdtkit-update` generates them on demand.
 #     `make install` installs the tapset, and any hand-written TAPSETS, with the installed paths
-#     in place of @SDTKIT_BINARY@. `make installcheck` fails if a probe is missing.
+#     in place of @SDTKIT_BINARY@. `make installcheck` fails if a probe is missing, and
+#     `make sdtkit-cover` if one never fires during `make check`.
 #     GEN-FLAGS, such as -C, go to `sdtkit gen`.
 #
 # SDTKIT_PROG_DTRACE
@@ -146,7 +147,7 @@ sdtkit_helper = cd $(top_builddir) && SDTKIT="$(SDTKIT)" $(SHELL) .sdtkit/helper
 sdtkit_object_lists = $(patsubst %_SOURCES,%_OBJECTS,$(filter %_SOURCES,$(.VARIABLES)))
 sdtkit_objects = $(foreach list,$(sdtkit_object_lists),$($(list)))
 DISTFILES += $(sdtkit_written) $(sdtkit_generated)
-.PHONY: sdtkit-update sdtkit-distclean
+.PHONY: sdtkit-update sdtkit-cover sdtkit-distclean
 $(sdtkit_objects) all-am all-recursive distdir: $(sdtkit_dir)/stamp
 $(sdtkit_dir)/stamp: $(sdtkit_written) $(sdtkit_generated) $(sdtkit_dir)/sdtkit-config.h
 	@$(sdtkit_helper) refresh
@@ -155,6 +156,9 @@ $(sdtkit_dir)/sdtkit-config.h:
 	cd $(top_builddir) && $(SHELL) ./config.status sdtkit
 sdtkit-update:
 	@$(sdtkit_helper) update
+sdtkit-cover: $(sdtkit_dir)/stamp
+	@$(am__make_dryrun) && exit; export MAKE="$(MAKE) $(AM_MAKEFLAGS)"; \
+	$(sdtkit_helper) cover $(SDTKIT_COVER_FLAGS)
 distclean-generic: sdtkit-distclean
 sdtkit-distclean:
 	rm -rf $(sdtkit_dir)
@@ -403,8 +407,21 @@ check_by_name() {
     echo "$source: the probes are in place"
 }
 
+cover_options() {
+    printf '%s ' "$flags --against=$source"
+}
+
 mode=$1
 case $mode in
+cover)
+    [ "$probes" = yes ] || fail "error: probes are off; run configure with --enable-systemtap"
+    have_sdtkit || fail "error: make sdtkit-cover needs '$SDTKIT', which is not installed"
+    shift
+    set -- "$@" -- sh -c 'cd "$0" && $MAKE check' "$PWD"
+    options=$(each_provider cover_options)
+    cd "$srcdir"
+    eval "exec $SDTKIT cover $options"' "$@"'
+    ;;
 configure)
     each_provider wire
     if [ "$probes" = yes ]; then switch=1; else switch=0; fi

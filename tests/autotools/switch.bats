@@ -128,6 +128,23 @@ setup() {
     cmp probes.h "$SRCDIR/heapsort/probes.h"
 }
 
+@test "make sdtkit-cover and heapsort's own test fail if a probe is there but never fires" {
+    mkdir build && cd build
+    ../configure -q
+    run -2 make -s sdtkit-cover
+    assert_contains "$output" "probes are off"
+    ../configure -q --enable-systemtap
+    make -s sdtkit-cover TESTS=sorts.test
+    run -0 make -s check
+    assert_contains "$output" "PASS: fires.test"
+    sed -i 's/HEAPSORT_OUTPUT_DONE/if (heap->count > 99) &/' ../heapsort.c
+    run -2 make -s sdtkit-cover TESTS=sorts.test
+    assert_contains "$(grep error: <<<"$output")" heapsort:output_done
+    make -s sdtkit-cover TESTS=sorts.test SDTKIT_COVER_FLAGS="--allow-missing '*:output_done'"
+    run -2 make -s check
+    assert_contains "$output" "FAIL: fires.test"
+}
+
 @test "make sdtkit-update regenerates on demand, and make alone does not" {
     ./configure -q
     echo '/* as another version wrote it */' >>probes.h

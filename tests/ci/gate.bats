@@ -67,6 +67,15 @@ yaml() {
     done
 }
 
+@test "--cover fails if a shipped probe never fires, or the command fails" {
+    rpm2cpio good.rpm | cpio --quiet -id
+    run -0 gate --against probes.d --cover 'echo 3 2 1 | usr/bin/heapsort' good.rpm
+    run -1 gate --against probes.d --cover 'echo 3 2 1 | usr/bin/heapsort; false' good.rpm
+    run -1 gate --against probes.d --cover 'echo 1 | usr/bin/heapsort' good.rpm
+    assert_contains "$(xmllint --xpath //failure sdt-reports/junit-cover.xml)" heapsort:heap_place
+    run -0 gate --allow-missing '*:heap_place' --cover 'echo 1 | usr/bin/heapsort' good.rpm
+}
+
 @test "nothing to check is never a pass, and leaves no earlier report" {
     gate good.rpm
     run -2 gate --strict
@@ -92,6 +101,7 @@ yaml() {
     run -0 with 'packages=g*.rpm' 'options=--strict --against probes.d'
     [ -s sdt-reports/junit.xml ]
     run -1 with packages=fewer.tar.gz baseline=good.rpm
+    run ! with packages=good.rpm 'cover=exit 3'
     # shellcheck disable=SC2016
     run -2 with 'packages=$(touch ran)'
     [ ! -e ran ]
@@ -109,6 +119,7 @@ yaml() {
         env "${defaults[@]}" TMPDIR="$PWD" SDTKIT_REPOSITORY="file://$PWD/repository" "$@" sh -e job
     }
     run -0 job SDT_PACKAGES='g*.rpm'
-    xmllint --noout "$(yaml "$template" '.".sdtkit-gate".artifacts.reports.junit')"
+    assert_equal "$(compgen -G "$(yaml "$template" '.".sdtkit-gate".artifacts.reports.junit')")" \
+        sdt-reports/junit.xml
     run -1 job SDT_PACKAGES=fewer.tar.gz SDT_OPTIONS='--against probes.d'
 }
