@@ -46,8 +46,8 @@ struct coverage {
 
 static bool is_system_file(const char *path)
 {
-    static const char *const directories[] = {"/bin/",     "/sbin/",     "/lib",
-                                              "/usr/bin/", "/usr/sbin/", "/usr/lib"};
+    static const char *const directories[] = {"/bin/",   "/sbin/",    "/lib/",      "/lib32/",
+                                              "/lib64/", "/usr/bin/", "/usr/sbin/", "/usr/lib"};
 
     for (size_t i = 0; i < COUNT_OF(directories); i++)
         if (text_starts_with(path, directories[i]))

@@ -29,63 +29,93 @@ static struct code read_code(const struct image *image, uint64_t address)
     return code;
 }
 
-static void take_symbol(struct object *object, const struct image *image, const char *name,
-                        uint64_t address)
+static void take_definition(struct object *object, const struct image *image, const char *name,
+                            uint64_t address)
 {
     static const char *const hooks[HOOK_COUNT] = {"_dl_debug_state", "execve", "execveat",
                                                   "fexecve", "syscall"};
 
-    for (size_t i = 0; i < HOOK_COUNT && address; i++)
+    for (size_t i = 0; i < HOOK_COUNT; i++)
         if (*name == *hooks[i] && !strcmp(name, hooks[i]))
             object->hooks[i] = read_code(image, address);
-    if (address && !strcmp(name, "_r_debug"))
+    if (!strcmp(name, "_r_debug"))
         object->loader_state = address + offsetof(struct r_debug, r_state);
-    object->uses_brk |= !address && (!strcmp(name, "sbrk") || !strcmp(name, "brk"));
-    object->checks_leaks |= !strcmp(name, "__asan_init") || !strcmp(name, "__lsan_do_leak_check");
 }
 
-static void read_symbols(struct object *object, const struct image *image, const char *table_name)
+/* A GNU hash table puts the imports first, so a large library costs little if they are enough. */
+static void read_symbols(struct object *object, const struct image *image, const char *table_name,
+                         bool definitions_too)
 {
     const struct section *table = image_section(image, table_name);
+    bool may_stop = !definitions_too && image_section(image, ".gnu.hash");
     const char *name;
     GElf_Sym symbol;
     size_t section;
 
-    for (size_t i = 1; table && image_symbol(image, table, i, &symbol, &name, &section); i++)
-        if (name && strchr("_befs", name[0]) && name[0] && name[1] != 'Z')
-            take_symbol(object, image, name, section ? symbol.st_value : 0);
+    for (size_t i = 1; table && image_symbol(image, table, i, &symbol, &name, &section); i++) {
+        if (section && may_stop && GELF_ST_BIND(symbol.st_info) != STB_LOCAL)
+            break;
+        if (name && section && definitions_too)
+            take_definition(object, image, name, symbol.st_value);
+        else if (name && !section)
+            object->uses_brk |= !strcmp(name, "sbrk") || !strcmp(name, "brk");
+    }
 }
 
-/* Returns whether it is linked against anything. */
-static bool read_dynamic(struct object *object, const struct image *image, const char **soname)
+struct linkage {
+    const char *soname; /* or "" */
+    bool is_program;
+    bool has_needs;
+};
+
+static struct linkage read_dynamic(struct object *object, const struct image *image)
 {
     const struct section *section = image_section(image, ".dynamic");
     Elf_Data *data = section ? elf_getdata(section->handle, NULL) : NULL;
-    bool has_needs = false;
+    struct linkage linkage = {"", image->type == ET_EXEC, false};
     GElf_Dyn entry;
 
     for (int i = 0; data && gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; i++) {
-        has_needs |= entry.d_tag == DT_NEEDED;
+        const char *soname = entry.d_tag == DT_SONAME
+                                 ? elf_strptr(image->elf, section->header.sh_link, entry.d_un.d_val)
+                                 : NULL;
+
+        linkage.soname = soname ? soname : linkage.soname;
+        linkage.is_program |= entry.d_tag == DT_FLAGS_1 && entry.d_un.d_val & DF_1_PIE;
+        linkage.has_needs |= entry.d_tag == DT_NEEDED;
         object->relocates_its_code |=
             entry.d_tag == DT_TEXTREL || (entry.d_tag == DT_FLAGS && entry.d_un.d_val & DF_TEXTREL);
-        if (entry.d_tag == DT_SONAME)
-            *soname = elf_strptr(image->elf, section->header.sh_link, entry.d_un.d_val);
     }
-    return has_needs;
+    return linkage;
+}
+
+/* gcc's runtime is a library, and clang's is part of the program. */
+static bool has_leak_checker(const struct image *image, struct linkage linkage)
+{
+    static const char function[] = "__lsan_do_leak_check";
+    const struct section *names = image_section(image, ".dynstr");
+
+    return (linkage.is_program || strstr(linkage.soname, "san")) && names &&
+           names->header.sh_type == SHT_STRTAB &&
+           memmem(image->bytes + names->header.sh_offset, names->header.sh_size, function,
+                  sizeof function);
 }
 
 static void read_traits(struct object *object, const struct image *image)
 {
-    const char *soname = NULL;
-    bool is_static = !read_dynamic(object, image, &soname) && !soname;
+    struct linkage linkage = read_dynamic(object, image);
+    bool is_static = linkage.is_program && !linkage.has_needs;
+    bool is_libc = text_starts_with(linkage.soname, "libc.so");
 
-    read_symbols(object, image, ".dynsym");
+    /* A loader needs nothing, and musl's is its C library too. */
+    read_symbols(object, image, ".dynsym", is_libc || (!linkage.has_needs && !linkage.is_program));
     object->is_loader = object->hooks[HOOK_LOADER].address;
-    if (is_static && !object->is_loader)
-        read_symbols(object, image, ".symtab");
-    if (!object->is_loader && !(soname && text_starts_with(soname, "libc.so")))
+    if (is_static)
+        read_symbols(object, image, ".symtab", true);
+    if (!object->is_loader && !is_libc)
         memset(&object->hooks[HOOK_EXECVE], 0, (HOOK_COUNT - HOOK_EXECVE) * sizeof(struct code));
-    object->uses_brk |= is_static && !object->is_loader && image_section(image, ".tdata");
+    object->uses_brk |= is_static;
+    object->checks_leaks = has_leak_checker(image, linkage);
     object->bypasses_libc = image_section(image, ".go.buildinfo");
     object->handles_faults = object->bypasses_libc || image_section(image, ".gcc_except_table");
 }

@@ -1,6 +1,8 @@
 /* Hands rings out to threads, and empties them. See runtime/ring.h. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "record/shared.h"
 #include "trace/schema.h"
 

@@ -59,7 +59,7 @@ bool shared_open(struct shared *shared, const struct shared_options *options, bo
     size_t image_size;
     const void *image = options->only_traps ? NULL : jump_agent_image(&image_size);
 
-    *shared = (struct shared){.code_segment = -1, .ring_segment = -1, .owner = geteuid()};
+    *shared = (struct shared){.code_segment = -1, .ring_segment = -1};
     shared->control = create_segment(sizeof *shared->control, 0600, &shared->control_segment);
     if (!shared->control ||
         (image && !(shared->code = create_segment(image_size, 0700, &shared->code_segment))) ||
@@ -80,26 +80,6 @@ bool shared_open(struct shared *shared, const struct shared_options *options, bo
     control->discard = options->discard;
     control->uses_counter = uses_counter;
     control->has_thread_pointer = machine_has_thread_pointer();
-    return true;
-}
-
-bool shared_grant(struct shared *shared, uid_t user)
-{
-    const int segments[] = {shared->code_segment, shared->control_segment, shared->ring_segment};
-    struct shmid_ds status;
-
-    if (user == geteuid() || user == shared->owner)
-        return true;
-    if (geteuid() != 0)
-        return false;
-    for (size_t i = 0; i < COUNT_OF(segments) && segments[i] >= 0; i++) {
-        if (shmctl(segments[i], IPC_STAT, &status) != 0)
-            return false;
-        status.shm_perm.uid = user;
-        if (shmctl(segments[i], IPC_SET, &status) != 0)
-            return false;
-    }
-    shared->owner = user;
     return true;
 }
 

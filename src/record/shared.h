@@ -1,8 +1,6 @@
 /* The recorder's side of the memory that it shares with agents. See runtime/protocol.h. */
 #pragma once
 
-#include <sys/types.h>
-
 #include "base/error.h"
 #include "runtime/protocol.h"
 
@@ -24,13 +22,10 @@ struct shared {
     int control_segment;
     int ring_segment;
     void *code;
-    uid_t owner;
 };
 
 bool shared_open(struct shared *shared, const struct shared_options *options, bool uses_counter,
                  struct error *error);
-/* Lets this user's processes attach. Only root can give the memory away. */
-bool shared_grant(struct shared *shared, uid_t user);
 
 /* Take the bell before looking for work, so that the sleep cannot miss a later ring. */
 uint32_t shared_bell(const struct shared *shared);

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "record/session.h"
+#include "record/requests.h"
 #include "record/traps.h"
 
 enum {
@@ -175,7 +175,10 @@ void tracees_set_layout(struct tracees *tracees, pid_t pid, const struct layout 
         process->layout = layout;
 }
 
-/* The agent makes system calls that a filter of the program's own might punish. */
+/*
+ * The agent makes system calls that a filter of the program's own might punish, and another user
+ * must not be given the memory that holds everyone's events.
+ */
 static bool can_have_agent(struct session *session, pid_t pid, const struct proc_status *status)
 {
     static struct proc_status own;
@@ -183,13 +186,14 @@ static bool can_have_agent(struct session *session, pid_t pid, const struct proc
     if (!own.pid)
         proc_status(getpid(), &own);
     return session->shared.code_segment >= 0 && status->seccomp_filters == own.seccomp_filters &&
-           proc_shares_ipc(pid) && shared_grant(&session->shared, status->user);
+           proc_shares_ipc(pid) && status->user == own.user;
 }
 
 static void handle_exec(struct session *session, pid_t pid)
 {
     struct tracees *tracees = &session->tracees;
     struct proc_status status;
+    AUTO_FREE char *program = xasprintf("/proc/%d/exe", pid);
     unsigned long former_tid = 0;
 
     ptrace(PTRACE_GETEVENTMSG, pid, NULL, &former_tid);
@@ -201,6 +205,8 @@ static void handle_exec(struct session *session, pid_t pid)
             forget(tracees, task);
     }
     rings_reclaim(&session->rings, pid);
+    if (!session->is_closed && gains_privileges(program))
+        session_escape(session, pid, NULL, "it is set-user-ID, and ran without its privileges");
     if (session->is_closed || !proc_status(pid, &status)) {
         detach(tracees, pid, 0);
     } else if (can_have_agent(session, pid, &status) &&

@@ -9,18 +9,19 @@ struct threads threads;
 void buffers_attach(void)
 {
     const struct control *control = agent.control;
+    uint64_t size = control->ring_count * (control->ring_size + RING_SPARE);
     struct rlimit space = {0};
 
-    /* Under a limit on address space, what the rings took the program would lack. */
+    /* Under a tight limit on address space, what the rings took the program would lack. */
     SYSCALL(getrlimit, RLIMIT_AS, &space);
-    if (agent.ring_data || space.rlim_cur != RLIM_INFINITY ||
+    if (agent.ring_data || space.rlim_cur / 64 < size ||
         SYSCALL(madvise, &threads, sizeof threads, MADV_WIPEONFORK) < 0)
         return;
 
     long data = SYSCALL(shmat, control->ring_segment, NULL, 0);
     if (data < 0)
         return;
-    SYSCALL(madvise, data, control->ring_count * (control->ring_size + RING_SPARE), MADV_DONTDUMP);
+    SYSCALL(madvise, data, size, MADV_DONTDUMP);
     agent.ring_mask = control->ring_size - 1;
     agent.ring_data = (uint8_t *)data; // NOLINT(performance-no-int-to-ptr)
     agent.is_fast = control->uses_counter && control->has_thread_pointer;

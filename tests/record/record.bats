@@ -146,12 +146,12 @@ raw:unknown(arg1=<unreadable>, arg2=6)"
     done
 }
 
-@test "root follows a child that becomes another user" {
+@test "root follows a child that becomes another user, and shares no memory with it" {
     [ "$(id -u)" = 0 ] || skip "needs root"
     become_ordinary
-    record "${as_user[@]}" ./app ticks 5
+    record "${as_user[@]}" ./app ticks 5 exec cat /proc/self/maps
     assert_equal "$(count app:tick)" 5
-    assert_lacks "$stderr" breakpoint
+    assert_lacks "$output" SYSV
 }
 
 @test "32-bit programs take the slower way" {

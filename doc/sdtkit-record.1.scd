@@ -1,0 +1,95 @@
+sdtkit-record(1)
+
+# NAME
+
+sdtkit-record - write each hit of a program's static probes to a trace
+
+# SYNOPSIS
+
+*sdtkit record* *-o* _trace_ [_option_]... *--* _command_ [_argument_]...
+
+*sdtkit record* *-o* _trace_ [_option_]... *--pid* _pid_
+
+# DESCRIPTION
+
+Runs the command and records every hit of every SystemTap SDT probe in it and
+its descendants, with its time, process, thread and arguments. It needs no root,
+no daemon and no relinking. Recording ends when the command does.
+
+The trace is a CTF 1.8 directory that only its owner can read. See
+*sdtkit-dump*(1) and *sdtkit-report*(1).
+
+Arguments have names and types if the binary was built with *sdtkit-gen*(1), or
+*--against* declares them. Otherwise they are numbers called arg1 to arg12.
+Strings are cut, and marked so, after 4096 bytes. A string or a number at a bad
+address is recorded as unreadable.
+
+A summary on standard error gives the number of events, how each site was
+recorded, and any process or site that was not.
+
+# OPTIONS
+
+*-o*, *--output* _trace_
+	The directory to write. It must be new or empty.
+
+*-f*, *--force*
+	Replace _trace_ if it is a trace. Nothing else is ever removed.
+
+*--probes* _glob_
+	Record only the probes whose _provider_:_probe_ matches. May be repeated.
+
+*--against* _file.d_
+	Take names and types from this provider file. May be repeated.
+
+*-C*, *-I* _directory_, *-D* _name_[=_value_]
+	Read provider files as *sdtkit-gen*(1) does with these options.
+
+*-p*, *--pid* _pid_
+	Record a running process until it ends, *--duration* has passed, or
+	sdtkit is interrupted, and then leave it as it was. A user who may load
+	BPF programs gets uprobes, which record only that process, and drop and
+	count events that sdtkit cannot keep up with. Others get breakpoints,
+	which also follow its new children.
+
+*--duration* _seconds_
+	Stop recording after this long. A command goes on, and is waited for.
+
+*--discard*
+	When a thread's buffer is full, drop its events and count them in the
+	trace. By default the thread waits.
+
+*--buffer-size* _size_
+	Of each thread's buffer: a power of two from 128K to 256M. The default is
+	1M. Above that there are fewer buffers than 256, but at least 16.
+
+*--breakpoints*
+	Use only *ptrace*(2). This is far slower, but adds no code to a process
+	and makes no system call in it.
+
+# SIGNALS
+
+SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1 and SIGUSR2 are passed to the command.
+With *--pid* they end the recording. If sdtkit is killed, the program goes on
+and the trace so far can be read.
+
+# EXIT STATUS
+
+The command's, or 128 plus the signal that killed it; 127 if it was not found
+and 126 if it could not be run. If that would be 0 but the trace could not be
+written in full, as when the disk fills, the status is 2.
+
+# EXAMPLES
+
+Time a program's phases:
+
+	sdtkit record -o sort.trace -- ./heapsort <numbers++
+sdtkit report sort.trace
+
+Watch a server's queries for ten seconds:
+
+	sdtkit record -o queries --probes 'postgresql:query\_\_\*' --duration 10 --pid 4242
+
+# SEE ALSO
+
+*sdtkit*(1), *sdtkit-cover*(1), *sdtkit-dump*(1), *sdtkit-report*(1).
+_recording.md_ explains how programs are watched, and the limits.

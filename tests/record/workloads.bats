@@ -1,0 +1,96 @@
+# Debian's own programs, doing real work alone and recorded.
+# shellcheck disable=SC2016,SC2154
+
+load ../lib/common
+load ../lib/trace
+load subjects
+
+setup_file() {
+    command -v dpkg >/dev/null || skip "the subjects are Debian's packages"
+    build_subjects
+    POSTGRES=$(dirname "$(find /usr/lib/postgresql -name pgbench | sort -V | tail -n 1)")
+    export POSTGRES
+}
+
+# assert_mostly_fast PROVIDER COMMAND...: nine in ten of its sites take the fast path.
+assert_mostly_fast() {
+    local sites fast
+    record --probes "$1:*" "${@:2}"
+    read -r sites fast < <(sed -n 's/.*; \([0-9]*\) sites: \([0-9]*\) in process.*/\1 \2/p' <<<"$stderr")
+    [ "$sites" -ge 8 ] && [ $((10 * fast)) -ge $((9 * sites)) ] || fail "$stderr"
+}
+
+@test "the sites of PostgreSQL, Python, Ruby and PHP take the fast path" {
+    need_x86_64
+    # Where a jump can land depends on where things are loaded, which changes with each run.
+    for _ in 1 2 3 4 5; do
+        assert_mostly_fast postgresql "$POSTGRES/postgres" --version
+        assert_mostly_fast python /usr/bin/python3 -c pass
+        assert_mostly_fast ruby ruby --disable-gems -e nil
+        assert_mostly_fast php php -n -r ';'
+    done
+}
+
+@test "Ruby and PHP compute the same, and each call is recorded" {
+    echo 'provider ruby { probe method__entry(const char *class_name, const char *method, const char *file, int line); };' >ruby.d
+    record --against ruby.d --probes 'ruby:*' ruby --disable-gems -e \
+        'TracePoint.new {}.enable; def fib(n) = n < 2 ? n : fib(n - 1) + fib(n - 2); begin; raise "x"; rescue; p fib(15); end'
+    assert_equal "$output $(events | grep -c 'class_name=Object, method=fib, file=-e, line=1')" "610 1973"
+    assert_readers_agree trace
+    USE_ZEND_DTRACE=1 record php -n -r \
+        'function fib($n) { return $n < 2 ? $n : fib($n - 1) + fib($n - 2); } try { throw new Error; } catch (Error) { echo fib(15); }'
+    assert_equal "$output $(count php:function__entry) $(count php:exception__caught)" "610 1973 1"
+    assert_readers_agree trace
+}
+
+@test "Python's own tests give the same results" {
+    suite=(/usr/bin/python3 -m unittest -v test.test_{gc,generators,exceptions,thread,threadsignals,fork1,fcntl,mmap,resource,select,epoll,popen}
+        test.test_posix.TestPosixSpawn test.test_signal.{PosixTests,PendingSignalsTests,RaiseSignalTest})
+    results() { grep -E ' \.\.\. |^(OK|FAILED)' | sed 's/0x[0-9a-f]*//g'; }
+    alone=$("${suite[@]}" 2>&1 | results)
+    [ "$(grep -c 'ok$' <<<"$alone")" -gt 300 ]
+    run timeout 600 sdtkit record -o trace "${suite[@]}"
+    assert_equal "$(results <<<"$output")" "$alone"
+    assert_contains "${lines[-1]}" " 0 lost"
+    assert_lacks "$output" "[untraced-process]"
+    [ "$(count python:line)" -gt 1000000 ]
+    babeltrace2 -o dummy trace
+}
+
+@test "Python's counts and values are what bpftrace sees" {
+    need_bpftrace
+    python=$PWD/python
+    cp /usr/bin/python3 "$python"
+    echo 'provider python { probe line(const char *file, const char *function, int line); };' >python.d
+    printf 'def fib(n):\n    return n if n < 2 else fib(n - 1) + fib(n - 2)\nfib(12)\n' >fib.py
+    export PYTHONHASHSEED=0 PYTHONHOME=/usr
+    record --against python.d --probes python:line "$python" -S fib.py
+    bpftrace -q -c "$python -S fib.py" -e "usdt:$python:python:line { @[str(arg1), arg2] = count(); }" >theirs
+    assert_equal "$(sdtkit dump --format=json trace | jq -r '"@[\(.args.function), \(.args.line)]:"' | sort | uniq -c |
+        sed 's/^ *\([0-9]*\) \(.*\)/\2 \1/' | sort)" "$(grep '^@' theirs | sort)"
+    assert_contains "$(cat theirs)" "@[fib, 2]: 465"
+}
+
+@test "pgbench against PostgreSQL ends with the same data, and each query is recorded" {
+    become_ordinary
+    echo 'provider postgresql { probe query__start(const char *query); };' >postgresql.d
+    cat >work <<'END'
+set -e
+export PGHOST=127.0.0.1 PGPORT=$1 PGDATABASE=postgres PGUSER=bench PATH=$POSTGRES:$PATH
+pg_ctl -s -w -D data -l log -o "-h 127.0.0.1 -p $1 -k '' -c fsync=off" start
+trap 'pg_ctl -s -w -D data stop' EXIT
+pgbench -q -i 2>/dev/null
+pgbench -c 4 -j 2 -t 100 --random-seed=7 2>&1 | grep 'actually processed'
+psql -Atc 'select sum(abalance), (select count(*) from pgbench_history) from pgbench_accounts'
+END
+    port=$(/usr/bin/python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
+    "${as_user[@]}" "$POSTGRES/initdb" -N -U bench -A trust data >/dev/null
+    alone=$("${as_user[@]}" sh work "$port" 3>&-)
+    assert_contains "$alone" 400/400
+    run -0 --separate-stderr "${as_user[@]}" sdtkit record -o trace --against postgresql.d sh work "$port" 3>&-
+    assert_equal "$output" "$alone"
+    assert_equal "$(events --event postgresql:query__start | grep -c 'query=INSERT INTO pgbench_history')" 400
+    assert_equal "$(count postgresql:query__start)" "$(count postgresql:query__done)"
+    assert_lacks "$(cat log)" "terminated by signal"
+    babeltrace2 -o dummy trace
+}
