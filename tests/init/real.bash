@@ -25,7 +25,7 @@ build_in() {
     local directory=$1 source=$2
     shift 2
     mkdir "$directory"
-    quietly env -C "$directory" "$source/configure" --prefix=/usr CFLAGS=-O1 CXXFLAGS=-O1 \
+    quietly env -C "$directory" "$source/configure" --prefix=/usr CFLAGS=-O0 CXXFLAGS=-O0 \
         "${configure_flags[@]}" "$@" &&
         quietly make -C "$directory" -j2 &&
         quietly make -C "$directory" install DESTDIR="$(realpath "$directory")/root"
@@ -68,10 +68,11 @@ add_probe_call() {
 adopt() {
     provider=$1
     enter_copy project
-    git init -q .
     sdtkit init "${@:4}" >../init.out
     provider_file=$PWD/$(sed -n 's/^SDTKIT_PROVIDER(\[\([^]]*\).*/\1/p' configure.ac)
-    run -1 git check-ignore "${provider_file%.d}".{d,h,stp.in} "$(find . -name sdtkit.m4)"
+    git init -q --bare ../git
+    run -1 git --git-dir=../git --work-tree=. check-ignore "${provider_file%.d}".{d,h,stp.in} \
+        "$(find . -name sdtkit.m4)"
     add_probe_call "$2" "$3" "${provider^^}_START()"
     quietly autoreconf -fi
 }

@@ -25,16 +25,23 @@ load real
     fetch_project jq
     configure_flags=(--disable-docs --disable-valgrind)
     # `make dist` edits this file in place, which fails out of tree.
-    prepare_project() { sed -i 's|^docs/site.yml: .*|unused:|; s|docs/site.yml||' Makefile.am; }
-    export JQ=./jq
+    prepare_project() {
+        sed -i 's|^docs/site.yml: .*|unused:|; s|docs/site.yml||' Makefile.am
+        export JQ=./jq
+    }
     adopt jq src/execute.c '^jq_state .jq_init' --target libjq.la
     check_adopted_project
 }
 
 @test "libconfig: C and C++ libraries share sources; on to RPMs from its own spec" {
     fetch_project libconfig
-    # As shipped, neither its tests nor `make dist` work out of tree.
-    prepare_project() { sed -i 's|-I../lib|-I$(top_srcdir)/lib|; s|m4/\*.m4||' {.,tests}/Makefile.am; }
+    # As Debian ships it, neither its tests nor `make dist` work out of tree.
+    prepare_project() {
+        find . -name Makefile.am -exec sed -i -e 's|-I../lib|-I$(top_srcdir)/lib|' \
+            -e 's|^\t\([^ ]*\*\.\)|\t$(srcdir)/\1|' -e 's|debian/[^ ]*||' {} +
+        # rpm now removes these files, which the spec still lists.
+        sed -i '/\.la$/d' libconfig.spec.in
+    }
     adopt libconfig lib/libconfig.c '^void config_init' --target libconfig.la --target libconfig++.la
     check_adopted_project
     check_rpms ../off/libconfig.spec ../off/libconfig-1.5.tar.gz lib/probes.d
@@ -79,6 +86,10 @@ load real
 
 @test "libpng: a library whose name comes from configure" {
     fetch_project libpng1.6
+    # Its other tests take many minutes.
+    prepare_project() {
+        sed -i 's|^TESTS =|& tests/pngtest-all tests/pngunknown-IDAT\nslow_tests =|' Makefile.am
+    }
     adopt libpng pngread.c '^png_read_info[(]' --target 'libpng@PNGLIB_MAJOR@@PNGLIB_MINOR@.la'
     check_adopted_project
 }
