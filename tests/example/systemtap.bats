@@ -41,10 +41,10 @@ guest_said() {
 }
 
 @test "heap_time_phases.stp times each phase of concurrent runs" {
-    guest_said phases >phases
-    assert_equal "$(grep -o '^[a-z_]*: count=[0-9]*' phases)" \
+    guest_said phases >report
+    assert_equal "$(grep -o '^[a-z_]*: count=[0-9]*' report)" \
         "$(printf '%s: count=3\n' input heap_build output)"
-    read -r min mean max < <(sed -n 's/^input: count=3//p' phases | tr -c '0-9\n' ' ')
+    read -r min mean max < <(sed -n 's/^input: count=3//p' report | tr -c '0-9\n' ' ')
     ((min < mean && mean < max && min < 2000000 && max > 2000000))
-    assert_equal "$(awk '/^ *[0-9]+ \|/ { total += $NF } END { print total }' phases)" 9
+    assert_equal "$(awk '/^ *[0-9]+ \|/ { total += $NF } END { print total }' report)" 9
 }
