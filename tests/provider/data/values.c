@@ -3,7 +3,10 @@
 
 typedef signed char small_t;
 typedef unsigned long wide_t;
-typedef enum { BELOW = -3, ABOVE = 3 } colour_t;
+typedef enum {
+    BELOW = -3,
+    ABOVE = 3
+} colour_t;
 
 struct pair {
     int first;
