@@ -188,6 +188,8 @@ END
     MAKE=bmake ./configure -q --prefix="$PWD/usr"
     bmake -s install
     assert_probe_count usr/bin/heapsort 0
+    # This make reads times in whole seconds.
+    sleep 1
     echo '/* edited */' >>probes.d
     run ! bmake -s SDTKIT=not-installed
     assert_contains "$output" "must be generated"

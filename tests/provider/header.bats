@@ -255,7 +255,7 @@ app:rare?;u1 arg1 uint8_t'
 @test "the macros of sys/sdt.h serve where the header does not know the machine" {
     make_values
     # In C++ those macros take every enum for unsigned.
-    sed -i 's/^typedef enum .*/typedef int colour_t;\n#define BELOW (-3)/' values.c
+    sed -i 's/^typedef enum/enum/; s/^} colour_t;/};\ntypedef int colour_t;/' values.c
     for compiler in "${COMPILERS[@]}"; do
         $compiler -Wall -Wextra -Werror -DSDTKIT_USE_SYS_SDT_H values.c
         assert_gdb_sees ./a.out

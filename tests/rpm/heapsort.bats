@@ -18,7 +18,8 @@ load ../lib/rpm
     assert_probes_on heapsort.rpm
     rpm2cpio heapsort.rpm | cpio --quiet -id
     assert_equal "$(usr/bin/heapsort <<<'2 1')" $'1\n2'
-    assert_rpmlint_passes heapsort.rpm "$HEAPSORT_SPEC"
+    mv heapsort.rpm "$(rpm -qp heapsort.rpm).rpm"
+    assert_rpmlint_passes heapsort-*.rpm "$HEAPSORT_SPEC"
 }
 
 @test "both spellings turn probes off" {
