@@ -135,7 +135,7 @@ static void prepare_space(struct space *space, const struct layout *layout, size
         space_add_region(space, *region);
     VEC_EACH (instance, &layout->instances)
         space->heap_may_be_cut &= !(*instance)->object || !(*instance)->object->uses_brk;
-    for (size_t i = 0; i < kept; i++)
+    for (size_t i = 0; i < kept && layout->instances.items; i++)
         VEC_EACH (stub, &layout->instances.items[i]->stubs)
             space_mark_used(space, stub->address, stub->size);
 }

@@ -164,7 +164,7 @@ void proc_descendants(pid_t pid, pid_list *processes)
     VEC_EACH (each, &all)
         VEC_PUSH(&parents, proc_status(*each, &status) ? status.parent : 0);
     for (size_t next = processes->count;; pid = processes->items[next++]) {
-        for (size_t i = 0; i < all.count; i++) {
+        for (size_t i = 0; i < parents.count; i++) {
             if (parents.items[i] == pid) {
                 parents.items[i] = 0;
                 VEC_PUSH(processes, all.items[i]);

@@ -1,6 +1,5 @@
 #include "record/requests.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,7 +11,8 @@
 struct caller {
     pid_t pid;
     pid_t tid;
-    bool is_verified;
+    bool is_known;    /* the ids are those that it has here */
+    bool is_verified; /* and we have read its memory, so we may change it */
 };
 
 static bool has_ticket(const struct session *session, const struct request *request, pid_t tid)
@@ -25,38 +25,38 @@ static bool has_ticket(const struct session *session, const struct request *requ
            secret == session->shared.secret;
 }
 
-static void search_namespaces(const struct session *session, const struct request *request,
-                              struct caller *caller)
+/* The caller may be in another PID namespace, or its memory may be closed to us. */
+static struct caller search_descendants(const struct session *session,
+                                        const struct request *request, struct caller claimed)
 {
     pid_list processes = {0}, threads = {0};
+    struct caller caller = claimed;
     struct proc_status status;
 
     proc_descendants(getpid(), &processes);
     VEC_EACH (pid, &processes)
         proc_threads(*pid, &threads);
     VEC_EACH (tid, &threads) {
-        if (proc_status(*tid, &status) && status.own_tid == caller->tid) {
-            struct caller found = {status.pid, *tid, has_ticket(session, request, *tid)};
-
-            if (found.is_verified) {
-                *caller = found;
-                break;
-            }
+        if (!proc_status(*tid, &status) || status.own_tid != claimed.tid)
+            continue;
+        if (has_ticket(session, request, *tid)) {
+            caller = (struct caller){status.pid, *tid, true, true};
+            break;
         }
+        caller.is_known |= *tid == claimed.tid && status.pid == claimed.pid;
     }
     VEC_FREE(&processes);
     VEC_FREE(&threads);
+    return caller;
 }
 
-/* An unverified caller is one whose memory we may not read, and so may not touch. */
 static struct caller identify(const struct session *session, struct request *request)
 {
-    struct caller caller = {request->pid, request->owner, false};
+    struct caller caller = {request->pid, request->owner, false, false};
 
-    errno = 0;
-    caller.is_verified = has_ticket(session, request, caller.tid);
-    if (!caller.is_verified && !(errno == EPERM && request->kind == REQUEST_HIT))
-        search_namespaces(session, request, &caller);
+    caller.is_known = caller.is_verified = has_ticket(session, request, caller.tid);
+    if (!caller.is_verified)
+        caller = search_descendants(session, request, caller);
     request->owner = caller.tid;
     return caller;
 }
@@ -71,7 +71,7 @@ static void serve_load(struct session *session, struct request *request, struct 
         if (session->starting.items[i].pid == caller.pid)
             session->starting.items[i] = session->starting.items[--session->starting.count];
     if (!caller.is_verified) {
-        if (proc_is_alive(caller.tid))
+        if (caller.is_known)
             session_escape(session, caller.pid, NULL, "its memory is closed to other processes");
         load->region_count = 0;
         return;
@@ -121,7 +121,8 @@ static void serve_exec(struct session *session, const struct exec_request *exec,
 static void serve_hit(struct session *session, struct hit_request *request, struct caller caller)
 {
     uint32_t site = request->site, size = request->size;
-    bool wants_ring = request->ring == 0 && session->shared.ring_count && !session->is_closed;
+    bool wants_ring =
+        request->ring == 0 && caller.is_known && session->shared.ring_count && !session->is_closed;
 
     request->ring = -1;
     if (site >= session->objects.targets.count || size > sizeof request->fields)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "record/arch/machine.h"
+#include "runtime/protocol.h"
 
 static const char *const default_names[CAPTURE_MAX_ARGUMENTS] = {"arg1", "arg2",  "arg3",  "arg4",
                                                                  "arg5", "arg6",  "arg7",  "arg8",
@@ -76,7 +77,7 @@ static enum trace_type choose_type(const struct operand *operand, unsigned size,
         return TRACE_POINTER;
 
     unsigned width = kind == ARGUMENT_INTEGER ? argument_width(declared, pointer_size) : 0;
-    if (width >= size && width <= 8 && !(width & (width - 1)))
+    if (width && width >= size && width <= 8 && !(width & (width - 1)))
         return trace_integer_type(width, declared->is_signed);
     return trace_integer_type(size, operand->is_signed);
 }
@@ -107,6 +108,18 @@ static void describe_argument(struct target *target, unsigned number,
         argument->source == CAPTURE_VALUE && !argument->shift && argument->field_size == size;
 }
 
+static void find_constants(struct capture_plan *plan, const struct image *image)
+{
+    const struct section *section = image_section(image, ".rodata");
+    const GElf_Phdr *load = section ? image_load_at(image, section->header.sh_addr) : NULL;
+
+    if (load && load->p_flags & PF_R && !(load->p_flags & PF_W)) {
+        plan->constants = load->p_vaddr;
+        plan->constants_size =
+            ((load->p_vaddr + load->p_filesz + AGENT_PAGE - 1) & -AGENT_PAGE) - load->p_vaddr;
+    }
+}
+
 void target_describe(struct target *target, const struct probe *declaration,
                      const struct image *image)
 {
@@ -121,6 +134,7 @@ void target_describe(struct target *target, const struct probe *declaration,
     plan->pointer_size = image->arch->pointer_size;
     plan->max_size = CAPTURE_MAX_PLAIN_SIZE;
     plan->is_plain = true;
+    find_constants(plan, image);
     for (unsigned i = 0; i < plan->count; i++)
         describe_argument(target, i, declaration ? &declaration->arguments[i] : NULL, image);
 }
@@ -129,6 +143,7 @@ struct capture_plan target_plan(const struct target *target, uint64_t bias)
 {
     struct capture_plan plan = target->plan;
 
+    plan.constants += bias;
     if (plan.semaphore)
         plan.semaphore += bias;
     for (unsigned i = 0; i < plan.count; i++)

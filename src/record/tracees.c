@@ -68,9 +68,12 @@ static void forget(struct tracees *tracees, struct task *task)
 {
     if (!task)
         return;
-    if (task->process && --task->process->task_count == 0)
-        free(task->process);
+
+    struct process *process = task->process;
     *task = tracees->tasks.items[--tracees->tasks.count];
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not follow the count
+    if (process && --process->task_count == 0)
+        free(process);
 }
 
 static void detach(struct tracees *tracees, pid_t tid, int signal)

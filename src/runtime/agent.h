@@ -32,6 +32,7 @@ bool agent_before_exec(int directory, const char *path);
 void agent_after_exec(bool is_followed);
 void agent_hit(const struct capture_plan *plan, const uint64_t *registers);
 
+void memory_copy(void *to, uint64_t from, size_t size);
 /* Reads this process's memory without ever faulting. */
 size_t memory_read(int tid, void *to, uint64_t from, size_t size);
 

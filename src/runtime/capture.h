@@ -41,7 +41,9 @@ struct capture_argument {
 struct capture_plan {
     uint32_t site; /* the recorder's number for it */
     uint32_t class_id;
-    uint64_t semaphore;    /* or 0 */
+    uint64_t semaphore; /* or 0 */
+    uint64_t constants; /* its file's read-only data, which lasts as long as the site does */
+    uint64_t constants_size;
     uint32_t first_sharer; /* of the sites that raise this semaphore, each by one */
     uint32_t sharers;
     uint32_t max_size;

@@ -11,17 +11,21 @@ static uint8_t site_flags[MAX_SITES];
 struct own_memory {
     struct capture_memory memory;
     uint64_t stack;
+    const struct capture_plan *plan;
 };
 
 static size_t read_own(const struct capture_memory *memory, void *to, uint64_t from, size_t size,
                        bool is_sure)
 {
-    uint64_t stack = ((const struct own_memory *)memory)->stack - 1;
+    const struct own_memory *own = (const struct own_memory *)memory;
+    uint64_t stack = own->stack - 1, offset = from - own->plan->constants;
+    bool is_on_stack = ((from ^ stack) | ((from + size - 1) ^ stack)) < AGENT_PAGE;
+    bool is_constant =
+        offset < own->plan->constants_size && size <= own->plan->constants_size - offset;
 
-    if (!is_sure && ((from ^ stack) | ((from + size - 1) ^ stack)) >= AGENT_PAGE)
+    if (!is_sure && !is_on_stack && !is_constant)
         return memory_read(memory->tid, to, from, size);
-    for (size_t i = 0; i < size; i++)
-        ((char *)to)[i] = ((const volatile char *)from)[i]; // NOLINT(performance-no-int-to-ptr)
+    memory_copy(to, from, size);
     return size;
 }
 
@@ -101,7 +105,8 @@ static __attribute__((noinline)) void hit_any(const struct capture_plan *plan,
         ring = buffers_cached();
 
     struct own_memory own = {{read_own, ring ? ring->tid : (int)SYSCALL(gettid)},
-                             registers[MACHINE_STACK_POINTER]};
+                             registers[MACHINE_STACK_POINTER],
+                             plan};
     if (!ring)
         ring = buffers_find(own.memory.tid, false);
     capture_values(plan, registers, &own.memory, &values);

@@ -9,10 +9,26 @@ static bool is_readable(uint64_t address)
     return address >= AGENT_PAGE && SYSCALL(rt_sigprocmask, -1, address & ~7, NULL, 8) != -EFAULT;
 }
 
+/* The empty asm keeps the compiler from making a call to memcpy() of it. */
+void memory_copy(void *to, uint64_t from, size_t size)
+{
+    const char *bytes = (const char *)from; // NOLINT(performance-no-int-to-ptr)
+
+    for (size_t done = 0; done < size;) {
+        if (size - done >= 8) {
+            __builtin_memcpy((char *)to + done, bytes + done, 8);
+            done += 8;
+        } else {
+            ((char *)to)[done] = bytes[done];
+            done++;
+        }
+        __asm__ volatile("");
+    }
+}
+
 size_t memory_read(int tid, void *to, uint64_t from, size_t size)
 {
-    const volatile char *bytes = (const char *)from; // NOLINT(performance-no-int-to-ptr)
-    struct iovec local = {to, size}, remote = {(void *)bytes, size};
+    struct iovec local = {to, size}, remote = {(void *)from, size}; // NOLINT(performance-*)
     long result = SYSCALL(process_vm_readv, tid, &local, 1, &remote, 1, 0);
 
     if (result >= 0 || result == -EFAULT)
@@ -21,7 +37,6 @@ size_t memory_read(int tid, void *to, uint64_t from, size_t size)
     /* A sandbox refuses the call. */
     if (!is_readable(from) || !is_readable(from + size - 1))
         return 0;
-    for (size_t i = 0; i < size; i++)
-        ((char *)to)[i] = bytes[i];
+    memory_copy(to, from, size);
     return size;
 }

@@ -75,6 +75,7 @@ struct request {
     };
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): writers get their own cache lines
 struct control {
     uint64_t secret;
     /* The recorder's tid, as a robust futex: the kernel clears it if the recorder dies. */

@@ -49,8 +49,9 @@ app:handler(count=7)"
 }
 
 @test "bad, empty and long strings" {
-    for way in "" --breakpoints; do
-        record $way --probes app:text app strings
+    for command in app "app sandbox" "app sandbox exec app" "--breakpoints app"; do
+        # shellcheck disable=SC2086
+        record --probes app:text $command strings
         assert_equal "$(events | sed 's/^app:text(text=//; s/)$//; s/x\{4096\}/4096x/' | tr '\n' '|')" \
             "plain||<unreadable>|<unreadable>|<unreadable>|<unreadable>|xxxx<cut>|4096x<cut>|xx|"
         assert_readers_agree trace
@@ -139,8 +140,11 @@ raw:unknown(arg1=<unreadable>, arg2=6)"
 
 @test "follows children into new namespaces" {
     unshare -rpfi true || skip "cannot create namespaces"
+    become_ordinary
     for options in -rpf -ri; do
-        record unshare $options sh -c 'app threads 50; app plugins 1'
+        run -0 --separate-stderr "${as_user[@]}" sdtkit record -f -o trace unshare $options \
+            sh -c 'app threads 50; exec app plugins 1'
+        assert_lacks "$(sdtkit dump trace)" " 1/1 "
         assert_equal "$(count app:tick) $(count plugin:called)" "100 1"
         assert_lacks "$stderr" warning
     done
@@ -185,6 +189,15 @@ raw:unknown(arg1=<unreadable>, arg2=6)"
         assert_equal "$output" 65533
         assert_contains "$stderr" "whose (process"
     done
+}
+
+@test "a process that closes its memory is still recorded, and what is missed is named" {
+    need_x86_64
+    become_ordinary
+    run -0 --separate-stderr "${as_user[@]}" sdtkit record -o trace ./app hide threads 1000 plugins 1
+    assert_equal "$(count app:tick)" 2000
+    assert_lacks "$stderr" "slower way"
+    assert_contains "$stderr" "its memory is closed to other processes"
 }
 
 @test "warns when there is nothing to record" {

@@ -17,7 +17,7 @@ assert_mostly_fast() {
     local sites fast
     record --probes "$1:*" "${@:2}"
     read -r sites fast < <(sed -n 's/.*; \([0-9]*\) sites: \([0-9]*\) in process.*/\1 \2/p' <<<"$stderr")
-    [ "$sites" -ge 8 ] && [ $((10 * fast)) -ge $((9 * sites)) ] || fail "$stderr"
+    ((sites >= 8 && 10 * fast >= 9 * sites)) || fail "$stderr"
 }
 
 @test "the sites of PostgreSQL, Python, Ruby and PHP take the fast path" {

@@ -2,6 +2,8 @@
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -11,6 +13,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -238,6 +241,28 @@ static void show_enabled(int unused)
     printf("enabled %d%d\n", APP_TEXT_ENABLED() ? 1 : 0, APP_KINDS_ENABLED() ? 1 : 0);
 }
 
+static void hide(int unused)
+{
+    (void)unused;
+    prctl(PR_SET_DUMPABLE, 0);
+}
+
+/* Makes process_vm_readv() fail, as some containers do. */
+static void sandbox(int unused)
+{
+    struct sock_filter filter[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_process_vm_readv, 0, 1),
+        BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | EPERM),
+        BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
+    };
+
+    (void)unused;
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, filter}))
+        abort();
+}
+
 static void die(int number)
 {
     kill(getpid(), number);
@@ -262,6 +287,7 @@ static const struct {
     {"jumps", jumps},     {"trap", own_trap},        {"plugins", plugins},
     {"die", die},         {"wait", until_stopped},   {"exit", exit},
     {"leak", leak},       {"enabled", show_enabled}, {"busy", busy},
+    {"hide", hide},       {"sandbox", sandbox},
 };
 
 static void *exec_in_thread(void *command)

@@ -1,0 +1,64 @@
+# The slower way on a processor that has no other, in a qemu guest.
+
+load ../lib/common
+load ../lib/debian
+load subjects
+
+unpack() {
+    local deb
+    deb=$(debian_package "$1" arm64) || skip "cannot download $1"
+    dpkg -x "$deb" "$2"
+}
+
+@test "cover and record work on aarch64" {
+    command -v dpkg >/dev/null || skip "the guest is made of Debian's packages"
+    kernel=$(debian_package linux-image-cloud-arm64 arm64) || skip "cannot download a kernel"
+    unpack "$(dpkg -f "$kernel" Depends | cut -d' ' -f1)" kernel
+    unpack libelf-dev sysroot
+    unpack zlib1g-dev sysroot
+    unpack busybox-static root
+
+    # The libraries that read packages are loaded on first use, so the host's headers will do.
+    mkdir build root/proc root/dev
+    env -C build "$SRCDIR/configure" -q --host=aarch64-linux-gnu CFLAGS=-Werror \
+        CPPFLAGS="-idirafter /usr/include" LDFLAGS="-static -L$PWD/sysroot/usr/lib/aarch64-linux-gnu" \
+        sdtkit_cv_soname_LIB{RPM,ARCHIVE,LZMA,ZSTD,JSON}=absent
+    make -s -C build -j2 sdtkit-tracing >make.log 2>&1 || fail "$(cat make.log)"
+    cp build/sdtkit-tracing root/bin/sdtkit
+
+    mkdir root/lib root/opt
+    cp /usr/aarch64-linux-gnu/lib/{ld-linux-aarch64.so.1,libc.so.6} root/lib
+    for name in app plugin; do
+        sdtkit gen --header -o "$name.h" "$SUBJECTS/$name.d"
+    done
+    aarch64-linux-gnu-gcc -O2 -pthread -I. -o root/opt/app "$SUBJECTS/app.c"
+    aarch64-linux-gnu-gcc -O2 -shared -fPIC -I. -o root/opt/libplugin.so "$SUBJECTS/plugin.c"
+    cat >root/init <<'END'
+#!/bin/busybox sh
+/bin/busybox --install -s /bin
+export PATH=/opt:/bin LD_LIBRARY_PATH=/opt
+mount -t proc proc /proc
+mount -t devtmpfs dev /dev
+sdtkit cover -q sh -c 'app everything plugins 1; true'
+sdtkit record -o trace app everything threads 50 fork 10 plugins 2 strings
+sdtkit dump trace | cut -d' ' -f4- | cut -c1-100
+app wait 1 enabled &
+until [ -e ready ]; do sleep 1; done
+sdtkit record -o attached --pid $! --duration 1
+sdtkit dump attached | grep -m 1 guarded | sed 's/.*app:/attached /'
+touch stop
+wait
+poweroff -f
+END
+    chmod +x root/init
+    (cd root && find . | cpio --quiet -o -H newc) >initrd
+    run -0 timeout 120 qemu-system-aarch64 -M virt -cpu cortex-a57 -smp 2 -m 512 -accel tcg -nic none \
+        -nographic -no-reboot -kernel kernel/boot/vmlinuz-* -initrd initrd -append 'quiet panic=-1' </dev/null
+    assert_contains "$output" "passed: 0 errors, 0 warnings; 8 probes, 7 probes fired"
+    assert_contains "$output" "150 events in trace, 0 lost"
+    assert_contains "$output" "app:kinds(tiny=-5, small=65535, big=-1099511627776, pointer=0xabc0, real=2.500000)"
+    assert_contains "$output" "plugin:called(value=1)"
+    assert_contains "$output" "app:text(text=xxxx<cut>)"
+    assert_contains "$output" "attached text(text=guarded)"
+    assert_contains "$output" "enabled 00"
+}
