@@ -1,4 +1,4 @@
-AM_CPPFLAGS = -include config.h -I$(srcdir)/src $(SCAN_CFLAGS) \
+AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir)/include $(SCAN_CFLAGS) \
 	-DBINDIR='"$(bindir)"' -DPKGLIBEXECDIR='"$(pkglibexecdir)"'
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wformat=2 -Wwrite-strings -Wstrict-prototypes \
 	-Wmissing-prototypes
@@ -31,9 +31,11 @@ $(libinternal_a_OBJECTS) $(sdtkit_OBJECTS): templates.h
 
 # The roff files ship in the tarball, so only a checkout needs scdoc.
 dist_man_MANS = doc/sdtkit.1
-SUFFIXES = .1.scd .1 .7.scd .7
+SUFFIXES = .1.scd .1 .3.scd .3 .7.scd .7
 run_scdoc = $(MKDIR_P) $(@D) && $(SCDOC) <$< >$@.tmp && mv $@.tmp $@
 .1.scd.1:
+	$(AM_V_GEN)$(run_scdoc)
+.3.scd.3:
 	$(AM_V_GEN)$(run_scdoc)
 .7.scd.7:
 	$(AM_V_GEN)$(run_scdoc)
@@ -56,3 +58,4 @@ include src/adopt/local.am
 include src/record/local.am
 include src/trace/local.am
 include src/analyse/local.am
+include src/library/local.am

@@ -21,6 +21,9 @@ The columns are the seconds since the trace's start, the name of the process,
 its ID and the thread's, the CPU in brackets if the trace has it, and the probe
 as the tapset's *probestr* spells it.
 
+A marker of *libsdtkit*(3) has its format applied, as in *shop:open(3 customers
+are waiting)*. One newline at the end is left out, and widths stop at 4096.
+
 In a string, control characters and bytes that are not UTF-8 are shown as
 *\\xNN*. A null or bad pointer is *<unreadable>*, and *<cut>* follows a string
 of which only the start was recorded.
@@ -82,8 +85,8 @@ Each line is an object with these members. Later releases may add others.
 *cut*
 	The names of the strings that were cut, if any were.
 
-*format*
-	The printf format of an event that has one.
+*format*, *message*
+	The printf format of an event that has one, and the text that it gives.
 
 # EXIT STATUS
 

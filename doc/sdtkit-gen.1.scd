@@ -6,7 +6,7 @@ sdtkit-gen - write a header, tapset, bpftrace script or reference from a provide
 
 # SYNOPSIS
 
-*sdtkit gen* *--header*|*--tapset*|*--bpftrace*|*--doc* [_option_]... _file.d_
+*sdtkit gen* *--header*|*--tapset*|*--bpftrace*|*--doc*|*--tracepoints* [_option_]... _file.d_
 
 # DESCRIPTION
 
@@ -37,6 +37,11 @@ step, and after an error it is as it was.
 
 *--doc*
 	A reference in Markdown, from the comments in _file.d_.
+
+*--tracepoints*
+	A header to use in place of that of *--header*. It has the same macros, and
+	makes each probe a tracepoint too; see *sdtkit_tracepoint*(3). The program
+	links with libsdtkit.
 
 # OPTIONS
 

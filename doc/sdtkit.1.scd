@@ -45,7 +45,8 @@ spec, and checks that what is shipped has them.
 	Count and time the events of a trace.
 
 The last four are absent from a build with *--disable-tracing*, and are in the
-package sdtkit-tracing.
+package sdtkit-tracing. So is *sdtkit collect*, which *libsdtkit*(3) runs to
+write a program's own trace.
 
 Each command takes *--help*. Results go to standard output, and everything else
 to standard error.

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "analyse/message.h"
 #include "analyse/numbers.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -32,6 +33,7 @@ struct dump {
     uint64_t start;
     uint64_t second;
     struct buf second_label; /* what comes before the nanoseconds */
+    struct buf message;
     struct arena arena;
 };
 
@@ -245,6 +247,30 @@ static void put_json_end(struct buf *out, const struct trace_class *class,
         buf_putc(out, ']');
 }
 
+/* Returns whether the message takes the place of the arguments. */
+static bool put_message(struct dump *dump, const struct trace_class *class,
+                        const struct trace_value *values)
+{
+    struct buf *out = &dump->out;
+
+    buf_truncate(&dump->message, 0);
+    if (!message_put(&dump->message, class, values))
+        return false;
+    if (dump->options.as_json) {
+        buf_puts(out, "\"message\":");
+        put_json_string(out, buf_text(&dump->message));
+        buf_putc(out, ',');
+        return false;
+    }
+    if (text_ends_with(buf_text(&dump->message), "\n"))
+        buf_truncate(&dump->message, dump->message.length - 1);
+    buf_put_printable(out, class->name);
+    buf_putc(out, '(');
+    buf_put_printable(out, buf_text(&dump->message));
+    buf_puts(out, ")\n");
+    return true;
+}
+
 static void put_event(struct dump *dump, const struct trace_event *event)
 {
     const struct trace_class *class = event->class;
@@ -256,6 +282,8 @@ static void put_event(struct dump *dump, const struct trace_event *event)
     trace_event_values(event, values);
     put_time(dump, event);
     put_thread(dump, event);
+    if (class->format && put_message(dump, class, values))
+        return;
     for (size_t i = 0; i < class->field_count; i++)
         put_value(dump, &(*pieces)[i], class->fields[i].type, &values[i]);
     if (dump->options.as_json && class->field_count)
@@ -294,6 +322,7 @@ void dump_events(struct selection *selection, const struct dump_options *options
     for (size_t i = 0; i < THREAD_CACHE_SIZE; i++)
         buf_free(&dump.threads[i].text);
     buf_free(&dump.out);
+    buf_free(&dump.message);
     buf_free(&dump.second_label);
     arena_free(&dump.arena);
     free(dump.pieces);

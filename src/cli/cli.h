@@ -9,6 +9,7 @@ enum exit_status {
     EXIT_TROUBLE = 2, /* the job could not be done */
 };
 
+int cli_collect(int argc, char **argv);
 int cli_cover(int argc, char **argv);
 int cli_diff(int argc, char **argv);
 int cli_dump(int argc, char **argv);

@@ -7,12 +7,13 @@
 #include "emit/emit.h"
 
 static const char usage[] =
-    "usage: sdtkit gen --header|--tapset|--bpftrace|--doc [OPTION]... FILE.d\n"
+    "usage: sdtkit gen --header|--tapset|--bpftrace|--doc|--tracepoints [OPTION]... FILE.d\n"
     "\n"
     "  --header       a C header with a macro for each probe\n"
     "  --tapset       SystemTap aliases with named variables\n"
     "  --bpftrace     a bpftrace script that prints each probe\n"
     "  --doc          a probe reference in Markdown\n"
+    "  --tracepoints  a C header that makes each probe a tracepoint of libsdtkit\n"
     "\n"
     "  -o FILE        write FILE, not standard output\n"
     "  --binary PATH  the program or library that carries the probes; may be repeated\n"
@@ -26,6 +27,7 @@ enum {
     OPTION_TAPSET,
     OPTION_BPFTRACE,
     OPTION_DOC,
+    OPTION_TRACEPOINTS,
     OPTION_BINARY,
     OPTION_TRAVEL,
 };
@@ -82,12 +84,14 @@ static bool generate(const struct request *request, struct error *error)
 
 int cli_gen(int argc, char **argv)
 {
-    static emitter *const emitters[] = {emit_header, emit_tapset, emit_bpftrace, emit_markdown};
+    static emitter *const emitters[] = {emit_header, emit_tapset, emit_bpftrace, emit_markdown,
+                                        emit_tracepoints};
     static const struct option long_options[] = {
         {"header", no_argument, NULL, OPTION_HEADER},
         {"tapset", no_argument, NULL, OPTION_TAPSET},
         {"bpftrace", no_argument, NULL, OPTION_BPFTRACE},
         {"doc", no_argument, NULL, OPTION_DOC},
+        {"tracepoints", no_argument, NULL, OPTION_TRACEPOINTS},
         {"binary", required_argument, NULL, OPTION_BINARY},
         {"travel", no_argument, NULL, OPTION_TRAVEL},
         {"output", required_argument, NULL, 'o'},
@@ -99,7 +103,7 @@ int cli_gen(int argc, char **argv)
 
     for (int option; (option = getopt_long(argc, argv, "o:CI:D:h", long_options, NULL)) != -1;) {
         switch (option) {
-        case OPTION_HEADER ... OPTION_DOC:
+        case OPTION_HEADER ... OPTION_TRACEPOINTS:
             if (request.emit && request.emit != emitters[option - OPTION_HEADER])
                 return cli_usage_error(argv[0], "one run writes one kind of output");
             request.emit = emitters[option - OPTION_HEADER];
@@ -122,7 +126,8 @@ int cli_gen(int argc, char **argv)
         }
     }
     if (!request.emit)
-        return cli_usage_error(argv[0], "choose --header, --tapset, --bpftrace or --doc");
+        return cli_usage_error(argv[0],
+                               "choose --header, --tapset, --bpftrace, --doc or --tracepoints");
     if (argc - optind != 1)
         return cli_usage_error(argv[0], "expected one provider file, not %d", argc - optind);
     request.input = argv[optind];

@@ -35,6 +35,7 @@ static const struct command commands[] = {
     {"record", run_tracing, "run a command, and write each hit of its probes to a trace"},
     {"dump", run_tracing, "print the events of a trace"},
     {"report", run_tracing, "count and time the events of a trace"},
+    {"collect", run_tracing, "write a program's own trace; only libsdtkit runs this"},
 };
 
 int main(int argc, char **argv)

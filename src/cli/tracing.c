@@ -7,6 +7,7 @@ static const struct command commands[] = {
     {"record", cli_record, "run a command, and write each hit of its probes to a trace"},
     {"dump", cli_dump, "print the events of a trace"},
     {"report", cli_report, "count the events of a trace, and time its paired probes"},
+    {"collect", cli_collect, "write a program's own trace; only libsdtkit runs this"},
 };
 
 int main(int argc, char **argv)

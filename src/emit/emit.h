@@ -16,6 +16,7 @@ emitter emit_header;
 emitter emit_tapset;
 emitter emit_bpftrace;
 emitter emit_markdown;
+emitter emit_tracepoints;
 
 /* For sdtkit-dtrace: the header, and the C that its object is compiled from. */
 void emit_dtrace_header(struct buf *out, const struct model *model);

@@ -151,23 +151,30 @@ static void count_sharers(const struct object *object)
     map_free(&first_by_semaphore);
 }
 
+static void add_target(struct objects *objects, struct object *object, const struct site *site,
+                       const struct image *image)
+{
+    const struct probe *declaration = model_find(objects->declared, site->provider, site->name);
+    struct target *target = arena_alloc(&objects->arena, sizeof *target);
+
+    target->object = object;
+    target->site = site;
+    if (site->place == SITE_ON_NOP)
+        target->code = read_code(image, site->address + site->bias);
+    target_describe(target, declaration ? declaration : site->declaration, image);
+    VEC_PUSH(&object->targets, target);
+}
+
 static void add_targets(struct objects *objects, struct object *object, const struct image *image)
 {
     size_t kept = 0;
 
-    VEC_EACH (site, &object->binary->sites) {
-        if (site->place == SITE_DEAD)
-            continue;
-
-        const struct probe *declaration = model_find(objects->declared, site->provider, site->name);
-        struct target *target = arena_alloc(&objects->arena, sizeof *target);
-        target->object = object;
-        target->site = site;
-        if (site->place == SITE_ON_NOP)
-            target->code = read_code(image, site->address + site->bias);
-        target_describe(target, declaration ? declaration : site->declaration, image);
-        VEC_PUSH(&object->targets, target);
-    }
+    VEC_EACH (site, &object->binary->sites)
+        if (site->place != SITE_DEAD)
+            add_target(objects, object, site, image);
+    VEC_EACH (gate, &object->binary->gates)
+        if (objects->opens_gates)
+            add_target(objects, object, gate, image);
     if (object->targets.count)
         qsort(object->targets.items, object->targets.count, sizeof(void *), compare_targets);
 

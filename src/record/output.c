@@ -25,10 +25,11 @@ bool output_class(struct output *output, const struct target *target, uint32_t u
     struct trace_field fields[CAPTURE_MAX_ARGUMENTS];
 
     target_fields(target, unreadable, fields);
-    return trace_writer_add_class(
-        output->writer,
-        &(struct trace_class){target->site->full_name, fields, .field_count = target->plan.count},
-        id, error);
+    return trace_writer_add_class(output->writer,
+                                  &(struct trace_class){target->site->full_name, fields,
+                                                        .field_count = target->plan.count,
+                                                        .format = target->site->format},
+                                  id, error);
 }
 
 static bool is_open(const struct output *output)

@@ -47,7 +47,8 @@ static void found(void *context, struct target *target)
 
     if (patterns->count && !matches_any(patterns, target->site->full_name))
         return;
-    target->is_wanted = output_class(&recording->output, target, 0, &target->plan.class_id, &error);
+    target->is_wanted = target->site->is_gate ||
+                        output_class(&recording->output, target, 0, &target->plan.class_id, &error);
     if (!target->is_wanted)
         target->failure = arena_strdup(&recording->session.objects.arena, error.message);
 }
@@ -66,6 +67,8 @@ static void report_object(const struct object *object, struct findings *findings
     VEC_EACH (each, &object->targets) {
         const struct target *target = *each;
 
+        if (target->site->is_gate)
+            continue;
         armed += target->ways != 0;
         if (target->ways & WAY_TRAP && slow++ < MAX_NAMED)
             buf_printf(&names, "%s%s", slow > 1 ? ", " : "", target->site->full_name);
@@ -173,8 +176,10 @@ static bool run(struct recording *recording, struct error *error)
 
     session->observer = (struct observer){found, take_hit, poll_output, recording};
     session->objects.declared = &recording->against;
-    session->options = (struct shared_options){
-        false, options->discard, options->watch.only_traps || options->pid, options->buffer_size};
+    session->objects.opens_gates = options->pid;
+    session->options =
+        (struct shared_options){false, options->discard, options->watch.only_traps || options->pid,
+                                .ring_size = options->buffer_size};
     session->duration = options->duration;
     session->rings.consumer = output_consumer(&recording->output);
     clock_start(&session->clock, !options->pid);
@@ -205,6 +210,8 @@ static void summarise(const struct recording *recording, struct buf *summary)
     const char *separator = ": ";
 
     VEC_EACH (target, &recording->session.objects.targets) {
+        if ((*target)->site->is_gate)
+            continue;
         sites += (*target)->ways != 0;
         counts[(*target)->ways & WAY_TRAP ? WAY_TRAP : (*target)->ways]++;
     }

@@ -179,11 +179,11 @@ void requests_serve(struct session *session)
 }
 
 /* Only an answered request has an owner's id that is surely ours, so others get far longer. */
-void requests_tidy(struct session *session)
+void requests_tidy(struct control *control, struct request_watch *watches)
 {
     for (size_t i = 0; i < MAX_REQUESTS; i++) {
-        struct request *request = &session->shared.control->requests[i];
-        struct request_watch *watch = &session->request_watches[i];
+        struct request *request = &control->requests[i];
+        struct request_watch *watch = &watches[i];
         int32_t owner = __atomic_load_n(&request->owner, __ATOMIC_ACQUIRE);
 
         if (!owner || request->ticket != watch->ticket || proc_is_alive(owner))

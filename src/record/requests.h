@@ -5,7 +5,7 @@
 
 void requests_serve(struct session *session);
 /* Frees the requests of threads that were killed while they had one. */
-void requests_tidy(struct session *session);
+void requests_tidy(struct control *control, struct request_watch *watches);
 
 #define PRIVILEGED_REASON "it is set-user-ID or has capabilities"
 

@@ -195,7 +195,7 @@ bool session_run(struct session *session, struct error *error)
             if (!session->is_closed)
                 poll_observer(session, false);
             rings_reclaim(&session->rings, 0);
-            requests_tidy(session);
+            requests_tidy(session->shared.control, session->request_watches);
             tracees_tidy(session);
         }
 

@@ -63,7 +63,8 @@ bool shared_open(struct shared *shared, const struct shared_options *options, bo
     shared->control = create_segment(sizeof *shared->control, 0600, &shared->control_segment);
     if (!shared->control ||
         (image && !(shared->code = create_segment(image_size, 0700, &shared->code_segment))) ||
-        (image && options->ring_size && !create_rings(shared, options->ring_size)))
+        ((image || options->for_library) && options->ring_size &&
+         !create_rings(shared, options->ring_size)))
         return error_errno(error, NULL, "create shared memory");
     if (getrandom(&shared->secret, sizeof shared->secret, 0) < 0 ||
         !announce_death(&shared->control->recorder))

@@ -9,6 +9,7 @@ struct shared_options {
     bool discard;
     bool only_traps;    /* no process gets the agent */
     uint64_t ring_size; /* a power of two, or 0 for no rings */
+    bool for_library;   /* libsdtkit writes to the rings, so they need no agent */
 };
 
 /* What agents can write is never trusted, so the sizes are kept here too. */

@@ -4,6 +4,7 @@
 
 #include "record/arch/machine.h"
 #include "runtime/protocol.h"
+#include "trace/format.h"
 
 static const char *const default_names[CAPTURE_MAX_ARGUMENTS] = {"arg1", "arg2",  "arg3",  "arg4",
                                                                  "arg5", "arg6",  "arg7",  "arg8",
@@ -135,8 +136,18 @@ void target_describe(struct target *target, const struct probe *declaration,
     plan->max_size = CAPTURE_MAX_PLAIN_SIZE;
     plan->is_plain = true;
     find_constants(plan, image);
-    for (unsigned i = 0; i < plan->count; i++)
-        describe_argument(target, i, declaration ? &declaration->arguments[i] : NULL, image);
+
+    struct format_argument uses[CAPTURE_MAX_ARGUMENTS];
+    bool has_format =
+        site->format && format_arguments(site->format, uses, CAPTURE_MAX_ARGUMENTS) == plan->count;
+    for (unsigned i = 0; i < plan->count; i++) {
+        struct argument declared = declaration ? declaration->arguments[i] : (struct argument){0};
+
+        /* A marker's format, and not the type, says whether a pointer is to text. */
+        if (has_format && (declared.kind == ARGUMENT_STRING || declared.kind == ARGUMENT_POINTER))
+            declared.kind = uses[i].type == TRACE_STRING ? ARGUMENT_STRING : ARGUMENT_POINTER;
+        describe_argument(target, i, declaration ? &declared : NULL, image);
+    }
 }
 
 struct capture_plan target_plan(const struct target *target, uint64_t bias)

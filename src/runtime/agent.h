@@ -5,7 +5,11 @@
 #pragma once
 
 #include "runtime/protocol.h"
+#if defined __x86_64__ && defined __LP64__
 #include "runtime/x86-64.h"
+#else
+#include "runtime/portable.h"
+#endif
 
 #pragma GCC visibility push(hidden)
 

@@ -61,11 +61,13 @@ static void cache(struct ring *ring)
 struct ring *buffers_find(int tid, bool is_nested)
 {
     struct control *control = agent.control;
+    uint64_t token = __atomic_load_n(&threads.token, __ATOMIC_RELAXED);
 
-    for (uint32_t i = 0; threads.token && i < control->rings_used; i++) {
+    for (uint32_t i = 0; token && i < control->rings_used; i++) {
         struct ring *ring = &control->rings[i];
 
-        if (ring->tid == tid && ring->token == threads.token && ring->is_nested == is_nested) {
+        if (__atomic_load_n(&ring->tid, __ATOMIC_RELAXED) == tid && ring->token == token &&
+            ring->is_nested == is_nested) {
             if (ring->key)
                 *buffers_cache_slot(ring->key ^ threads.token) = ring;
             return ring;
@@ -84,8 +86,8 @@ void buffers_adopt(unsigned index, int tid, bool is_nested)
                                 __ATOMIC_RELAXED, __ATOMIC_RELAXED);
     ring->data = agent.ring_data + index * (agent.ring_mask + 1 + RING_SPARE);
     ring->is_nested = is_nested;
-    ring->token = threads.token;
-    ring->tid = tid;
+    ring->token = __atomic_load_n(&threads.token, __ATOMIC_RELAXED);
+    __atomic_store_n(&ring->tid, tid, __ATOMIC_RELAXED);
     if (!is_nested && control->has_thread_pointer)
         cache(ring);
 }

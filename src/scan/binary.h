@@ -52,6 +52,8 @@ struct site {
     enum site_place place;
     enum semaphore_place semaphore_place;
     const char *semaphore_symbol; /* if it is external */
+    const char *format;           /* of a marker, or NULL */
+    bool is_gate;                 /* see scan/libsdtkit.h */
 };
 
 /* A symbol whose name ends in "_semaphore". */
@@ -73,6 +75,7 @@ struct binary {
     const char *build_id; /* in hexadecimal, or NULL */
     const char *soname;   /* or NULL */
     VEC(struct site) sites;
+    VEC(struct site) gates;
     size_t entry_count;      /* sites and operands; past the limit, no more are read */
     struct model declared;   /* from its own notes */
     const char *note_damage; /* why some notes could not be read, or NULL */

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "scan/libsdtkit.h"
 #include "scan/semaphore.h"
 
 enum {
@@ -24,6 +25,7 @@ struct note_reader {
     const struct section *section;
     bool is_ours; /* the section is for sites or declarations */
     VEC(struct relocation) relocations;
+    struct map formats;
 };
 
 struct note {
@@ -179,6 +181,8 @@ static void place_in_object(const struct note_reader *reader, struct site *site,
                             const struct reference *address, const struct reference *semaphore)
 {
     site->place = place_in_section(reader->image, address->section, address->value);
+    site->is_gate =
+        site->place == SITE_ON_NOP && code_is_gate(reader->image, address->section, address->value);
     if (semaphore->undefined_symbol) {
         site->semaphore_place = SEMAPHORE_EXTERNAL;
         site->semaphore_symbol = arena_strdup(&reader->binary->arena, semaphore->undefined_symbol);
@@ -207,6 +211,8 @@ static void place_in_linked_file(const struct note_reader *reader, struct site *
         site->place = SITE_OUTSIDE_CODE;
     else
         site->place = place_in_section(image, section, address - section->header.sh_addr);
+    site->is_gate = section && site->place == SITE_ON_NOP &&
+                    code_is_gate(image, section, address - section->header.sh_addr);
     if (load && site->place == SITE_ON_NOP &&
         load->p_vaddr - load->p_offset !=
             image->loads.items->p_vaddr - image->loads.items->p_offset)
@@ -259,7 +265,10 @@ static bool read_site(struct note_reader *reader, size_t offset, size_t size)
         place_in_object(reader, &site, &address, &semaphore);
     else
         place_in_linked_file(reader, &site);
-    VEC_PUSH(&reader->binary->sites, site);
+    if (site.is_gate)
+        VEC_PUSH(&reader->binary->gates, site);
+    else
+        VEC_PUSH(&reader->binary->sites, site);
     reader->binary->entry_count += 1 + site.operand_count;
     return true;
 }
@@ -307,6 +316,9 @@ static void read_section(struct note_reader *reader)
                                   bytes_at(reader, note.descriptor), note.size,
                                   &error) == NOTE_MALFORMED)
                 record_damage(reader, "%s", error.message);
+        } else if (is_owned_by(&note, FORMAT_NOTE_OWNER) && note.type == FORMAT_NOTE_TYPE) {
+            formats_add_note(&reader->formats, &binary->arena,
+                             (const char *)bytes_at(reader, note.descriptor), note.size);
         } else if (is_owned_by(&note, ELF_NOTE_GNU) && note.type == NT_GNU_BUILD_ID) {
             read_build_id(binary, bytes_at(reader, note.descriptor), note.size);
         }
@@ -334,7 +346,10 @@ void notes_read(struct binary *binary, const struct image *image)
         read_section(&reader);
     }
     VEC_FREE(&reader.relocations);
-    VEC_EACH (site, &binary->sites)
+    VEC_EACH (site, &binary->sites) {
         site->declaration =
             map_get(&binary->declared.by_full_name, site->full_name, strlen(site->full_name));
+        site->format = formats_find(&reader.formats, site->full_name);
+    }
+    map_free(&reader.formats);
 }

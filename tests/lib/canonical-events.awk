@@ -130,6 +130,8 @@ function dump_line(    context, cpu, process, name, fields) {
     cpu = skip(",\"cpu\":") ? take(match(rest, /^[0-9]+/)) : -1
     need(",\"process\":")
     process = take_quoted()
+    if (skip(",\"message\":"))
+        take_quoted()
     need(",\"event\":")
     event = take_quoted()
     if (skip(",\"format\":"))

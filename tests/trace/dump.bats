@@ -17,7 +17,7 @@ times() {
     run -0 --separate-stderr sdtkit dump trace
     assert_equal "$output" "\
 0.000000005 app 10/10 app:numbers(a=255, b=65535, c=4294967295, d=18446744073709551615, e=-128, f=-32768, g=-2147483648, h=-9223372036854775808, p=0xdeadbeef, real=1.500000)
-0.000001000 worker 10/11 app:log(arg1=sort, arg2=12)
+0.000001000 worker 10/11 app:log(sort took 12)
 0.000001000 app 10/10 app:numbers(a=0, b=0, c=0, d=0, e=127, f=32767, g=2147483647, h=9223372036854775807, p=0x0, real=-0.100000)
 0.000001500 - 10/11 [1] kernel:switch(next=7)
 0.000002000 worker 10/11 sdtkit:lost(count=3)

@@ -1,0 +1,119 @@
+/* What the macros need from the library. Programs use it only through them. */
+#ifndef SDTKIT_ABI_H
+#define SDTKIT_ABI_H
+
+#include <sdtkit/sdtkit.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SDTKIT_INLINE_ static __inline__ __attribute__((__always_inline__, __unused__))
+
+struct sdtkit_probe_ {
+    void (*function)(void);
+    void *data;
+};
+
+enum {
+    SDTKIT_CALLS_ = 1,
+    SDTKIT_RECORDS_ = 2
+};
+
+/*
+ * A binary has one for each tracepoint or marker. Three strings follow it: "provider:name", a
+ * letter for the type of each argument ("*" for a marker), and their names, each before a comma.
+ */
+struct sdtkit_point_ {
+    const struct sdtkit_probe_ *probes; /* NULL, or ends with a null function */
+    const struct sdtkit_class *event_class;
+    int32_t semaphore; /* an offset from this member */
+    uint32_t activity;
+};
+
+/* One for each site, in the section sdtkit_table. Each offset counts from its own member. */
+struct sdtkit_entry_ {
+    int32_t gate; /* or 0 */
+    int32_t point;
+    int32_t file;
+    uint32_t line; /* 0 if it only asks whether the point is active */
+};
+
+/* A thread's word holds 0, or the epoch in which it began to use a list of probes or the trace. */
+struct sdtkit_hold_ {
+    unsigned long *word;
+    unsigned long before;
+};
+
+#pragma GCC visibility push(default)
+extern __thread unsigned long *sdtkit_word_ __attribute__((__tls_model__("initial-exec")));
+extern unsigned long sdtkit_epoch_;
+
+struct sdtkit_hold_ sdtkit_hold_slowly_(void);
+void sdtkit_load_(const struct sdtkit_entry_ *start, const struct sdtkit_entry_ *end);
+void sdtkit_unload_(const struct sdtkit_entry_ *start);
+int sdtkit_connect_(const char *name, const char *types, void (*function)(void), void *data);
+int sdtkit_disconnect_(const char *name, const char *types, void (*function)(void), void *data);
+void sdtkit_record_(struct sdtkit_point_ *point, const uint64_t *values);
+void sdtkit_mark_(struct sdtkit_point_ *point, const char *format, ...);
+#pragma GCC visibility pop
+
+/* This needs no fence, because whoever waits for it has the kernel run one on every processor. */
+SDTKIT_INLINE_ struct sdtkit_hold_ sdtkit_hold_word_(unsigned long *word)
+{
+    struct sdtkit_hold_ hold = {word, __atomic_load_n(word, __ATOMIC_RELAXED)};
+
+    if (__builtin_expect(!hold.before, 1))
+        __atomic_store_n(word, __atomic_load_n(&sdtkit_epoch_, __ATOMIC_ACQUIRE), __ATOMIC_RELEASE);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    return hold;
+}
+
+SDTKIT_INLINE_ struct sdtkit_hold_ sdtkit_acquire_(void)
+{
+    unsigned long *word = sdtkit_word_;
+
+    return __builtin_expect(!!word, 1) ? sdtkit_hold_word_(word) : sdtkit_hold_slowly_();
+}
+
+SDTKIT_INLINE_ void sdtkit_release_(const struct sdtkit_hold_ *hold)
+{
+    __atomic_store_n(hold->word, hold->before, __ATOMIC_RELEASE);
+}
+
+/* Holds until the end of the scope, even if a probe function throws. */
+#define SDTKIT_HOLD_                                                                               \
+    __attribute__((__cleanup__(sdtkit_release_), __unused__)) struct sdtkit_hold_ sdtkit_held =    \
+        sdtkit_acquire_()
+
+SDTKIT_INLINE_ uint32_t sdtkit_activity_(const struct sdtkit_point_ *point)
+{
+    return __atomic_load_n(&point->activity, __ATOMIC_RELAXED);
+}
+
+SDTKIT_INLINE_ const struct sdtkit_probe_ *sdtkit_probes_(const struct sdtkit_point_ *point)
+{
+    return __atomic_load_n(&point->probes, __ATOMIC_ACQUIRE);
+}
+
+/* A tracer cannot read a page that was never touched, as that of a literal may be. */
+SDTKIT_INLINE_ int sdtkit_touch_(const char *text)
+{
+    const volatile char *first = text;
+
+    return __builtin_object_size(text, 2) && *first;
+}
+
+SDTKIT_INLINE_ uint64_t sdtkit_real_bits_(double value)
+{
+    uint64_t bits;
+
+    __builtin_memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,155 @@
+/* How a site is laid out; doc/libsdtkit.md explains it. Include tracepoint.h or marker.h. */
+#ifndef SDTKIT_SITE_H
+#define SDTKIT_SITE_H
+
+#include <sdtkit/abi.h>
+#include <sdtkit/sdt.h>
+#include <sdtkit/values.h>
+
+/* Every source file offers its binary's whole table, before the program's constructors run. */
+extern const struct sdtkit_entry_ __start_sdtkit_table[] __attribute__((__visibility__("hidden")));
+extern const struct sdtkit_entry_ __stop_sdtkit_table[] __attribute__((__visibility__("hidden")));
+__asm__(".pushsection sdtkit_table,\"a" SDTKIT1_RETAIN "\",\"progbits\"\n"
+        ".balign 4\n.zero 16\n.popsection");
+
+__attribute__((__constructor__(101))) static void sdtkit_construct_(void)
+{
+    sdtkit_load_(__start_sdtkit_table, __stop_sdtkit_table);
+}
+
+__attribute__((__destructor__(101))) static void sdtkit_destruct_(void)
+{
+    sdtkit_unload_(__start_sdtkit_table);
+}
+
+/* clang-format off */
+#ifdef SDTKIT1_ASM
+#define SDTKIT_ASM_ SDTKIT1_ASM
+#else
+#define SDTKIT_ASM_ __asm__ __volatile__
+#endif
+
+/* The assembler defines what sites share, since inline functions and templates cannot. */
+#define SDTKIT_POINT_NAME_(kind, provider, name) "sdtkit_" #kind "." #provider "." #name
+#define SDTKIT_SEMAPHORE_NAME_(provider, name) #provider "_" #name "_semaphore"
+
+#if defined __x86_64__ && defined __LP64__
+#define SDTKIT_FIND_(type, id, symbol) __extension__({ \
+    type *sdtkit_at; __asm__("lea " symbol "(%%rip), %0" : "=r"(sdtkit_at)); sdtkit_at; })
+#elif defined __aarch64__
+#define SDTKIT_FIND_(type, id, symbol) __extension__({ \
+    type *sdtkit_at; \
+    __asm__("adrp %0, " symbol "\nadd %0, %0, :lo12:" symbol : "=r"(sdtkit_at)); sdtkit_at; })
+#else
+#define SDTKIT_FIND_(type, id, symbol) __extension__({ \
+    extern type id __asm__(symbol) __attribute__((__visibility__("hidden"))); &id; })
+#endif
+
+#define SDTKIT_POINT_(kind, provider, name) SDTKIT_FIND_(struct sdtkit_point_, \
+    sdtkit_##kind##_of_##provider##_##name, SDTKIT_POINT_NAME_(kind, provider, name))
+#define SDTKIT_IS_WANTED_(kind, provider, name) \
+    (sdtkit_activity_(SDTKIT_POINT_(kind, provider, name)) || \
+     SDTKIT1_ON_ENABLED(*SDTKIT_FIND_(volatile unsigned short, \
+         sdtkit_semaphore_of_##provider##_##name, SDTKIT_SEMAPHORE_NAME_(provider, name))))
+
+/* These take the operand [typeN], which is the sdtkit_type of argument N. */
+#define SDTKIT_TYPE_OPERAND_(n, x) , [type##n] "n"(SDTKIT_TYPE_(sdtkit_value##n))
+#define SDTKIT_TYPE_LETTER_(n, x) ".byte 97 + %c[type" #n "]\n"
+#define SDTKIT_TYPE_SUM_(n, x) " + (%c[type" #n "] + 1) * (" #n " * " #n " * 97 + 1)"
+#define SDTKIT_TYPE_CODE_(n) \
+    ".if %c[type" #n "] == 10\n.ascii \";s \"\n" \
+    ".elseif %c[type" #n "] == 9\n.ascii \";f \"\n" \
+    ".elseif %c[type" #n "] == 8\n.ascii \";p \"\n" \
+    ".else\n.byte 59, 117 - 12 * (%c[type" #n "] / 4), 48 + (1 << (%c[type" #n "] & 3)), 32\n" \
+    ".endif\n"
+
+/* The point, its semaphore, and the note that gives sdtkit the names and types of its arguments. */
+#define SDTKIT_DEFINE_(kind, provider, name, types, names, record, ...) \
+    SDTKIT_DEFINE_AS_(SDTKIT_POINT_NAME_(kind, provider, name), \
+        SDTKIT_SEMAPHORE_NAME_(provider, name), #provider ":" #name, types, names, record, \
+        __VA_ARGS__)
+#define SDTKIT_DEFINE_AS_(point, semaphore, label, types, names, record, ...) \
+    __extension__({ SDTKIT_ASM_( \
+    SDTKIT_FIRST_PAGE_ \
+    ".pushsection .probes,\"awG" SDTKIT1_RETAIN "\",\"progbits\"," point ",comdat\n" \
+    ".balign 2\n.irp s," semaphore SDTKIT1_DEFINE(SDTKIT1_HIDE) ".popsection\n" \
+    ".ifndef .L" point "\n.set .L" point ", 0" SDTKIT_MAP_(SDTKIT_TYPE_SUM_, __VA_ARGS__) "\n" \
+    ".pushsection .data." point ",\"awG\",\"progbits\"," point ",comdat\n" \
+    ".balign 8\n.weak " point "\n.hidden " point "\n" \
+    point ": .zero 2 * %c[word]\n.4byte " semaphore " - ., 0\n" \
+    ".asciz \"" label "\"\n" types ".byte 0\n.asciz \"" names "\"\n.popsection\n" \
+    ".pushsection .note.sdtkit,\"G" SDTKIT1_RETAIN "\",\"note\"," point ",comdat\n" \
+    ".balign 4\n.4byte 7, 992f-991f, 1\n.asciz \"sdtkit\"\n.balign 4\n" \
+    "991: .ascii \"" label "\"\n" record ".byte 0\n992: .balign 4\n.popsection\n" \
+    ".elseif .L" point " != 0" SDTKIT_MAP_(SDTKIT_TYPE_SUM_, __VA_ARGS__) "\n" \
+    ".error \"the sites of " label " differ in the types of their arguments\"\n.endif\n" \
+    : : [word] "n"(sizeof(void *)) SDTKIT_MAP_(SDTKIT_TYPE_OPERAND_, __VA_ARGS__)); })
+
+/* One aligned member makes the whole section of semaphores start a page. */
+#define SDTKIT_FIRST_PAGE_ \
+    SDTKIT1_BEGIN("library") ",sdtkit_first_page" "\n.endr\n.popsection\n"
+
+/* Only an asm without operands can hold any file name. */
+#define SDTKIT_FILE_ __asm__(".pushsection .rodata.sdtkit,\"aMS\",\"progbits\",1\n" \
+    "994: .asciz " SDTKIT_TEXT_(__FILE__) "\n.popsection")
+#define SDTKIT_ENTRY_(gate, kind, provider, name, line) \
+    ".pushsection sdtkit_table,\"a?" SDTKIT1_RETAIN "\",\"progbits\"\n.balign 4\n" \
+    ".4byte " gate "\n.4byte " SDTKIT_POINT_NAME_(kind, provider, name) " - .\n" \
+    ".4byte 994b - .\n.4byte " SDTKIT_TEXT_(line) "\n.popsection\n"
+#define SDTKIT_WITHOUT_GATE_(kind, provider, name, line) __extension__({ \
+    SDTKIT_FILE_; SDTKIT_ASM_(SDTKIT_ENTRY_("0", kind, provider, name, line) : :); true; })
+
+#if defined __x86_64__ && defined __LP64__ && defined SDTKIT1_NOP && !defined SDTKIT_NO_PATCHING
+/*
+ * The gate is two long nops. A change to the third byte of either one shortens it, and so uncovers
+ * a jump. The second is the library's, and is open until the library has shown that it can write
+ * there. The first has 0x90 in that place, and a note on it, so a tracer's breakpoint opens it.
+ */
+#define SDTKIT_GATE_BODY_(kind, provider, name, count) \
+    __label__ sdtkit_open; \
+    bool sdtkit_is_open = false; \
+    SDTKIT_FILE_; \
+    SDTKIT_ASM_ goto( \
+        ".byte 0x0f, 0x1f\n990: .byte 0x90, 0xeb, 5, 0, 0\n" \
+        ".byte 0x0f, 0x1f\n993: .byte 0xc0, 0xe9\n.4byte %l[sdtkit_open] - . - 4\n" \
+        SDTKIT_ENTRY_("993b - .", kind, provider, name, __LINE__) \
+        ".pushsection .note.stapsdt,\"?\",\"note\"\n" \
+        ".balign 4\n.4byte 8, 992f-991f, 3\n.asciz \"stapsdt\"\n" \
+        "991: .8byte 990b, _.stapsdt.base, " SDTKIT_SEMAPHORE_NAME_(provider, name) "\n" \
+        ".asciz \"" #provider "\", \"" #name "\"\n" \
+        ".if %c0\n.rept %c0 - 1\n.byte 56, 64, 36, 48, 32\n.endr\n.byte 56, 64, 36, 48\n.endif\n" \
+        ".byte 0\n992: .balign 4\n.popsection\n" \
+        : : "n"(count) : : sdtkit_open); \
+    if (0) { sdtkit_open: SDTKIT_COLD_; sdtkit_is_open = true; }
+#ifdef __clang__
+#define SDTKIT_COLD_
+#else
+#define SDTKIT_COLD_ __attribute__((__cold__))
+#endif
+#if defined __cplusplus && defined __clang__
+/* Before release 17, clang takes an asm goto to reach every such label in its function. */
+#define SDTKIT_GATE_(...) [&]() __attribute__((__always_inline__)) { \
+    return __extension__({ SDTKIT_GATE_BODY_(__VA_ARGS__) sdtkit_is_open; }); }()
+#else
+#define SDTKIT_GATE_(...) __extension__({ SDTKIT_GATE_BODY_(__VA_ARGS__) sdtkit_is_open; })
+#endif
+#else
+#define SDTKIT_GATE_(kind, provider, name, count) \
+    SDTKIT_WITHOUT_GATE_(kind, provider, name, __LINE__)
+#endif
+
+#define SDTKIT_IS_HIT_(kind, provider, name, count) \
+    (__builtin_expect(SDTKIT_GATE_(kind, provider, name, count), 0) && \
+     __builtin_expect(SDTKIT_IS_WANTED_(kind, provider, name), 0))
+
+/* The SDT probe, whose operands come from sdtkit_value1 and so on. */
+#define SDTKIT_OPERAND_(n, x) \
+    SDTKIT_OPERAND_TYPE_(sdtkit_value##n) sdtkit_##n = \
+        SDTKIT_CAST_(SDTKIT_OPERAND_TYPE_(sdtkit_value##n), SDTKIT_BITS_(sdtkit_value##n)); \
+    __attribute__((__unused__)) int sdtkit_touched##n = \
+        sdtkit_touch_(SDTKIT_STRING_(sdtkit_value##n));
+#define SDTKIT_PROBE_(provider, name, count, ...) \
+    SDTKIT1_ON_PROBE(provider, name, count, SDTKIT_MAP_(SDTKIT_OPERAND_, __VA_ARGS__))
+/* clang-format on */
+
+#endif

@@ -1,0 +1,177 @@
+#include "library/event.h"
+
+#include "library/collection.h"
+#include "library/readers.h"
+
+__thread struct own_ring own_ring;
+
+void event_lose(void)
+{
+    struct call call;
+
+    if (trace_current() && call_begin(&call, (enum request_kind)COLLECT_LOSS)) {
+        call_send(&call);
+        call_end(&call);
+    }
+}
+
+/* Returns 0 if the trace cannot have the class. */
+static uint32_t class_id(const struct sdtkit_class *class, uint32_t trace)
+{
+    uint64_t *registration = (uint64_t *)&class->registration;
+    uint64_t known = __atomic_load_n(registration, __ATOMIC_RELAXED);
+    struct call call;
+
+    if (known >> 32 == trace)
+        return (uint32_t)known;
+    if (!call_begin(&call, (enum request_kind)COLLECT_CLASS))
+        return 0;
+
+    struct hit_request *hit = &call.request->hit;
+    hit->size = class->text_size;
+    sanitizer_acquire(class);
+    sanitizer_acquire(hit);
+    memcpy(hit->fields, class->text, class->text_size);
+    sanitizer_release(hit);
+
+    uint32_t id = call_send(&call) ? hit->site : 0;
+    call_end(&call);
+    if (id)
+        __atomic_store_n(registration, (uint64_t)trace << 32 | id, __ATOMIC_RELAXED);
+    return id;
+}
+
+static bool begin_in_request(struct event *event, uint32_t id, bool wants_ring)
+{
+    if (!call_begin(&event->call, (enum request_kind)COLLECT_EVENT))
+        return false;
+
+    struct hit_request *hit = &event->call.request->hit;
+    hit->ring = wants_ring && agent.ring_data ? 0 : -1;
+    event->ring = NULL;
+    event->start = hit->fields;
+    event->at = trace_put_header(event->start, id, event_now(), 0);
+    return true;
+}
+
+static bool begin_in_ring(struct event *event, struct ring *ring, uint32_t id, size_t size)
+{
+    ring_hold(ring, event);
+    if (!ring_reserve(ring, size)) {
+        ring_release(ring);
+        return false;
+    }
+    event_start_in_ring(event, ring, id);
+    return true;
+}
+
+/* An event that interrupts another has a second ring, and any deeper one a request. */
+bool event_begin_slowly(struct event *event, const struct sdtkit_class *class)
+{
+    uint32_t trace = trace_current();
+
+    if (!trace || !control_is_open(agent.control))
+        return false;
+
+    uint32_t id = class_id(class, trace);
+    if (!id) {
+        event_lose();
+        return false;
+    }
+
+    struct ring *ring = event_own_ring();
+    event->is_plain = false;
+    event->is_nested = ring && ring->busy;
+    if (event->is_nested) {
+        event->mask = signals_block();
+        ring = buffers_find(ring->tid, true);
+    }
+
+    bool has_begun = ring && !ring->busy ? begin_in_ring(event, ring, id, class->max_size)
+                                         : begin_in_request(event, id, !ring);
+    if (!has_begun && event->is_nested)
+        signals_restore(event->mask);
+    return has_begun;
+}
+
+static void send_request(struct event *event)
+{
+    struct hit_request *hit = &event->call.request->hit;
+
+    /* A signal handler may have got the thread its ring, just before signals were blocked. */
+    if (!event->is_nested && event_own_ring())
+        hit->ring = -1;
+    hit->size = event->at - event->start;
+    if (!call_send(&event->call) || hit->ring < 0)
+        return;
+    readers_see_departed();
+    buffers_adopt(hit->ring, (int)SYSCALL(gettid), event->is_nested);
+    if (!event->is_nested)
+        own_ring = (struct own_ring){&agent.control->rings[hit->ring],
+                                     __atomic_load_n(&threads.token, __ATOMIC_RELAXED)};
+}
+
+void event_end_slowly(struct event *event, bool is_kept)
+{
+    if (event->ring) {
+        if (is_kept)
+            ring_commit(event->ring, event->at - event->start, event->time);
+        ring_release(event->ring);
+    } else {
+        if (is_kept)
+            send_request(event);
+        call_end(&event->call);
+    }
+    if (!event->is_plain && event->is_nested)
+        signals_restore(event->mask);
+    if (!is_kept)
+        event_lose();
+}
+
+uint8_t *event_put_string(uint8_t *at, const char *text, int precision)
+{
+    if (!text)
+        return trace_finish_string(at, 0, false);
+
+    size_t most = (unsigned)precision <= CAPTURE_MAX_STRING ? precision : CAPTURE_MAX_STRING + 1;
+    size_t length = 0;
+
+    /* Each byte is read once, so text that another thread changes cannot spoil later events. */
+    for (uint8_t byte; length < most && (byte = text[length]); length++)
+        at[1 + length] = byte;
+    return length > CAPTURE_MAX_STRING ? trace_finish_string(at, CAPTURE_MAX_STRING, false)
+                                       : trace_finish_string(at, length, true);
+}
+
+void event_write_arguments(const struct sdtkit_class *class, va_list arguments)
+{
+    struct event event;
+    uint64_t value = 0;
+
+    if (!event_begin(&event, class))
+        return;
+
+    uint8_t *at = event.at;
+    for (uint32_t i = 0, count = class->count; i < count; i++) {
+        const struct format_argument *field = &class->fields[i];
+        unsigned size = class->sizes[i];
+
+        if (!size) {
+            at = event_put_string(at, va_arg(arguments, const char *),
+                                  field->precision == FORMAT_ARGUMENT ? (int)value
+                                                                      : field->precision);
+            continue;
+        }
+        if (size <= sizeof(int))
+            value = va_arg(arguments, unsigned);
+        else if (field->type == TRACE_DOUBLE)
+            value = sdtkit_real_bits_(va_arg(arguments, double));
+        else if (field->type == TRACE_POINTER)
+            value = (uintptr_t)va_arg(arguments, void *);
+        else
+            value = va_arg(arguments, uint64_t);
+        at = trace_put_integer(at, value, size);
+    }
+    event.at = at;
+    event_commit(&event);
+}
