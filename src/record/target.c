@@ -22,11 +22,14 @@ static bool find_variable(const struct image *image, const char *wanted, uint64_
         table = image_section(image, ".dynsym");
     *address = 0;
     for (size_t i = 1; table && image_symbol(image, table, i, &symbol, &name, &section); i++) {
-        if (!section || !name || strcmp(name, wanted) != 0)
+        if (!section || GELF_ST_TYPE(symbol.st_info) == STT_FUNC || !name || *name != *wanted ||
+            strcmp(name, wanted) != 0)
             continue;
         if (GELF_ST_TYPE(symbol.st_info) == STT_TLS || (*address && *address != symbol.st_value))
             return false;
         *address = symbol.st_value;
+        if (table->header.sh_type == SHT_DYNSYM)
+            break;
     }
     return *address != 0;
 }
