@@ -14,7 +14,8 @@ int cli_collect(int argc, char **argv)
     if (argc == 2 && text_equal(argv[1], "--help"))
         return cli_help(usage);
     if (argc != 5 || !text_equal(argv[1], COLLECTION_VERSION))
-        return cli_usage_error(argv[0], "only the libsdtkit of sdtkit %s can run this",
+        return cli_usage_error(argv[0],
+                               "only the libsdtkit of sdtkit %s, for this processor, can run this",
                                PACKAGE_VERSION);
 
     struct collect_options options = {argv[4], text_equal(argv[2], "replace"),

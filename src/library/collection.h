@@ -10,8 +10,8 @@
 
 #include "runtime/protocol.h"
 
-/* Raise it with any change to these headers. */
-#define COLLECTION_VERSION "1"
+/* Raise it with any change to these headers. The layout also depends on the size of a pointer. */
+#define COLLECTION_VERSION (sizeof(void *) == 8 ? "1-64" : "1-32")
 
 enum collection_request {
     /*

@@ -83,7 +83,7 @@ TRACE_INLINE bool event_begin(struct event *event, const struct sdtkit_class *cl
 
 TRACE_INLINE void event_commit(struct event *event)
 {
-    if (__builtin_expect(event->is_plain, 1)) {
+    if (__builtin_expect(event->is_plain && event->ring, 1)) {
         ring_commit_plain(event->ring, event->at - event->start, event->time);
         ring_release(event->ring);
     } else {

@@ -229,7 +229,7 @@ static struct sdtkit_site describe(const struct sdtkit_entry_ *entry)
 
     return (struct sdtkit_site){
         .name = point_name(point),
-        .file = offset_target(&entry->file),
+        .file = (const char *)&entry->file + entry->file,
         .line = entry->line,
         .is_marker = types_are_of_marker(point_types(point)),
         .is_active = sdtkit_activity_(point),

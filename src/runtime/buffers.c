@@ -19,7 +19,7 @@ void buffers_attach(void)
         return;
 
     long data = SYSCALL(shmat, control->ring_segment, NULL, 0);
-    if (data < 0)
+    if (data < 0 && data > -AGENT_PAGE)
         return;
     SYSCALL(madvise, data, size, MADV_DONTDUMP);
     agent.ring_mask = control->ring_size - 1;

@@ -33,7 +33,7 @@ static inline struct ring *buffers_cached(void)
     struct ring *ring = *buffers_cache_slot(thread);
 
     if (ring && ring->key == (thread ^ threads.token) &&
-        ring->tid == *(const int32_t *)(thread + threads.tid_offset)) // NOLINT(performance-*)
+        ring->tid == *(const int32_t *)(uintptr_t)(thread + threads.tid_offset)) // NOLINT(perf*)
         return ring;
     return NULL;
 }

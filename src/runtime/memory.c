@@ -12,7 +12,7 @@ static bool is_readable(uint64_t address)
 /* The empty asm keeps the compiler from making a call to memcpy() of it. */
 void memory_copy(void *to, uint64_t from, size_t size)
 {
-    const char *bytes = (const char *)from; // NOLINT(performance-no-int-to-ptr)
+    const char *bytes = (const char *)(uintptr_t)from; // NOLINT(performance-*)
 
     for (size_t done = 0; done < size;) {
         if (size - done >= 8) {
@@ -28,7 +28,8 @@ void memory_copy(void *to, uint64_t from, size_t size)
 
 size_t memory_read(int tid, void *to, uint64_t from, size_t size)
 {
-    struct iovec local = {to, size}, remote = {(void *)from, size}; // NOLINT(performance-*)
+    struct iovec local = {to, size},
+                 remote = {(void *)(uintptr_t)from, size}; // NOLINT(performance-*)
     long result = SYSCALL(process_vm_readv, tid, &local, 1, &remote, 1, 0);
 
     if (result >= 0 || result == -EFAULT)

@@ -14,6 +14,11 @@ setup() {
     export ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}detect_leaks=0
 }
 
+# Ends a subject that is still waiting, and so its tracer.
+teardown() {
+    exec 8>&-
+}
+
 # Leaves `values` waiting, with its gates closed, until release is called.
 start_waiting() {
     mkfifo line
@@ -40,7 +45,7 @@ wait_until() {
 # Whether the semaphores of all six probes are raised.
 is_watched() {
     local base address
-    base=$((0x$(head -n 1 "/proc/$waiting/maps" | cut -d- -f1)))
+    base=$((0x$(grep -m 1 "/values$" "/proc/$waiting/maps" | cut -d- -f1)))
     readelf -h values | grep -q DYN || base=0
     for address in $(nm values | awk '/ app_.*_semaphore$/ { print $1 }'); do
         [ "$(dd if="/proc/$waiting/mem" bs=1 skip=$((base + 0x$address)) count=2 status=none |
@@ -75,7 +80,7 @@ is_watched() {
 @test "record attaches to a program whose sites are nops" {
     for option in --breakpoints --force; do
         start_waiting
-        sdtkit record $option -o trace --pid "$waiting" 2>log 3>&- &
+        sdtkit record $option -o trace --probes 'app:*' --pid "$waiting" 2>log 3>&- 8>&- &
         recorder=$!
         wait_until is_watched
         sleep 0.3
@@ -101,7 +106,7 @@ is_watched() {
     start_waiting
     bpftrace -q -p "$waiting" -e "
         usdt:$PWD/values:app:step { printf(\"%d %s\\n\", arg0, str(arg1)); }
-        usdt:$PWD/values:app:* { @hits = count(); }" >seen 2>log 3>&- &
+        usdt:$PWD/values:app:* { @hits = count(); }" >seen 2>log 3>&- 8>&- &
     tracer=$!
     wait_until is_watched
     sleep 1
