@@ -24,10 +24,10 @@ load real
 @test "jq: macros in config/m4, and a library linked into the program" {
     fetch_project jq
     configure_flags=(--disable-docs --disable-valgrind)
-    # `make dist` edits this file in place, which fails out of tree.
+    # As shipped, neither its tests nor `make dist` work out of tree.
     prepare_project() {
         sed -i 's|^docs/site.yml: .*|unused:|; s|docs/site.yml||' Makefile.am
-        export JQ=./jq
+        sed -i 's|^JQ=.*|JQ=$PWD/jq|' tests/setup
     }
     adopt jq src/execute.c '^jq_state .jq_init' --target libjq.la
     check_adopted_project
