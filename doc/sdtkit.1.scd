@@ -86,4 +86,4 @@ _PREFIX/lib/rpm/macros.d/macros.sdtkit_
 
 # SEE ALSO
 
-*sdtkit-dtrace*(1), *stap*(1), *bpftrace*(8)
+*sdtkit-dtrace*(1), *libsdtkit*(3), *stap*(1), *bpftrace*(8)

@@ -47,6 +47,23 @@ Requires:       %{name}%{?_isa} = %{version}-%{release}
 %description tracing
 The commands cover, record, dump and report of sdtkit. They work on any program
 that has static probes, with no daemon and no kernel module.
+
+%package -n libsdtkit
+Summary:        Tracepoints and markers for user space
+# A program that starts its own trace runs sdtkit to write it.
+Recommends:     %{name}-tracing
+
+%description -n libsdtkit
+Tracepoints, to which a program connects its own functions, and printf-style
+markers. Each is also a static probe.
+
+%package -n libsdtkit-devel
+Summary:        Headers and manual pages for libsdtkit
+Requires:       libsdtkit%{?_isa} = %{version}-%{release}
+Requires:       systemtap-sdt-devel
+
+%description -n libsdtkit-devel
+What a C or C++ program needs to be built with libsdtkit, shared or static.
 %endif
 
 %prep
@@ -88,6 +105,18 @@ that has static probes, with no daemon and no kernel module.
 %{_mandir}/man1/sdtkit-dump.1*
 %{_mandir}/man1/sdtkit-record.1*
 %{_mandir}/man1/sdtkit-report.1*
+
+%files -n libsdtkit
+%license LICENSE
+%{_libdir}/libsdtkit.so.0*
+
+%files -n libsdtkit-devel
+%doc examples/libsdtkit
+%{_includedir}/sdtkit/
+%{_libdir}/libsdtkit.a
+%{_libdir}/libsdtkit.so
+%{_libdir}/pkgconfig/libsdtkit.pc
+%{_mandir}/man3/*sdtkit*.3*
 %endif
 
 %changelog

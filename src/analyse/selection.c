@@ -107,6 +107,10 @@ static void warn(const struct selection *selection, FILE *stream, const char *fo
 
 void selection_print_warnings(const struct selection *selection, FILE *stream)
 {
+    const char *recorded = trace_schema_property(selection->schema, "warnings");
+
+    if (recorded)
+        warn(selection, stream, "while recording: %s", recorded);
     VEC_EACH (glob, &selection->filter->events)
         if (!names_a_class(selection->schema, *glob))
             warn(selection, stream, "no provider:probe in this trace matches '%s'", *glob);

@@ -170,6 +170,7 @@ raw:unknown(arg1=<unreadable>, arg2=6)"
 @test "names the children that it cannot trace, and lets them work" {
     record sh -c "app ticks 1; strace -o calls app ticks 5"
     assert_contains "$stderr" "was not fully traced: a debugger or another tracer has it"
+    assert_contains "$(sdtkit report trace 2>&1)" "warning: while recording: "
     assert_contains "$(cat calls)" "exited with 0"
     record sh -c 'app wait 1 >/dev/null 2>&1 3>&- & until [ -e ready ]; do sleep 0.01; done'
     assert_contains "$stderr" "warning: app (process"

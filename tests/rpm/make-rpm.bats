@@ -14,7 +14,8 @@ teardown() {
     # bats's own directories are private to the user who runs it.
     home=$(mktemp -d)
     "$SRCDIR/configure" -q
-    make -s distdir distdir="$home/sdtkit"
+    make -s distdir distdir=sdtkit
+    mv sdtkit "$home"
     local as_user=(env HOME="$home")
     if [ "$(id -u)" = 0 ]; then
         chown -R nobody "$home"
@@ -27,10 +28,19 @@ teardown() {
     assert_rpmlint_passes rpms/sdtkit/*.rpm rpms/*/source/*.rpm
 
     cd "$BATS_TEST_TMPDIR"
-    rpm2cpio "$home"/sdtkit/rpms/sdtkit/sdtkit-[0-9]*.rpm | cpio --quiet -id
+    unpack() {
+        rpm2cpio "$home/sdtkit/rpms/sdtkit/$1"-[0-9]*.rpm | cpio --quiet -id
+    }
+    unpack sdtkit
     usr/bin/sdtkit verify --strict "$home"/sdtkit/rpms/sdt-on/*.rpm
     cmp usr/share/aclocal/sdtkit.m4 "$SRCDIR/m4/sdtkit.m4"
     [ ! -e usr/bin/heapsort ]
+    run -2 usr/bin/sdtkit cover --help
+    unpack sdtkit-tracing
+    unpack libsdtkit
+    unpack libsdtkit-devel
+    cc -Iusr/include "$SRCDIR"/examples/libsdtkit/*.c "$PWD"/usr/lib*/libsdtkit.so -o example
+    LD_LIBRARY_PATH=usr/lib64:usr/lib usr/bin/sdtkit cover -- ./example
 }
 
 @test "rpm 4.20 builds heapsort with probes on and off, and fails on a missing one" {
