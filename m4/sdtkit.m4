@@ -24,7 +24,8 @@
 #     `make install` installs the tapset, and any hand-written TAPSETS, with the installed paths
 #     in place of @SDTKIT_BINARY@. `make installcheck` fails if a probe is missing, and
 #     `make sdtkit-cover` if one never fires during `make check`.
-#     GEN-FLAGS, such as -C, go to `sdtkit gen`.
+#     GEN-FLAGS, such as -C, go to `sdtkit gen`. Changing them, or a file that FILE.d includes,
+#     counts as changing FILE.d.
 #
 # SDTKIT_PROG_DTRACE
 #     Sets DTRACE to sdtkit-dtrace or dtrace, for a package with its own -h and -G rules.
@@ -134,7 +135,10 @@ test "$enable_systemtap" = no || SDTKIT_RULES=$SDTKIT_RULES'm4_defn([_SDTKIT_INS
 AC_CONFIG_COMMANDS([sdtkit],
 [AS_MKDIR_P([.sdtkit])
 { echo "srcdir='$srcdir' $sdtkit_settings" && cat <<\_SDTEOF
-providers='m4_defn([_SDTKIT_TABLE])'
+providers=$(cat <<\_SDTEND
+m4_defn([_SDTKIT_TABLE])
+_SDTEND
+)
 m4_defn([_SDTKIT_HELPER])_SDTEOF
 } >.sdtkit/helper && $SHELL .sdtkit/helper configure ||
   AC_MSG_ERROR([cannot wire in the static probes])],
@@ -146,12 +150,13 @@ m4_define([_SDTKIT_BUILD_RULES],
 sdtkit_helper = cd $(top_builddir) && SDTKIT="$(SDTKIT)" $(SHELL) .sdtkit/helper
 sdtkit_object_lists = $(patsubst %_SOURCES,%_OBJECTS,$(filter %_SOURCES,$(.VARIABLES)))
 sdtkit_objects = $(foreach list,$(sdtkit_object_lists),$($(list)))
-DISTFILES += $(sdtkit_written) $(sdtkit_generated)
+sdtkit_included = $(addprefix $(top_srcdir)/,$(shell cat $(sdtkit_dir)/included 2>/dev/null))
+DISTFILES += $(sdtkit_written) $(sdtkit_included) $(sdtkit_generated)
 .PHONY: sdtkit-update sdtkit-cover sdtkit-distclean
 $(sdtkit_objects) all-am all-recursive distdir: $(sdtkit_dir)/stamp
-$(sdtkit_dir)/stamp: $(sdtkit_written) $(sdtkit_generated) $(sdtkit_dir)/sdtkit-config.h
+$(sdtkit_dir)/stamp: $(sdtkit_written) $(sdtkit_included) $(sdtkit_generated) $(sdtkit_dir)/sdtkit-config.h
 	@$(sdtkit_helper) refresh
-$(sdtkit_generated):
+$(sdtkit_generated) $(sdtkit_included):
 $(sdtkit_dir)/sdtkit-config.h:
 	cd $(top_builddir) && $(SHELL) ./config.status sdtkit
 sdtkit-update:
@@ -254,17 +259,50 @@ generate() {
     (cd "$srcdir" && eval "$SDTKIT gen $1 --travel $flags"' -o "$2" "$source"')
 }
 
+checksum() {
+    tr -d '\r' | cksum | tr -s '\t ' '  '
+}
+
+# Prints the package's own files that the provider file includes, but none that configure writes.
+find_includes() {
+    case " $flags " in *" -C "*) ;; *) return 0 ;; esac
+    rule=$(cd "$srcdir" && eval "${CPP:-cpp} -MM -xc $flags"' "$source"')
+    for file in ${rule#*:}; do
+        case $file in /* | ../* | \\ | "$source") continue ;; esac
+        [ -f "$srcdir/$file.in" ] || printf '%s ' "$file"
+    done
+}
+
+# With GEN-FLAGS, the header's last line records them and the included files $1.
+inputs_line() {
+    [ -n "$flags" ] || return 0
+    # shellcheck disable=SC2086
+    printf '/* sdtkit-inputs: %s: %s*/\n' \
+        "$(cd "$srcdir" && printf '%s\n' "$flags" | cat - $1 2>/dev/null | checksum)" "$1"
+}
+
+recorded_inputs() {
+    sed -n '$s|^\(/\* sdtkit-inputs: .*/\).*|\1|p' "$srcdir/$header"
+}
+
+recorded_includes() {
+    recorded_inputs | sed 's|.*: ||; s|\*/$||'
+}
+
 update() {
     generate --header "$header"
     generate --tapset "$template"
+    includes=$(find_includes)
+    inputs_line "$includes" >>"$srcdir/$header"
 }
 
 # Content decides, since checkouts and patches scramble times and line ends.
 refresh() {
-    sum=$(tr -d '\r' <"$srcdir/$source" | cksum | tr -s '\t ' '  ')
+    sum=$(checksum <"$srcdir/$source")
     for file in "$header" "$template"; do
         grep -E "sdtkit-source: $sum([^0-9]|\$)" "$srcdir/$file" >/dev/null 2>&1 || update
     done
+    [ "$(recorded_inputs)" = "$(inputs_line "$(recorded_includes)")" ] || update
 }
 
 # Prints KIND|DIRECTORY|PATH for each target that this configuration builds. KIND is program,
@@ -398,8 +436,9 @@ check_by_name() {
         [ -f "$file" ] || fail "$file: error: not installed"
         sites "$file" | grep -Fx -f "$work/.declared" >>"$work/.sites" ||
             fail "$file: error: it is a target of $source, but has none of its probes"
-        [ "$kind" = internal ] || [ -n "$DESTDIR" ] || printf '%s\n' "$file" >>"$work/.arguments"
-        [ "$kind" = internal ] || [ -n "$flags" ] || echo "--against=$srcdir/$source" >>"$work/.arguments"
+        [ "$kind" != internal ] || continue
+        printf '%s\n' "${DESTDIR:+--root=}${DESTDIR:-$file}" >>"$work/.arguments"
+        [ -n "$flags" ] || echo "--against=$srcdir/$source" >>"$work/.arguments"
     done
     [ -s "$work/.sites" ] || return 0
     missing=$(declared | sed -n 's/ required$//p' | grep -Fxv -f "$work/.sites" | tr '\n' ' ')
@@ -425,6 +464,8 @@ cover)
 configure)
     each_provider wire
     if [ "$probes" = yes ]; then switch=1; else switch=0; fi
+    printf '%s\n' "$providers" | cmp -s - .sdtkit/providers || rm -f .sdtkit/stamp
+    write_if_changed .sdtkit/providers "$providers"
     write_if_changed .sdtkit/.gitignore '*'
     write_if_changed .sdtkit/sdtkit-config.h \
         "#ifndef SDTKIT_PROBES$newline#define SDTKIT_PROBES $switch$newline#endif"
@@ -432,6 +473,7 @@ configure)
     ;;
 refresh | update)
     each_provider "$mode"
+    each_provider recorded_includes >.sdtkit/included
     exec touch .sdtkit/stamp
     ;;
 esac
@@ -464,6 +506,6 @@ sort -u "$work/.names" | while read -r name; do
 done
 if [ "$mode" = installcheck ] && [ -s "$work/.arguments" ] && have_sdtkit; then
     # shellcheck disable=SC2086
-    sort -u "$work/.arguments" | tr '\n' '\0' | xargs -0 $SDTKIT verify ${DESTDIR:+"--root=$DESTDIR"}
+    sort -u "$work/.arguments" | tr '\n' '\0' | xargs -0 $SDTKIT verify
 fi
 ])

@@ -1,0 +1,65 @@
+#!/usr/bin/env bats
+# A provider file that is read with GEN-FLAGS, and includes other files.
+
+load ../lib/common
+load ../lib/autotools
+
+setup() {
+    mkdir "$BATS_TEST_TMPDIR/package"
+    cd "$BATS_TEST_TMPDIR/package" || return
+    write configure.ac <<'END'
+AC_INIT([app], [1])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([foreign subdir-objects -Wall -Werror])
+AC_PROG_CC
+SDTKIT_PROVIDER([src/probes.d], [app], [], [], [-C -Iinclude -DCOUNT='unsigned short'])
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+END
+    write Makefile.am <<<$'bin_PROGRAMS = app\napp_SOURCES = src/app.c\n@SDTKIT_RULES@'
+    write include/types.h <<<'typedef int id;'
+    write src/probes.d <<<$'#include "types.h"\nprovider app { probe start(id who, COUNT n); };'
+    write src/app.c <<<$'#include "probes.h"\nint main(void) { APP_START(1, 2); }'
+    bootstrap
+    mkdir build
+    cd build || return
+    ../configure -q --enable-systemtap
+    make -s
+}
+
+widths() {
+    readelf -n app | sed -n 's/@[^ ]*//g; s/.*Arguments: //p'
+}
+
+@test "a change to an included file or to the flags makes the header stale" {
+    assert_equal "$(widths)" "-4 2"
+    touch ../include/types.h
+    make -s SDTKIT=not-installed
+    write ../include/types.h <<<'typedef long long id;'
+    run -2 make -s SDTKIT=not-installed
+    assert_contains "$output" "src/probes.h must be generated"
+    make -s
+    assert_equal "$(widths)" "-8 2"
+    sleep 1 # Autoconf's cache counts whole seconds.
+    sed -i 's/unsigned short/unsigned char/' ../configure.ac
+    make -s
+    assert_equal "$(widths)" "-8 1"
+    rm ../include/types.h
+    run -2 make -s
+    assert_contains "$output" types.h
+}
+
+@test "the tarball has the included files, and builds without sdtkit whatever its line ends" {
+    make -s distdir
+    cd app-1
+    sed -i 's/$/\r/' include/types.h src/probes.{d,h}
+    ./configure -q --enable-systemtap
+    make -s SDTKIT=not-installed
+    assert_equal "$(widths)" "-4 2"
+}
+
+@test "installcheck runs sdtkit verify on a staged install" {
+    make -s install DESTDIR="$PWD/stage"
+    run -0 make -s installcheck DESTDIR="$PWD/stage"
+    assert_contains "$output" "sdtkit verify: passed"
+}
