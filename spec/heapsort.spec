@@ -50,7 +50,7 @@ and gdb.
 # sdt check: the stripped files have every declared probe or, with probes off, none and no tapset.
 %if %{with sdtkit}
 %if %{sdt}
-sdtkit verify --root "%{buildroot}" $(printf ' --against %%s' %{sdt_providers})
+sdtkit verify --root "%{buildroot}" %{?sdt_gen_flags} $(printf ' --against %%s' %{sdt_providers})
 %else
 sdtkit verify --root "%{buildroot}" --none
 %endif
@@ -61,8 +61,9 @@ find "%{buildroot}" -path '*/lib/debug' -prune -o -type f -exec eu-readelf -n {}
 %if %{sdt}
 awk -F'"' '$5 != ").mark(" { shipped[$0]; next }
     $7 !~ /[?]/ && !($4 ":" $6 in shipped) { print "error: missing probe " $4 ":" $6; failed = 1 }
-    { declared = 1 } END { exit failed || !declared }' \
-    sdt-shipped.txt $(echo %{sdt_providers} | sed 's/\.d\b/.stp.in/g')
+    ($4 ":" $6) in shipped { found = 1 }
+    END { if (!found) print "error: no file has any of the probes"; exit failed || !found }' \
+    sdt-shipped.txt $(printf '%%s\n' %{sdt_providers} | sed 's,\.[^./]*$,,; s,$,.stp.in,')
 %else
 awk '!/^(libstdcxx|libgcc|libc|rtld):/ { print "error: probes are off, but found " $0; failed = 1 }
     END { exit failed }' sdt-shipped.txt

@@ -81,3 +81,26 @@ load ../lib/rpm
         sdtkit verify --strict heapsort.rpm heapsort-debuginfo.rpm
     done
 }
+
+@test "both checks read a provider file of any name that needs -C, and want one optional probe" {
+    mkdir -p app-1/trace.d
+    write app-1/trace.d/app.dtrace <<'END'
+#define DECLARE(name) probe name()
+provider app {
+    DECLARE(start); /* @optional */
+};
+END
+    sdtkit gen -C --header -o app-1/app.h app-1/trace.d/app.dtrace
+    sdtkit gen -C --tapset --travel -o app-1/trace.d/app.stp.in app-1/trace.d/app.dtrace
+    write app-1/app.c <<<$'#include "app.h"\nint main(void) { APP_START(); }'
+    tar czf app-1.tar.gz app-1
+    sed -e '1i %global sdt_gen_flags -C' -e 's,@PROVIDER_FILES@,trace.d/app.dtrace,' \
+        -e 's/@VERSION@/1/; s,@FILES@,/app,; s/@[A-Z]*@/app/; /^%configure/d; /^# sdt files/,$d' \
+        -e 's/^%make_build/cc -DSDTKIT_PROBES=%{on} -o app app.c/' \
+        -e 's,^%make_install,install -D app %{buildroot}/app,' "$SRCDIR/spec/template.spec" >app.spec
+    for check in without with; do
+        build_rpm . app.spec --$check sdtkit -D 'on 1'
+        run -1 build_rpm . app.spec --$check sdtkit -D 'on 0'
+        assert_contains "$output" "(%check)"
+    done
+}
