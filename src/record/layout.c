@@ -222,7 +222,8 @@ void layout_update(struct session *session, struct update *update)
     size_t kept = find_instances(session, update, &maps, layout);
     AUTO_SPACE space = {update->tid, &maps,
                         .new_allowed = request && request->round < MAX_ROUNDS ? MAX_REGIONS : 0};
-    struct patching patching = {&space, &maps, memory, request ? request->agent : 0};
+    struct patching patching = {&space, &maps, memory, request ? request->agent : 0,
+                                session->shared.ring_count};
 
     session_announce(session);
     prepare_space(&space, layout, kept);

@@ -32,8 +32,8 @@ static struct code read_code(const struct image *image, uint64_t address)
 static void take_definition(struct object *object, const struct image *image, const char *name,
                             uint64_t address)
 {
-    static const char *const hooks[HOOK_COUNT] = {"_dl_debug_state", "execve", "execveat",
-                                                  "fexecve", "syscall"};
+    static const char *const hooks[HOOK_COUNT] = {"_dl_debug_state", "execve",  "execveat",
+                                                  "fexecve",         "syscall", "vfork"};
 
     for (size_t i = 0; i < HOOK_COUNT; i++)
         if (*name == *hooks[i] && !strcmp(name, hooks[i]))
@@ -113,7 +113,8 @@ static void read_traits(struct object *object, const struct image *image)
     if (is_static)
         read_symbols(object, image, ".symtab", true);
     if (!object->is_loader && !is_libc)
-        memset(&object->hooks[HOOK_EXECVE], 0, (HOOK_COUNT - HOOK_EXECVE) * sizeof(struct code));
+        for (enum hook hook = HOOK_EXECVE; hook < (is_static ? HOOK_VFORK : HOOK_COUNT); hook++)
+            object->hooks[hook] = (struct code){0};
     object->uses_brk |= is_static;
     object->checks_leaks = has_leak_checker(image, linkage);
     object->bypasses_libc = image_section(image, ".go.buildinfo");

@@ -39,13 +39,14 @@ struct target {
     const char *failure; /* why it could not be armed in some process, or NULL */
 };
 
-/* Functions through which a process gains code. The last four are as in struct agent_header. */
+/* Functions through which a process gains code or lends its memory, as in struct agent_header. */
 enum hook {
     HOOK_LOADER,
     HOOK_EXECVE,
     HOOK_EXECVEAT,
     HOOK_FEXECVE,
     HOOK_SYSCALL,
+    HOOK_VFORK,
     HOOK_COUNT
 };
 

@@ -51,7 +51,8 @@ static void plan_hooks(struct instance *instance, const struct patching *patchin
     for (enum hook hook = 0; hook < HOOK_COUNT; hook++) {
         struct code code = object->hooks[hook];
 
-        if (!code.address || (hook != HOOK_LOADER && !patching->agent))
+        if (!code.address || (hook != HOOK_LOADER && !patching->agent) ||
+            (hook == HOOK_VFORK && !patching->has_rings))
             continue;
         code.address += instance->bias;
 
@@ -63,7 +64,7 @@ static void plan_hooks(struct instance *instance, const struct patching *patchin
             is_intact(&patch, code.bytes);
         if (hook == HOOK_LOADER)
             instance->reports_loads = jumps;
-        else
+        else if (hook != HOOK_VFORK)
             instance->reports_execs &= jumps;
         if (jumps || (hook == HOOK_LOADER && is_read && make_trap(&patch, object->arch) &&
                       is_intact(&patch, code.bytes)))

@@ -34,6 +34,7 @@ struct patching {
     const struct maps *maps;
     int memory;
     uint64_t agent; /* or 0, and then every patch is a trap */
+    bool has_rings;
 };
 
 /* Decides on a patch for each hook and wanted site. The process is not changed. */

@@ -34,6 +34,7 @@ void agent_start(int control_segment);
 void agent_load(void);
 bool agent_before_exec(int directory, const char *path);
 void agent_after_exec(bool is_followed);
+void agent_before_vfork(void);
 void agent_hit(const struct capture_plan *plan, const uint64_t *registers);
 
 void memory_copy(void *to, uint64_t from, size_t size);

@@ -103,3 +103,10 @@ void agent_after_exec(bool is_followed)
         call_end(&call);
     }
 }
+
+/* The child has its parent's thread pointer, so the next hit must ask the kernel who it is. */
+void agent_before_vfork(void)
+{
+    if (agent.ring_data && agent.control->has_thread_pointer)
+        *buffers_cache_slot(machine_thread_pointer()) = NULL;
+}

@@ -109,7 +109,8 @@ struct agent_header {
     uint32_t probe_entry;
     uint32_t loader_entry;
     uint32_t exec_entries[4]; /* execve, execveat, fexecve, syscall */
-    uint32_t boot;            /* code for the recorder to copy, ending in a struct agent_boot */
+    uint32_t vfork_entry;
+    uint32_t boot; /* code for the recorder to copy, ending in a struct agent_boot */
     uint32_t boot_end;
     uint32_t pool; /* a page for the recorder's first stubs, and the last of the image */
 };

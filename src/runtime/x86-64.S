@@ -14,6 +14,7 @@ agent_image: /* a struct agent_header */
     OFFSET(execveat_entry)
     OFFSET(fexecve_entry)
     OFFSET(syscall_entry)
+    OFFSET(vfork_entry)
     OFFSET(boot)
     OFFSET(boot_end)
     OFFSET(agent_pool)
@@ -132,5 +133,12 @@ exec:
     call agent_after_exec
     pop %rax
     ret
+
+/* The child will use the stack, so nothing of ours may stay on it. */
+vfork_entry:
+    push %r11
+    call agent_before_vfork
+    pop %r11
+    jmp *%r11
 
     .section .note.GNU-stack, "", @progbits

@@ -99,6 +99,15 @@ raw:unknown(arg1=<unreadable>, arg2=6)"
     done
 }
 
+@test "the child of a vfork has its own process" {
+    for command in app app-short app-static "--breakpoints app"; do
+        # shellcheck disable=SC2086
+        record $command vfork 10
+        assert_equal "$command $(sdtkit dump --format=json --event app:tick trace |
+            jq -sc 'group_by(.pid) | map(length) | sort')" "$command [20,40]"
+    done
+}
+
 @test "more threads than buffers, or no room for any, is slower but loses nothing" {
     need_x86_64
     record app crowd 300

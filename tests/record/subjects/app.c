@@ -241,6 +241,17 @@ static void show_enabled(int unused)
     printf("enabled %d%d\n", APP_TEXT_ENABLED() ? 1 : 0, APP_KINDS_ENABLED() ? 1 : 0);
 }
 
+static void vforks(int each)
+{
+    ticks(each);
+    if (vfork() == 0) {
+        ticks(2 * each);
+        _exit(0);
+    }
+    wait(NULL);
+    ticks(3 * each);
+}
+
 static void hide(int unused)
 {
     (void)unused;
@@ -287,7 +298,7 @@ static const struct {
     {"jumps", jumps},     {"trap", own_trap},        {"plugins", plugins},
     {"die", die},         {"wait", until_stopped},   {"exit", exit},
     {"leak", leak},       {"enabled", show_enabled}, {"busy", busy},
-    {"hide", hide},       {"sandbox", sandbox},
+    {"hide", hide},       {"sandbox", sandbox},      {"vfork", vforks},
 };
 
 static void *exec_in_thread(void *command)
