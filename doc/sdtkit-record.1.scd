@@ -68,8 +68,10 @@ recorded, and any process or site that was not.
 
 # SIGNALS
 
-SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1 and SIGUSR2 are passed to the command.
-With *--pid* they end the recording. If sdtkit is killed, the program goes on
+SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1 and SIGUSR2 are passed to the command,
+unless it sent them. One that another process sends to the whole process group
+therefore reaches the command twice.
+With *--pid* these signals end the recording. If sdtkit is killed, the program goes on
 and the trace so far can be read.
 
 # EXIT STATUS

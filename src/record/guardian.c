@@ -9,6 +9,11 @@
 
 #define MESSAGE SIGRTMIN
 
+/* A message has a bit for the terminal, five for the signal, and the rest for who sent it. */
+enum {
+    SENDER_SHIFT = 6,
+};
+
 static const int passed_on[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 static const int ignored[] = {SIGPIPE, SIGXFSZ, SIGTSTP, SIGTTIN, SIGTTOU};
 
@@ -17,13 +22,15 @@ static pid_t guardian;
 static const struct shared *volatile bell;
 /* A bit for each signal: those from a process, and those from the terminal. */
 static uint32_t pending[2];
+static volatile pid_t command;
 
 static void handle(int number, siginfo_t *information, void *context)
 {
     unsigned message = information->si_value.sival_int;
+    bool is_from_command = command && (pid_t)(message >> SENDER_SHIFT) == command;
 
     (void)context;
-    if (number == MESSAGE && information->si_code == SI_QUEUE)
+    if (number == MESSAGE && information->si_code == SI_QUEUE && !is_from_command)
         __atomic_or_fetch(&pending[message & 1], 1u << (message >> 1 & 31), __ATOMIC_SEQ_CST);
     if (bell)
         shared_ring_bell(bell);
@@ -47,7 +54,8 @@ static _Noreturn void guard(pid_t worker, const sigset_t *signals)
 
         if (number > 0 && number != SIGCHLD)
             sigqueue(worker, MESSAGE,
-                     (union sigval){.sival_int = number << 1 | (information.si_code == SI_KERNEL)});
+                     (union sigval){.sival_int = information.si_pid << SENDER_SHIFT | number << 1 |
+                                                 (information.si_code == SI_KERNEL)});
     }
     if (WIFSIGNALED(status))
         fprintf(stderr, "sdtkit: error: the recorder died: %s\n", strsignal(WTERMSIG(status)));
@@ -88,6 +96,11 @@ bool guardian_fork(struct error *error)
 void guardian_use_bell(const struct shared *shared)
 {
     bell = shared;
+}
+
+void guardian_ignore_sender(pid_t pid)
+{
+    command = pid;
 }
 
 bool guardian_is_gone(void)

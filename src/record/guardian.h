@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <sys/types.h>
+
 #include "base/error.h"
 #include "record/shared.h"
 
@@ -12,6 +14,9 @@ bool guardian_fork(struct error *error);
 
 /* Makes signals ring the bell, or stops that if `shared` is NULL. */
 void guardian_use_bell(const struct shared *shared);
+
+/* A command that signals its process group reaches us too, and must not get the signal twice. */
+void guardian_ignore_sender(pid_t pid);
 
 bool guardian_is_gone(void);
 /* Takes a signal that the user sent, or returns 0. The terminal sends its own to the command too.

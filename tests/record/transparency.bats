@@ -90,6 +90,12 @@ assert_same() {
     assert_equal "$status" 9
 }
 
+@test "a command that signals its process group gets the signal once" {
+    run -0 --separate-stderr setsid -w sdtkit record -o trace \
+        sh -c 'trap "echo caught" USR1; kill -USR1 0; sleep 0.3; sleep 0.1'
+    assert_equal "$output" caught
+}
+
 @test "a stopped program stays stopped" {
     for way in "" --breakpoints; do
         record $way sh -c 'app die 19 ticks 3 & sleep 0.3; cut -d" " -f3 /proc/$!/stat; kill -CONT $!; wait'
