@@ -38,13 +38,16 @@ static struct space_region *region_over(const struct space *space, uint64_t addr
 
 static bool is_in_heaps_way(struct space *space, struct region region, bool cutting_heap)
 {
-    if (!space->heap_start)
+    if (!space->heap_start) {
         space->heap_start = proc_heap_start(space->pid);
 
-    const struct mapping *heap = maps_from(space->maps, space->heap_start);
-    uint64_t end = heap && !strcmp(heap->path, "[heap]") ? heap->end : space->heap_start;
+        const struct mapping *heap = maps_from(space->maps, space->heap_start);
+        space->heap_end = heap && !strcmp(heap->path, "[heap]") ? heap->end : space->heap_start;
+    }
+
     uint64_t room = cutting_heap && space->heap_may_be_cut ? least_heap_room : heap_room;
-    return overlaps(region.address, region.address + region.size, space->heap_start, end + room);
+    return overlaps(region.address, region.address + region.size, space->heap_start,
+                    space->heap_end + room);
 }
 
 static bool can_map(struct space *space, struct region region, bool cutting_heap)
@@ -81,8 +84,11 @@ void space_mark_used(struct space *space, uint64_t address, size_t size)
 
 bool space_is_free(struct space *space, uint64_t address, size_t size, bool cutting_heap)
 {
-    const struct space_region *own = region_over(space, address, size);
+    /* Most trials end here, before any search. */
+    if (address > highest || is_in_heaps_way(space, pages_around(address, size), cutting_heap))
+        return false;
 
+    const struct space_region *own = region_over(space, address, size);
     if (!own)
         return can_map(space, pages_around(address, size), cutting_heap);
 

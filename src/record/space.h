@@ -29,7 +29,7 @@ struct space {
     VEC(struct space_region) regions;
     VEC(struct space_write) writes;
     struct buf bytes;
-    uint64_t heap_start;
+    uint64_t heap_start, heap_end;
 };
 
 #define AUTO_SPACE __attribute__((cleanup(space_free))) struct space

@@ -305,6 +305,9 @@ static bool evict(const struct attempt *attempt, const struct instruction *instr
 
         memcpy(rewrite->bytes + at + 1, &choice, free_bytes);
 
+        if (!space_is_free(attempt->space, landing(attempt, 0), JUMP_SIZE, attempt->cutting_heap))
+            continue;
+
         uint64_t place = landing(attempt, at);
         buf_truncate(&copy, 0);
         if (attempt->space->new_allowed != 1 &&
