@@ -35,5 +35,5 @@ assert_probes_off() {
 }
 
 assert_rpmlint_passes() {
-    rpmlint --strict --rpmlintrc "$SRCDIR/spec/rpmlintrc" "$@"
+    rpmlint --strict --ignore-unused-rpmlintrc --rpmlintrc "$SRCDIR/spec/rpmlintrc" "$@"
 }

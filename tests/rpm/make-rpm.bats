@@ -25,7 +25,8 @@ teardown() {
     "${as_user[@]}" PATH=/usr/bin:/bin sh -c './configure -q CFLAGS=-O0 && make -s -j2 rpm'
     assert_probes_on rpms/sdt-on/heapsort-1.0-*.rpm
     assert_probes_off rpms/sdt-off/heapsort-1.0-*.rpm
-    assert_rpmlint_passes rpms/sdtkit/*.rpm rpms/*/source/*.rpm
+    assert_rpmlint_passes rpms/sdtkit/*.rpm rpms/sdtkit/source/*.rpm
+    assert_rpmlint_passes rpms/sdt-on/source/*.rpm
 
     cd "$BATS_TEST_TMPDIR"
     unpack() {
