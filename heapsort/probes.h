@@ -101,6 +101,9 @@ typedef int sdtkit1_bool;
 #define SDTKIT1_USE(v) (void)v;
 #define SDTKIT1_OFF_ENABLED(semaphore) (0)
 #define SDTKIT1_STRING(n, x) const char *sdtkit_##n = x;
+#define SDTKIT1_POINTER(n, x) size_t sdtkit_##n = SDTKIT1_ADDRESS(x);
+#define SDTKIT1_HOLD_STRING(n, x)
+#define SDTKIT1_HOLD_POINTER(n, x)
 #define SDTKIT1_DOUBLE(n, x) double sdtkit_##n = x;
 #define SDTKIT1_ANY(n, x) int sdtkit_##n = ((void)x, 0);
 #define SDTKIT1_OFF_PROBE(provider, name, count, values) \
@@ -178,12 +181,24 @@ SDTKIT1_SIGN(short, 1) SDTKIT1_SIGN(int, 1) SDTKIT1_SIGN(long, 1) SDTKIT1_SIGN(s
 #endif
 
 /* A tracer cannot read a page that was never touched, as that of a literal may be. */
+#define SDTKIT1_IS_LITERAL(x) (__builtin_constant_p(x) && __builtin_object_size(x, 2))
 #undef SDTKIT1_STRING
+#ifdef __cplusplus
+/* Addresses are taken in the probe's own expression, so that the temporary in f().c_str() outlives it. */
+#undef SDTKIT1_POINTER
+#undef SDTKIT1_HOLD_STRING
+#undef SDTKIT1_HOLD_POINTER
+#define SDTKIT1_STRING(n, x) const char *sdtkit_##n;
+#define SDTKIT1_POINTER(n, x) size_t sdtkit_##n;
+#define SDTKIT1_HOLD_STRING(n, x) (void)(sdtkit_##n = x), \
+    (void)(SDTKIT1_IS_LITERAL(x) && *const_cast<const volatile char *>(sdtkit_##n)),
+#define SDTKIT1_HOLD_POINTER(n, x) (void)(sdtkit_##n = SDTKIT1_ADDRESS(x)),
+#else
 #define SDTKIT1_STRING(n, x) \
     const char *sdtkit_##n = x; \
     const volatile char *sdtkit_text##n = sdtkit_##n; \
-    __attribute__((__unused__)) int sdtkit_touched##n = \
-        __builtin_constant_p(x) && __builtin_object_size(x, 2) && *sdtkit_text##n;
+    __attribute__((__unused__)) int sdtkit_touched##n = SDTKIT1_IS_LITERAL(x) && *sdtkit_text##n;
+#endif
 
 /* Tracers read only integer operands. */
 #undef SDTKIT1_DOUBLE
@@ -259,8 +274,8 @@ SDTKIT1_SIGN(short, 1) SDTKIT1_SIGN(int, 1) SDTKIT1_SIGN(long, 1) SDTKIT1_SIGN(s
 #define SDTKIT1_PASS(v) , v
 #define SDTKIT1_CALL(macro, arguments) macro arguments
 #define SDTKIT1_ON_ENABLED(semaphore) (1)
-#define SDTKIT1_ON_PROBE(provider, name, count, values) do { values SDTKIT1_CALL( \
-    STAP_PROBE##count, (provider, name SDTKIT1_EACH##count(SDTKIT1_PASS, SDTKIT1_PASS))); } while (0)
+#define SDTKIT1_ON_PROBE(provider, name, count, values) do { values __extension__({ SDTKIT1_CALL( \
+    STAP_PROBE##count, (provider, name SDTKIT1_EACH##count(SDTKIT1_PASS, SDTKIT1_PASS))); }); } while (0)
 #ifndef STAP_PROBE0
 #define STAP_PROBE0 STAP_PROBE
 #endif

@@ -21,7 +21,7 @@ static void put_value(struct buf *out, const struct argument *argument, size_t i
 {
     static const char *const forms[] = {
         [ARGUMENT_INTEGER] = " \\\n    @TYPE@ sdtkit_@N@ = (arg@N@);",
-        [ARGUMENT_POINTER] = " \\\n    size_t sdtkit_@N@ = SDTKIT1_ADDRESS((arg@N@));",
+        [ARGUMENT_POINTER] = " \\\n    SDTKIT1_POINTER(@N@, (arg@N@))",
         [ARGUMENT_STRING] = " \\\n    SDTKIT1_STRING(@N@, (arg@N@))",
         [ARGUMENT_FLOAT] = " \\\n    SDTKIT1_DOUBLE(@N@, (arg@N@))",
         [ARGUMENT_UNKNOWN] = " \\\n    SDTKIT1_ANY(@N@, (arg@N@))",
@@ -29,6 +29,15 @@ static void put_value(struct buf *out, const struct argument *argument, size_t i
 
     TEMPLATE_FILL(out, forms[argument->kind], {"N", count_text(index + 1)},
                   {"TYPE", argument->c_type ? portable_type(argument->c_type) : ""});
+}
+
+/* Follows all the declarations, and so begins the statement that fires the probe. */
+static void put_hold(struct buf *out, const struct argument *argument, size_t index)
+{
+    if (argument->kind == ARGUMENT_STRING || argument->kind == ARGUMENT_POINTER)
+        TEMPLATE_FILL(out, " \\\n    SDTKIT1_HOLD_@KIND@(@N@, (arg@N@))",
+                      {"KIND", argument->kind == ARGUMENT_STRING ? "STRING" : "POINTER"},
+                      {"N", count_text(index + 1)});
 }
 
 static void put_macros(struct buf *out, const struct probe *probe, const char *select)
@@ -40,6 +49,8 @@ static void put_macros(struct buf *out, const struct probe *probe, const char *s
     put_signature(&signature, probe);
     for (size_t i = 0; i < probe->argument_count; i++)
         put_value(&values, &probe->arguments[i], i);
+    for (size_t i = 0; i < probe->argument_count; i++)
+        put_hold(&values, &probe->arguments[i], i);
     /* C89 has no empty macro arguments. */
     TEMPLATE_FILL(out, template_probe_h_in, {"SIGNATURE", signature.data},
                   {"MACRO", names.macro.data}, {"SELECT", select}, {"SYMBOL", names.symbol.data},

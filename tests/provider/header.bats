@@ -183,6 +183,28 @@ void other() { space::fire(space::Small::below); space::Thing(); }' >other.cc
     done
 }
 
+@test "a C++ temporary outlives the probe that points into it" {
+    header_for app 'probe say(const char *text, int n, const void *data);'
+    cat >main.cc <<'END'
+#include "app.h"
+struct word {
+    char text[6];
+    word() { __builtin_strcpy(text, "alive"); }
+    ~word() { *static_cast<volatile char *>(text) = 0; }
+    const char *c_str() const { return text; }
+};
+template <class T> void say() { APP_SAY(T().c_str(), 1, T().c_str()); }
+int main() { say<word>(); }
+END
+    for build in g++ clang++ 'g++ -DSDTKIT_USE_SYS_SDT_H'; do
+        $build "${STRICT[@]}" main.cc -o main
+        # shellcheck disable=SC2016
+        run -0 gdb -nx -batch -ex 'break -probe-stap app:say' -ex run \
+            -ex 'printf "<%s %s>\n", (char *)$_probe_arg0, (char *)$_probe_arg2' ./main
+        assert_contains "$output" "<alive alive>"
+    done
+}
+
 @test "include order does not matter, and plain DTRACE_PROBE works beside the header" {
     make_values
     echo '#include <sys/sdt.h>' >sdt.h
