@@ -81,6 +81,7 @@ bool spec_create(struct project *project, const char *providers, struct error *e
         return error_set(error, spec->path, "it exists, but is not an RPM spec file");
     document_set(spec, fill_template(project, version, providers));
     document_describe(spec, "builds an RPM from the tarball, with probes on or off");
+    spec_add_gen_flags(project, spec);
     spec->must_be_committed = true;
     project_note(project, "fill in Summary, License and %%description in %s", spec->path);
     return true;

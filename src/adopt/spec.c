@@ -18,6 +18,23 @@ static bool is_own_spec(struct project *project, const char *path)
            (text_starts_with(stem, "lib") && !strcasecmp(stem + strlen("lib"), project->package));
 }
 
+void spec_add_gen_flags(struct project *project, struct document *spec)
+{
+    size_t index = document_find(spec, "^%global\\s+sdt_providers\\s");
+    struct words flags = {0};
+
+    VEC_EACH (wiring, &project->wirings)
+        VEC_EACH (flag, &wiring->flags)
+            words_push(&project->arena, &flags, *flag);
+    if (flags.count == 0 || index == spec->lines.count ||
+        document_has(spec, "^%global\\s+sdt_gen_flags\\s"))
+        return;
+    document_insert(spec, index + 1,
+                    arena_printf(&project->arena, "%%global sdt_gen_flags %s\n",
+                                 words_join(&project->arena, &flags, " ")));
+    document_describe(spec, "the flags for reading provider files");
+}
+
 bool specs_plan(struct project *project, bool create, struct error *error)
 {
     struct arena *arena = &project->arena;
@@ -40,6 +57,7 @@ bool specs_plan(struct project *project, bool create, struct error *error)
         struct document *spec = changes_open(&project->changes, *path, error);
         if (!spec || (spec_is_rpm(spec) && !spec_edit(project, spec, providers, error)))
             return error->hint ? false : error_hint(error, "--no-spec leaves spec files alone");
+        spec_add_gen_flags(project, spec);
         create &= !spec_is_rpm(spec);
     }
     return !create || spec_create(project, providers, error);

@@ -176,3 +176,14 @@ END
     sdtkit init
     assert_contains "$(section demo.spec %build)" './autogen.sh --enable-systemtap'
 }
+
+@test "a new spec and an existing one give sdtkit verify the flags that the provider file needs" {
+    make_project
+    write src/probes.d <<<$'#if N > 1\nprovider demo { probe start(); };\n#endif'
+    for _ in new existing; do
+        sdtkit init --spec -C -DN=2
+        assert_contains "$(section demo.spec %check --with sdtkit)" " -C -DN=2 "
+        assert_contains "$(sdtkit init)" 'Nothing to change'
+        sed -i '/^%global sdt_gen_flags/d' demo.spec
+    done
+}
