@@ -462,9 +462,11 @@ cover)
     eval "exec $SDTKIT cover $options"' "$@"'
     ;;
 configure)
+    # The stamp and the forwarding headers hold only for the wiring that made them.
+    printf '%s\n' "$providers" | cmp -s - .sdtkit/providers ||
+        find .sdtkit -type f ! -name helper -exec rm -f {} +
     each_provider wire
     if [ "$probes" = yes ]; then switch=1; else switch=0; fi
-    printf '%s\n' "$providers" | cmp -s - .sdtkit/providers || rm -f .sdtkit/stamp
     write_if_changed .sdtkit/providers "$providers"
     write_if_changed .sdtkit/.gitignore '*'
     write_if_changed .sdtkit/sdtkit-config.h \

@@ -63,3 +63,12 @@ widths() {
     run -0 make -s installcheck DESTDIR="$PWD/stage"
     assert_contains "$output" "sdtkit verify: passed"
 }
+
+@test "a header that was renamed no longer hides another of its old name" {
+    rm ../src/probes.h
+    write ../probes.h <<<'#include "app-probes.h"'
+    sleep 1 # Autoconf's cache counts whole seconds.
+    sed -i 's|\[app\], \[\]|[app], [src/app-probes.h]|' ../configure.ac
+    make -s
+    assert_probe_count app 1
+}
