@@ -104,6 +104,7 @@ typedef int sdtkit1_bool;
 #define SDTKIT1_POINTER(n, x) size_t sdtkit_##n = SDTKIT1_ADDRESS(x);
 #define SDTKIT1_HOLD_STRING(n, x)
 #define SDTKIT1_HOLD_POINTER(n, x)
+#define SDTKIT1_HOLD_ANY(n, x)
 #define SDTKIT1_DOUBLE(n, x) double sdtkit_##n = x;
 #define SDTKIT1_ANY(n, x) int sdtkit_##n = ((void)x, 0);
 #define SDTKIT1_OFF_PROBE(provider, name, count, values) \
@@ -166,13 +167,19 @@ template <class T> struct sdtkit1_sign<T, true> : sdtkit1_sign<__underlying_type
 #define SDTKIT1_SIGN(T, value) template <> struct sdtkit1_sign<T> { enum { is = value }; };
 SDTKIT1_SIGN(char, '\xff' < 1) SDTKIT1_SIGN(wchar_t, L'\0' - 1 < 1) SDTKIT1_SIGN(signed char, 1)
 SDTKIT1_SIGN(short, 1) SDTKIT1_SIGN(int, 1) SDTKIT1_SIGN(long, 1) SDTKIT1_SIGN(sdtkit1_int64, 1)
+template <class T> inline T sdtkit1_copy(T value) { return value; }
+struct sdtkit1_zero { template <class T> operator T() const { return T(); } };
 }
 #define SDTKIT1_SIGNED(v) (sdtkit1_sign<__typeof__(v)>::is != 0)
 #if __cplusplus >= 201103L
-#define SDTKIT1_ANY(n, x) auto sdtkit_##n = x;
+/* A variable of x's type. decltype would refuse an x that holds a lambda. */
+#define SDTKIT1_LIKE(v, x) auto v = false ? sdtkit1_copy(x) : sdtkit1_zero();
 #else
-#define SDTKIT1_ANY(n, x) __typeof__(+x) sdtkit_##n = x;
+#define SDTKIT1_LIKE(v, x) __typeof__(+x) v;
 #endif
+#define SDTKIT1_ANY(n, x) SDTKIT1_LIKE(sdtkit_##n, x)
+#undef SDTKIT1_HOLD_ANY
+#define SDTKIT1_HOLD_ANY(n, x) (void)(sdtkit_##n = x),
 #else
 #define SDTKIT1_EXTERN extern
 #define SDTKIT1_SIGNED(v) \

@@ -16,7 +16,14 @@ sdtkit_check_format_(const char *format, ...)
 }
 
 /* clang-format off */
-#define SDTKIT_MARK_VALUE_(n, x) SDTKIT_AUTO_((x)) sdtkit_value##n = (x); SDTKIT_CHECK_(n, x)
+#ifdef __cplusplus
+/* Values are taken in the marker's own expression, so that the temporary in f().c_str() outlives it. */
+#define SDTKIT_MARK_VALUE_(n, x) SDTKIT1_LIKE(sdtkit_value##n, (x))
+#define SDTKIT_MARK_HOLD_(n, x) (void)(sdtkit_value##n = (x)),
+#else
+#define SDTKIT_MARK_VALUE_(n, x) __typeof__((void)0, (x)) sdtkit_value##n = (x); SDTKIT_CHECK_(n, x)
+#define SDTKIT_MARK_HOLD_(n, x)
+#endif
 #define SDTKIT_MARK_RECORD_(n, x) SDTKIT_TYPE_CODE_(n) ".ascii \"arg" #n " auto\"\n"
 
 /* The note has the format as C spells it, because assemblers differ in their escapes. */
@@ -33,9 +40,10 @@ sdtkit_check_format_(const char *format, ...)
         SDTKIT_DEFINE_(marker, provider, name, ".ascii \"*\"\n", "", \
                        SDTKIT_MAP_(SDTKIT_MARK_RECORD_, __VA_ARGS__), __VA_ARGS__); \
         SDTKIT_FORMAT_NOTE_(provider, name, SDTKIT_TEXT_(format)); \
-        SDTKIT_PROBE_(provider, name, count, __VA_ARGS__); \
-        sdtkit_mark_(SDTKIT_POINT_(marker, provider, name), \
-                     format SDTKIT_MAP_(SDTKIT_NEXT_VALUE_, __VA_ARGS__)); \
+        SDTKIT_MAP_(SDTKIT_MARK_HOLD_, __VA_ARGS__) __extension__({ \
+            SDTKIT_PROBE_(provider, name, count, __VA_ARGS__); \
+            sdtkit_mark_(SDTKIT_POINT_(marker, provider, name), \
+                         format SDTKIT_MAP_(SDTKIT_NEXT_VALUE_, __VA_ARGS__)); }); \
     } } while (0)
 /* clang-format on */
 

@@ -82,7 +82,6 @@ template <class T> inline const char *sdtkit_string_(T) { return nullptr; }
 inline const char *sdtkit_string_(const char *text) { return text; }
 }
 #define SDTKIT_CAST_(type, x) static_cast<type>(x)
-#define SDTKIT_AUTO_(x) auto
 #define SDTKIT_STRING_(v) sdtkit_string_(v)
 #define SDTKIT_TYPE_(v) static_cast<int>(decltype(sdtkit_value_of_(v))::type)
 #define SDTKIT_BITS_(v) decltype(sdtkit_value_of_(v))::bits(v)
@@ -90,7 +89,6 @@ inline const char *sdtkit_string_(const char *text) { return text; }
 #define SDTKIT_CHECK_(n, x)
 #else
 #define SDTKIT_CAST_(type, x) (type)(x)
-#define SDTKIT_AUTO_(x) __typeof__((void)0, x)
 #define SDTKIT_STRING_(v) __extension__ _Generic(v, char *: v, const char *: v, default: (char *)0)
 #define SDTKIT_IS_POINTER_(v) (__builtin_classify_type(v) == 5)
 #define SDTKIT_IS_REAL_(v) (__builtin_classify_type(v) == 8)

@@ -34,10 +34,15 @@ static void put_value(struct buf *out, const struct argument *argument, size_t i
 /* Follows all the declarations, and so begins the statement that fires the probe. */
 static void put_hold(struct buf *out, const struct argument *argument, size_t index)
 {
-    if (argument->kind == ARGUMENT_STRING || argument->kind == ARGUMENT_POINTER)
+    static const char *const kinds[ARGUMENT_FLOAT + 1] = {
+        [ARGUMENT_UNKNOWN] = "ANY",
+        [ARGUMENT_STRING] = "STRING",
+        [ARGUMENT_POINTER] = "POINTER",
+    };
+
+    if (kinds[argument->kind])
         TEMPLATE_FILL(out, " \\\n    SDTKIT1_HOLD_@KIND@(@N@, (arg@N@))",
-                      {"KIND", argument->kind == ARGUMENT_STRING ? "STRING" : "POINTER"},
-                      {"N", count_text(index + 1)});
+                      {"KIND", kinds[argument->kind]}, {"N", count_text(index + 1)});
 }
 
 static void put_macros(struct buf *out, const struct probe *probe, const char *select)

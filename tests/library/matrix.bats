@@ -41,6 +41,7 @@ assert_values() {
             ./classes
             assert_equal "$(counts trace)" $'1 app:bare\n3 app:step\n3 shop:generic\n2 shop:paint'
             assert_contains "$(events trace)" "shop:paint(shade=-2)"
+            assert_contains "$(events trace)" "shop:generic(2, in a temporary on the heap 7)"
             sdtkit verify classes
         done
     done

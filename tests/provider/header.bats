@@ -184,7 +184,7 @@ void other() { space::fire(space::Small::below); space::Thing(); }' >other.cc
 }
 
 @test "a C++ temporary outlives the probe that points into it" {
-    header_for app 'probe say(const char *text, int n, const void *data);'
+    header_for app 'probe say(const char *text, int n, const void *data, text_t other);'
     cat >main.cc <<'END'
 #include "app.h"
 struct word {
@@ -193,15 +193,15 @@ struct word {
     ~word() { *static_cast<volatile char *>(text) = 0; }
     const char *c_str() const { return text; }
 };
-template <class T> void say() { APP_SAY(T().c_str(), 1, T().c_str()); }
+template <class T> void say() { APP_SAY(T().c_str(), 1, T().c_str(), T().c_str()); }
 int main() { say<word>(); }
 END
     for build in g++ clang++ 'g++ -DSDTKIT_USE_SYS_SDT_H'; do
         $build "${STRICT[@]}" main.cc -o main
         # shellcheck disable=SC2016
         run -0 gdb -nx -batch -ex 'break -probe-stap app:say' -ex run \
-            -ex 'printf "<%s %s>\n", (char *)$_probe_arg0, (char *)$_probe_arg2' ./main
-        assert_contains "$output" "<alive alive>"
+            -ex 'printf "<%s %s %s>\n", (char *)$_probe_arg0, (char *)$_probe_arg2, (char *)$_probe_arg3' ./main
+        assert_contains "$output" "<alive alive alive>"
     done
 }
 

@@ -16,7 +16,8 @@ template <class T> __attribute__((noinline)) void generic(T value)
     std::string before = "before";
     sdtkit_tracepoint(app, step, value, before.c_str());
     std::string after = std::to_string(value);
-    sdtkit_mark(shop, generic, "%s", after.c_str());
+    sdtkit_mark(shop, generic, "%s %d", (after + ", in a temporary on the heap").c_str(),
+                [] { return 7; }());
 }
 
 inline void shared()
