@@ -19,7 +19,7 @@ report() {
 }
 
 # compare WHAT TARGET OURS THEIRS [HYPERFINE-OPTION]...: reports the median times of two commands.
-# They take turns, so that a drift in the machine's speed hits both.
+# They take turns, so that a drift in the machine's speed hits both. QUANTILE=0 gives the best times.
 compare() {
     local what=$1 target=$2 ours=$3 theirs=$4 round
     shift 4
@@ -28,7 +28,7 @@ compare() {
             "$@" "$ours" "$theirs" 2>"$scratch/hyperfine.log" || { cat "$scratch/hyperfine.log" >&2 && return 1; }
     done
     read -r ours theirs < <(jq -rs '[range(2) as $side | map(.results[$side].times[]) | sort |
-        .[length / 2 | floor] * 1000] | @tsv' "$scratch"/round-*.json)
+        .[length * $quantile | floor] * 1000] | @tsv' --argjson quantile "${QUANTILE:-0.5}" "$scratch"/round-*.json)
     rm "$scratch"/round-*.json
     report "$what" "$ours" "$theirs" ms "$target"
 }
