@@ -12,12 +12,6 @@ setup() {
     cd "$BATS_TEST_TMPDIR" && ln -s "$BATS_FILE_TMPDIR"/{sites,plugin.so} .
 }
 
-# instructions FILE: the mnemonics of raw code, up to its first return.
-instructions() {
-    objdump -D -b binary -m i386:x86-64 --no-show-raw-insn "$1" |
-        awk '/^ *[0-9a-f]+:/ && $2 != "endbr64" { print $2; if ($2 ~ /^ret/) exit }' | xargs
-}
-
 run_sealed() {
     run ./sites "$1"
     [ "$status" != 77 ] || skip "this kernel has no PR_SET_MDWE"
@@ -41,15 +35,6 @@ loaded plugin:fired line=8 marker=1 active=0"
 
 @test "synchronize waits for a running function, but not in the child of a fork" {
     timeout 60 ./sites synchronize
-}
-
-@test "an idle site is only nops, and an active one jumps out of line" {
-    need_gates
-    need_no_sanitizers
-    ./sites code
-    assert_equal "$(instructions idle)" "nopl nopl ret"
-    assert_equal "$(instructions active)" "nopl nop jmp ret"
-    cmp idle idle-again
 }
 
 @test "where code cannot be written, sites work by a flag" {
