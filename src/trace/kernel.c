@@ -1,0 +1,66 @@
+#include "trace/kernel.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+
+#define FIELDS(...) ((const struct trace_field[]){__VA_ARGS__})
+#define CLASS(name, ...)                                                                           \
+    {                                                                                              \
+        KERNEL_PROVIDER ":" name, FIELDS(__VA_ARGS__), COUNT_OF(FIELDS(__VA_ARGS__)),              \
+            .names_thread = true                                                                   \
+    }
+
+const struct trace_class kernel_classes[KERNEL_EVENT_COUNT] = {
+    [KERNEL_SNAPSHOT] = CLASS("snapshot", {"parent_pid", TRACE_U32}, {"wait", TRACE_U8},
+                              {"name", TRACE_STRING}, {"command", TRACE_STRING}),
+    [KERNEL_SYSCALL_ENTRY] =
+        CLASS("syscall_entry_", {"address", TRACE_POINTER}, {"caller", TRACE_STRING}),
+    [KERNEL_SYSCALL_EXIT] = CLASS("syscall_exit_", {"result", TRACE_S64}),
+    [KERNEL_FAULT_ENTRY] =
+        CLASS("page_fault_entry", {"address", TRACE_POINTER}, {"in_kernel", TRACE_U8}),
+    [KERNEL_FAULT_EXIT] = CLASS("page_fault_exit", {"major", TRACE_U8}),
+    [KERNEL_IRQ_ENTRY] = CLASS("irq_entry", {"irq", TRACE_S32}, {"name", TRACE_STRING}),
+    [KERNEL_IRQ_EXIT] = CLASS("irq_exit", {"irq", TRACE_S32}),
+    [KERNEL_SOFTIRQ_ENTRY] = CLASS("softirq_entry", {"name", TRACE_STRING}),
+    [KERNEL_SOFTIRQ_EXIT] = CLASS("softirq_exit", {"name", TRACE_STRING}),
+    [KERNEL_SWITCH_OUT] = CLASS("switch_out", {"wait", TRACE_U8}, {"next_tid", TRACE_U32}),
+    [KERNEL_SWITCH_IN] = CLASS("switch_in", {"previous_tid", TRACE_U32}),
+    [KERNEL_WAKEUP] = CLASS("wakeup", {"woken_pid", TRACE_U32}, {"woken_tid", TRACE_U32}),
+    [KERNEL_FORK] = CLASS("fork", {"child_pid", TRACE_U32}, {"child_tid", TRACE_U32}),
+    [KERNEL_EXEC] =
+        CLASS("exec", {"old_tid", TRACE_U32}, {"name", TRACE_STRING}, {"path", TRACE_STRING}),
+    [KERNEL_RENAME] = CLASS("rename", {"renamed_tid", TRACE_U32}, {"name", TRACE_STRING}),
+    [KERNEL_EXIT] = CLASS("exit", {"status", TRACE_S32}),
+};
+
+static bool extends(const struct trace_class *class, const struct trace_class *base)
+{
+    size_t length = strlen(base->name);
+
+    if (strncmp(class->name, base->name, length) != 0 ||
+        (class->name[length] != '\0') != (base->name[length - 1] == '_') ||
+        class->field_count < base->field_count)
+        return false;
+    for (size_t i = 0; i < base->field_count; i++)
+        if (class->fields[i].type != base->fields[i].type ||
+            strcmp(class->fields[i].name, base->fields[i].name) != 0)
+            return false;
+    return true;
+}
+
+enum kernel_event kernel_event_of(const struct trace_class *class)
+{
+    if (!class->names_thread ||
+        strncmp(class->name, KERNEL_PROVIDER ":", sizeof KERNEL_PROVIDER) != 0)
+        return NOT_A_KERNEL_EVENT;
+    for (enum kernel_event event = KERNEL_SNAPSHOT; event < KERNEL_EVENT_COUNT; event++)
+        if (extends(class, &kernel_classes[event]))
+            return event;
+    return KERNEL_OTHER;
+}
+
+const char *kernel_syscall_of(const struct trace_class *class)
+{
+    return class->name + strlen(kernel_classes[kernel_event_of(class)].name);
+}
