@@ -11,12 +11,15 @@ sdtkit_LDADD = libinternal.a $(SCAN_LIBS)
 noinst_LIBRARIES = libinternal.a
 libinternal_a_SOURCES = \
 	src/base/buf.c src/base/buf.h \
+	src/base/diagnostic.c src/base/diagnostic.h \
 	src/base/error.c src/base/error.h \
 	src/base/file.c src/base/file.h \
 	src/base/json.c src/base/json.h \
 	src/base/libexec.c src/base/libexec.h \
 	src/base/map.c src/base/map.h \
 	src/base/memory.c src/base/memory.h \
+	src/base/spelling.c src/base/spelling.h \
+	src/base/terminal.c src/base/terminal.h \
 	src/base/text.h \
 	src/base/vec.h
 
@@ -44,6 +47,9 @@ CLEANFILES = templates.c templates.h
 MAINTAINERCLEANFILES = $(dist_man_MANS)
 EXTRA_DIST = LICENSE README.md doc/autotools.md doc/ci.md doc/performance.md doc/rpm.md \
 	doc/tutorial.md $(embedded) $(dist_man_MANS:=.scd) build-aux/embed
+
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = completion/sdtkit
 
 aclocaldir = $(datadir)/aclocal
 dist_aclocal_DATA = m4/sdtkit.m4

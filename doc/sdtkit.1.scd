@@ -48,8 +48,8 @@ The last four are absent from a build with *--disable-tracing*, and are in the
 package sdtkit-tracing. So is *sdtkit collect*, which *libsdtkit*(3) runs to
 write a program's own trace.
 
-Each command takes *--help*. Results go to standard output, and everything else
-to standard error.
+Each command takes *--help*, which is also spelt *sdtkit help* _command_. Results
+go to standard output, and everything else to standard error.
 
 # OPTIONS
 
@@ -73,7 +73,16 @@ to standard error.
 
 *sdtkit record* exits with the status of its command.
 
+# ENVIRONMENT
+
+*NO_COLOR*
+	Messages are coloured only on a terminal, and not if this is set and not
+	empty.
+
 # FILES
+
+_PREFIX/share/bash-completion/completions/sdtkit_
+	Completion for bash.
 
 _PREFIX/share/aclocal/sdtkit.m4_
 	The Autoconf macros. The comment at the top is their manual.

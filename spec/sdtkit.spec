@@ -86,6 +86,7 @@ What a C or C++ program needs to be built with libsdtkit, shared or static.
 %{_bindir}/sdtkit-dtrace
 %dir %{_datadir}/aclocal
 %{_datadir}/aclocal/sdtkit.m4
+%{_datadir}/bash-completion/
 %{_datadir}/sdtkit/
 %{_mandir}/man1/sdtkit.1*
 %{_mandir}/man1/sdtkit-diff.1*

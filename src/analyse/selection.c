@@ -4,6 +4,8 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "base/diagnostic.h"
+#include "base/terminal.h"
 
 void filter_free(struct filter *filter)
 {
@@ -97,11 +99,11 @@ static void warn(const struct selection *selection, FILE *stream, const char *fo
     AUTO_BUF line = {0};
     va_list arguments;
 
-    buf_printf(&message, "%s: warning: ", selection->path);
     va_start(arguments, format);
     buf_vprintf(&message, format, arguments);
     va_end(arguments);
-    buf_put_printable(&line, message.data);
+    diagnostic_put(&line, terminal_has_colour(stream), selection->path, SEVERITY_WARNING,
+                   message.data);
     fprintf(stream, "%s\n", line.data);
 }
 

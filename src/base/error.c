@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/diagnostic.h"
+#include "base/terminal.h"
+
 __attribute__((format(printf, 1, 0))) static char *format_text(const char *format,
                                                                va_list arguments)
 {
@@ -62,16 +65,15 @@ bool error_hint(struct error *error, const char *format, ...)
 
 void error_print(const struct error *error, FILE *stream)
 {
+    bool in_colour = terminal_has_colour(stream);
     AUTO_BUF text = {0};
 
-    buf_put_printable(&text, error->place ? error->place : program_invocation_short_name);
-    buf_puts(&text, ": error: ");
-    buf_put_printable(&text, error->message);
-    if (error->hint) {
-        buf_puts(&text, "\n  hint: ");
-        buf_put_printable(&text, error->hint);
-    }
-    fprintf(stream, "%s\n", buf_text(&text));
+    diagnostic_put(&text, in_colour, error->place ? error->place : program_invocation_short_name,
+                   SEVERITY_ERROR, error->message);
+    buf_putc(&text, '\n');
+    if (error->hint)
+        diagnostic_put_hint(&text, in_colour, error->hint);
+    fputs(text.data, stream);
 }
 
 void error_free(struct error *error)

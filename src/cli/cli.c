@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "base/diagnostic.h"
+#include "base/terminal.h"
+
 int cli_fail(const struct error *error)
 {
     error_print(error, stderr);
@@ -10,7 +13,11 @@ int cli_fail(const struct error *error)
 
 int cli_try_help(const char *command)
 {
-    fprintf(stderr, "  hint: see '%s --help'\n", command);
+    AUTO_FREE char *hint = xasprintf("see '%s --help'", command);
+    AUTO_BUF text = {0};
+
+    diagnostic_put_hint(&text, terminal_has_colour(stderr), hint);
+    fputs(text.data, stderr);
     return EXIT_TROUBLE;
 }
 

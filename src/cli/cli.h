@@ -1,24 +1,14 @@
-/* What the subcommands share. Each takes its own name as argv[0] and returns the exit status. */
+/* What the subcommands share. */
 #pragma once
 
 #include "base/error.h"
+#include "cli/command.h"
 
 enum exit_status {
     EXIT_FINE = 0,
     EXIT_FAULT = 1,   /* a check found a fault */
     EXIT_TROUBLE = 2, /* the job could not be done */
 };
-
-int cli_collect(int argc, char **argv);
-int cli_cover(int argc, char **argv);
-int cli_diff(int argc, char **argv);
-int cli_dump(int argc, char **argv);
-int cli_gen(int argc, char **argv);
-int cli_init(int argc, char **argv);
-int cli_list(int argc, char **argv);
-int cli_record(int argc, char **argv);
-int cli_report(int argc, char **argv);
-int cli_verify(int argc, char **argv);
 
 /* These print to stderr and return EXIT_TROUBLE. `command` is argv[0], such as "sdtkit gen". */
 int cli_fail(const struct error *error);

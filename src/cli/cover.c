@@ -13,7 +13,11 @@ static const char usage[] =
     "  --probes GLOB          check only the probes that match, even in system "
     "libraries\n" WATCHING_USAGE
     "  -q, --quiet            leave out the list of sites\n" REPORTING_USAGE "\n"
-    "Exit status: 0 passed, 1 a probe never fired or the command failed, 2 it could not be run.\n";
+    "Exit status: 0 passed, 1 a probe never fired or the command failed, 2 it could not be run.\n"
+    "\n"
+    "Examples:\n"
+    "  sdtkit cover --against probes.d -- make check\n"
+    "  sdtkit cover --probes 'shop:order*' -- ./shop --self-test\n";
 
 static int run(int argc, char **argv, string_list *allow_missing)
 {

@@ -11,7 +11,11 @@ static const char usage[] =
     "\n"
     "  --allow-missing GLOB   let probes whose provider:probe matches be removed\n" REPORTING_USAGE
     "\n"
-    "Exit status: 0 compatible, 1 not compatible, 2 an input could not be read.\n";
+    "Exit status: 0 compatible, 1 not compatible, 2 an input could not be read.\n"
+    "\n"
+    "Examples:\n"
+    "  sdtkit diff shop-1.0-1.x86_64.rpm shop-1.1-1.x86_64.rpm\n"
+    "  sdtkit diff probes.json ./shop\n";
 
 static int run(int argc, char **argv, string_list *allow_missing)
 {

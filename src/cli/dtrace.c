@@ -15,7 +15,12 @@ static const char usage[] =
     "  -G       write an object with the semaphores, by default FILE.o, using $CC and $CFLAGS\n"
     "  -C       run the C preprocessor ($CPP) on FILE.d\n"
     "  -I, -D   go to the preprocessor and the compiler\n"
-    "  -k       keep the intermediate files\n";
+    "  -k       keep the intermediate files\n"
+    "\n"
+    "Examples:\n"
+    "  sdtkit-dtrace -h -s probes.d -o probes.h\n"
+    "  sdtkit-dtrace -G -s probes.d -o probes.o\n"
+    "  ./configure --enable-dtrace DTRACE=sdtkit-dtrace\n";
 
 enum {
     OPTION_HELP = 256,

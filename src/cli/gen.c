@@ -20,7 +20,12 @@ static const char usage[] =
     "  --travel       a header or tapset to commit, which configure switches on and fills in\n"
     "  -C             run the C preprocessor ($CPP) on FILE.d\n"
     "  -I DIR         with -C, look for included files in DIR\n"
-    "  -D NAME[=VAL]  define a macro\n";
+    "  -D NAME[=VAL]  define a macro\n"
+    "\n"
+    "Examples:\n"
+    "  sdtkit gen --header -o probes.h probes.d\n"
+    "  sdtkit gen --tapset --binary /usr/bin/shop -o shop.stp probes.d\n"
+    "  sdtkit gen --doc probes.d\n";
 
 enum {
     OPTION_HEADER = 256,

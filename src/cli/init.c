@@ -19,7 +19,10 @@ static const char usage[] =
     "                   for reading a probes.d that exists, as in sdtkit gen\n"
     "  -n, --dry-run    change nothing, and print a diff for patch -p1\n"
     "\n"
-    "See sdtkit-init(1).\n";
+    "Examples:\n"
+    "  sdtkit init\n"
+    "  sdtkit init --target libshop.la --target shop --spec\n"
+    "  sdtkit init --dry-run >probes.patch\n";
 
 static const struct option long_options[] = {
     {"target", required_argument, NULL, 't'},

@@ -11,7 +11,11 @@ static const char usage[] =
     "  --format=table   a table for each binary (the default)\n"
     "  --format=stap    what stap -L 'process(\"FILE\").mark(\"*\")' prints\n"
     "  --format=json    one object a line for each site; a baseline for sdtkit diff\n"
-    "  --format=names   each provider:probe once, sorted\n";
+    "  --format=names   each provider:probe once, sorted\n"
+    "\n"
+    "Examples:\n"
+    "  sdtkit list ./shop\n"
+    "  sdtkit list --format=json shop-1.0-1.x86_64.rpm >probes.json\n";
 
 struct list_run {
     struct listing listing;

@@ -25,18 +25,8 @@ static int run_tracing(int argc, char **argv)
     return cli_fail(&error);
 }
 
-static const struct command commands[] = {
-    {"init", cli_init, "add probes to an autotools project"},
-    {"gen", cli_gen, "write a header, tapset, bpftrace script or reference from probes.d"},
-    {"list", cli_list, "list the probes in binaries, trees and packages"},
-    {"verify", cli_verify, "fail if shipped probes or tapsets are missing or broken"},
-    {"diff", cli_diff, "fail if a release removes or changes a probe"},
-    {"cover", run_tracing, "run a command, and fail if a probe never fires"},
-    {"record", run_tracing, "run a command, and write each hit of its probes to a trace"},
-    {"dump", run_tracing, "print the events of a trace"},
-    {"report", run_tracing, "count and time the events of a trace"},
-    {"collect", run_tracing, "write a program's own trace; only libsdtkit runs this"},
-};
+#define ELSEWHERE(name, summary) {#name, run_tracing, summary},
+static const struct command commands[] = {CORE_COMMANDS(OWN_COMMAND) TRACING_COMMANDS(ELSEWHERE)};
 
 int main(int argc, char **argv)
 {

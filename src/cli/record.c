@@ -63,14 +63,12 @@ static int record_and_summarise(const char *command, const struct record_options
 {
     struct findings findings = {.command = command};
     AUTO_BUF summary = {0};
-    AUTO_BUF text = {0};
     AUTO_ERROR error = {0};
     int status = record(options, &findings, &summary, &error);
 
-    report_put_findings(&text, &findings, SEVERITY_NOTE, SEVERITY_TROUBLE);
+    report_print_findings(stderr, &findings, SEVERITY_NOTE, SEVERITY_TROUBLE);
     if (summary.length)
-        buf_printf(&text, "%s: %s\n", command, summary.data);
-    fputs(buf_text(&text), stderr);
+        fprintf(stderr, "%s: %s\n", command, summary.data);
 
     int own_status = error.message ? cli_fail(&error) : findings_status(&findings);
     findings_free(&findings);

@@ -45,7 +45,6 @@ int reporting_finish(const struct reporting *reporting)
 {
     const struct findings *findings = &reporting->findings;
     int status = findings_status(findings);
-    AUTO_BUF text = {0};
 
     VEC_EACH (file, &reporting->files) {
         AUTO_BUF report = {0};
@@ -55,14 +54,7 @@ int reporting_finish(const struct reporting *reporting)
         if (!file_write(file->path, buf_text(&report), report.length, &error))
             status = cli_fail(&error);
     }
-    report_put_findings(&text, findings, SEVERITY_TROUBLE, SEVERITY_TROUBLE);
-    fputs(buf_text(&text), stderr);
-    buf_truncate(&text, 0);
-    if (reporting->format == REPORT_TEXT)
-        report_put_text(&text, findings, SEVERITY_ERROR);
-    else
-        report_put(&text, findings, reporting->format);
-    fputs(buf_text(&text), stdout);
+    report_print(findings, reporting->format);
     return status;
 }
 

@@ -20,7 +20,12 @@ static const char usage[] =
     "  --none                 require that there is no probe and no tapset\n"
     "  --ignore RULE          leave out the findings of a rule\n"
     "  --list-rules           print the rules\n" REPORTING_USAGE "\n"
-    "Exit status: 0 passed, 1 a fault was found, 2 an input could not be read.\n";
+    "Exit status: 0 passed, 1 a fault was found, 2 an input could not be read.\n"
+    "\n"
+    "Examples:\n"
+    "  sdtkit verify --strict --against probes.d RPMS/x86_64/*.rpm\n"
+    "  sdtkit verify --root \"$DESTDIR\" --report junit:probes.xml\n"
+    "  sdtkit verify --none RPMS/x86_64/*.rpm\n";
 
 static int list_rules(void)
 {

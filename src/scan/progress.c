@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/terminal.h"
 
 enum {
     FIRST_DELAY_MS = 500,
@@ -46,8 +47,7 @@ void progress_update(struct progress *progress, const char *activity)
     if (now < progress->due)
         return;
 
-    const char *terminal = getenv("TERM");
-    progress->shown = isatty(STDERR_FILENO) && !(terminal && !strcmp(terminal, "dumb"));
+    progress->shown = terminal_is_smart(stderr);
     progress->due = progress->shown ? now + INTERVAL_MS : INT64_MAX;
     if (progress->shown)
         show(progress, activity);

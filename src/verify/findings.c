@@ -115,8 +115,3 @@ void findings_free(struct findings *findings)
     map_free(&findings->subjects_by_name);
     arena_free(&findings->arena);
 }
-
-const char *severity_name(enum severity severity)
-{
-    return severity == SEVERITY_NOTE ? "note" : severity == SEVERITY_WARNING ? "warning" : "error";
-}

@@ -1,17 +1,11 @@
 /* What a check found. Any command that checks something fills one of these in, and reports it. */
 #pragma once
 
+#include "base/diagnostic.h"
 #include "base/error.h"
 #include "base/map.h"
 #include "base/vec.h"
 #include "scan/location.h"
-
-enum severity {
-    SEVERITY_NOTE,
-    SEVERITY_WARNING,
-    SEVERITY_ERROR,
-    SEVERITY_TROUBLE, /* the check could not be made */
-};
 
 struct rule {
     const char *name; /* stable: people filter reports by it */
@@ -81,5 +75,3 @@ void findings_tally(struct findings *findings, size_t count, const char *singula
 /* The exit status: 2 if the check could not be made, 1 if there is an error, or 0. */
 int findings_status(const struct findings *findings);
 void findings_free(struct findings *findings);
-
-const char *severity_name(enum severity severity);

@@ -57,7 +57,7 @@ static void put_case(struct buf *out, const char *command, const struct subject 
     buf_putc(out, '>');
     for (const struct finding *finding = subject->first; finding;
          finding = finding->next_of_subject)
-        report_put_finding(&text, finding, true);
+        report_put_finding(&text, false, finding, true);
     put_escaped(out, buf_text(&text));
     buf_printf(out, "</%s>\n    </testcase>\n", element);
 }
@@ -84,6 +84,6 @@ void report_put_junit(struct buf *out, const struct findings *findings)
     VEC_EACH (subject, &findings->subjects)
         put_case(out, command, *subject);
     buf_puts(out, "    <system-out>");
-    report_put_summary(out, findings);
+    report_put_summary(out, false, findings);
     buf_puts(out, "</system-out>\n  </testsuite>\n</testsuites>\n");
 }

@@ -1,30 +1,29 @@
 #include "verify/report.h"
 
+#include "base/terminal.h"
 #include "base/text.h"
 
 const char *const report_format_names[] = {"text", "json", "junit", "sarif", NULL};
 
-void report_put_finding(struct buf *out, const struct finding *finding, bool with_hint)
+void report_put_finding(struct buf *out, bool in_colour, const struct finding *finding,
+                        bool with_hint)
 {
-    buf_put_printable(out, finding->label);
-    buf_printf(out, ": %s: ", severity_name(finding->severity));
-    buf_put_printable(out, finding->message);
+    diagnostic_put(out, in_colour, finding->label, finding->severity, finding->message);
     buf_printf(out, " [%s]\n", finding->rule->name);
-    if (with_hint && finding->hint) {
-        buf_puts(out, "  hint: ");
-        buf_put_printable(out, finding->hint);
-        buf_putc(out, '\n');
-    }
+    if (with_hint && finding->hint)
+        diagnostic_put_hint(out, in_colour, finding->hint);
 }
 
-void report_put_summary(struct buf *out, const struct findings *findings)
+void report_put_summary(struct buf *out, bool in_colour, const struct findings *findings)
 {
     static const char *const verdicts[] = {"passed", "FAILED", "INCOMPLETE"};
     size_t errors = findings->counts[SEVERITY_ERROR] + findings->counts[SEVERITY_TROUBLE];
     size_t warnings = findings->counts[SEVERITY_WARNING];
+    int status = findings_status(findings);
 
-    buf_printf(out, "%s: %zu error%s, %zu warning%s", verdicts[findings_status(findings)], errors,
-               text_plural(errors), warnings, text_plural(warnings));
+    buf_put_coloured(out, in_colour, status ? RED : GREEN, verdicts[status]);
+    buf_printf(out, ": %zu error%s, %zu warning%s", errors, text_plural(errors), warnings,
+               text_plural(warnings));
     if (findings->ignored_count)
         buf_printf(out, ", %zu ignored", findings->ignored_count);
     VEC_EACH (tally, &findings->tallies)
@@ -33,8 +32,8 @@ void report_put_summary(struct buf *out, const struct findings *findings)
 }
 
 /* A run of findings with one hint gets it once. */
-void report_put_findings(struct buf *out, const struct findings *findings, enum severity least,
-                         enum severity worst)
+static void put_findings(struct buf *out, bool in_colour, const struct findings *findings,
+                         enum severity least, enum severity worst)
 {
     for (size_t i = 0; i < findings->list.count; i++) {
         const struct finding *finding = findings->list.items[i];
@@ -42,23 +41,45 @@ void report_put_findings(struct buf *out, const struct findings *findings, enum 
                            text_equal(findings->list.items[i + 1]->hint, finding->hint);
 
         if (finding->severity >= least && finding->severity <= worst)
-            report_put_finding(out, finding, !is_repeated);
+            report_put_finding(out, in_colour, finding, !is_repeated);
     }
 }
 
-void report_put_text(struct buf *out, const struct findings *findings, enum severity worst)
+static void put_text(struct buf *out, bool in_colour, const struct findings *findings,
+                     enum severity worst)
 {
-    report_put_findings(out, findings, SEVERITY_NOTE, worst);
+    put_findings(out, in_colour, findings, SEVERITY_NOTE, worst);
     buf_printf(out, "%s: ", findings->command);
-    report_put_summary(out, findings);
+    report_put_summary(out, in_colour, findings);
     buf_putc(out, '\n');
+}
+
+void report_print_findings(FILE *stream, const struct findings *findings, enum severity least,
+                           enum severity worst)
+{
+    AUTO_BUF text = {0};
+
+    put_findings(&text, terminal_has_colour(stream), findings, least, worst);
+    fputs(buf_text(&text), stream);
+}
+
+void report_print(const struct findings *findings, enum report_format format)
+{
+    AUTO_BUF text = {0};
+
+    report_print_findings(stderr, findings, SEVERITY_TROUBLE, SEVERITY_TROUBLE);
+    if (format == REPORT_TEXT)
+        put_text(&text, terminal_has_colour(stdout), findings, SEVERITY_ERROR);
+    else
+        report_put(&text, findings, format);
+    fputs(buf_text(&text), stdout);
 }
 
 void report_put(struct buf *out, const struct findings *findings, enum report_format format)
 {
     switch (format) {
     case REPORT_TEXT:
-        report_put_text(out, findings, SEVERITY_TROUBLE);
+        put_text(out, false, findings, SEVERITY_TROUBLE);
         break;
     case REPORT_JSON:
         report_put_json(out, findings);

@@ -1,0 +1,33 @@
+#include "base/diagnostic.h"
+
+#include "base/error.h"
+#include "base/terminal.h"
+
+const char *severity_name(enum severity severity)
+{
+    return severity == SEVERITY_NOTE ? "note" : severity == SEVERITY_WARNING ? "warning" : "error";
+}
+
+void diagnostic_put(struct buf *out, bool in_colour, const char *place, enum severity severity,
+                    const char *message)
+{
+    static const enum colour colours[] = {[SEVERITY_NOTE] = CYAN,
+                                          [SEVERITY_WARNING] = MAGENTA,
+                                          [SEVERITY_ERROR] = RED,
+                                          [SEVERITY_TROUBLE] = RED};
+
+    buf_put_coloured(out, in_colour, BOLD, place);
+    buf_puts(out, ": ");
+    buf_put_coloured(out, in_colour, colours[severity], severity_name(severity));
+    buf_puts(out, ": ");
+    buf_put_printable(out, message);
+}
+
+void diagnostic_put_hint(struct buf *out, bool in_colour, const char *hint)
+{
+    buf_puts(out, "  ");
+    buf_put_coloured(out, in_colour, CYAN, "hint");
+    buf_puts(out, ": ");
+    buf_put_printable(out, hint);
+    buf_putc(out, '\n');
+}

@@ -1,0 +1,21 @@
+/* The form of every message, which is a compiler's. Text from an input stays text. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/buf.h"
+
+enum severity {
+    SEVERITY_NOTE,
+    SEVERITY_WARNING,
+    SEVERITY_ERROR,
+    SEVERITY_TROUBLE, /* the job could not be done */
+};
+
+const char *severity_name(enum severity severity);
+
+/* "PLACE: warning: MESSAGE", without a newline. */
+void diagnostic_put(struct buf *out, bool in_colour, const char *place, enum severity severity,
+                    const char *message);
+/* A line that says what to do next. */
+void diagnostic_put_hint(struct buf *out, bool in_colour, const char *hint);

@@ -1,0 +1,4 @@
+#pragma once
+
+/* The one of `words`, which end with NULL, that `typed` most likely means; or NULL. */
+const char *spelling_suggest(const char *typed, const char *const *words);
