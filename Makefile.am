@@ -11,6 +11,7 @@ sdtkit_LDADD = libinternal.a $(SCAN_LIBS)
 noinst_LIBRARIES = libinternal.a
 libinternal_a_SOURCES = \
 	src/base/buf.c src/base/buf.h \
+	src/base/command.c src/base/command.h \
 	src/base/diagnostic.c src/base/diagnostic.h \
 	src/base/error.c src/base/error.h \
 	src/base/file.c src/base/file.h \

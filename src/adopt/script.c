@@ -1,6 +1,6 @@
 #include "adopt/script.h"
 
-#include "provider/command.h"
+#include "base/command.h"
 
 enum {
     MAX_OUTPUT = 64 << 20,

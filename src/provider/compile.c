@@ -3,8 +3,8 @@
 #include <ftw.h>
 #include <signal.h>
 
+#include "base/command.h"
 #include "base/file.h"
-#include "provider/command.h"
 
 enum {
     MAX_OBJECT_SIZE = 1024 * 1024 * 1024,

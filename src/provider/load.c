@@ -1,10 +1,10 @@
 /* From a path to a model: reading, the checksum, and cpp. */
 #include "provider/model.h"
 
+#include "base/command.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "provider/cksum.h"
-#include "provider/command.h"
 #include "provider/lexer.h"
 #include "provider/parser.h"
 

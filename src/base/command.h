@@ -1,4 +1,4 @@
-/* Runs the preprocessor or the compiler that the environment names, with no shell. */
+/* Runs another program, with no shell. */
 #pragma once
 
 #include "base/error.h"
