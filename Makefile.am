@@ -1,7 +1,7 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir)/include $(SCAN_CFLAGS) \
 	-DBINDIR='"$(bindir)"' -DPKGLIBEXECDIR='"$(pkglibexecdir)"'
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wformat=2 -Wwrite-strings -Wstrict-prototypes \
-	-Wmissing-prototypes
+	-Wmissing-prototypes $(PATH_FLAGS)
 ARFLAGS = cr
 
 bin_PROGRAMS = sdtkit
