@@ -1,5 +1,7 @@
 #include "cli/command.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <string.h>
 
 #include "base/spelling.h"
@@ -85,6 +87,9 @@ int commands_main(const struct command *commands, size_t count, int argc, char *
     if (fflush(stdout) != 0 || ferror(stdout)) {
         AUTO_ERROR error = {0};
 
+        /* cover ignores SIGPIPE, for the sake of the processes that it holds. */
+        if (errno == EPIPE)
+            return 128 + SIGPIPE;
         error_errno(&error, NULL, "write to standard output");
         return cli_fail(&error);
     }

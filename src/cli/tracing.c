@@ -1,4 +1,6 @@
 /* sdtkit-tracing, which sdtkit runs for the commands that --disable-tracing leaves out. */
+#include <errno.h>
+
 #include "cli/cli.h"
 #include "cli/command.h"
 
@@ -6,5 +8,6 @@ static const struct command commands[] = {TRACING_COMMANDS(OWN_COMMAND)};
 
 int main(int argc, char **argv)
 {
+    program_invocation_short_name = (char *)"sdtkit";
     return commands_main(commands, COUNT_OF(commands), argc, argv);
 }
