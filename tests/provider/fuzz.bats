@@ -6,7 +6,7 @@ load provider
 @test "the parser and the emitters survive libFuzzer under the sanitizers" {
     clang -std=gnu11 -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
         -include config.h -I"$BUILDDIR" -I"$SRCDIR/src" "$SRCDIR"/src/{provider,emit}/*.c \
-        "$SRCDIR"/src/base/{buf,error,file,map,memory}.c \
+        "$SRCDIR"/src/base/*.c \
         "$BUILDDIR/templates.c" "$SRCDIR/tests/fuzz/provider-fuzzer.c" -o fuzzer
     mkdir corpus
     cp "$DATA"/*.d corpus

@@ -15,7 +15,7 @@ seed() {
 @test "the reader, dump, report and the writer survive libFuzzer under the sanitizers" {
     clang -std=gnu11 -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
         -include config.h -I"$BUILDDIR" -I"$SRCDIR/src" "$SRCDIR"/src/{trace,analyse}/*.c \
-        "$SRCDIR"/src/base/{buf,error,file,json,map,memory}.c \
+        "$SRCDIR"/src/base/*.c \
         "$BUILDDIR/templates.c" "$SRCDIR/tests/fuzz/trace-fuzzer.c" -o fuzzer
     mkdir corpus
     seed everything <"$BATS_TEST_DIRNAME/everything.script"

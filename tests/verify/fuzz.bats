@@ -7,7 +7,7 @@ setup_file() {
     # shellcheck disable=SC2046
     clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -include "$BUILDDIR/config.h" \
         -I"$SRCDIR/src" $(pkg-config --cflags json-c) "$SRCDIR"/src/{provider,scan,verify}/*.c \
-        "$SRCDIR"/src/base/{buf,error,file,json,map,memory}.c \
+        "$SRCDIR"/src/base/*.c \
         "$BATS_TEST_DIRNAME/fuzz.c" $(pkg-config --libs libelf zlib) -ldl -Wl,--gc-sections -ffunction-sections -o fuzz
     stage root
     export FUZZ_ROOT=$PWD/root
