@@ -115,6 +115,7 @@ static void read_traits(struct object *object, const struct image *image)
     if (!object->is_loader && !is_libc)
         for (enum hook hook = HOOK_EXECVE; hook < (is_static ? HOOK_VFORK : HOOK_COUNT); hook++)
             object->hooks[hook] = (struct code){0};
+    object->is_static = is_static;
     object->uses_brk |= is_static;
     object->checks_leaks = has_leak_checker(image, linkage);
     object->bypasses_libc = image_section(image, ".go.buildinfo");
@@ -296,21 +297,18 @@ struct object *objects_find(struct objects *objects, pid_t pid, const struct map
 {
     struct stat status = {0};
     AUTO_FREE char *path = find_file(pid, mapping, &status);
-
-    /* A build writes new programs under old names, and they often get old inode numbers. */
-    AUTO_FREE char *identity =
-        path ? xasprintf("%jx %jx %jx %jx %lx", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
-                         (uintmax_t)status.st_size, (uintmax_t)status.st_mtim.tv_sec,
-                         status.st_mtim.tv_nsec)
-             : xstrdup(mapping->path);
-    struct object *object = map_get(&objects->by_identity, identity, strlen(identity));
+    struct file_identity identity = path ? file_identity_of(&status) : (struct file_identity){0};
+    size_t key_size = path ? sizeof identity : strlen(mapping->path);
+    struct object *object =
+        map_get(&objects->by_identity, path ? (const char *)&identity : mapping->path, key_size);
 
     if (object || !looks_like_elf(pid, maps, mapping))
         return object;
     object = arena_alloc(&objects->arena, sizeof *object);
     object->path = arena_strdup(&objects->arena, mapping->path);
-    *map_slot(&objects->by_identity, arena_strdup(&objects->arena, identity), strlen(identity)) =
-        object;
+    object->identity = identity;
+    *map_slot(&objects->by_identity, path ? (const char *)&object->identity : object->path,
+              key_size) = object;
     VEC_PUSH(&objects->list, object);
 
     AUTO_CLOSE fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;

@@ -5,6 +5,7 @@
 
 #include "record/proc.h"
 #include "runtime/capture.h"
+#include "runtime/quiet.h"
 #include "scan/binary.h"
 #include "trace/schema.h"
 
@@ -39,20 +40,10 @@ struct target {
     const char *failure; /* why it could not be armed in some process, or NULL */
 };
 
-/* Functions through which a process gains code or lends its memory, as in struct agent_header. */
-enum hook {
-    HOOK_LOADER,
-    HOOK_EXECVE,
-    HOOK_EXECVEAT,
-    HOOK_FEXECVE,
-    HOOK_SYSCALL,
-    HOOK_VFORK,
-    HOOK_COUNT
-};
-
 struct object {
     const char *path;
-    const char *failure; /* why its probes are unknown, or NULL */
+    struct file_identity identity; /* zero if the file was not found */
+    const char *failure;           /* why its probes are unknown, or NULL */
     const struct arch *arch;
     struct binary *binary; /* NULL if it has nothing to do with probes */
     VEC(GElf_Phdr) loads;
@@ -61,12 +52,14 @@ struct object {
     uint64_t loader_state;
 
     bool is_loader;
+    bool is_static;
     bool is_command; /* the program that the user named */
     bool uses_brk;
     bool checks_leaks;   /* LeakSanitizer, which needs ptrace for itself */
     bool bypasses_libc;  /* Go makes its own system calls */
     bool handles_faults; /* it may care at which address an instruction faults */
     bool relocates_its_code;
+    bool was_offered; /* to the table of quiet files */
 };
 
 struct objects {

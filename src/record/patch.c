@@ -58,6 +58,11 @@ static void plan_hooks(struct instance *instance, const struct patching *patchin
 
         struct patch patch = {code.address, .original = &object->hooks[hook], .way = WAY_JUMP};
         bool is_read = memory_get(patching->memory, code.address, code.bytes, code.size);
+        if (is_read && patching->agent && jump_leads_to_agent(patching->agent, &code)) {
+            instance->reports_loads |= hook == HOOK_LOADER;
+            continue;
+        }
+
         bool jumps =
             is_read && patching->agent &&
             jump_from_hook(patching->space, patching->agent, hook, &code, &patch.rewrite) &&

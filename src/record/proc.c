@@ -1,12 +1,12 @@
 #include "record/proc.h"
 
 #include <dirent.h>
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -102,14 +102,16 @@ bool proc_is_alive(pid_t tid)
     return tid > 0 && (kill(tid, 0) == 0 || errno != ESRCH);
 }
 
+/* The link's text names the namespace, and is far cheaper than what it leads to. */
 bool proc_shares_ipc(pid_t pid)
 {
-    static struct stat ours;
-    struct stat theirs;
+    static char ours[32];
+    char theirs[sizeof ours] = "";
 
-    if (!ours.st_ino && stat("/proc/self/ns/ipc", &ours) != 0)
+    if (!*ours && readlink("/proc/self/ns/ipc", ours, sizeof ours - 1) < 0)
         return true; /* the kernel has no such namespaces */
-    return stat(path_of(pid, "ns/ipc").text, &theirs) == 0 && theirs.st_ino == ours.st_ino;
+    return readlink(path_of(pid, "ns/ipc").text, theirs, sizeof theirs - 1) > 0 &&
+           !strcmp(theirs, ours);
 }
 
 uint64_t proc_heap_start(pid_t pid)
@@ -121,18 +123,20 @@ uint64_t proc_heap_start(pid_t pid)
     return name_end && strlen(name_end) > 3 ? column(name_end + 3, STAT_HEAP_FIELD - 4, 10) : 0;
 }
 
-uint64_t proc_auxiliary(pid_t pid, uint64_t type)
+struct proc_auxiliary proc_auxiliary(pid_t pid)
 {
-    AUTO_BUF bytes = {0};
-    uint64_t entry[2];
+    AUTO_CLOSE fd = open(path_of(pid, "auxv").text, O_RDONLY | O_CLOEXEC);
+    struct proc_auxiliary auxiliary = {0, true};
+    Elf64_auxv_t entries[64];
+    ssize_t size = read(fd, entries, sizeof entries);
 
-    proc_read(pid, "auxv", &bytes);
-    for (size_t at = 0; at + sizeof entry <= bytes.length; at += sizeof entry) {
-        memcpy(entry, bytes.data + at, sizeof entry);
-        if (entry[0] == type)
-            return entry[1];
+    for (ssize_t i = 0; i < size / (ssize_t)sizeof *entries; i++) {
+        if (entries[i].a_type == AT_SYSINFO_EHDR)
+            auxiliary.vdso = entries[i].a_un.a_val;
+        else if (entries[i].a_type == AT_SECURE)
+            auxiliary.is_secure = entries[i].a_un.a_val;
     }
-    return 0;
+    return auxiliary;
 }
 
 static void list_numbers(const char *path, pid_list *list)

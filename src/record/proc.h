@@ -32,8 +32,14 @@ bool proc_is_alive(pid_t tid);
 bool proc_shares_ipc(pid_t pid);
 /* Where brk() starts, or 0. */
 uint64_t proc_heap_start(pid_t pid);
-/* A value from the auxiliary vector of a 64-bit process, or 0. */
-uint64_t proc_auxiliary(pid_t pid, uint64_t type);
+
+struct proc_auxiliary {
+    uint64_t vdso;  /* or 0 */
+    bool is_secure; /* the program may be set-user-ID or the like */
+};
+
+/* Only for a 64-bit process; any other seems secure. */
+struct proc_auxiliary proc_auxiliary(pid_t pid);
 
 /* These add to the list. */
 void proc_threads(pid_t pid, pid_list *threads);

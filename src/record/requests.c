@@ -17,12 +17,16 @@ struct caller {
 
 static bool has_ticket(const struct session *session, const struct request *request, pid_t tid)
 {
-    uint64_t ticket, secret;
+    struct proof proof;
 
-    return memory_peek(tid, request->ticket_address, &ticket, 8) == 8 &&
-           ticket == request->ticket &&
-           memory_peek(tid, request->secret_address, &secret, 8) == 8 &&
-           secret == session->shared.secret;
+    return memory_peek(tid, request->proof_address, &proof, sizeof proof) == sizeof proof &&
+           proof.ticket == request->ticket && proof.secret == session->shared.secret;
+}
+
+static void answer(struct request *request)
+{
+    __atomic_store_n(&request->is_answered, 1, __ATOMIC_RELEASE);
+    shared_wake(&request->is_answered);
 }
 
 /* The caller may be in another PID namespace, or its memory may be closed to us. */
@@ -67,9 +71,8 @@ static void serve_load(struct session *session, struct request *request, struct 
     struct update update = {caller.tid, caller.pid, layouts_get(&session->layouts, load->layout),
                             load, request->kind == REQUEST_START};
 
-    for (size_t i = session->starting.count; i--;)
-        if (session->starting.items[i].pid == caller.pid)
-            session->starting.items[i] = session->starting.items[--session->starting.count];
+    if (update.is_start)
+        starts_remove(&session->starts, caller.pid);
     if (!caller.is_verified) {
         if (caller.is_known)
             session_escape(session, caller.pid, NULL, "its memory is closed to other processes");
@@ -96,9 +99,9 @@ bool gains_privileges(const char *path)
            !(statvfs(path, &file_system) == 0 && file_system.f_flag & ST_NOSUID);
 }
 
-static void serve_exec(struct session *session, const struct exec_request *exec,
-                       struct caller caller)
+static void serve_exec(struct session *session, struct request *request, struct caller caller)
 {
+    const struct exec_request *exec = &request->exec;
     AUTO_FREE char *name = xstrndup(exec->path, strnlen(exec->path, sizeof exec->path));
     AUTO_FREE char *path =
         *name == '/' ? xasprintf("/proc/%d/root%s", caller.tid, name)
@@ -116,6 +119,9 @@ static void serve_exec(struct session *session, const struct exec_request *exec,
         reason = status.tracer ? "a debugger or another tracer has it" : "ptrace was refused";
     if (reason)
         session_escape(session, caller.pid, *name ? basename(name) : NULL, reason);
+    answer(request);
+    if (!reason)
+        tracees_expect_exec(session, caller.tid, basename(name));
 }
 
 static void serve_hit(struct session *session, struct hit_request *request, struct caller caller)
@@ -155,9 +161,10 @@ static void serve(struct session *session, struct request *request)
             serve_load(session, request, caller);
         break;
     case REQUEST_EXEC:
-        if (!session->is_closed)
-            serve_exec(session, &request->exec, caller);
-        break;
+        if (session->is_closed)
+            break;
+        serve_exec(session, request, caller);
+        return;
     case REQUEST_EXEC_FAILED:
         tracees_unfollow(&session->tracees, caller.tid);
         break;
@@ -165,8 +172,7 @@ static void serve(struct session *session, struct request *request)
         serve_hit(session, &request->hit, caller);
         break;
     }
-    __atomic_store_n(&request->is_answered, 1, __ATOMIC_RELEASE);
-    shared_wake(&request->is_answered);
+    answer(request);
 }
 
 void requests_serve(struct session *session)

@@ -166,9 +166,10 @@ static void finish(struct session *session, bool has_children)
     if (session->is_closed)
         return;
     if (session->has_ended && !session->is_attached) {
-        VEC_EACH (starting, &session->starting)
-            if (!proc_is_alive(starting->pid))
-                session_escape(session, starting->pid, starting->name, "the agent did not start");
+        starts_collect(&session->starts, session->shared.control);
+        VEC_EACH (start, &session->starts.pending)
+            if (!proc_is_alive(start->pid))
+                session_escape(session, start->pid, start->name, "the agent did not start");
         if (has_children)
             note_survivors(session);
     }
@@ -230,6 +231,6 @@ void session_free(struct session *session)
     layouts_free(&session->layouts);
     objects_free(&session->objects);
     shared_free(&session->shared);
-    VEC_FREE(&session->starting);
+    VEC_FREE(&session->starts.pending);
     VEC_FREE(&session->escapes);
 }

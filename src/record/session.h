@@ -10,8 +10,10 @@
 #include "record/clock.h"
 #include "record/guardian.h"
 #include "record/layout.h"
+#include "record/quiet.h"
 #include "record/rings.h"
 #include "record/shared.h"
+#include "record/starts.h"
 #include "record/tracees.h"
 #include "record/watch.h"
 
@@ -51,11 +53,6 @@ struct escape {
     const char *reason;
 };
 
-struct starting {
-    pid_t pid;
-    char name[16];
-};
-
 struct request_watch {
     uint64_t ticket;
     unsigned age; /* in ticks for which its owner has been dead */
@@ -74,7 +71,8 @@ struct session {
     struct layouts layouts;
     struct tracees tracees;
     struct source source;
-    VEC(struct starting) starting; /* their agents have yet to report */
+    struct starts starts;
+    struct quiet quiet;
     VEC(struct escape) escapes;
     struct request_watch request_watches[MAX_REQUESTS];
     size_t announced; /* how many targets the observer has seen */

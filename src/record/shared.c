@@ -57,20 +57,23 @@ bool shared_open(struct shared *shared, const struct shared_options *options, bo
                  struct error *error)
 {
     size_t image_size;
-    const void *image = options->only_traps ? NULL : jump_agent_image(&image_size);
+    const struct agent_header *image = options->only_traps ? NULL : jump_agent_image(&image_size);
+    size_t code_size = image ? image->quiet_files + sizeof *shared->quiet_files : 0;
 
     *shared = (struct shared){.code_segment = -1, .ring_segment = -1};
     shared->control = create_segment(sizeof *shared->control, 0600, &shared->control_segment);
     if (!shared->control ||
-        (image && !(shared->code = create_segment(image_size, 0700, &shared->code_segment))) ||
+        (image && !(shared->code = create_segment(code_size, 0700, &shared->code_segment))) ||
         ((image || options->for_library) && options->ring_size &&
          !create_rings(shared, options->ring_size)))
         return error_errno(error, NULL, "create shared memory");
     if (getrandom(&shared->secret, sizeof shared->secret, 0) < 0 ||
         !announce_death(&shared->control->recorder))
         return error_errno(error, NULL, "prepare shared memory");
-    if (image)
+    if (image) {
         memcpy(shared->code, image, image_size);
+        shared->quiet_files = (void *)((char *)shared->code + image->quiet_files);
+    }
 
     struct control *control = shared->control;
     control->secret = shared->secret;

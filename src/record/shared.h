@@ -23,6 +23,7 @@ struct shared {
     int control_segment;
     int ring_segment;
     void *code;
+    struct quiet_files *quiet_files; /* in that segment, or NULL */
 };
 
 bool shared_open(struct shared *shared, const struct shared_options *options, bool uses_counter,

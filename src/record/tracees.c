@@ -3,8 +3,10 @@
 #include <errno.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/ptrace.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,6 +20,7 @@ enum {
               PTRACE_O_TRACESYSGOOD,
     SYSCALL_STOP = SIGTRAP | 0x80,
     MAX_UNCLAIMED_AGE = 40,
+    LEAST_ADDRESS_SPACE = 64 << 20,
 };
 
 static struct task *find(const struct tracees *tracees, pid_t tid)
@@ -109,6 +112,8 @@ void tracees_unfollow(struct tracees *tracees, pid_t tid)
 {
     struct task *task = find(tracees, tid);
 
+    if (task)
+        task->can_have_agent = false;
     if (task && task->state == TASK_FOLLOWED)
         ask_to_leave(task);
 }
@@ -182,42 +187,81 @@ void tracees_set_layout(struct tracees *tracees, pid_t pid, const struct layout 
  * The agent makes system calls that a filter of the program's own might punish, and another user
  * must not be given the memory that holds everyone's events.
  */
-static bool can_have_agent(struct session *session, pid_t pid, const struct proc_status *status)
+static bool can_have_agent(const struct session *session, pid_t tid)
 {
     static struct proc_status own;
+    struct proc_status status;
+    struct rlimit space;
 
     if (!own.pid)
         proc_status(getpid(), &own);
-    return session->shared.code_segment >= 0 && status->seccomp_filters == own.seccomp_filters &&
-           proc_shares_ipc(pid) && status->user == own.user;
+    return session->shared.code_segment >= 0 && proc_status(tid, &status) &&
+           status.seccomp_filters == own.seccomp_filters && status.user == own.user &&
+           proc_shares_ipc(tid) &&
+           (prlimit(tid, RLIMIT_AS, NULL, &space) != 0 || space.rlim_cur >= LEAST_ADDRESS_SPACE);
 }
 
-static void handle_exec(struct session *session, pid_t pid)
+void tracees_expect_exec(struct session *session, pid_t tid, const char *name)
 {
-    struct tracees *tracees = &session->tracees;
-    struct proc_status status;
-    AUTO_FREE char *program = xasprintf("/proc/%d/exe", pid);
+    struct task *task = find(&session->tracees, tid);
+
+    if (task) {
+        task->can_have_agent = can_have_agent(session, tid);
+        snprintf(task->next_name, sizeof task->next_name, "%s", name);
+    }
+}
+
+static bool send_to_agent(struct session *session, pid_t pid, const char *name, uint64_t vdso)
+{
+    const struct shared *shared = &session->shared;
+    struct agent_boot boot = {0, shared->code_segment, shared->control_segment,
+                              starts_add(&session->starts, shared->control, pid, name)};
+
+    if (jump_to_agent(pid, vdso, boot))
+        return true;
+    starts_remove(&session->starts, pid);
+    return false;
+}
+
+/* An exec ends all the threads of a process. Returns the one that called it. */
+static struct task forget_threads(struct tracees *tracees, pid_t pid)
+{
     unsigned long former_tid = 0;
 
     ptrace(PTRACE_GETEVENTMSG, pid, NULL, &former_tid);
-    forget(tracees, find(tracees, (pid_t)former_tid));
+
+    struct task *found = find(tracees, (pid_t)former_tid);
+    struct task caller = found ? *found : (struct task){0};
+    forget(tracees, found);
     for (size_t i = tracees->tasks.count; i--;) {
         struct task *task = &tracees->tasks.items[i];
 
         if (task->tid == pid || (task->process && task->process->pid == pid))
             forget(tracees, task);
     }
-    rings_reclaim(&session->rings, pid);
-    if (!session->is_closed && gains_privileges(program))
-        session_escape(session, pid, NULL, "it is set-user-ID, and ran without its privileges");
-    if (session->is_closed || !proc_status(pid, &status)) {
-        detach(tracees, pid, 0);
-    } else if (can_have_agent(session, pid, &status) &&
-               jump_to_agent(pid, session->shared.code_segment, session->shared.control_segment)) {
-        struct starting starting = {.pid = pid};
+    return caller;
+}
 
-        memcpy(starting.name, status.name, sizeof starting.name);
-        VEC_PUSH(&session->starting, starting);
+static void handle_exec(struct session *session, pid_t pid)
+{
+    struct tracees *tracees = &session->tracees;
+    struct task caller = forget_threads(tracees, pid);
+    struct proc_auxiliary auxiliary = proc_auxiliary(pid);
+
+    rings_reclaim(&session->rings, pid);
+    if (session->is_closed) {
+        detach(tracees, pid, 0);
+        return;
+    }
+    if (!caller.can_have_agent || auxiliary.is_secure) {
+        AUTO_FREE char *program = xasprintf("/proc/%d/exe", pid);
+
+        if (gains_privileges(program))
+            session_escape(session, pid, NULL, "it is set-user-ID, and ran without its privileges");
+        caller.can_have_agent = can_have_agent(session, pid);
+        proc_name(pid, caller.next_name);
+    }
+    if (caller.can_have_agent && send_to_agent(session, pid, caller.next_name, auxiliary.vdso)) {
         detach(tracees, pid, 0);
     } else {
         const struct layout *empty = layouts_get(&session->layouts, 0);

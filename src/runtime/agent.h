@@ -27,15 +27,20 @@ struct agent {
 };
 
 extern struct agent agent;
+extern const struct quiet_files agent_quiet_files;
 extern char agent_image[], agent_pool[];
 
 /* Called from x86-64.S. */
-void agent_start(int control_segment);
+void agent_start(int control_segment, const uint64_t *stack, uint64_t start_bit);
 void agent_load(void);
 bool agent_before_exec(int directory, const char *path);
 void agent_after_exec(bool is_followed);
 void agent_before_vfork(void);
 void agent_hit(const struct capture_plan *plan, const uint64_t *registers);
+
+/* These return false if the recorder must be asked: at the start, and once the libraries are in. */
+bool alone_start(const uint64_t *stack);
+bool alone_load(void);
 
 void memory_copy(void *to, uint64_t from, size_t size);
 /* Reads this process's memory without ever faulting. */
@@ -53,7 +58,7 @@ void recorder_wake(void);
 struct call {
     struct request *request;
     uint64_t mask;
-    uint64_t ticket;
+    struct proof proof;
 };
 
 /* These return false if the recorder is gone. End the call only if it began. */

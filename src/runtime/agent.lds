@@ -1,7 +1,8 @@
-/* The agent is a flat image that runs at any address: shared code, then private zeroed data. */
+/* The agent is a flat image that runs at any address: shared code and tables, then private zeroed data. */
 SECTIONS {
     . = 0;
     .text : { KEEP(*(.header)) *(.text .text.* .rodata .rodata.*) }
+    .quiet ALIGN(64) (NOLOAD) : { *(.quiet) }
     .bss ALIGN(4096) (NOLOAD) : {
         *(.bss .bss.* COMMON)
         . = ALIGN(4096);

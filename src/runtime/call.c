@@ -60,12 +60,12 @@ bool call_begin(struct call *call, enum request_kind kind)
         signals_restore(call->mask);
         return false;
     }
-    call->ticket = __atomic_add_fetch(&control->tickets, 1, __ATOMIC_RELAXED);
+    call->proof.secret = control->secret;
+    call->proof.ticket = __atomic_add_fetch(&control->tickets, 1, __ATOMIC_RELAXED);
     call->request->kind = kind;
     call->request->pid = (int32_t)SYSCALL(getpid);
-    call->request->ticket = call->ticket;
-    call->request->ticket_address = (uintptr_t)&call->ticket;
-    call->request->secret_address = (uintptr_t)&control->secret;
+    call->request->ticket = call->proof.ticket;
+    call->request->proof_address = (uintptr_t)&call->proof;
     return true;
 }
 

@@ -9,6 +9,8 @@
 #include "runtime/buffers.h"
 
 struct agent agent;
+/* The recorder fills it in, so its readers must not see this definition. */
+__attribute__((section(".quiet"))) const struct quiet_files agent_quiet_files;
 
 static bool map_code(uint64_t address, uint64_t size, int flags)
 {
@@ -30,8 +32,9 @@ static void map_regions(struct load_request *load)
     load->region_count = mapped;
 }
 
-static void report_objects(enum request_kind kind, bool has_new_pool)
+static void report_objects(enum request_kind kind)
 {
+    static bool has_reported;
     struct call call;
 
     if (!call_begin(&call, kind))
@@ -42,7 +45,8 @@ static void report_objects(enum request_kind kind, bool has_new_pool)
     load->layout = agent.layout;
     load->loader_state = (uintptr_t)agent.loader_state;
     load->needs_rings = false;
-    load->region_count = has_new_pool;
+    load->region_count = !has_reported && map_code((uintptr_t)agent_pool, AGENT_PAGE, MAP_FIXED);
+    has_reported = true;
     load->regions[0] = (struct region){(uintptr_t)agent_pool, AGENT_PAGE, true};
     for (load->round = 0; call_send(&call); load->round++) {
         agent.layout = load->layout;
@@ -56,7 +60,7 @@ static void report_objects(enum request_kind kind, bool has_new_pool)
     call_end(&call);
 }
 
-void agent_start(int control_segment)
+void agent_start(int control_segment, const uint64_t *stack, uint64_t start_bit)
 {
     long control = SYSCALL(shmat, control_segment, NULL, 0);
 
@@ -64,13 +68,21 @@ void agent_start(int control_segment)
         return;
     agent.control = (struct control *)control; // NOLINT(performance-no-int-to-ptr)
     SYSCALL(madvise, control, sizeof *agent.control, MADV_DONTDUMP);
-    report_objects(REQUEST_START, map_code((uintptr_t)agent_pool, AGENT_PAGE, MAP_FIXED));
+    if (start_bit && alone_start(stack))
+        __atomic_or_fetch(&agent.control->started, start_bit, __ATOMIC_RELAXED);
+    else
+        report_objects(REQUEST_START);
 }
 
 void agent_load(void)
 {
-    if (!agent.loader_state || *agent.loader_state == RT_CONSISTENT)
-        report_objects(REQUEST_LOAD, false);
+    static bool has_loaded;
+
+    if (agent.loader_state && *agent.loader_state != RT_CONSISTENT)
+        return;
+    if (has_loaded || !alone_load())
+        report_objects(REQUEST_LOAD);
+    has_loaded = true;
 }
 
 bool agent_before_exec(int directory, const char *path)

@@ -9,6 +9,7 @@
 
 #include <linux/futex.h>
 
+#include "runtime/quiet.h"
 #include "runtime/ring.h"
 
 enum {
@@ -59,15 +60,19 @@ struct hit_request {
     uint8_t fields[CAPTURE_MAX_SIZE];
 };
 
+/* An id means nothing in another PID namespace, so the recorder checks who has this. */
+struct proof {
+    uint64_t ticket;
+    uint64_t secret;
+};
+
 struct request {
     _Alignas(64) int32_t owner; /* a tid, or 0 if it is free */
     uint32_t is_answered;       /* a futex */
     uint32_t kind;
     int32_t pid;
-    /* An id means nothing in another PID namespace, so the recorder checks who has these. */
     uint64_t ticket;
-    uint64_t ticket_address;
-    uint64_t secret_address;
+    uint64_t proof_address;
     union {
         struct load_request load;
         struct exec_request exec;
@@ -93,6 +98,7 @@ struct control {
     uint32_t is_asleep;
     uint64_t posted;
     uint64_t tickets;
+    uint64_t started; /* the bits of the programs that started without a request */
 
     struct ring rings[MAX_RINGS];
     struct request requests[MAX_REQUESTS];
@@ -112,11 +118,14 @@ struct agent_header {
     uint32_t vfork_entry;
     uint32_t boot; /* code for the recorder to copy, ending in a struct agent_boot */
     uint32_t boot_end;
-    uint32_t pool; /* a page for the recorder's first stubs, and the last of the image */
+    uint32_t quiet_files;
+    uint32_t hook_backs; /* an address for each hook that the agent set itself */
+    uint32_t pool;       /* a page for the recorder's first stubs, and the last of the image */
 };
 
 struct agent_boot {
     uint64_t entry; /* the program's own */
     int32_t code_segment;
     int32_t control_segment;
+    uint64_t start_bit; /* for control.started, or 0 if the agent must make a request */
 };

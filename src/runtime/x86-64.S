@@ -17,6 +17,8 @@ agent_image: /* a struct agent_header */
     OFFSET(vfork_entry)
     OFFSET(boot)
     OFFSET(boot_end)
+    OFFSET(agent_quiet_files)
+    OFFSET(agent_hook_backs)
     OFFSET(agent_pool)
 
 /*
@@ -42,13 +44,15 @@ boot:
     mov (%rax), %ecx
     add %rcx, %rax
     mov 4f+12(%rip), %edi
+    mov %rsp, %rsi
+    mov 4f+16(%rip), %rdx
     call *%rax
 2:  .irp r, eax, ecx, edx, esi, edi, r8d, r9d, r10d, r11d
     xor %\r, %\r
     .endr
     jmp *4f(%rip)
 3:  OFFSET(agent_end)
-4:  .space 16 /* a struct agent_boot */
+4:  .space 24 /* a struct agent_boot */
 boot_end:
 
 /*

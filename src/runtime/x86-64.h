@@ -1,6 +1,7 @@
 /* What the agent needs from the processor. x86-64.S has the ways in. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/syscall.h>
 
@@ -28,6 +29,28 @@ static inline uint64_t machine_thread_pointer(void)
 
     __asm__ volatile("rdfsbase %0" : "=r"(pointer));
     return pointer;
+}
+
+/* A plain read would take one page fault, and the write that follows it another. */
+static inline uint8_t machine_read_for_writing(uint8_t *byte)
+{
+    __asm__ volatile("orb $0, %0" : "+m"(*byte) : : "cc");
+    return *byte;
+}
+
+static inline bool machine_can_jump(const uint8_t *from, const uint8_t *to)
+{
+    intptr_t distance = (intptr_t)to - (intptr_t)from - 5;
+
+    return distance == (int32_t)distance;
+}
+
+static inline void machine_put_jump(uint8_t *from, const uint8_t *to)
+{
+    int32_t distance = (int32_t)((intptr_t)to - (intptr_t)from - 5);
+
+    from[0] = 0xe9;
+    __builtin_memcpy(from + 1, &distance, sizeof distance);
 }
 
 /* Where glibc and musl keep a thread's id, from its thread pointer. */

@@ -138,6 +138,26 @@ raw:unknown(arg1=<unreadable>, arg2=6)"
     assert_equal "$(count app:constructor) $(count plugin:called)" "1 1"
 }
 
+@test "a program that was seen to have no probes is still followed into execs and plugins" {
+    echo '#define APP_TEXT_ENABLED() 0
+#define APP_KINDS_ENABLED() 0' >app.h
+    printf '#define APP_%s(...) (void)0\n' CONSTRUCTOR TICK HANDLER TEXT KINDS >>app.h
+    gcc -I. -pthread -o plain "$SUBJECTS/app.c" -Wl,-rpath,"$BIN/plugins"
+    for how in exec exec-raw exec-fd exec-thread exec-spawn; do
+        record sh -c "./plain; ./plain plugins 3 $how $BIN/app ticks 2; ./plain $how ./plain $how $BIN/app ticks 5"
+        assert_equal "$how $(count plugin:called) $(count app:tick)" "$how 3 7"
+        assert_lacks "$stderr" warning
+    done
+}
+
+@test "a library that gains probes between two runs of a program is seen" {
+    echo 'void plugin_call(int n) {}' | gcc -shared -fPIC -xc -o libplugin.so -
+    echo 'void plugin_call(int); int main(void) { plugin_call(4); }' | gcc -xc -o main - -L. -lplugin
+    record sh -c "export LD_LIBRARY_PATH=:; ./main; ./main; LD_PRELOAD=$BIN/plugins/libplugin.so ./main
+        cat $BIN/plugins/libplugin.so >libplugin.so; ./main"
+    assert_equal "$(count plugin:loaded) $(count plugin:called)" "2 2"
+}
+
 @test "follows plugins found by RUNPATH, with their constructors, as they come and go" {
     for command in app app-short "--breakpoints app"; do
         # shellcheck disable=SC2086

@@ -55,6 +55,15 @@ assert_same() {
     assert_equal "$(echo through | sdtkit record -f -o trace cat 2>/dev/null)" through
 }
 
+@test "no code is left writable, or is needed to be" {
+    record sh -c 'cat /dev/null; cat /proc/self/maps'
+    assert_lacks "$output" " rwx"
+    app strict 2>/dev/null || skip "the kernel cannot forbid writable code"
+    record sh -c 'app strict exec sh -c "env true; env app ticks 2"'
+    assert_equal "$(count app:tick)" 2
+    assert_lacks "$stderr" warning
+}
+
 @test "on the fast path a program is not under ptrace" {
     need_x86_64
     record app ticks 1 exec grep TracerPid /proc/self/status

@@ -29,6 +29,11 @@ bool jump_from_site(struct space *space, uint64_t agent, const struct jump_site 
                     struct rewrite *rewrite);
 bool jump_from_hook(struct space *space, uint64_t agent, enum hook hook, const struct code *code,
                     struct rewrite *rewrite);
+/* For a hook that an agent sets itself. The stub will be `stub` bytes into the image. */
+bool jump_prepare_hook(enum hook hook, const struct code *code, uint64_t stub,
+                       struct ready_hook *ready);
+/* Whether the agent has done so. */
+bool jump_leads_to_agent(uint64_t agent, const struct code *code);
 
-/* Makes a thread that has just executed a program load the agent first. */
-bool jump_to_agent(pid_t pid, int code_segment, int control_segment);
+/* Makes a thread that has just executed a program load the agent first. Fills in `entry`. */
+bool jump_to_agent(pid_t pid, uint64_t vdso, struct agent_boot boot);

@@ -21,7 +21,18 @@ bool jump_from_hook(struct space *space, uint64_t agent, enum hook hook, const s
     return false;
 }
 
-bool jump_to_agent(pid_t pid, int code_segment, int control_segment)
+bool jump_prepare_hook(enum hook hook, const struct code *code, uint64_t stub,
+                       struct ready_hook *ready)
+{
+    return false;
+}
+
+bool jump_leads_to_agent(uint64_t agent, const struct code *code)
+{
+    return false;
+}
+
+bool jump_to_agent(pid_t pid, uint64_t vdso, struct agent_boot boot)
 {
     return false;
 }

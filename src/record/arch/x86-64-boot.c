@@ -37,11 +37,10 @@ static size_t find_boot_room(void)
     return end - used >= BOOT_ROOM ? end - BOOT_ROOM : 0;
 }
 
-bool jump_to_agent(pid_t pid, int code_segment, int control_segment)
+bool jump_to_agent(pid_t pid, uint64_t vdso, struct agent_boot boot)
 {
     const struct agent_header *header = (const void *)agent_image_start;
     size_t room = find_boot_room(), size = header->boot_end - header->boot;
-    uint64_t vdso = proc_auxiliary(pid, AT_SYSINFO_EHDR);
     struct machine_state state;
     char code[BOOT_ROOM];
 
@@ -49,8 +48,8 @@ bool jump_to_agent(pid_t pid, int code_segment, int control_segment)
         !machine_is_native(&state))
         return false;
 
-    struct agent_boot boot = {state.pc, code_segment, control_segment};
     AUTO_CLOSE memory = memory_open(pid);
+    boot.entry = state.pc;
     memcpy(code, agent_image_start + header->boot, size);
     memcpy(code + size - sizeof boot, &boot, sizeof boot);
     if (!memory_put(memory, vdso + room, code, size))

@@ -274,6 +274,14 @@ static void sandbox(int unused)
         abort();
 }
 
+/* PR_SET_MDWE: no memory may be both writable and executable. */
+static void strict(int unused)
+{
+    (void)unused;
+    if (prctl(65, 1, 0, 0, 0))
+        exit(1);
+}
+
 static void die(int number)
 {
     kill(getpid(), number);
@@ -299,6 +307,7 @@ static const struct {
     {"die", die},         {"wait", until_stopped},   {"exit", exit},
     {"leak", leak},       {"enabled", show_enabled}, {"busy", busy},
     {"hide", hide},       {"sandbox", sandbox},      {"vfork", vforks},
+    {"strict", strict},
 };
 
 static void *exec_in_thread(void *command)

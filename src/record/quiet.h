@@ -1,0 +1,13 @@
+/* Tells agents which files they need not ask about. See runtime/quiet.h. */
+#pragma once
+
+#include "record/object.h"
+#include "record/shared.h"
+
+struct quiet {
+    size_t file_count;
+    size_t hook_set_count;
+};
+
+/* Adds the file, if nothing in it needs the recorder any more. */
+void quiet_offer(struct quiet *quiet, const struct shared *shared, struct object *object);

@@ -1,0 +1,124 @@
+/* Starts a program without the recorder, if all its files are quiet. See quiet.h. */
+#include "runtime/agent.h"
+
+#include <fcntl.h>
+#include <link.h>
+#include <sys/mman.h>
+
+// NOLINTBEGIN(performance-no-int-to-ptr)
+
+uint64_t agent_hook_backs[HOOK_COUNT];
+static uint64_t vdso, loader;
+
+static const struct quiet_file *find(const char *path)
+{
+    struct stat status;
+    uint32_t slot;
+
+    if (SYSCALL(newfstatat, AT_FDCWD, path, &status, 0) < 0)
+        return NULL;
+
+    struct file_identity identity = file_identity_of(&status);
+    return quiet_files_find(&agent_quiet_files, &identity, &slot);
+}
+
+static const struct hook_set *hooks_of(const struct quiet_file *file)
+{
+    return file && file->hook_set ? &agent_quiet_files.hook_sets[file->hook_set - 1] : NULL;
+}
+
+static bool can_hook(const struct ready_hook *hook, uint64_t bias)
+{
+    uint8_t *code = (uint8_t *)(hook->address + bias);
+
+    for (size_t i = 0; i < HOOK_JUMP_SIZE; i++)
+        if (machine_read_for_writing(&code[i]) != hook->original[i])
+            return false;
+    return machine_can_jump(code, hook->stub);
+}
+
+/* Sets all the hooks, or none. No other thread exists yet. */
+static bool set_hooks(const struct hook_set *set, uint64_t bias)
+{
+    bool is_possible = true;
+
+    if (SYSCALL(mprotect, set->code + bias, set->code_size, PROT_READ | PROT_WRITE | PROT_EXEC) < 0)
+        return false;
+    for (size_t i = 0; i < HOOK_COUNT; i++)
+        if (set->hooks[i].address)
+            is_possible &= !agent_hook_backs[i] && can_hook(&set->hooks[i], bias);
+    for (size_t i = 0; i < HOOK_COUNT && is_possible; i++) {
+        const struct ready_hook *hook = &set->hooks[i];
+
+        if (hook->address) {
+            agent_hook_backs[i] = hook->back + bias;
+            machine_put_jump((uint8_t *)(hook->address + bias), hook->stub);
+        }
+    }
+    SYSCALL(mprotect, set->code + bias, set->code_size, PROT_READ | PROT_EXEC);
+    return is_possible;
+}
+
+static uint64_t auxiliary(const uint64_t *stack, uint64_t type)
+{
+    const uint64_t *at = stack + stack[0] + 2; /* past the arguments */
+
+    while (*at++)
+        continue;
+    while (at[0] != AT_NULL && at[0] != type)
+        at += 2;
+    return at[0] == type ? at[1] : 0;
+}
+
+static const char *loader_name(const uint64_t *stack)
+{
+    const ElfW(Phdr) *headers = (const void *)auxiliary(stack, AT_PHDR), *own = NULL, *name = NULL;
+
+    for (uint64_t i = auxiliary(stack, AT_PHNUM); headers && i--;) {
+        own = headers[i].p_type == PT_PHDR ? &headers[i] : own;
+        name = headers[i].p_type == PT_INTERP ? &headers[i] : name;
+    }
+    return own && name ? (const char *)headers - own->p_vaddr + name->p_vaddr : NULL;
+}
+
+bool alone_start(const uint64_t *stack)
+{
+    const struct quiet_file *program = find("/proc/self/exe");
+
+    vdso = auxiliary(stack, AT_SYSINFO_EHDR);
+    loader = auxiliary(stack, AT_BASE);
+    if (!program || program->hook_set || !loader)
+        return false;
+
+    const struct hook_set *set = hooks_of(find(loader_name(stack)));
+    if (!set || !set->hooks[HOOK_LOADER].address || !set_hooks(set, loader))
+        return false;
+    agent.loader_state = set->loader_state ? (const int *)(set->loader_state + loader) : NULL;
+    return true;
+}
+
+bool alone_load(void)
+{
+    const struct r_debug *debug =
+        (const void *)((uintptr_t)agent.loader_state - offsetof(struct r_debug, r_state));
+    const struct hook_set *libc = NULL;
+    uint64_t bias = 0;
+
+    if (!agent.loader_state || !loader || !debug->r_map)
+        return false;
+    for (const struct link_map *map = debug->r_map->l_next; map; map = map->l_next) {
+        if (map->l_addr == vdso || map->l_addr == loader)
+            continue;
+
+        const struct quiet_file *file = find(map->l_name);
+        if (!file || (file->hook_set && libc))
+            return false;
+        if (file->hook_set) {
+            libc = hooks_of(file);
+            bias = map->l_addr;
+        }
+    }
+    return libc && libc->hooks[HOOK_EXECVE].address && set_hooks(libc, bias);
+}
+
+// NOLINTEND(performance-no-int-to-ptr)

@@ -1,0 +1,90 @@
+/*
+ * The files that the recorder has read and wants nothing from. A program made of these alone hooks
+ * its loader and its C library itself, and starts without a word to the recorder.
+ *
+ * The table follows the agent's code in its segment, which only the recorder can write. An entry
+ * never changes once its slot is set.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/stat.h>
+
+/* Functions through which a process gains code or lends its memory, as in struct agent_header. */
+enum hook {
+    HOOK_LOADER,
+    HOOK_EXECVE,
+    HOOK_EXECVEAT,
+    HOOK_FEXECVE,
+    HOOK_SYSCALL,
+    HOOK_VFORK,
+    HOOK_COUNT
+};
+
+enum {
+    MAX_QUIET_FILES = 4096,
+    QUIET_SLOTS = 2 * MAX_QUIET_FILES,
+    MAX_HOOK_SETS = 8,
+    HOOK_JUMP_SIZE = 5,
+    HOOK_STUB_SIZE = 64,
+};
+
+/* A build writes new programs under old names, and they often get old inode numbers. */
+struct file_identity {
+    uint64_t device, inode, size, seconds, nanoseconds;
+};
+
+/* Addresses are as linked. */
+struct ready_hook {
+    uint8_t stub[HOOK_STUB_SIZE];
+    uint64_t address; /* of the jump to the stub, or 0 */
+    uint64_t back;    /* where the function goes on after the code that the stub took over */
+    uint8_t original[HOOK_JUMP_SIZE];
+};
+
+struct hook_set {
+    struct ready_hook hooks[HOOK_COUNT];
+    uint64_t code, code_size; /* the pages of the segment that has them all */
+    uint64_t loader_state;
+};
+
+struct quiet_file {
+    struct file_identity identity;
+    uint32_t hook_set; /* counts from 1 */
+};
+
+struct quiet_files {
+    struct hook_set hook_sets[MAX_HOOK_SETS];
+    uint16_t slots[QUIET_SLOTS]; /* the numbers of files, from 1 */
+    struct quiet_file files[MAX_QUIET_FILES];
+};
+
+static inline struct file_identity file_identity_of(const struct stat *status)
+{
+    return (struct file_identity){status->st_dev, status->st_ino, status->st_size,
+                                  status->st_mtim.tv_sec, status->st_mtim.tv_nsec};
+}
+
+static inline bool file_identity_equals(const struct file_identity *a,
+                                        const struct file_identity *b)
+{
+    return a->inode == b->inode && a->device == b->device && a->size == b->size &&
+           a->seconds == b->seconds && a->nanoseconds == b->nanoseconds;
+}
+
+/* Returns the file's entry, or NULL; and then `slot` is free for it. */
+static inline const struct quiet_file *quiet_files_find(const struct quiet_files *table,
+                                                        const struct file_identity *identity,
+                                                        uint32_t *slot)
+{
+    uint64_t hash = (identity->inode ^ identity->nanoseconds << 8) * UINT64_C(0x9e3779b97f4a7c15);
+
+    for (*slot = (hash >> 40) % QUIET_SLOTS;; *slot = (*slot + 1) % QUIET_SLOTS) {
+        unsigned number = __atomic_load_n(&table->slots[*slot], __ATOMIC_ACQUIRE);
+        const struct quiet_file *file = number ? &table->files[number - 1] : 0;
+
+        if (!file || file_identity_equals(&file->identity, identity))
+            return file;
+    }
+}
