@@ -68,6 +68,13 @@ estimate.
 *--threads* _number_|*all*
 	How many threads the text shows. The default is 10.
 
+*--processes* _number_|*all*
+	How many processes the text shows, besides their ancestors. The default is
+	the 20 that were scheduled longest.
+
+*--calls* _number_|*all*
+	How many system calls the text shows in each list. The default is 10.
+
 *--from*, *--to*, *--pid*, *--tid*, *--process*, *--event*
 	The filters of *sdtkit-dump*(1). Rates are of the selected time, and a span
 	that crosses its edge is unmatched.

@@ -15,7 +15,8 @@ static struct traced_probe *find(const struct probe_table *table, const char *na
     return map_get(&table->by_name, name, strlen(name));
 }
 
-static void add_class(struct probe_table *table, const struct trace_class *class)
+static void add_class(struct probe_table *table, const struct trace_class *class,
+                      enum kernel_event kind)
 {
     void **slot = map_slot(&table->by_name, class->name, strlen(class->name));
 
@@ -23,6 +24,7 @@ static void add_class(struct probe_table *table, const struct trace_class *class
         struct traced_probe *probe = *slot = arena_alloc(&table->arena, sizeof *probe);
 
         probe->name = class->name;
+        probe->kind = kind;
         VEC_PUSH(&table->probes, probe);
     }
     table->by_class[class->id] = *slot;
@@ -83,7 +85,7 @@ static void join_by_words(struct probe_table *table, const struct pair_request *
     VEC_EACH (begin, &table->probes) {
         size_t length = length_before((*begin)->name, words->begin);
 
-        if (!length || (*begin)->begins)
+        if (!length || (*begin)->begins || (*begin)->kind != NOT_A_KERNEL_EVENT)
             continue;
 
         AUTO_FREE char *name = xasprintf("%.*s%s", (int)length, (*begin)->name, words->end);
@@ -114,7 +116,7 @@ bool probe_table_fill(struct probe_table *table, const struct selection *selecti
     table->by_class = xcalloc(selection->schema->classes.count, sizeof *table->by_class);
     VEC_EACH (class, &selection->schema->classes)
         if ((*class)->id != TRACE_LOSS_CLASS && selection->has_class[(*class)->id])
-            add_class(table, *class);
+            add_class(table, *class, selection->tasks.kinds[(*class)->id]);
     VEC_EACH (request, requests)
         if (!join_requested(table, request, selection->path, error))
             return false;

@@ -14,6 +14,7 @@ struct pair {
 
 struct traced_probe {
     const char *name;
+    enum kernel_event kind;
     const struct pair *begins; /* or NULL */
     const struct pair *ends;   /* or NULL */
     uint64_t count;            /* for the caller */

@@ -7,6 +7,9 @@
 #include "base/diagnostic.h"
 #include "base/terminal.h"
 
+/* Events after the window can explain its last intervals. */
+#define LOOK_AHEAD NANOSECONDS_PER_SECOND
+
 void filter_free(struct filter *filter)
 {
     VEC_FREE(&filter->pids);
@@ -45,43 +48,88 @@ bool selection_open(struct selection *selection, const char *path, const struct 
         .reader = reader,
         .schema = schema,
         .filter = filter,
+        .to = filter->to,
         .has_class = xcalloc(schema->classes.count, sizeof *selection->has_class),
         .limits_threads = filter->pids.count || filter->tids.count || filter->processes.count,
         .has_last_process = passes_globs(&filter->processes, ""),
     };
     VEC_EACH (class, &schema->classes)
         selection->has_class[(*class)->id] = passes_globs(&filter->events, (*class)->name);
-    trace_reader_set_window(reader, filter->from, filter->to);
+    scope_fill(&selection->scope, schema);
+    tasks_start(&selection->tasks, schema, &selection->scope);
+
+    /* The kernel's earlier events say who is who, and what each was doing. */
+    trace_reader_set_window(reader, selection->scope.has_kernel ? 0 : filter->from,
+                            selection->scope.has_kernel ? UINT64_MAX : filter->to);
     return true;
 }
 
-static bool has_thread(struct selection *selection, const struct trace_event *event)
+static bool has_process_name(struct selection *selection, const char *name)
 {
-    const struct filter *filter = selection->filter;
-
-    if (!selection->limits_threads)
-        return true;
-    if (!passes_ids(&filter->pids, event->pid) || !passes_ids(&filter->tids, event->tid))
-        return false;
-    if (memcmp(selection->last_process, event->process, TRACE_NAME_SIZE) != 0) {
-        memcpy(selection->last_process, event->process, TRACE_NAME_SIZE);
-        selection->has_last_process = passes_globs(&filter->processes, event->process);
+    if (memcmp(selection->last_process, name, TRACE_NAME_SIZE) != 0) {
+        memcpy(selection->last_process, name, TRACE_NAME_SIZE);
+        selection->has_last_process = passes_globs(&selection->filter->processes, name);
     }
     return selection->has_last_process;
 }
 
+static bool has_ids(struct selection *selection, uint32_t pid, uint32_t tid, const char *name)
+{
+    const struct filter *filter = selection->filter;
+
+    return passes_ids(&filter->pids, pid) && passes_ids(&filter->tids, tid) &&
+           has_process_name(selection, name);
+}
+
+bool selection_has_thread(struct selection *selection, const struct thread *thread)
+{
+    return !selection->limits_threads ||
+           has_ids(selection, thread->process->pid, thread->tid, thread->process->name);
+}
+
+/* `thread` may be NULL. If exec changed its id, the first one selects it. */
+static inline bool admit(struct selection *selection, const struct trace_event *event,
+                         const struct thread *thread)
+{
+    bool is_loss = event->class->id == TRACE_LOSS_CLASS;
+
+    if (event->time < selection->filter->from || event->time > selection->to ||
+        !(is_loss || selection->has_class[event->class->id]))
+        return false;
+    if (selection->limits_threads && !(is_loss && trace_loss_is_shared(event)) &&
+        !has_ids(selection, event->pid, thread ? thread->tid : event->tid, event->process))
+        return false;
+    if (is_loss)
+        selection->lost = add_saturating(selection->lost, trace_event_loss(event));
+    return true;
+}
+
 bool selection_next(struct selection *selection, struct trace_event *event)
 {
-    while (trace_read_event(selection->reader, event)) {
-        if (event->class->id != TRACE_LOSS_CLASS) {
-            if (selection->has_class[event->class->id] && has_thread(selection, event))
-                return true;
-        } else if (trace_loss_is_shared(event) || has_thread(selection, event)) {
-            selection->lost = add_saturating(selection->lost, trace_event_loss(event));
+    struct task_step step = {0};
+
+    while (trace_read_event(selection->reader, event) && event->time <= selection->to) {
+        if (selection->scope.has_kernel)
+            tasks_take(&selection->tasks, event, &step);
+        if (admit(selection, event, step.thread))
             return true;
-        }
     }
     return false;
+}
+
+bool selection_next_step(struct selection *selection, struct trace_event *event,
+                         struct task_step *step, bool *is_selected)
+{
+    if (!trace_read_event(selection->reader, event))
+        return false;
+    if (event->time > selection->to) {
+        if (!selection->scope.has_kernel || event->time - selection->to > LOOK_AHEAD)
+            return false;
+        selection->tasks.is_looking_ahead = true;
+    }
+    tasks_take(&selection->tasks, event, step);
+    *is_selected = admit(selection, event, step->thread);
+    return true;
 }
 
 static bool names_a_class(const struct trace_schema *schema, const char *glob)
@@ -92,41 +140,46 @@ static bool names_a_class(const struct trace_schema *schema, const char *glob)
     return false;
 }
 
-PRINTF_LIKE(3)
-static void warn(const struct selection *selection, FILE *stream, const char *format, ...)
-{
-    AUTO_BUF message = {0};
-    AUTO_BUF line = {0};
-    va_list arguments;
-
-    va_start(arguments, format);
-    buf_vprintf(&message, format, arguments);
-    va_end(arguments);
-    diagnostic_put(&line, terminal_has_colour(stream), selection->path, SEVERITY_WARNING,
-                   message.data);
-    fprintf(stream, "%s\n", line.data);
-}
-
-void selection_print_warnings(const struct selection *selection, FILE *stream)
+void selection_list_warnings(const struct selection *selection, string_list *warnings,
+                             struct arena *arena)
 {
     const char *recorded = trace_schema_property(selection->schema, "warnings");
 
     if (recorded)
-        warn(selection, stream, "while recording: %s", recorded);
+        VEC_PUSH(warnings, arena_printf(arena, "while recording: %s", recorded));
     VEC_EACH (glob, &selection->filter->events)
         if (!names_a_class(selection->schema, *glob))
-            warn(selection, stream, "no provider:probe in this trace matches '%s'", *glob);
+            VEC_PUSH(warnings,
+                     arena_printf(arena, "no provider:probe in this trace matches '%s'", *glob));
     if (selection->lost)
-        warn(selection, stream, "%" PRIu64 " event%s lost while recording", selection->lost,
-             selection->lost == 1 ? " was" : "s were");
+        VEC_PUSH(warnings, arena_printf(arena, "%" PRIu64 " event%s lost while recording",
+                                        selection->lost, selection->lost == 1 ? " was" : "s were"));
     if (!selection->schema->is_complete)
-        warn(selection, stream,
-             "the trace is incomplete: its recorder is still running, was killed or could not "
-             "write");
+        VEC_PUSH(warnings, "the trace is incomplete: its recorder is still running, was killed or "
+                           "could not write");
+}
+
+void selection_print_warnings(const struct selection *selection, FILE *stream)
+{
+    struct arena arena = {0};
+    string_list warnings = {0};
+
+    selection_list_warnings(selection, &warnings, &arena);
+    VEC_EACH (warning, &warnings) {
+        AUTO_BUF line = {0};
+
+        diagnostic_put(&line, terminal_has_colour(stream), selection->path, SEVERITY_WARNING,
+                       *warning);
+        fprintf(stream, "%s\n", line.data);
+    }
+    VEC_FREE(&warnings);
+    arena_free(&arena);
 }
 
 void selection_close(struct selection *selection)
 {
     trace_reader_close(selection->reader);
+    tasks_free(&selection->tasks);
+    scope_free(&selection->scope);
     free(selection->has_class);
 }

@@ -1,7 +1,7 @@
 /* The events of a trace that the user asked for. */
 #pragma once
 
-#include "trace/reader.h"
+#include "analyse/tasks.h"
 
 typedef VEC(uint32_t) id_list;
 
@@ -24,20 +24,32 @@ struct selection {
     struct trace_reader *reader;
     const struct trace_schema *schema;
     const struct filter *filter;
-    bool *has_class; /* by id */
-    uint64_t lost;   /* so far */
+    struct scope scope;
+    struct tasks tasks; /* selection_next() keeps them only for a trace with kernel events */
+    uint64_t to;        /* the filter's, unless it was lowered since */
+    bool *has_class;    /* by id */
+    uint64_t lost;      /* so far */
 
     bool limits_threads;
     char last_process[TRACE_NAME_SIZE];
     bool has_last_process;
 };
 
-/* The filter must outlive the selection. */
+/* The filter must outlive the selection, which must not move. */
 bool selection_open(struct selection *selection, const char *path, const struct filter *filter,
                     struct error *error);
 /* A loss may hide events of any class, so it is given whatever `has_class` says. */
 bool selection_next(struct selection *selection, struct trace_event *event);
-/* Prints what makes the events that were read less than the whole story. */
+/*
+ * Instead of selection_next(): also gives the events that are not selected, as far as a thread's
+ * state in the window depends on them.
+ */
+bool selection_next_step(struct selection *selection, struct trace_event *event,
+                         struct task_step *step, bool *is_selected);
+bool selection_has_thread(struct selection *selection, const struct thread *thread);
+/* What makes the events that were read less than the whole story. The arena gets the text. */
+void selection_list_warnings(const struct selection *selection, string_list *warnings,
+                             struct arena *arena);
 void selection_print_warnings(const struct selection *selection, FILE *stream);
 void selection_close(struct selection *selection);
 

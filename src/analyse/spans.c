@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analyse/timeline.h"
+
 struct open_span {
     struct thread_pair *owner;
     struct span_node *node;  /* or NULL */
@@ -11,6 +13,10 @@ struct open_span {
     uint64_t start;
     uint64_t self;
     uint64_t total_at_start;
+    struct splits_at_start {
+        struct time_split thread;
+        struct time_split pair;
+    } splits[]; /* one, with kernel events */
 };
 
 static struct thread_pair *find_pair(struct span_tree *tree, struct thread_spans *thread,
@@ -77,15 +83,31 @@ static void release(struct span_tree *tree, struct thread_spans *thread, struct 
     tree->spare = span;
 }
 
+static void announce(const struct span_tree *tree, const struct thread_spans *thread,
+                     const struct open_span *span, struct timeline_span told)
+{
+    if (!tree->observer || !tree->observer->span)
+        return;
+    told.thread = thread->thread;
+    told.pair = span->owner->figures.pair;
+    told.start = span->start;
+    told.end = told.end > told.start ? told.end : told.start;
+    tree->observer->span(tree->observer->context, &told);
+}
+
 static void abandon_all_but(struct span_tree *tree, struct thread_spans *thread,
-                            struct thread_pair *owner, size_t kept)
+                            struct thread_pair *owner, size_t kept, uint64_t time)
 {
     struct open_span **link = &owner->latest;
 
     for (size_t i = 0; i < kept; i++)
         link = &(*link)->earlier;
-    for (; *link; owner->figures.unended++)
+    for (; *link; owner->figures.unended++) {
+        announce(tree, thread, *link, (struct timeline_span){.end = time});
         release(tree, thread, link);
+    }
+    if (kept == 0)
+        owner->open_calls.count = 0;
 }
 
 void span_begin(struct span_tree *tree, struct thread_spans *thread, const struct pair *pair,
@@ -94,11 +116,12 @@ void span_begin(struct span_tree *tree, struct thread_spans *thread, const struc
     struct thread_pair *owner = find_pair(tree, thread, pair);
 
     if (owner->open_count == MAX_OPEN_SPANS)
-        abandon_all_but(tree, thread, owner, MAX_OPEN_SPANS / 2);
+        abandon_all_but(tree, thread, owner, MAX_OPEN_SPANS / 2, time);
     pass_time(thread, time);
 
     struct open_span *outer = thread->innermost;
-    struct open_span *span = tree->spare ? tree->spare : arena_alloc(&tree->arena, sizeof *span);
+    size_t size = sizeof *outer + (thread->time ? sizeof *outer->splits : 0);
+    struct open_span *span = tree->spare ? tree->spare : arena_alloc(&tree->arena, size);
     tree->spare = span->earlier;
     *span = (struct open_span){
         .owner = owner,
@@ -109,6 +132,8 @@ void span_begin(struct span_tree *tree, struct thread_spans *thread, const struc
         .start = time,
         .total_at_start = owner->figures.times.total,
     };
+    if (thread->time)
+        *span->splits = (struct splits_at_start){*thread->time, owner->figures.split};
     if (outer)
         outer->inner = span;
     thread->innermost = owner->latest = span;
@@ -119,6 +144,20 @@ static void add_times(struct span_times *times, struct span_times more)
 {
     times->total += more.total;
     times->self += more.self;
+}
+
+/* Returns the span's own split. As in the total, recursion does not count time again. */
+static struct time_split add_kernel_figures(const struct thread_spans *thread,
+                                            const struct open_span *span)
+{
+    struct thread_pair *owner = span->owner;
+    struct time_split split = split_difference(thread->time, &span->splits->thread);
+
+    owner->figures.split = span->splits->pair;
+    split_add(&owner->figures.split, &split);
+    calls_merge(&owner->figures.calls, &owner->open_calls);
+    owner->open_calls.count = 0;
+    return split;
 }
 
 void span_end(struct span_tree *tree, struct thread_spans *thread, const struct pair *pair,
@@ -137,6 +176,17 @@ void span_end(struct span_tree *tree, struct thread_spans *thread, const struct 
     uint64_t duration = time - span->start;
     uint64_t counted_inside = figures->times.total - span->total_at_start;
     struct span_times times = {duration - counted_inside, span->self};
+    bool is_longest = figures->durations.count == 0 || duration > figures->durations.max;
+    struct time_split split;
+    if (thread->time)
+        split = add_kernel_figures(thread, span);
+    if (is_longest)
+        figures->longest_start = span->start;
+    if (is_longest && thread->time)
+        figures->longest_split = split;
+    announce(tree, thread, span,
+             (struct timeline_span){
+                 .end = time, .has_end = true, .split = thread->time ? &split : NULL});
     distribution_add(&figures->durations, duration);
     add_times(&figures->times, times);
     if (span->node) {
@@ -148,24 +198,47 @@ void span_end(struct span_tree *tree, struct thread_spans *thread, const struct 
     release(tree, thread, &owner->latest);
 }
 
-void spans_abandon(struct span_tree *tree, struct thread_spans *thread)
+void spans_abandon(struct span_tree *tree, struct thread_spans *thread, uint64_t time)
 {
     while (thread->innermost)
-        abandon_all_but(tree, thread, thread->innermost->owner, 0);
+        abandon_all_but(tree, thread, thread->innermost->owner, 0, time);
+}
+
+void spans_add_call(struct thread_spans *thread, const struct call_figures *call)
+{
+    if (thread->innermost)
+        VEC_EACH (owner, &thread->pairs)
+            if ((*owner)->open_count)
+                calls_add(&(*owner)->open_calls, call);
 }
 
 void span_figures_merge(struct span_figures *figures, const struct span_figures *other)
 {
+    if (other->durations.count &&
+        (figures->durations.count == 0 || other->durations.max > figures->durations.max)) {
+        figures->longest_start = other->longest_start;
+        figures->longest_split = other->longest_split;
+    }
+    split_add(&figures->split, &other->split);
+    calls_merge(&figures->calls, &other->calls);
     distribution_merge(&figures->durations, &other->durations);
     add_times(&figures->times, other->times);
     figures->unended += other->unended;
     figures->unbegun += other->unbegun;
 }
 
+void span_figures_free(struct span_figures *figures)
+{
+    distribution_free(&figures->durations);
+    VEC_FREE(&figures->calls);
+}
+
 void thread_spans_free(struct thread_spans *thread)
 {
-    VEC_EACH (owner, &thread->pairs)
-        distribution_free(&(*owner)->figures.durations);
+    VEC_EACH (owner, &thread->pairs) {
+        span_figures_free(&(*owner)->figures);
+        VEC_FREE(&(*owner)->open_calls);
+    }
     VEC_FREE(&thread->pairs);
 }
 

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "analyse/calls.h"
 #include "analyse/distribution.h"
 #include "analyse/probes.h"
 
@@ -25,6 +26,12 @@ struct span_figures {
     struct span_times times;
     uint64_t unended; /* beginnings without an end */
     uint64_t unbegun; /* ends without a beginning */
+    uint64_t longest_start;
+
+    /* With kernel events: */
+    struct time_split split; /* of the total */
+    struct time_split longest_split;
+    call_table calls;
 };
 
 /* The spans of a pair that began inside those of the parent. Recursion stays in one node. */
@@ -38,6 +45,7 @@ struct span_node {
 
 /* What all threads share. A zeroed tree is empty. */
 struct span_tree {
+    const struct timeline_observer *observer; /* or NULL */
     struct span_node root;
     size_t node_count;
     uint64_t left_out; /* spans that the limits keep out of the tree */
@@ -49,10 +57,13 @@ struct thread_pair {
     struct span_figures figures;
     struct open_span *latest;
     size_t open_count;
+    call_table open_calls; /* they count once a span ends */
 };
 
 /* A zeroed value has seen no span. */
 struct thread_spans {
+    const struct thread *thread;
+    const struct time_split *time;   /* up to each beginning and end; NULL in all threads or none */
     VEC(struct thread_pair *) pairs; /* sorted by index */
     struct open_span *innermost;
     uint64_t last_time;
@@ -63,9 +74,11 @@ void span_begin(struct span_tree *tree, struct thread_spans *thread, const struc
 void span_end(struct span_tree *tree, struct thread_spans *thread, const struct pair *pair,
               uint64_t time);
 /* Counts the thread's open spans as never ended. */
-void spans_abandon(struct span_tree *tree, struct thread_spans *thread);
+void spans_abandon(struct span_tree *tree, struct thread_spans *thread, uint64_t time);
+void spans_add_call(struct thread_spans *thread, const struct call_figures *call);
 
 void span_figures_merge(struct span_figures *figures, const struct span_figures *other);
+void span_figures_free(struct span_figures *figures);
 /* Free the threads before their tree. */
 void thread_spans_free(struct thread_spans *thread);
 void span_tree_free(struct span_tree *tree);

@@ -1,6 +1,7 @@
 /* What a thread can be doing. At each moment of its life, it is in one of these states. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum thread_state {
@@ -32,3 +33,17 @@ extern const struct state_name state_names[STATE_COUNT];
 struct time_split {
     uint64_t in[STATE_COUNT];
 };
+
+static inline bool state_is_on_cpu(enum thread_state state)
+{
+    return state <= STATE_RUNNING;
+}
+
+/* `wait` is an enum kernel_wait, or any other number. */
+enum thread_state state_of_wait(unsigned wait);
+
+void split_add(struct time_split *split, const struct time_split *more);
+struct time_split split_difference(const struct time_split *left, const struct time_split *right);
+uint64_t split_total(const struct time_split *split);
+uint64_t split_scheduled(const struct time_split *split);
+uint64_t split_kernel(const struct time_split *split);

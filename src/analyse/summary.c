@@ -2,72 +2,7 @@
 
 #include <string.h>
 
-enum {
-    THREAD_CACHE_SIZE = 256,
-};
-
-struct pass {
-    struct summary *summary;
-    struct thread_summary *recent[THREAD_CACHE_SIZE];
-    uint64_t shared_losses;
-    uint64_t last_time;
-};
-
-static struct thread_summary *find_thread(struct pass *pass, const struct trace_event *event)
-{
-    struct summary *summary = pass->summary;
-    struct thread_summary **recent = &pass->recent[event->tid % THREAD_CACHE_SIZE];
-    struct thread_key key = {event->pid, event->tid};
-
-    if (*recent && (*recent)->key.tid == key.tid && (*recent)->key.pid == key.pid)
-        return *recent;
-
-    struct thread_summary *thread =
-        map_get(&summary->threads_by_key, (const char *)&key, sizeof key);
-    if (!thread) {
-        thread = arena_alloc(&summary->arena, sizeof *thread);
-        thread->key = key;
-        *map_slot(&summary->threads_by_key, (const char *)&thread->key, sizeof key) = thread;
-        VEC_PUSH(&summary->threads, thread);
-    }
-    return *recent = thread;
-}
-
-/* After a loss, an open span's end may be among the lost, and a later end another span's. */
-static void take_event(struct pass *pass, const struct trace_event *event)
-{
-    struct summary *summary = pass->summary;
-    struct traced_probe *probe = summary->table.by_class[event->class->id];
-
-    pass->last_time = event->time;
-    if (!probe && trace_loss_is_shared(event)) {
-        pass->shared_losses++;
-        return;
-    }
-
-    struct thread_summary *thread = find_thread(pass, event);
-    if (*event->process)
-        memcpy(thread->process, event->process, TRACE_NAME_SIZE);
-    if (!probe || thread->shared_losses_seen != pass->shared_losses) {
-        spans_abandon(&summary->tree, &thread->spans);
-        thread->shared_losses_seen = pass->shared_losses;
-    }
-    if (!probe) {
-        thread->lost = add_saturating(thread->lost, trace_event_loss(event));
-        return;
-    }
-    probe->count++;
-    thread->event_count++;
-    if (probe->ends)
-        span_end(&summary->tree, &thread->spans, probe->ends, event->time);
-    if (probe->begins)
-        span_begin(&summary->tree, &thread->spans, probe->begins, event->time);
-}
-
-static int compare_numbers(uint64_t left, uint64_t right)
-{
-    return (left > right) - (left < right);
-}
+#include "analyse/order.h"
 
 static int compare_probes(const void *left, const void *right)
 {
@@ -78,11 +13,13 @@ static int compare_probes(const void *left, const void *right)
 
 static int compare_threads(const void *left, const void *right)
 {
-    const struct thread_summary *a = *(void *const *)left, *b = *(void *const *)right;
+    const struct thread_figures *a = *(void *const *)left, *b = *(void *const *)right;
 
-    return compare_numbers(b->event_count, a->event_count)
-               ?: compare_numbers(a->key.pid, b->key.pid)
-                      ?: compare_numbers(a->key.tid, b->key.tid);
+    return compare_numbers(split_scheduled(&b->time), split_scheduled(&a->time))
+               ?: compare_numbers(b->event_count, a->event_count)
+               ?: compare_numbers(a->thread->process->pid, b->thread->process->pid)
+               ?: compare_numbers(a->thread->tid, b->thread->tid)
+               ?: compare_numbers(a->thread->index, b->thread->index);
 }
 
 static int compare_spans(const void *left, const void *right)
@@ -92,71 +29,116 @@ static int compare_spans(const void *left, const void *right)
     return compare_numbers(b->times.total, a->times.total) ?: strcmp(a->pair->name, b->pair->name);
 }
 
-#define SORT(vec, compare)                                                                         \
-    ((vec)->count ? qsort((vec)->items, (vec)->count, sizeof *(vec)->items, compare) : (void)0)
-
 static void total_spans(struct summary *summary)
 {
-    AUTO_FREE struct span_figures *totals = xcalloc(summary->table.pairs.count, sizeof *totals);
+    size_t pair_count = summary->timeline.table.pairs.count;
+    AUTO_FREE struct span_figures *totals = xcalloc(pair_count, sizeof *totals);
 
     VEC_EACH (thread, &summary->threads) {
-        spans_abandon(&summary->tree, &(*thread)->spans);
         VEC_EACH (owner, &(*thread)->spans.pairs) {
             struct span_figures *figures = &(*owner)->figures;
 
             distribution_finish(&figures->durations);
+            calls_finish(&figures->calls);
             totals[figures->pair->index].pair = figures->pair;
             span_figures_merge(&totals[figures->pair->index], figures);
         }
     }
-    for (size_t i = 0; i < summary->table.pairs.count; i++) {
+    for (size_t i = 0; i < pair_count; i++) {
         distribution_finish(&totals[i].durations);
+        calls_finish(&totals[i].calls);
         if (totals[i].pair)
             VEC_PUSH(&summary->spans, totals[i]);
     }
     SORT(&summary->spans, compare_spans);
 }
 
+static void add_usage(struct usage *usage, const struct thread_figures *thread)
+{
+    split_add(&usage->time, &thread->time);
+    calls_merge(&usage->calls, &thread->calls);
+    usage->counts.faults += thread->counts.faults;
+    usage->counts.major_faults += thread->counts.major_faults;
+    usage->counts.waits += thread->counts.waits;
+    usage->counts.preemptions += thread->counts.preemptions;
+}
+
 static void total_threads(struct summary *summary)
 {
-    struct map pids = {0};
+    summary->by_process =
+        xcalloc(summary->timeline.tasks->processes.count, sizeof *summary->by_process);
+    VEC_EACH (each, &summary->timeline.threads) {
+        struct thread_figures *thread = *each;
+        struct process_summary *process = &summary->by_process[thread->thread->process->index];
 
-    VEC_EACH (thread, &summary->threads) {
-        *map_slot(&pids, (const char *)&(*thread)->key.pid, sizeof(uint32_t)) = *thread;
-        summary->event_count += (*thread)->event_count;
+        if (!thread->is_shown)
+            continue;
+        if (process->thread_count++ == 0 || thread->start < process->start)
+            process->start = thread->start;
+        process->end = thread->end > process->end ? thread->end : process->end;
+        add_usage(&process->usage, thread);
+        add_usage(&summary->usage, thread);
+        calls_finish(&thread->calls);
+        VEC_PUSH(&summary->threads, thread);
     }
-    summary->process_count = pids.count;
-    map_free(&pids);
+    calls_finish(&summary->usage.calls);
     SORT(&summary->threads, compare_threads);
 }
 
-static void set_period(struct summary *summary, uint64_t last_time)
+/* Without recursion, since a chain of forks can be very long. */
+static void order_processes(struct summary *summary)
 {
-    const struct selection *selection = summary->selection;
-    uint64_t from = selection->filter->from, end = trace_reader_end(selection->reader);
+    struct links {
+        const struct process *first_child;
+        const struct process *next_sibling;
+    };
+    const struct tasks *tasks = summary->timeline.tasks;
+    AUTO_FREE struct links *links = xcalloc(tasks->processes.count, sizeof *links);
+    const struct process *at = NULL;
 
-    end = end > last_time ? end : last_time;
-    end = end < selection->filter->to ? end : selection->filter->to;
-    from = from < end ? from : end;
-    summary->start = trace_reader_start(selection->reader) + from;
-    summary->duration = end - from;
+    for (size_t i = tasks->processes.count; i-- > 0;) {
+        const struct process *process = tasks->processes.items[i];
+        const struct process **first =
+            process->parent ? &links[process->parent->index].first_child : &at;
+
+        links[i].next_sibling = *first;
+        *first = process;
+    }
+    while (at) {
+        struct process_summary *own = &summary->by_process[at->index];
+        const struct process_summary *above =
+            at->parent ? &summary->by_process[at->parent->index] : NULL;
+
+        own->process = at;
+        own->parent = above && above->thread_count == 0 ? above->parent : above;
+        own->depth = own->parent ? own->parent->depth + 1 : 0;
+        calls_finish(&own->usage.calls);
+        if (own->thread_count)
+            VEC_PUSH(&summary->processes, own);
+
+        const struct process *next = links[at->index].first_child;
+        for (; !next && at; at = at->parent)
+            next = links[at->index].next_sibling;
+        at = next;
+    }
 }
 
 bool summarise(struct summary *summary, struct selection *selection, const pair_requests *requests,
-               struct error *error)
+               const struct timeline_observer *observer, struct error *error)
 {
-    struct pass pass = {.summary = summary};
-    struct trace_event event;
+    struct timeline *timeline = &summary->timeline;
 
     summary->selection = selection;
-    if (!probe_table_fill(&summary->table, selection, requests, error))
+    if (!timeline_run(timeline, selection, requests, observer, error))
         return false;
-    while (selection_next(selection, &event))
-        take_event(&pass, &event);
-    set_period(summary, pass.last_time);
+    summary->start = trace_reader_start(selection->reader) + timeline->from;
+    summary->duration = timeline->to - timeline->from;
+    VEC_EACH (probe, &timeline->table.probes)
+        summary->event_count += (*probe)->count;
     total_threads(summary);
+    order_processes(summary);
     total_spans(summary);
-    SORT(&summary->table.probes, compare_probes);
+    SORT(&timeline->table.probes, compare_probes);
     return true;
 }
 
@@ -168,14 +150,14 @@ double summary_rate(const struct summary *summary, uint64_t count)
 
 void summary_free(struct summary *summary)
 {
-    VEC_EACH (thread, &summary->threads)
-        thread_spans_free(&(*thread)->spans);
+    VEC_EACH (process, &summary->processes)
+        VEC_FREE(&(*process)->usage.calls);
     VEC_EACH (figures, &summary->spans)
-        distribution_free(&figures->durations);
+        span_figures_free(figures);
+    VEC_FREE(&summary->usage.calls);
+    VEC_FREE(&summary->processes);
     VEC_FREE(&summary->threads);
     VEC_FREE(&summary->spans);
-    span_tree_free(&summary->tree);
-    probe_table_free(&summary->table);
-    map_free(&summary->threads_by_key);
-    arena_free(&summary->arena);
+    free(summary->by_process);
+    timeline_free(&summary->timeline);
 }

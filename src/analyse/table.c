@@ -1,10 +1,14 @@
 #include "analyse/table.h"
 
+#include <string.h>
+
+#include "analyse/numbers.h"
 #include "base/error.h"
 
 enum {
     /* One long name does not push every other row's figures off the screen. */
     MAX_COLUMN_WIDTH = 60,
+    BAR_WIDTH = 30,
 };
 
 void table_start(struct table *table, const char *const *headings)
@@ -27,6 +31,21 @@ void table_add(struct table *table, const char *format, ...)
     VEC_PUSH(&table->cells, arena_strdup(&table->arena, buf_text(&printable)));
 }
 
+void table_add_duration(struct table *table, double nanoseconds)
+{
+    AUTO_BUF text = {0};
+
+    buf_put_duration(&text, nanoseconds);
+    table_add(table, "%s", text.data);
+}
+
+void table_add_bar(struct table *table, double share)
+{
+    size_t length = (size_t)(share * BAR_WIDTH + 0.5);
+
+    VEC_PUSH(&table->cells, memset(arena_alloc(&table->arena, length + 1), '#', length));
+}
+
 void table_end_row(struct table *table)
 {
     while (table->cells.count % table->column_count)
@@ -42,13 +61,15 @@ static int width_of(const char *text)
     return width;
 }
 
-static void print_row(const char *const *cells, const int *widths, size_t count, FILE *stream)
+static void print_row(const struct table *table, const char *const *cells, const int *widths,
+                      FILE *stream)
 {
+    size_t count = table->column_count;
     int gap = widths[0] - width_of(cells[0]);
 
     fputs(cells[0], stream);
     for (size_t i = 1; i < count; i++) {
-        gap += 2 + widths[i] - width_of(cells[i]);
+        gap += table->ends_with_text && i + 1 == count ? 2 : 2 + widths[i] - width_of(cells[i]);
         if (*cells[i]) {
             fprintf(stream, "%*s%s", gap, "", cells[i]);
             gap = 0;
@@ -68,7 +89,7 @@ void table_finish(struct table *table, FILE *stream)
     if (table->cells.count > columns) {
         fputc('\n', stream);
         for (size_t i = 0; i < table->cells.count; i += columns)
-            print_row(table->cells.items + i, widths, columns, stream);
+            print_row(table, table->cells.items + i, widths, stream);
     }
     VEC_FREE(&table->cells);
     arena_free(&table->arena);

@@ -4,9 +4,14 @@
  */
 #pragma once
 
+#include "analyse/scope.h"
 #include "base/map.h"
 #include "trace/kernel.h"
 #include "trace/reader.h"
+
+enum {
+    TASK_CACHE_SIZE = 256,
+};
 
 struct process {
     size_t index; /* in the order of appearance, from 0 */
@@ -16,7 +21,14 @@ struct process {
     const char *command;          /* its command line, or the path of its latest exec; or NULL */
     VEC(struct thread *) threads; /* in the order of appearance */
     bool has_exited;
-    int32_t status; /* then, as from wait() */
+    int32_t status; /* then, as from wait(); negative if it is not known */
+    bool is_kernel;
+
+    size_t live_count;
+    bool is_in_snapshot;
+    uint32_t parent_pid;   /* in the snapshot */
+    struct process *first; /* of those with its pid */
+    size_t visitor;
 };
 
 struct thread {
@@ -24,10 +36,35 @@ struct thread {
     struct process *process;
     uint32_t tid;               /* the first that it had */
     char name[TRACE_NAME_SIZE]; /* the latest; may be empty */
+    bool has_exited;            /* it may still run in the kernel for a while */
+    bool is_gone;
 };
 
-/* A zeroed value is empty. */
+/* What an event means for the tasks. Any of the pointers may be NULL. */
+struct task_step {
+    enum kernel_event kind;
+    struct thread *thread;   /* NULL if it is idle or not traced, and for a shared loss */
+    struct thread *other;    /* that was forked or woken */
+    struct process *renamed; /* by the event */
+};
+
 struct tasks {
     VEC(struct process *) processes; /* by index */
     VEC(struct thread *) threads;    /* by index */
+    enum kernel_event *kinds;        /* by class */
+    bool is_looking_ahead;           /* names, commands and statuses stay as they are */
+
+    const struct scope *scope;
+    struct map processes_by_pid;
+    struct map holders_by_ids;
+    struct id_holder *recent[TASK_CACHE_SIZE];
+    struct arena arena;
 };
+
+/* Fills a zeroed value. The scope must outlive it. */
+void tasks_start(struct tasks *tasks, const struct trace_schema *schema, const struct scope *scope);
+/* Takes each event in turn. With kernel events, it also gives the event its process's name. */
+void tasks_take(struct tasks *tasks, struct trace_event *event, struct task_step *step);
+/* Finds the parents of the processes that were there at the start. */
+void tasks_finish(struct tasks *tasks);
+void tasks_free(struct tasks *tasks);

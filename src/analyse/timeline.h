@@ -11,9 +11,7 @@
  */
 #pragma once
 
-#include "analyse/probes.h"
-#include "analyse/states.h"
-#include "analyse/tasks.h"
+#include "analyse/spans.h"
 
 /* A thread's intervals cover its life without a gap. A trace without kernel events has none. */
 struct timeline_interval {
@@ -50,7 +48,7 @@ struct timeline_span {
     uint64_t start;
     uint64_t end;
     bool has_end; /* else `end` is where the thread, the window or what is known ends */
-    const struct time_split *split; /* NULL without kernel events; it holds only for the call */
+    const struct time_split *split; /* NULL without an end or kernel events; soon stale */
 };
 
 /* Any function may be NULL. */
@@ -64,16 +62,68 @@ struct timeline_observer {
     void (*span)(void *context, const struct timeline_span *span);
 };
 
+struct thread_counts {
+    uint64_t faults;
+    uint64_t major_faults;
+    uint64_t waits; /* times that it left the CPU of its own accord */
+    uint64_t preemptions;
+};
+
+/* Of the selected part of a thread's life. */
+struct thread_figures {
+    const struct thread *thread;
+    bool is_shown; /* there is such a part */
+    uint64_t start;
+    uint64_t end;
+    char process[TRACE_NAME_SIZE]; /* the name in its latest event */
+    uint64_t event_count;
+    uint64_t lost;
+    struct time_split time;
+    struct thread_counts counts;
+    call_table calls;
+    struct thread_spans spans;
+};
+
 struct timeline {
     struct selection *selection;
+    const struct scope *scope;
     const struct tasks *tasks; /* of the whole trace, selected or not */
-    struct probe_table table;
-    uint64_t from; /* the window, within the trace */
+    struct timeline_observer observer;
+    struct probe_table table; /* with the count of each selected event */
+    uint64_t from;            /* the window; after the pass, it is within the trace */
     uint64_t to;
+
+    VEC(struct thread_figures *) threads; /* by the thread's index */
+    struct span_tree tree;
+    /* Summed over the CPUs, if the scope has idle time. */
+    uint64_t idle_time;
+    uint64_t busy_time;
+
+    struct map names;
+    struct arena arena;
 };
 
 /* Fills a zeroed timeline, which must be freed even on failure. The observer may be NULL. */
 bool timeline_run(struct timeline *timeline, struct selection *selection,
                   const pair_requests *requests, const struct timeline_observer *observer,
                   struct error *error);
+/* For the observer of an event: ends the window at the event's time. */
+void timeline_end_at(struct timeline *timeline, uint64_t time);
 void timeline_free(struct timeline *timeline);
+
+/* Cuts a period down to the window. Returns false if no moment of it is there. */
+static inline bool timeline_clip(const struct timeline *timeline, uint64_t *start, uint64_t *end)
+{
+    *start = *start > timeline->from ? *start : timeline->from;
+    *end = *end < timeline->to ? *end : timeline->to;
+    return *start <= *end;
+}
+
+/* Widens the part of the thread's life that is shown. */
+static inline void thread_figures_cover(struct thread_figures *figures, uint64_t start,
+                                        uint64_t end)
+{
+    figures->start = figures->is_shown && figures->start < start ? figures->start : start;
+    figures->end = figures->end > end ? figures->end : end;
+    figures->is_shown = true;
+}

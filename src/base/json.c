@@ -7,8 +7,12 @@
 
 #include "base/error.h"
 
-static void put_string(struct buf *out, const char *text)
+void json_put_string(struct buf *out, const char *text)
 {
+    if (!text) {
+        buf_puts(out, "null");
+        return;
+    }
     buf_putc(out, '"');
     while (*text) {
         unsigned char byte = *text;
@@ -39,7 +43,7 @@ static void start_value(struct json *json, const char *key)
         start_line(json);
     }
     if (key) {
-        put_string(json->out, key);
+        json_put_string(json->out, key);
         buf_puts(json->out, json->indent ? ": " : ":");
     }
     json->needs_comma = true;
@@ -67,10 +71,7 @@ void json_close(struct json *json, char bracket)
 void json_string(struct json *json, const char *key, const char *value)
 {
     start_value(json, key);
-    if (value)
-        put_string(json->out, value);
-    else
-        buf_puts(json->out, "null");
+    json_put_string(json->out, value);
 }
 
 void json_number(struct json *json, const char *key, uint64_t value)

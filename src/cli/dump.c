@@ -7,7 +7,12 @@ static const char usage[] =
     "\n"
     "Prints a trace's events in order of time, one a line.\n"
     "\n" READING_USAGE
-    "  --clock=CLOCK      show times as elapsed (the default), wall (UTC) or ticks\n";
+    "  --clock=CLOCK      show times as elapsed (the default), wall (UTC) or ticks\n"
+    "\n"
+    "Examples:\n"
+    "  sdtkit dump --tid=4243 --from=1ms --to=2ms trace\n"
+    "  sdtkit dump --event='kernel:syscall_*' --process=ls trace\n"
+    "  sdtkit dump --format=json trace | jq .args\n";
 
 int cli_dump(int argc, char **argv)
 {

@@ -8,14 +8,22 @@ static const char usage[] =
     "usage: sdtkit report [OPTION]... TRACE\n"
     "\n"
     "Counts a trace's events, and times the spans between paired probes, such as x_start and\n"
-    "x_done, x_entry and x_return, or x_begin and x_end.\n"
+    "x_done. With kernel events, it splits the time of each span, process and thread into own\n"
+    "code, kernel and each kind of wait, and times the system calls.\n"
     "\n" READING_USAGE
     "  --pair=BEGIN,END   also time the spans between these two provider:probe; may be repeated\n"
-    "  --threads=N|all    how many of the busiest threads the text shows (10)\n";
+    "  --threads=N|all    how many of the busiest threads the text shows (10)\n"
+    "  --processes=N|all  how many of the busiest processes, besides their ancestors (20)\n"
+    "  --calls=N|all      how many of the longest system calls, in each list (10)\n"
+    "\n"
+    "Examples:\n"
+    "  sdtkit report trace\n"
+    "  sdtkit report --process=cc1 --from=1.5 --to=2 trace\n"
+    "  sdtkit report --format=json trace | jq '.spans[] | {name, total, time}'\n";
 
 struct report_options {
     pair_requests pairs;
-    size_t max_threads;
+    struct text_limits limits;
 };
 
 static void report_options_free(struct report_options *options)
@@ -36,16 +44,33 @@ static bool take_pair(const char *command, char *value, pair_requests *pairs)
     return true;
 }
 
-static bool take_threads(const char *command, const char *value, size_t *max_threads)
+static bool take_limit(const char *command, const char *option, const char *value, size_t *limit)
 {
     uint64_t number = SIZE_MAX;
     const char *rest = strcmp(value, "all") != 0 ? parse_decimal(value, &number) : "";
 
-    *max_threads = number < SIZE_MAX ? number : SIZE_MAX;
+    *limit = number < SIZE_MAX ? number : SIZE_MAX;
     if (rest && !*rest)
         return true;
-    cli_usage_error(command, "--threads takes a number or all, not '%s'", value);
+    cli_usage_error(command, "%s takes a number or all, not '%s'", option, value);
     return false;
+}
+
+static bool take_option(struct reading *reading, struct report_options *own, int option,
+                        char *value)
+{
+    switch (option) {
+    case 'p':
+        return take_pair(reading->command, value, &own->pairs);
+    case 't':
+        return take_limit(reading->command, "--threads", value, &own->limits.threads);
+    case 'n':
+        return take_limit(reading->command, "--processes", value, &own->limits.processes);
+    case 'c':
+        return take_limit(reading->command, "--calls", value, &own->limits.calls);
+    default:
+        return reading_take_option(reading, option, value);
+    }
 }
 
 static int print_report(struct reading *reading, const struct report_options *options)
@@ -53,12 +78,12 @@ static int print_report(struct reading *reading, const struct report_options *op
     __attribute__((cleanup(summary_free))) struct summary summary = {0};
     AUTO_ERROR error = {0};
 
-    if (!summarise(&summary, &reading->selection, &options->pairs, &error))
+    if (!summarise(&summary, &reading->selection, &options->pairs, NULL, &error))
         return cli_fail(&error);
     if (reading->as_json)
         summary_print_json(&summary, stdout);
     else
-        summary_print_text(&summary, options->max_threads, stdout);
+        summary_print_text(&summary, &options->limits, stdout);
     return reading_finish(reading);
 }
 
@@ -67,18 +92,17 @@ int cli_report(int argc, char **argv)
     static const struct option options[] = {READING_OPTIONS,
                                             {"pair", required_argument, NULL, 'p'},
                                             {"threads", required_argument, NULL, 't'},
+                                            {"processes", required_argument, NULL, 'n'},
+                                            {"calls", required_argument, NULL, 'c'},
                                             {0}};
-    __attribute__((cleanup(report_options_free))) struct report_options own = {.max_threads = 10};
+    __attribute__((cleanup(report_options_free))) struct report_options own = {
+        .limits = {.threads = 10, .processes = 20, .calls = 10}};
     AUTO_READING reading = {.command = argv[0], .filter = FILTER_NONE};
 
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         if (option == 'h')
             return cli_help(usage);
-
-        bool is_taken = option == 'p'   ? take_pair(argv[0], optarg, &own.pairs)
-                        : option == 't' ? take_threads(argv[0], optarg, &own.max_threads)
-                                        : reading_take_option(&reading, option, optarg);
-        if (!is_taken)
+        if (!take_option(&reading, &own, option, optarg))
             return EXIT_TROUBLE;
     }
     if (!reading_start(&reading, argc - optind, argv + optind))

@@ -70,13 +70,13 @@ static void check_report(const struct filter *filter, uint64_t count)
     FILE *stream = fopen("/dev/null", "w");
 
     assert(selection_open(&selection, "in", filter, &error));
-    assert(summarise(&summary, &selection, &(pair_requests){0}, &error));
+    assert(summarise(&summary, &selection, &(pair_requests){0}, NULL, &error));
     assert(summary.event_count == count);
     VEC_EACH (thread, &summary.threads)
         VEC_EACH (pair, &(*thread)->spans.pairs)
             assert((*pair)->figures.times.self <= (*pair)->figures.times.total &&
                    (*pair)->figures.times.total <= summary.duration);
-    summary_print_text(&summary, 3, stream);
+    summary_print_text(&summary, &(struct text_limits){3, 3, 3}, stream);
     summary_print_json(&summary, stream);
     summary_free(&summary);
     selection_close(&selection);

@@ -9,17 +9,20 @@
  *   thread PID TID NAME [CPU]                         whose buffer the next lines use
  *   TICKS NAME VALUE...                               an event of the latest class of that name;
  *                                                     a string is =whole, ~cut or ?
- *   lost TICKS COUNT
- *   flush                                             writes the buffer
- *   frequency N | property NAME VALUE | end TICKS
- *   load THREADS EVENTS                               many events, in nested spans
- *   abandon                                           exits as a killed recorder would
+ *   kernel GROUPS SCOPE SOURCE                        sets the properties, and declares the
+ * kernel's classes; a system call's come with its use cpu N whose buffer the next lines use lost
+ * TICKS COUNT flush                                             writes the buffer frequency N |
+ * property NAME VALUE | end TICKS load THREADS EVENTS                               many events, in
+ * nested spans load-kernel THREADS EVENTS                        after "kernel": many events, on
+ * two CPUs abandon                                           exits as a killed recorder would
  */
 #include <err.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "trace/kernel.h"
 #include "trace/metadata.h"
 #include "trace/writer.h"
 
@@ -135,6 +138,40 @@ static void read_thread(void)
     use_buffer(origin);
 }
 
+static void use_cpu(int32_t cpu)
+{
+    use_buffer((struct trace_origin){.cpu = cpu});
+}
+
+static void read_kernel(void)
+{
+    trace_writer_set_property(writer, "kernel_groups", need_word());
+    trace_writer_set_property(writer, "kernel_scope", need_word());
+    trace_writer_set_property(writer, "kernel_source", need_word());
+    trace_writer_set_property(writer, "kernel_release", "6.1.0");
+    trace_writer_set_property(writer, "cpus", "2");
+    for (enum kernel_event kind = KERNEL_SNAPSHOT; kind < KERNEL_EVENT_COUNT; kind++)
+        if (kernel_classes[kind].name && !text_ends_with(kernel_classes[kind].name, "_"))
+            declare(&kernel_classes[kind]);
+}
+
+static const struct trace_class *find_class(const char *name)
+{
+    for (size_t i = declared.classes.count; i-- > 0;)
+        if (!strcmp(declared.classes.items[i]->name, name))
+            return declared.classes.items[i];
+    for (enum kernel_event kind = KERNEL_SYSCALL_ENTRY; kind <= KERNEL_SYSCALL_EXIT; kind++) {
+        struct trace_class class = kernel_classes[kind];
+
+        if (text_starts_with(name, class.name)) {
+            class.name = name;
+            declare(&class);
+            return find_class(name);
+        }
+    }
+    errx(3, "no class is named %s", name);
+}
+
 static void flush(struct buffer *buffer)
 {
     check(trace_write_events(writer, &buffer->origin, &buffer->last_written,
@@ -179,15 +216,8 @@ static void put_value(enum trace_type type, const char *word)
 
 static void read_event(uint64_t ticks)
 {
-    const char *name = need_word();
-    size_t i = declared.classes.count;
+    const struct trace_class *class = find_class(need_word());
 
-    while (i > 0 && strcmp(declared.classes.items[i - 1]->name, name) != 0)
-        i--;
-    if (i == 0)
-        errx(3, "no class is named %s", name);
-
-    const struct trace_class *class = declared.classes.items[i - 1];
     put_header(class->id, ticks);
     for (int id = 0; class->names_thread && id < 2; id++)
         put_integer(need_number(), 4);
@@ -228,12 +258,62 @@ static void read_load(void)
     }
 }
 
+static void run_command(const char *command);
+
+PRINTF_LIKE(1) static void run_line(const char *format, ...)
+{
+    AUTO_BUF line = {0};
+    va_list arguments;
+
+    va_start(arguments, format);
+    buf_vprintf(&line, format, arguments);
+    va_end(arguments);
+    run_command(strtok(line.data, " "));
+}
+
+/* The threads take turns. A turn has 20 events: it makes four calls, and sleeps in the last. */
+static void read_kernel_load(void)
+{
+    const unsigned threads = need_number(), turns = need_number() / 20;
+    uint64_t now = 0;
+
+    for (unsigned turn = 0; turn < turns; turn++) {
+        unsigned id = 100 + turn % threads;
+
+        use_cpu((int32_t)(id % 2));
+#define STEP(name, ...)                                                                            \
+    run_line("%" PRIu64 " kernel:" name, now += 200 + turn * 7919 % 300, id, ##__VA_ARGS__)
+        STEP("wakeup 0 0 100 %u");
+        STEP("switch_in 100 %u 0");
+        STEP("syscall_exit_read 100 %u %u", turn % 4096);
+        for (int i = 0; i < 3; i++) {
+            STEP("syscall_entry_openat 100 %u 0x7f1234567890 =open_file+0x2c");
+            STEP("syscall_exit_openat 100 %u %d", i ? 3 : -2);
+            STEP("page_fault_entry 100 %u %u 0", turn << 12);
+            STEP("page_fault_exit 100 %u 0");
+        }
+        STEP("syscall_entry_read 100 %u 0x7f1234567000 =fill_buffer+0x11");
+        STEP("irq_entry 100 %u 24 =virtio0");
+        STEP("irq_exit 100 %u 24");
+        STEP("rename 100 %u %u =load", id);
+        STEP("switch_out 100 %u %u 0", 1 + turn % 2);
+        if (current->bytes.length > 100000)
+            flush(current);
+    }
+}
+
 static void run_command(const char *command)
 {
     if (!strcmp(command, "class")) {
         read_class();
     } else if (!strcmp(command, "thread")) {
         read_thread();
+    } else if (!strcmp(command, "kernel")) {
+        read_kernel();
+    } else if (!strcmp(command, "cpu")) {
+        use_cpu((int32_t)need_number());
+    } else if (!strcmp(command, "load-kernel")) {
+        read_kernel_load();
     } else if (!strcmp(command, "lost")) {
         read_loss();
     } else if (!strcmp(command, "flush")) {
