@@ -44,17 +44,6 @@ struct coverage {
     struct arena arena;
 };
 
-static bool is_system_file(const char *path)
-{
-    static const char *const directories[] = {"/bin/",   "/sbin/",    "/lib/",      "/lib32/",
-                                              "/lib64/", "/usr/bin/", "/usr/sbin/", "/usr/lib"};
-
-    for (size_t i = 0; i < COUNT_OF(directories); i++)
-        if (text_starts_with(path, directories[i]))
-            return true;
-    return false;
-}
-
 static bool is_declared_provider(const struct coverage *coverage, const char *provider)
 {
     VEC_EACH (probe, &coverage->against.probes)
@@ -72,7 +61,7 @@ static bool counts(const struct coverage *coverage, const struct object *object,
     if (is_declared_provider(coverage, provider))
         return true;
     return !provider_is_toolchain(provider) &&
-           (!is_system_file(object->path) ||
+           (!object->is_system ||
             (command_too && object->is_command && !coverage->options->against.count));
 }
 

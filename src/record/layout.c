@@ -34,6 +34,7 @@ void layouts_free(struct layouts *layouts)
     }
     VEC_EACH (instance, &layouts->instances)
         instance_free(*instance);
+    maps_free(&layouts->maps);
     VEC_FREE(&layouts->list);
     VEC_FREE(&layouts->instances);
 }
@@ -111,6 +112,8 @@ static size_t find_instances(struct session *session, const struct update *updat
             place(instance, object, mapping);
         if (instance->object && update->is_start && update->pid == session->pid)
             object->is_command = true;
+        if (object && object->hides_its_program)
+            session_escape(session, update->pid, NULL, object->hides_its_program);
         VEC_PUSH(&layout->instances, instance);
     }
     return kept;
@@ -128,9 +131,11 @@ static void take_regions(struct layout *layout, const struct update *update)
         request->region_count = 0;
 }
 
-static void prepare_space(struct space *space, const struct layout *layout, size_t kept)
+/* Only the program itself lies near enough to the heap to gain by cutting it. */
+static void prepare_space(struct space *space, const struct layout *layout, size_t kept,
+                          bool is_start)
 {
-    space->heap_may_be_cut = true;
+    space->heap_may_be_cut = is_start;
     VEC_EACH (region, &layout->regions)
         space_add_region(space, *region);
     VEC_EACH (instance, &layout->instances)
@@ -207,32 +212,45 @@ static void arm(struct session *session, const struct update *update, struct lay
     }
 }
 
+/* They are slow to read, and still serve if the agent got every region that it was asked for. */
+static bool refresh_maps(struct layouts *layouts, const struct update *update)
+{
+    bool is_current = update->request && update->layout == layouts->asking &&
+                      update->request->region_count == layouts->asked_count;
+
+    layouts->asking = NULL;
+    return is_current || maps_read(&layouts->maps, update->tid);
+}
+
 void layout_update(struct session *session, struct update *update)
 {
     struct load_request *request = update->request;
     struct layout *layout = add_layout(&session->layouts);
     AUTO_CLOSE memory = memory_open(update->tid);
-    AUTO_MAPS maps = {0};
+    bool is_open = memory >= 0 && refresh_maps(&session->layouts, update);
+    const struct maps *maps = &session->layouts.maps;
 
     take_regions(layout, update);
-    if (memory < 0 || !maps_read(&maps, update->tid)) {
+    if (!is_open) {
         if (errno == EACCES || errno == EPERM)
             session_escape(session, update->pid, NULL, "its memory is closed to other processes");
         return;
     }
 
-    size_t kept = find_instances(session, update, &maps, layout);
-    AUTO_SPACE space = {update->tid, &maps,
+    size_t kept = find_instances(session, update, maps, layout);
+    AUTO_SPACE space = {update->tid, maps,
                         .new_allowed = request && request->round < MAX_ROUNDS ? MAX_REGIONS : 0};
-    struct patching patching = {&space, &maps, memory, request ? request->agent : 0,
+    struct patching patching = {&space, maps, memory, request ? request->agent : 0,
                                 session->shared.ring_count};
 
     session_announce(session);
-    prepare_space(&space, layout, kept);
+    prepare_space(&space, layout, kept, update->is_start);
     for (size_t i = kept; i < layout->instances.count; i++)
         if (layout->instances.items[i]->object)
             instance_plan(layout->instances.items[i], &patching);
     if (request && ask_for_regions(request, &space)) {
+        session->layouts.asking = layout;
+        session->layouts.asked_count = request->region_count;
         drop_new_instances(layout, kept);
     } else if (!space_write(&space, memory)) {
         session_escape(session, update->pid, NULL, "its memory cannot be written");

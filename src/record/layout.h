@@ -19,6 +19,11 @@ struct layout {
 struct layouts {
     VEC(struct layout *) list;
     VEC(struct instance *) instances;
+
+    /* The maps last read, and the layout that asked an agent for regions in their light. */
+    struct maps maps;
+    const struct layout *asking;
+    size_t asked_count;
 };
 
 /* Returns the empty layout for a number that is not known. */

@@ -4,123 +4,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <link.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
 #include "record/target.h"
+#include "record/traits.h"
 #include "runtime/protocol.h"
-
-static struct code read_code(const struct image *image, uint64_t address)
-{
-    const GElf_Phdr *load = image_load_at(image, address);
-    struct code code = {0};
-
-    if (!load || !(load->p_flags & PF_X) || address - load->p_vaddr >= load->p_filesz ||
-        load->p_offset > image->size || load->p_filesz > image->size - load->p_offset)
-        return code;
-
-    uint64_t offset = address - load->p_vaddr, left = load->p_filesz - offset;
-    code.address = address;
-    code.size = left < CODE_WINDOW ? left : CODE_WINDOW;
-    memcpy(code.bytes, image->bytes + load->p_offset + offset, code.size);
-    return code;
-}
-
-static void take_definition(struct object *object, const struct image *image, const char *name,
-                            uint64_t address)
-{
-    static const char *const hooks[HOOK_COUNT] = {"_dl_debug_state", "execve",  "execveat",
-                                                  "fexecve",         "syscall", "vfork"};
-
-    for (size_t i = 0; i < HOOK_COUNT; i++)
-        if (*name == *hooks[i] && !strcmp(name, hooks[i]))
-            object->hooks[i] = read_code(image, address);
-    if (!strcmp(name, "_r_debug"))
-        object->loader_state = address + offsetof(struct r_debug, r_state);
-}
-
-/* A GNU hash table puts the imports first, so a large library costs little if they are enough. */
-static void read_symbols(struct object *object, const struct image *image, const char *table_name,
-                         bool definitions_too)
-{
-    const struct section *table = image_section(image, table_name);
-    bool may_stop = !definitions_too && image_section(image, ".gnu.hash");
-    const char *name;
-    GElf_Sym symbol;
-    size_t section;
-
-    for (size_t i = 1; table && image_symbol(image, table, i, &symbol, &name, &section); i++) {
-        if (section && may_stop && GELF_ST_BIND(symbol.st_info) != STB_LOCAL)
-            break;
-        if (name && section && definitions_too)
-            take_definition(object, image, name, symbol.st_value);
-        else if (name && !section)
-            object->uses_brk |= !strcmp(name, "sbrk") || !strcmp(name, "brk");
-    }
-}
-
-struct linkage {
-    const char *soname; /* or "" */
-    bool is_program;
-    bool has_needs;
-};
-
-static struct linkage read_dynamic(struct object *object, const struct image *image)
-{
-    const struct section *section = image_section(image, ".dynamic");
-    Elf_Data *data = section ? elf_getdata(section->handle, NULL) : NULL;
-    struct linkage linkage = {"", image->type == ET_EXEC, false};
-    GElf_Dyn entry;
-
-    for (int i = 0; data && gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; i++) {
-        const char *soname = entry.d_tag == DT_SONAME
-                                 ? elf_strptr(image->elf, section->header.sh_link, entry.d_un.d_val)
-                                 : NULL;
-
-        linkage.soname = soname ? soname : linkage.soname;
-        linkage.is_program |= entry.d_tag == DT_FLAGS_1 && entry.d_un.d_val & DF_1_PIE;
-        linkage.has_needs |= entry.d_tag == DT_NEEDED;
-        object->relocates_its_code |=
-            entry.d_tag == DT_TEXTREL || (entry.d_tag == DT_FLAGS && entry.d_un.d_val & DF_TEXTREL);
-    }
-    return linkage;
-}
-
-/* gcc's runtime is a library, and clang's is part of the program. */
-static bool has_leak_checker(const struct image *image, struct linkage linkage)
-{
-    static const char function[] = "__lsan_do_leak_check";
-    const struct section *names = image_section(image, ".dynstr");
-
-    return (linkage.is_program || strstr(linkage.soname, "san")) && names &&
-           names->header.sh_type == SHT_STRTAB &&
-           memmem(image->bytes + names->header.sh_offset, names->header.sh_size, function,
-                  sizeof function);
-}
-
-static void read_traits(struct object *object, const struct image *image)
-{
-    struct linkage linkage = read_dynamic(object, image);
-    bool is_static = linkage.is_program && !linkage.has_needs;
-    bool is_libc = text_starts_with(linkage.soname, "libc.so");
-
-    /* A loader needs nothing, and musl's is its C library too. */
-    read_symbols(object, image, ".dynsym", is_libc || (!linkage.has_needs && !linkage.is_program));
-    object->is_loader = object->hooks[HOOK_LOADER].address;
-    if (is_static)
-        read_symbols(object, image, ".symtab", true);
-    if (!object->is_loader && !is_libc)
-        for (enum hook hook = HOOK_EXECVE; hook < (is_static ? HOOK_VFORK : HOOK_COUNT); hook++)
-            object->hooks[hook] = (struct code){0};
-    object->is_static = is_static;
-    object->uses_brk |= is_static;
-    object->checks_leaks = has_leak_checker(image, linkage);
-    object->bypasses_libc = image_section(image, ".go.buildinfo");
-    object->handles_faults = object->bypasses_libc || image_section(image, ".gcc_except_table");
-}
 
 static int compare_targets(const void *left, const void *right)
 {
@@ -154,7 +45,7 @@ static void count_sharers(const struct object *object)
 }
 
 static void add_target(struct objects *objects, struct object *object, const struct site *site,
-                       const struct image *image)
+                       struct symbols *symbols)
 {
     const struct probe *declaration = model_find(objects->declared, site->provider, site->name);
     struct target *target = arena_alloc(&objects->arena, sizeof *target);
@@ -162,21 +53,23 @@ static void add_target(struct objects *objects, struct object *object, const str
     target->object = object;
     target->site = site;
     if (site->place == SITE_ON_NOP)
-        target->code = read_code(image, site->address + site->bias);
-    target_describe(target, declaration ? declaration : site->declaration, image);
+        target->code = code_at(symbols->image, site->address + site->bias);
+    target_describe(target, declaration ? declaration : site->declaration, symbols);
     VEC_PUSH(&object->targets, target);
 }
 
 static void add_targets(struct objects *objects, struct object *object, const struct image *image)
 {
+    const struct section *table = image_section(image, ".symtab");
+    AUTO_SYMBOLS symbols = {image, .table = table ? table : image_section(image, ".dynsym")};
     size_t kept = 0;
 
     VEC_EACH (site, &object->binary->sites)
         if (site->place != SITE_DEAD)
-            add_target(objects, object, site, image);
+            add_target(objects, object, site, &symbols);
     VEC_EACH (gate, &object->binary->gates)
         if (objects->opens_gates)
-            add_target(objects, object, gate, image);
+            add_target(objects, object, gate, &symbols);
     if (object->targets.count)
         qsort(object->targets.items, object->targets.count, sizeof(void *), compare_targets);
 
@@ -192,8 +85,28 @@ static void add_targets(struct objects *objects, struct object *object, const st
     count_sharers(object);
 }
 
-static bool read_bytes(struct objects *objects, struct object *object, char *bytes, size_t size,
-                       struct error *error)
+static void take_loads(struct object *object, const struct image *image)
+{
+    object->arch = image->arch;
+    VEC_EACH (load, &image->loads)
+        VEC_PUSH(&object->loads, *load);
+}
+
+/* Most libraries need no more than this, and mapping one costs several times as much. */
+static bool read_plain(struct object *object, int fd, size_t size)
+{
+    AUTO_IMAGE image = {0};
+    AUTO_ERROR error = {0};
+
+    if (!image_peek(&image, fd, size, &error) || binary_concerns_probes(&image) ||
+        !traits_are_absent(object, &image, fd) || !image_index(&image, &error))
+        return false;
+    take_loads(object, &image);
+    return true;
+}
+
+static bool read_bytes(struct objects *objects, struct object *object, int fd, char *bytes,
+                       size_t size, struct error *error)
 {
     AUTO_IMAGE image = {0};
 
@@ -201,10 +114,8 @@ static bool read_bytes(struct objects *objects, struct object *object, char *byt
                     (struct binary_options){0}, &object->binary, error) == BINARY_MALFORMED ||
         !image_open(&image, bytes, size, error) || !image_index(&image, error))
         return false;
-    object->arch = image.arch;
-    VEC_EACH (load, &image.loads)
-        VEC_PUSH(&object->loads, *load);
-    read_traits(object, &image);
+    take_loads(object, &image);
+    traits_read(object, &image, fd);
     if (!object->binary)
         return true;
     if (objects->targets.count + object->binary->sites.count > MAX_SITES)
@@ -222,7 +133,7 @@ static void read_file(struct objects *objects, struct object *object, int fd, si
     if (bytes == MAP_FAILED) {
         error_errno(&error, NULL, "read it");
     } else {
-        read_bytes(objects, object, bytes, size, &error);
+        read_bytes(objects, object, fd, bytes, size, &error);
         munmap(bytes, size);
     }
     if (error.message)
@@ -282,6 +193,17 @@ int mapping_open(pid_t pid, const struct mapping *mapping)
     return path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 }
 
+static bool is_system_file(const char *path)
+{
+    static const char *const directories[] = {"/bin/",   "/sbin/",    "/lib/",      "/lib32/",
+                                              "/lib64/", "/usr/bin/", "/usr/sbin/", "/usr/lib"};
+
+    for (size_t i = 0; i < COUNT_OF(directories); i++)
+        if (text_starts_with(path, directories[i]))
+            return true;
+    return false;
+}
+
 static bool looks_like_elf(pid_t pid, const struct maps *maps, const struct mapping *mapping)
 {
     char magic[SELFMAG];
@@ -302,21 +224,25 @@ struct object *objects_find(struct objects *objects, pid_t pid, const struct map
     struct object *object =
         map_get(&objects->by_identity, path ? (const char *)&identity : mapping->path, key_size);
 
-    if (object || !looks_like_elf(pid, maps, mapping))
+    if (object)
         return object;
-    object = arena_alloc(&objects->arena, sizeof *object);
+
+    AUTO_CLOSE fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    int failure = path ? errno : ENOENT;
+    struct object draft = {.identity = identity, .is_system = is_system_file(mapping->path)};
+    bool is_plain = fd >= 0 && read_plain(&draft, fd, status.st_size);
+
+    if (!is_plain && !looks_like_elf(pid, maps, mapping))
+        return NULL;
+    object = memcpy(arena_alloc(&objects->arena, sizeof *object), &draft, sizeof draft);
     object->path = arena_strdup(&objects->arena, mapping->path);
-    object->identity = identity;
     *map_slot(&objects->by_identity, path ? (const char *)&object->identity : object->path,
               key_size) = object;
     VEC_PUSH(&objects->list, object);
-
-    AUTO_CLOSE fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (fd >= 0)
+    if (fd < 0)
+        object->failure = arena_printf(&objects->arena, "cannot open it: %s", strerror(failure));
+    else if (!is_plain)
         read_file(objects, object, fd, status.st_size);
-    else
-        object->failure =
-            arena_printf(&objects->arena, "cannot open it: %s", strerror(path ? errno : ENOENT));
     return object;
 }
 

@@ -51,12 +51,14 @@ struct object {
     struct code hooks[HOOK_COUNT];
     uint64_t loader_state;
 
+    const char *hides_its_program; /* for an emulator: why what it runs is not seen */
+    bool is_system;
     bool is_loader;
     bool is_static;
     bool is_command; /* the program that the user named */
     bool uses_brk;
     bool checks_leaks;   /* LeakSanitizer, which needs ptrace for itself */
-    bool bypasses_libc;  /* Go makes its own system calls */
+    bool bypasses_libc;  /* it makes its own system call to exec, as Go does */
     bool handles_faults; /* it may care at which address an instruction faults */
     bool relocates_its_code;
     bool was_offered; /* to the table of quiet files */

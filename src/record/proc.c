@@ -198,6 +198,7 @@ static struct mapping parse_mapping(char *at)
 
 bool maps_read(struct maps *maps, pid_t pid)
 {
+    maps->list.count = 0;
     if (!proc_read(pid, "maps", &maps->text))
         return false;
     for (char *line = maps->text.data, *end; line && (end = strchr(line, '\n')); line = end + 1) {

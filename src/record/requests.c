@@ -192,6 +192,9 @@ void requests_tidy(struct control *control, struct request_watch *watches)
         struct request_watch *watch = &watches[i];
         int32_t owner = __atomic_load_n(&request->owner, __ATOMIC_ACQUIRE);
 
+        /* They are claimed in order, and reading one would give it a page of memory. */
+        if (!owner && !request->ticket)
+            break;
         if (!owner || request->ticket != watch->ticket || proc_is_alive(owner))
             *watch = (struct request_watch){request->ticket, 0};
         else if (++watch->age > (request->is_answered ? 1 : 200))

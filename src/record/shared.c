@@ -117,7 +117,7 @@ void shared_close(struct shared *shared)
 {
     __atomic_store_n(&shared->control->recorder, 0, __ATOMIC_SEQ_CST);
     /* Plain events look at nothing else. */
-    for (unsigned i = 0; i < shared->ring_count; i++)
+    for (unsigned i = 0; i < shared->ring_count && i < shared->control->rings_used; i++)
         __atomic_store_n(&shared->control->rings[i].limit, 0, __ATOMIC_RELAXED);
 }
 

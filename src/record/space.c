@@ -65,7 +65,8 @@ static bool can_map(struct space *space, struct region region, bool cutting_heap
 
 void space_add_region(struct space *space, struct region region)
 {
-    VEC_PUSH(&space->regions, (struct space_region){region, xcalloc(region.size, 1), 0, false});
+    VEC_PUSH(&space->regions,
+             (struct space_region){region, xcalloc(region.size / 8 + 1, 1), 0, false});
 }
 
 static void add_new_region(struct space *space, struct region region)
@@ -79,7 +80,16 @@ void space_mark_used(struct space *space, uint64_t address, size_t size)
 {
     const struct space_region *own = region_over(space, address, size);
 
-    memset(own->used + (address - own->region.address), 1, size);
+    for (size_t at = address - own->region.address; size--; at++)
+        own->used[at / 8] |= 1 << at % 8;
+}
+
+static bool is_unused(const struct space_region *own, size_t offset, size_t size)
+{
+    for (size_t at = offset; at < offset + size; at++)
+        if (own->used[at / 8] >> at % 8 & 1)
+            return false;
+    return true;
 }
 
 bool space_is_free(struct space *space, uint64_t address, size_t size, bool cutting_heap)
@@ -95,8 +105,7 @@ bool space_is_free(struct space *space, uint64_t address, size_t size, bool cutt
     /* A place is judged alike before and after its region is mapped, so that plans repeat. */
     uint64_t offset = address - own->region.address;
     return offset < own->region.size && size <= own->region.size - offset &&
-           !memchr(own->used + offset, 1, size) &&
-           !is_in_heaps_way(space, own->region, cutting_heap);
+           is_unused(own, offset, size) && !is_in_heaps_way(space, own->region, cutting_heap);
 }
 
 static uint64_t distance(uint64_t from, uint64_t to)
@@ -110,7 +119,7 @@ static uint64_t find_in_pools(struct space *space, uint64_t address, size_t size
         if (!pool->region.is_pool || distance(address, pool->region.address) > GIB)
             continue;
         for (; pool->cursor + size <= pool->region.size; pool->cursor += STUB_ALIGNMENT)
-            if (!memchr(pool->used + pool->cursor, 1, size))
+            if (is_unused(pool, pool->cursor, size))
                 return pool->region.address + pool->cursor;
     }
     return 0;

@@ -8,7 +8,7 @@ typedef VEC(struct region) region_list;
 
 struct space_region {
     struct region region;
-    uint8_t *used; /* a byte for each byte */
+    uint8_t *used; /* a bit for each byte */
     size_t cursor;
     bool is_new; /* the agent has yet to map it */
 };

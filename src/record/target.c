@@ -10,45 +10,22 @@ static const char *const default_names[CAPTURE_MAX_ARGUMENTS] = {"arg1", "arg2",
                                                                  "arg5", "arg6",  "arg7",  "arg8",
                                                                  "arg9", "arg10", "arg11", "arg12"};
 
-/* Fails too if static variables of several source files have the name. */
-static bool find_variable(const struct image *image, const char *wanted, uint64_t *address)
-{
-    const struct section *table = image_section(image, ".symtab");
-    const char *name;
-    GElf_Sym symbol;
-    size_t section;
-
-    if (!table)
-        table = image_section(image, ".dynsym");
-    *address = 0;
-    for (size_t i = 1; table && image_symbol(image, table, i, &symbol, &name, &section); i++) {
-        if (!section || GELF_ST_TYPE(symbol.st_info) == STT_FUNC || !name || *name != *wanted ||
-            strcmp(name, wanted) != 0)
-            continue;
-        if (GELF_ST_TYPE(symbol.st_info) == STT_TLS || (*address && *address != symbol.st_value))
-            return false;
-        *address = symbol.st_value;
-        if (table->header.sh_type == SHT_DYNSYM)
-            break;
-    }
-    return *address != 0;
-}
-
 static bool is_usable(const struct machine_register *reg)
 {
     return reg->class == REGISTER_GENERAL || reg->class == REGISTER_ALIAS;
 }
 
 static enum capture_source locate(struct capture_argument *argument, const struct operand *operand,
-                                  const struct image *image)
+                                  struct symbols *symbols)
 {
+    const struct image *image = symbols->image;
     uint64_t variable = 0;
     bool has_base = is_usable(&operand->base), has_index = is_usable(&operand->index);
 
     if (operand->kind == OPERAND_UNKNOWN || operand->base.class == REGISTER_OTHER ||
         (operand->base.class == REGISTER_PC && !operand->symbol) ||
         (operand->index.class != REGISTER_NONE && !has_index) ||
-        (operand->symbol && !find_variable(image, operand->symbol, &variable)))
+        (operand->symbol && !(variable = symbols_find(symbols, operand->symbol, false))))
         return CAPTURE_NOTHING;
     argument->offset = (int64_t)(operand->value + variable);
     argument->base_mask = has_base ? -1 : 0;
@@ -87,7 +64,7 @@ static enum trace_type choose_type(const struct operand *operand, unsigned size,
 }
 
 static void describe_argument(struct target *target, unsigned number,
-                              const struct argument *declared, const struct image *image)
+                              const struct argument *declared, struct symbols *symbols)
 {
     const struct operand *operand = &target->site->operands[number];
     struct capture_plan *plan = &target->plan;
@@ -96,7 +73,7 @@ static void describe_argument(struct target *target, unsigned number,
     enum trace_type type = TRACE_STRING;
 
     if (size <= 8 && !(size & (size - 1)))
-        argument->source = locate(argument, operand, image);
+        argument->source = locate(argument, operand, symbols);
     if (argument->source != CAPTURE_NOTHING)
         type = choose_type(operand, size, declared, plan->pointer_size);
     argument->size = size;
@@ -125,8 +102,9 @@ static void find_constants(struct capture_plan *plan, const struct image *image)
 }
 
 void target_describe(struct target *target, const struct probe *declaration,
-                     const struct image *image)
+                     struct symbols *symbols)
 {
+    const struct image *image = symbols->image;
     const struct site *site = target->site;
     struct capture_plan *plan = &target->plan;
 
@@ -149,7 +127,7 @@ void target_describe(struct target *target, const struct probe *declaration,
         /* A marker's format, and not the type, says whether a pointer is to text. */
         if (has_format && (declared.kind == ARGUMENT_STRING || declared.kind == ARGUMENT_POINTER))
             declared.kind = uses[i].type == TRACE_STRING ? ARGUMENT_STRING : ARGUMENT_POINTER;
-        describe_argument(target, i, declaration ? &declared : NULL, image);
+        describe_argument(target, i, declaration ? &declared : NULL, symbols);
     }
 }
 

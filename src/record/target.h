@@ -2,11 +2,11 @@
 #pragma once
 
 #include "record/object.h"
-#include "scan/image.h"
+#include "record/symbols.h"
 
 /* Fills in the plan and the fields. `declaration` may be NULL. */
 void target_describe(struct target *target, const struct probe *declaration,
-                     const struct image *image);
+                     struct symbols *symbols);
 
 /* The plan for a file that was loaded `bias` bytes from where it was linked. */
 struct capture_plan target_plan(const struct target *target, uint64_t bias);

@@ -55,7 +55,7 @@ static bool is_debug_file(const struct image *image, bool named_as_one)
     return lacks_code;
 }
 
-static bool concerns_probes(const struct image *image)
+bool binary_concerns_probes(const struct image *image)
 {
     return image->type != ET_CORE &&
            (image_section(image, SITE_NOTE_SECTION) || image_section(image, MODEL_NOTE_SECTION) ||
@@ -114,7 +114,7 @@ enum binary_result binary_read(char *bytes, size_t size, const struct location *
         return BINARY_MALFORMED;
     if (is_debug_file(&image, options.named_as_debug_file))
         return BINARY_DEBUG_FILE;
-    if (!concerns_probes(&image))
+    if (!binary_concerns_probes(&image))
         return BINARY_READ;
     if (!image_index(&image, error))
         return BINARY_MALFORMED;
@@ -127,7 +127,7 @@ bool binary_is_plain(int fd, size_t size, struct binary_options options)
     AUTO_IMAGE image = {0};
     AUTO_ERROR error = {0};
 
-    return image_peek(&image, fd, size, &error) && !concerns_probes(&image) &&
+    return image_peek(&image, fd, size, &error) && !binary_concerns_probes(&image) &&
            !is_debug_file(&image, options.named_as_debug_file);
 }
 

@@ -108,6 +108,9 @@ enum binary_result binary_read(char *bytes, size_t size, const struct location *
  */
 bool binary_is_plain(int fd, size_t size, struct binary_options options);
 NEVER_NULL struct binary *binary_new(const struct location *location, const struct arch *arch);
+struct image;
+/* Whether it has any section for probes. */
+bool binary_concerns_probes(const struct image *image);
 void binary_free(struct binary *binary);
 
 /* Whether compilers link this provider's probes into other people's programs. */

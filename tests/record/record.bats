@@ -138,6 +138,24 @@ raw:unknown(arg1=<unreadable>, arg2=6)"
     assert_equal "$(count app:constructor) $(count plugin:called)" "1 1"
 }
 
+@test "follows an exec that a program makes with its own instruction" {
+    need_x86_64
+    for flags in -O0 -O2; do
+        build own-exec app.c -DOWN_EXEC $flags
+        record sh -c "own-exec exec-inline $BIN/app ticks 2; own-exec exec-inline $BIN/app ticks 3"
+        assert_equal "$flags $(count app:tick)" "$flags 5"
+        assert_lacks "$stderr" warning
+    done
+}
+
+@test "names a program that valgrind or qemu runs" {
+    valgrind -q true || skip "valgrind does not work here"
+    record valgrind -q --tool=none app ticks 1
+    assert_contains "$stderr" "was not fully traced: valgrind runs a copy of its program's code"
+    record "qemu-$(uname -m)" "$BIN/app" ticks 1
+    assert_contains "$stderr" "was not fully traced: qemu runs a copy of its program's code"
+}
+
 @test "a program that was seen to have no probes is still followed into execs and plugins" {
     echo '#define APP_TEXT_ENABLED() 0
 #define APP_KINDS_ENABLED() 0' >app.h

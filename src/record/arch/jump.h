@@ -34,6 +34,8 @@ bool jump_prepare_hook(enum hook hook, const struct code *code, uint64_t stub,
                        struct ready_hook *ready);
 /* Whether the agent has done so. */
 bool jump_leads_to_agent(uint64_t agent, const struct code *code);
+/* Whether the code seems to call exec with an instruction of its own, which no hook would see. */
+bool jump_may_miss_exec(const uint8_t *code, size_t size);
 
 /* Makes a thread that has just executed a program load the agent first. Fills in `entry`. */
 bool jump_to_agent(pid_t pid, uint64_t vdso, struct agent_boot boot);

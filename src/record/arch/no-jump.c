@@ -32,6 +32,11 @@ bool jump_leads_to_agent(uint64_t agent, const struct code *code)
     return false;
 }
 
+bool jump_may_miss_exec(const uint8_t *code, size_t size)
+{
+    return false;
+}
+
 bool jump_to_agent(pid_t pid, uint64_t vdso, struct agent_boot boot)
 {
     return false;

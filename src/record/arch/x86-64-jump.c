@@ -13,6 +13,7 @@
 
 #include <Zydis/Zydis.h>
 #include <string.h>
+#include <sys/syscall.h>
 
 enum {
     CALL = 0xe8,
@@ -21,6 +22,7 @@ enum {
     JUMP_SIZE = 5,
     MAX_COPY = 32,
     TRIALS = 256,
+    SYSTEM_CALL_REACH = 256, /* how far before a system call its number is sought */
 };
 
 static const uint8_t long_nop[] = {0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0};
@@ -453,4 +455,29 @@ bool jump_leads_to_agent(uint64_t agent, const struct code *code)
     return code->bytes[start] == JUMP &&
            code->address + start + JUMP_SIZE + displacement - agent <
                agent_entry(0, offsetof(struct agent_header, hook_backs));
+}
+
+/* Whether these bytes end an instruction that puts the number of an exec in a register. */
+static bool loads_exec_number(const uint8_t *at)
+{
+    uint32_t number;
+
+    memcpy(&number, at + 1, sizeof number);
+    return (number == SYS_execve || number == SYS_execveat) &&
+           ((*at & 0xf8) == 0xb8 || (*at & 0xf8) == 0xc0);
+}
+
+bool jump_may_miss_exec(const uint8_t *code, size_t size)
+{
+    static const uint8_t system_call[] = {0x0f, 0x05};
+
+    /* The second byte is by far the rarer. */
+    for (const uint8_t *at = code; (at = memchr(at, system_call[1], code + size - at)); at++) {
+        if (at == code || at[-1] != system_call[0])
+            continue;
+        for (ptrdiff_t back = 6; back <= SYSTEM_CALL_REACH && back <= at - code; back++)
+            if (loads_exec_number(at - back))
+                return true;
+    }
+    return false;
 }

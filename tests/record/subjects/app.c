@@ -326,6 +326,14 @@ static int start(const char *how, char **command)
         execvp(*command, command);
     if (!strcmp(how, "exec-raw"))
         syscall(SYS_execve, *command, command, environ);
+#ifdef OWN_EXEC
+    long number = SYS_execve;
+    if (!strcmp(how, "exec-inline"))
+        __asm__ volatile("syscall"
+                         : "+a"(number)
+                         : "D"(*command), "S"(command), "d"(environ)
+                         : "rcx", "r11", "memory");
+#endif
     if (!strcmp(how, "exec-fd"))
         fexecve(fileno(fopen(*command, "r")), command, environ);
     if (!strcmp(how, "exec-thread") && !pthread_create(&thread, NULL, exec_in_thread, command))
