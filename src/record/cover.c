@@ -21,6 +21,10 @@ static const struct rule no_probes = {
     "no-probes", SEVERITY_ERROR, "Nothing that the command ran has probes",
     "is the program built with probes? Those of system libraries count only if --probes or "
     "--against names them"};
+static const struct rule incomplete = {
+    "incomplete", SEVERITY_ERROR,
+    "Something that the command ran may have probes that were not seen",
+    "say with --against which probes must fire, and what was not watched is only a warning"};
 static const struct rule command_failed = {"command-failed", SEVERITY_ERROR, "The command failed",
                                            NULL};
 
@@ -74,16 +78,23 @@ static void found(void *context, struct target *target)
     VEC_PUSH(&coverage->samples, NULL);
 }
 
-static void take_hit(void *context, const struct hit *hit)
+static void take_sample(void *context, struct target *target, const char *sample)
 {
     struct coverage *coverage = context;
+
+    if (target->is_wanted)
+        coverage->samples.items[target->plan.site] = arena_strdup(&coverage->arena, sample);
+    target->is_wanted = false;
+}
+
+static void take_hit(void *context, const struct hit *hit)
+{
     AUTO_BUF sample = {0};
 
     if (!hit->target->is_wanted)
         return;
-    hit->target->is_wanted = false;
     sample_put(&sample, hit);
-    coverage->samples.items[hit->target->plan.site] = arena_strdup(&coverage->arena, sample.data);
+    take_sample(context, hit->target, sample.data);
 }
 
 static struct covered_probe *probe_named(struct coverage *coverage, const char *name,
@@ -204,6 +215,21 @@ static void report_patterns(struct coverage *coverage)
         findings_add(coverage->findings, &no_probes, NULL, NULL, "nothing that ran has probes");
 }
 
+/* Without provider files, only what was watched can say which probes there are. */
+static void report_blind_spots(struct coverage *coverage)
+{
+    size_t count = 0;
+
+    VEC_EACH (escape, &coverage->session.escapes)
+        count += escape->hides_nothing ? 0 : escape->count;
+    VEC_EACH (object, &coverage->session.objects.list)
+        count += (*object)->failure && (!(*object)->is_system || coverage->options->probes.count);
+    if (count && !coverage->options->against.count)
+        findings_add(coverage->findings, &incomplete, NULL, NULL,
+                     "%zu %s not watched, so a silent probe may have been missed", count,
+                     count == 1 ? "process or file was" : "processes or files were");
+}
+
 static void report(struct coverage *coverage)
 {
     struct findings *findings = coverage->findings;
@@ -222,6 +248,7 @@ static void report(struct coverage *coverage)
         if (!(*probe)->has_fired && must_fire(coverage, *probe))
             report_silence(coverage, *probe);
     report_patterns(coverage);
+    report_blind_spots(coverage);
     if (WIFSIGNALED(status))
         findings_add(findings, &command_failed, NULL, NULL, "%s was killed by signal %d (%s)",
                      command, WTERMSIG(status), strsignal(WTERMSIG(status)));
@@ -238,16 +265,21 @@ static bool run(struct coverage *coverage, struct error *error)
 {
     struct session *session = &coverage->session;
 
-    session->observer = (struct observer){found, take_hit, NULL, coverage};
+    session->observer = (struct observer){found, take_hit, NULL, coverage, take_sample};
     session->objects.declared = &coverage->against;
     session->options =
         (struct shared_options){.once = true, .only_traps = coverage->options->only_traps};
     clock_start(&session->clock, false);
+
+    AUTO_CLOSE account = nested_open_account();
     if (!watch_load_declarations(coverage->options, &coverage->against, error) ||
         !guardian_fork(error) || !session_open(session, error) ||
         !session_launch(session, coverage->options, error) || !session_run(session, error))
         return false;
-    return session->has_ended || error_set(error, NULL, "stopped before the command ended");
+    if (!session->has_ended)
+        return error_set(error, NULL, "stopped before the command ended");
+    nested_give_account(account, session, coverage->samples.items);
+    return true;
 }
 
 void cover(const struct cover_options *options, struct findings *findings)

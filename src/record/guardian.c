@@ -5,13 +5,16 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define MESSAGE SIGRTMIN
 
-/* A message has a bit for the terminal, five for the signal, and the rest for who sent it. */
+/* A message has five bits for the signal, and the rest for who sent it. */
 enum {
-    SENDER_SHIFT = 6,
+    SENDER_SHIFT = 5,
+    SIGNAL_LIMIT = 1 << SENDER_SHIFT,
+    COPY_LIFE = 2, /* in seconds */
 };
 
 static const int passed_on[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
@@ -20,20 +23,58 @@ static const int ignored[] = {SIGPIPE, SIGXFSZ, SIGTSTP, SIGTTIN, SIGTTOU};
 static sigset_t first_mask, first_ignored;
 static pid_t guardian;
 static const struct shared *volatile bell;
-/* A bit for each signal: those from a process, and those from the terminal. */
+/* A bit for each signal: those for the guardian alone, and those for the whole group. */
 static uint32_t pending[2];
-static volatile pid_t command;
+
+/* A signal for the group reaches us directly, just before the guardian's word of it. */
+static struct copies {
+    pid_t sender;
+    unsigned count;
+    time_t time;
+} copies[SIGNAL_LIMIT];
+
+static struct copies *copies_from(int number, pid_t sender)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    if (copies[number].sender != sender || now.tv_sec - copies[number].time > COPY_LIFE)
+        copies[number].count = 0;
+    copies[number].sender = sender;
+    copies[number].time = now.tv_sec;
+    return &copies[number];
+}
+
+static void take_message(unsigned message)
+{
+    int number = (int)(message % SIGNAL_LIMIT);
+    struct copies *own = copies_from(number, (pid_t)(message >> SENDER_SHIFT));
+    bool is_for_group = own->count;
+
+    own->count -= is_for_group;
+    __atomic_or_fetch(&pending[is_for_group], 1u << number, __ATOMIC_SEQ_CST);
+}
 
 static void handle(int number, siginfo_t *information, void *context)
 {
-    unsigned message = information->si_value.sival_int;
-    bool is_from_command = command && (pid_t)(message >> SENDER_SHIFT) == command;
-
     (void)context;
-    if (number == MESSAGE && information->si_code == SI_QUEUE && !is_from_command)
-        __atomic_or_fetch(&pending[message & 1], 1u << (message >> 1 & 31), __ATOMIC_SEQ_CST);
+    if (number == MESSAGE && information->si_code == SI_QUEUE)
+        take_message(information->si_value.sival_int);
+    else if (number != MESSAGE && number != SIGCHLD)
+        copies_from(number, information->si_pid)->count++;
     if (bell)
         shared_ring_bell(bell);
+}
+
+/* Else `pkill sdtkit` would reach both processes, and be taken for a signal to the group. */
+static void change_name(void)
+{
+    static const char name[] = "probe-watcher";
+    size_t room = strlen(program_invocation_name);
+
+    prctl(PR_SET_NAME, name);
+    memset(program_invocation_name, ' ', room);
+    memcpy(program_invocation_name, name, room < strlen(name) ? room : strlen(name));
 }
 
 static void set_action(int number, const struct sigaction *action)
@@ -54,8 +95,7 @@ static _Noreturn void guard(pid_t worker, const sigset_t *signals)
 
         if (number > 0 && number != SIGCHLD)
             sigqueue(worker, MESSAGE,
-                     (union sigval){.sival_int = information.si_pid << SENDER_SHIFT | number << 1 |
-                                                 (information.si_code == SI_KERNEL)});
+                     (union sigval){.sival_int = information.si_pid << SENDER_SHIFT | number});
     }
     if (WIFSIGNALED(status))
         fprintf(stderr, "sdtkit: error: the recorder died: %s\n", strsignal(WTERMSIG(status)));
@@ -64,10 +104,11 @@ static _Noreturn void guard(pid_t worker, const sigset_t *signals)
 
 bool guardian_fork(struct error *error)
 {
-    const struct sigaction handled = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO | SA_RESTART};
+    struct sigaction handled = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO | SA_RESTART};
     const struct sigaction ignore = {.sa_handler = SIG_IGN};
     sigset_t signals;
 
+    sigfillset(&handled.sa_mask);
     sigemptyset(&signals);
     sigaddset(&signals, SIGCHLD);
     for (size_t i = 0; i < COUNT_OF(passed_on); i++)
@@ -83,8 +124,9 @@ bool guardian_fork(struct error *error)
         return error_errno(error, NULL, "start a process");
     if (worker)
         guard(worker, &signals);
+    change_name();
     for (size_t i = 0; i < COUNT_OF(passed_on); i++)
-        set_action(passed_on[i], &ignore);
+        set_action(passed_on[i], &handled);
     for (size_t i = 0; i < COUNT_OF(ignored); i++)
         set_action(ignored[i], &ignore);
     sigaddset(&signals, MESSAGE);
@@ -98,24 +140,19 @@ void guardian_use_bell(const struct shared *shared)
     bell = shared;
 }
 
-void guardian_ignore_sender(pid_t pid)
-{
-    command = pid;
-}
-
 bool guardian_is_gone(void)
 {
     return getppid() != guardian;
 }
 
-int guardian_take_signal(bool *is_from_terminal)
+int guardian_take_signal(bool *is_for_group)
 {
     for (size_t i = 0; i < COUNT_OF(pending); i++) {
         int number = __builtin_ffs((int)__atomic_load_n(&pending[i], __ATOMIC_SEQ_CST)) - 1;
 
         if (number > 0) {
             __atomic_and_fetch(&pending[i], ~(1u << number), __ATOMIC_SEQ_CST);
-            *is_from_terminal = i;
+            *is_for_group = i;
             return number;
         }
     }

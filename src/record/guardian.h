@@ -15,13 +15,9 @@ bool guardian_fork(struct error *error);
 /* Makes signals ring the bell, or stops that if `shared` is NULL. */
 void guardian_use_bell(const struct shared *shared);
 
-/* A command that signals its process group reaches us too, and must not get the signal twice. */
-void guardian_ignore_sender(pid_t pid);
-
 bool guardian_is_gone(void);
-/* Takes a signal that the user sent, or returns 0. The terminal sends its own to the command too.
- */
-int guardian_take_signal(bool *is_from_terminal);
+/* Takes a signal that was sent to us or to our process group, or returns 0. */
+int guardian_take_signal(bool *is_for_group);
 
 /* For the command: puts back the signal dispositions and mask that we were started with. */
 void guardian_restore_signals(void);

@@ -88,7 +88,6 @@ bool session_launch(struct session *session, const struct watch_options *options
         close(go[1]);
         run_command(options, go[0], failure[1]);
     }
-    guardian_ignore_sender(session->pid);
     close(go[0]);
     close(failure[1]);
     session->launched = failure[0];

@@ -1,6 +1,5 @@
 #include "record/object.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -145,22 +144,11 @@ static bool is_mapped_file(const char *path, const struct mapping *mapping, stru
     return stat(path, status) == 0 && S_ISREG(status->st_mode) && status->st_ino == mapping->inode;
 }
 
-static char *find_open_file(pid_t pid, const struct mapping *mapping, struct stat *status)
+static bool leads_to_mapping(const char *path, const void *mapping)
 {
-    AUTO_FREE char *name = xasprintf("/proc/%d/fd", pid);
-    DIR *directory = opendir(name);
-    char *path = NULL;
+    struct stat status;
 
-    for (const struct dirent *entry; directory && !path && (entry = readdir(directory));) {
-        path = xasprintf("%s/%s", name, entry->d_name);
-        if (!is_mapped_file(path, mapping, status)) {
-            free(path);
-            path = NULL;
-        }
-    }
-    if (directory)
-        closedir(directory);
-    return path;
+    return is_mapped_file(path, mapping, &status);
 }
 
 /* A name that leads to the file from here, or NULL. */
@@ -182,7 +170,9 @@ static char *find_file(pid_t pid, const struct mapping *mapping, struct stat *st
         found = xstrdup(names[1]);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         free(names[i]);
-    return found ? found : find_open_file(pid, mapping, status);
+    if (!found && (found = proc_find_descriptor(pid, leads_to_mapping, mapping)))
+        stat(found, status);
+    return found;
 }
 
 int mapping_open(pid_t pid, const struct mapping *mapping)
@@ -214,36 +204,82 @@ static bool looks_like_elf(pid_t pid, const struct maps *maps, const struct mapp
            !memcmp(magic, ELFMAG, SELFMAG);
 }
 
+/* A file that could not be found is known by its name. */
+static struct object *look_up(const struct objects *objects, const char *path,
+                              const struct file_identity *identity)
+{
+    return identity->inode
+               ? map_get(&objects->by_identity, (const char *)identity, sizeof *identity)
+               : map_get(&objects->by_identity, path, strlen(path));
+}
+
+static struct object *keep(struct objects *objects, const struct object *draft)
+{
+    struct object *object = arena_alloc(&objects->arena, sizeof *object);
+
+    *object = *draft;
+    object->path = arena_strdup(&objects->arena, draft->path);
+    if (object->identity.inode)
+        *map_slot(&objects->by_identity, (const char *)&object->identity, sizeof object->identity) =
+            object;
+    else
+        *map_slot(&objects->by_identity, object->path, strlen(object->path)) = object;
+    VEC_PUSH(&objects->list, object);
+    return object;
+}
+
+static struct object draft_of(const char *path, struct file_identity identity)
+{
+    return (struct object){.path = path, .identity = identity, .is_system = is_system_file(path)};
+}
+
+/* `failure` is the errno that goes with a bad descriptor. */
+static struct object *add(struct objects *objects, const struct object *draft, int fd, int failure)
+{
+    struct object *object = keep(objects, draft);
+
+    if (fd >= 0)
+        read_file(objects, object, fd, object->identity.size);
+    else
+        object->failure = arena_printf(&objects->arena, "cannot open it: %s", strerror(failure));
+    return object;
+}
+
 struct object *objects_find(struct objects *objects, pid_t pid, const struct maps *maps,
                             const struct mapping *mapping)
 {
     struct stat status = {0};
     AUTO_FREE char *path = find_file(pid, mapping, &status);
     struct file_identity identity = path ? file_identity_of(&status) : (struct file_identity){0};
-    size_t key_size = path ? sizeof identity : strlen(mapping->path);
-    struct object *object =
-        map_get(&objects->by_identity, path ? (const char *)&identity : mapping->path, key_size);
+    struct object *object = look_up(objects, mapping->path, &identity);
 
     if (object)
         return object;
 
+    struct object draft = draft_of(mapping->path, identity);
     AUTO_CLOSE fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     int failure = path ? errno : ENOENT;
-    struct object draft = {.identity = identity, .is_system = is_system_file(mapping->path)};
-    bool is_plain = fd >= 0 && read_plain(&draft, fd, status.st_size);
+    if (fd >= 0 && read_plain(&draft, fd, identity.size))
+        return keep(objects, &draft);
+    return looks_like_elf(pid, maps, mapping) ? add(objects, &draft, fd, failure) : NULL;
+}
 
-    if (!is_plain && !looks_like_elf(pid, maps, mapping))
-        return NULL;
-    object = memcpy(arena_alloc(&objects->arena, sizeof *object), &draft, sizeof draft);
-    object->path = arena_strdup(&objects->arena, mapping->path);
-    *map_slot(&objects->by_identity, path ? (const char *)&object->identity : object->path,
-              key_size) = object;
-    VEC_PUSH(&objects->list, object);
-    if (fd < 0)
-        object->failure = arena_printf(&objects->arena, "cannot open it: %s", strerror(failure));
-    else if (!is_plain)
-        read_file(objects, object, fd, status.st_size);
-    return object;
+struct object *objects_find_named(struct objects *objects, const char *path,
+                                  struct file_identity identity)
+{
+    struct object *object = look_up(objects, path, &identity);
+    struct stat status = {0};
+
+    if (object)
+        return object;
+
+    struct object draft = draft_of(path, identity);
+    AUTO_CLOSE fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0 || fstat(fd, &status) != 0)
+        return add(objects, &draft, -1, errno);
+
+    struct file_identity present = file_identity_of(&status);
+    return add(objects, &draft, file_identity_equals(&present, &identity) ? fd : -1, ESTALE);
 }
 
 void objects_free(struct objects *objects)

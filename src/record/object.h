@@ -82,6 +82,9 @@ static inline bool mapping_may_have_probes(const struct mapping *mapping)
 /* Returns NULL if the mapping is not of an ELF file. */
 struct object *objects_find(struct objects *objects, pid_t pid, const struct maps *maps,
                             const struct mapping *mapping);
+/* For a file that another recorder saw. The object has a failure if the file has changed since. */
+struct object *objects_find_named(struct objects *objects, const char *path,
+                                  struct file_identity identity);
 /* Opens the file behind a mapping, even if it has been deleted. Returns -1 on failure. */
 int mapping_open(pid_t pid, const struct mapping *mapping);
 void objects_free(struct objects *objects);

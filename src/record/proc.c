@@ -139,6 +139,24 @@ struct proc_auxiliary proc_auxiliary(pid_t pid)
     return auxiliary;
 }
 
+char *proc_find_descriptor(pid_t pid, bool (*test)(const char *path, const void *context),
+                           const void *context)
+{
+    DIR *directory = opendir(path_of(pid, "fd").text);
+    char *path = NULL;
+
+    for (const struct dirent *entry; directory && !path && (entry = readdir(directory));) {
+        path = xasprintf("/proc/%d/fd/%s", pid, entry->d_name);
+        if (!test(path, context)) {
+            free(path);
+            path = NULL;
+        }
+    }
+    if (directory)
+        closedir(directory);
+    return path;
+}
+
 static void list_numbers(const char *path, pid_list *list)
 {
     DIR *directory = opendir(path);

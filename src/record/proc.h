@@ -41,6 +41,10 @@ struct proc_auxiliary {
 /* Only for a 64-bit process; any other seems secure. */
 struct proc_auxiliary proc_auxiliary(pid_t pid);
 
+/* Returns /proc/PID/fd/N for the first descriptor that passes the test, or NULL. Free it. */
+char *proc_find_descriptor(pid_t pid, bool (*test)(const char *path, const void *context),
+                           const void *context);
+
 /* These add to the list. */
 void proc_threads(pid_t pid, pid_list *threads);
 void proc_descendants(pid_t pid, pid_list *processes);

@@ -174,7 +174,7 @@ static bool run(struct recording *recording, struct error *error)
     const struct record_options *options = recording->options;
     struct session *session = &recording->session;
 
-    session->observer = (struct observer){found, take_hit, poll_output, recording};
+    session->observer = (struct observer){found, take_hit, poll_output, recording, NULL};
     session->objects.declared = &recording->against;
     session->objects.opens_gates = options->pid;
     session->options =

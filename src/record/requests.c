@@ -111,11 +111,14 @@ static void serve_exec(struct session *session, struct request *request, struct 
     const char *reason = NULL;
     struct proc_status status;
 
+    /* The new program may be about to remove what an inner run has just reported on. */
+    nested_collect(session, false);
     if (!caller.is_verified)
         reason = "its parent's memory is closed to other processes";
     else if (gains_privileges(path))
         reason = PRIVILEGED_REASON;
-    else if (!tracees_follow(&session->tracees, caller.tid) && proc_status(caller.tid, &status))
+    else if (!tracees_follow(&session->tracees, caller.tid) && proc_status(caller.tid, &status) &&
+             !nested_adopt(session, status.tracer))
         reason = status.tracer ? "a debugger or another tracer has it" : "ptrace was refused";
     if (reason)
         session_escape(session, caller.pid, *name ? basename(name) : NULL, reason);

@@ -32,7 +32,8 @@ bool session_open(struct session *session, struct error *error)
     return true;
 }
 
-void session_escape(struct session *session, pid_t pid, const char *name, const char *reason)
+struct escape *session_escape(struct session *session, pid_t pid, const char *name,
+                              const char *reason)
 {
     struct escape escape = {.pid = pid, .last_pid = pid, .count = 1, .reason = reason};
 
@@ -44,10 +45,11 @@ void session_escape(struct session *session, pid_t pid, const char *name, const 
         if (!strcmp(known->reason, reason) && !strcmp(known->name, escape.name)) {
             known->count += known->last_pid != pid;
             known->last_pid = pid;
-            return;
+            return known;
         }
     }
     VEC_PUSH(&session->escapes, escape);
+    return &session->escapes.items[session->escapes.count - 1];
 }
 
 void session_announce(struct session *session)
@@ -113,7 +115,8 @@ static void note_survivors(struct session *session)
     proc_descendants(getpid(), &survivors);
     VEC_EACH (pid, &survivors)
         if (proc_status(*pid, &status) && status.state != 'Z')
-            session_escape(session, *pid, status.name, "it outlived the command");
+            session_escape(session, *pid, status.name, "it outlived the command")->hides_nothing =
+                true;
     VEC_FREE(&survivors);
 }
 
@@ -150,12 +153,12 @@ static void close_session(struct session *session)
 /* Returns whether the user wants us to leave. */
 static bool take_signals(const struct session *session)
 {
-    bool is_from_terminal;
+    bool is_for_group;
 
-    for (int number; (number = guardian_take_signal(&is_from_terminal));) {
+    for (int number; (number = guardian_take_signal(&is_for_group));) {
         if (session->is_attached)
             return true;
-        if (!is_from_terminal && !session->has_ended)
+        if (!session->has_ended && !(is_for_group && getpgid(session->pid) == getpgrp()))
             kill(session->pid, number);
     }
     return guardian_is_gone();
@@ -166,10 +169,13 @@ static void finish(struct session *session, bool has_children)
     if (session->is_closed)
         return;
     if (session->has_ended && !session->is_attached) {
+        nested_collect(session, true);
         starts_collect(&session->starts, session->shared.control);
         VEC_EACH (start, &session->starts.pending)
             if (!proc_is_alive(start->pid))
-                session_escape(session, start->pid, start->name, "the agent did not start");
+                session_escape(session, start->pid, start->name,
+                               "it ended before the agent started")
+                    ->hides_nothing = true;
         if (has_children)
             note_survivors(session);
     }
@@ -232,5 +238,6 @@ void session_free(struct session *session)
     objects_free(&session->objects);
     shared_free(&session->shared);
     VEC_FREE(&session->starts.pending);
+    VEC_FREE(&session->inner_runs);
     VEC_FREE(&session->escapes);
 }

@@ -10,6 +10,7 @@
 #include "record/clock.h"
 #include "record/guardian.h"
 #include "record/layout.h"
+#include "record/nested.h"
 #include "record/quiet.h"
 #include "record/rings.h"
 #include "record/shared.h"
@@ -34,6 +35,8 @@ struct observer {
     /* Called often, and last after all has ended. False stops the watching. May be NULL. */
     bool (*poll)(void *context, bool is_last);
     void *context;
+    /* Takes the word of a cover that the command ran, that a site fired. May be NULL. */
+    void (*fired)(void *context, struct target *target, const char *sample);
 };
 
 /* Events that come from the kernel. It cannot ring the bell, so it is polled often. */
@@ -51,6 +54,7 @@ struct escape {
     pid_t last_pid;
     size_t count;
     const char *reason;
+    bool hides_nothing; /* all that it loaded while the command ran is known */
 };
 
 struct request_watch {
@@ -73,6 +77,7 @@ struct session {
     struct source source;
     struct starts starts;
     struct quiet quiet;
+    VEC(struct inner_run) inner_runs;
     VEC(struct escape) escapes;
     struct request_watch request_watches[MAX_REQUESTS];
     size_t announced; /* how many targets the observer has seen */
@@ -104,7 +109,8 @@ int session_exit_status(const struct session *session);
 void session_free(struct session *session);
 
 /* For the parts of a session. `reason` is not copied. */
-void session_escape(struct session *session, pid_t pid, const char *name, const char *reason);
+struct escape *session_escape(struct session *session, pid_t pid, const char *name,
+                              const char *reason);
 void session_announce(struct session *session);
 /* Tells the observer, and disarms the site in that process if it is no longer wanted. */
 void session_hit(struct session *session, const struct hit *hit, const struct layout *layout);

@@ -257,7 +257,8 @@ static void handle_exec(struct session *session, pid_t pid)
         AUTO_FREE char *program = xasprintf("/proc/%d/exe", pid);
 
         if (gains_privileges(program))
-            session_escape(session, pid, NULL, "it is set-user-ID, and ran without its privileges");
+            session_escape(session, pid, NULL, "it is set-user-ID, and ran without its privileges")
+                ->hides_nothing = true;
         caller.can_have_agent = can_have_agent(session, pid);
         proc_name(pid, caller.next_name);
     }

@@ -34,6 +34,16 @@ assert_lacks() {
     [[ $1 != *"$2"* ]] || fail "did not expect to find:" "$2" "in:" "$1"
 }
 
+# wait_until COMMAND...
+wait_until() {
+    local _
+    for _ in $(seq 1500); do
+        "$@" && return
+        sleep 0.02
+    done
+    fail "timed out waiting for: $*"
+}
+
 need_bpftrace() {
     bpftrace -e 'BEGIN { exit(); }' >/dev/null 2>&1 ||
         skip "this user or kernel cannot load BPF programs"

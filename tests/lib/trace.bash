@@ -2,6 +2,11 @@
 
 TRACE_LIB=$(dirname "${BASH_SOURCE[0]}")
 
+# events [[DUMP-OPTION]... TRACE]: its events, without their times and threads.
+events() {
+    sdtkit dump "${@:-trace}" | cut -d' ' -f4-
+}
+
 # canonical_events babeltrace|dump TRACE: that reader's output on stdin, in a form common to both.
 # Each thread's events stay in order; the readers differ in how they break ties between threads.
 canonical_events() {

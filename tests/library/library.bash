@@ -29,10 +29,6 @@ library_sources() {
         "$SRCDIR/src/trace/format.c" -I"$SRCDIR/src" -I"$SRCDIR/include" -D_GNU_SOURCE '-DBINDIR=""'
 }
 
-events() {
-    sdtkit dump "$1" | cut -d' ' -f4-
-}
-
 # counts TRACE: "COUNT EVENT" for each event.
 counts() {
     sdtkit dump "$1" | awk '{ sub(/\(.*/, "", $4); n[$4]++ } END { for (e in n) print n[e], e }' | sort -k2

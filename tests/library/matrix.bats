@@ -1,5 +1,6 @@
 # Compilers, linkers and processors.
 load ../lib/common
+load ../lib/trace
 load library
 
 # assert_values FLAG...

@@ -1,5 +1,6 @@
 # The library as it is installed.
 load ../lib/common
+load ../lib/trace
 load library
 
 setup_file() {

@@ -1,5 +1,6 @@
 # Tracepoints and markers, as the program itself uses them.
 load ../lib/common
+load ../lib/trace
 load library
 
 setup_file() {

@@ -34,14 +34,6 @@ release() {
     assert_equal "$(cat said)" "evaluated 1"
 }
 
-wait_until() {
-    for _ in $(seq 600); do
-        ! "$@" || return 0
-        sleep 0.05
-    done
-    fail "gave up waiting for: $*"
-}
-
 # Whether the semaphores of all six probes are raised.
 is_watched() {
     local base address

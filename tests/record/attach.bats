@@ -76,7 +76,7 @@ finish() {
     touch stop
     wait $!
     assert_contains "$(events)" "app:kinds(tiny=-5, small=65535, big=-1099511627776, pointer=0xabc0, real=2.500000)"
-    assert_equal "$(events --event app:text | tail -n 9 | sed 's/^app:text(text=//; s/)$//; s/x\{4096\}/4096x/' | tr '\n' '|')" \
+    assert_equal "$(events --event app:text trace | tail -n 9 | sed 's/^app:text(text=//; s/)$//; s/x\{4096\}/4096x/' | tr '\n' '|')" \
         "plain||<unreadable>|<unreadable>|<unreadable>|<unreadable>|<unreadable>|4096x<cut>|xx|"
     assert_equal "$(sdtkit dump trace | awk '/first=999,/ { print $3 }' | sort -u | wc -l)" 2
     assert_readers_agree trace

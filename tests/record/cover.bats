@@ -58,6 +58,34 @@ setup_file() {
     assert_contains "$output" "app-static: note: 0x"
 }
 
+@test "fails if a process was not watched, unless provider files say what must fire" {
+    run -1 sdtkit cover -- sh -c 'app everything; strace -o calls app-short ticks 1'
+    assert_contains "$output" "another tracer has it [untraced-process]"
+    assert_contains "$output" "1 process or file was not watched, so a silent probe may have been missed [incomplete]"
+    run -0 sdtkit cover --against "$SUBJECTS/app.d" -- sh -c 'app everything; strace -o calls true'
+    assert_contains "$output" "[untraced-process]"
+}
+
+@test "a daemon that was watched to the command's end, or a child killed as it starts, fails nothing" {
+    run -0 sdtkit cover -- sh -c 'app everything wait 1 >/dev/null 2>&1 3>&- &
+        for i in $(seq 100); do sleep 9 & [ $((i % 2)) = 0 ] || env true; kill -9 $!; done
+        until [ -e ready ]; do sleep 0.01; done'
+    assert_contains "$output" "it outlived the command"
+}
+
+@test "takes in what a cover inside it saw" {
+    need_x86_64
+    run -0 sdtkit cover --strict -- sh -c "cp $BIN/app gone; sdtkit cover ./gone everything >/dev/null; rm gone"
+    assert_contains "$output" "fired: app:text(text=guarded)"
+    run -0 sdtkit cover --strict -- sdtkit cover -q sdtkit cover -q app everything
+    run -1 sdtkit cover -- sh -c 'sdtkit cover --probes app:tick app ticks 1'
+    assert_contains "${lines[-1]}" "6 probes, 1 probe fired"
+    run -1 sdtkit cover -- sh -c 'app everything; sdtkit cover strace -o calls true; true'
+    assert_contains "${lines[-3]}" "[incomplete]"
+    run -1 sdtkit cover -- sh -c 'app everything; sdtkit cover sh -c "kill -9 \$PPID"; true'
+    assert_contains "$output" "it did not say what it had seen"
+}
+
 @test "sees through a libtool wrapper" {
     libtool --tag=CC --mode=compile gcc -I"$BIN" -c "$SUBJECTS/plugin.c" -o plugin.lo
     libtool --tag=CC --mode=link gcc plugin.lo -o libplugin.la -rpath /nowhere

@@ -39,26 +39,11 @@ count() {
         jq --arg name "$1" '[.events[] | select(.name == $name) | .count] | add // 0'
 }
 
-# events [DUMP-OPTION]...: the trace's events without their times and threads.
-events() {
-    sdtkit dump "$@" trace | cut -d' ' -f4-
-}
-
 # Each thread's ticks must count up from 0, so none is missing, repeated or out of order.
 assert_ticks_in_order() {
     sdtkit dump --event app:tick trace | awk -F'[ =,)]+' '
         $5 != 0 && $5 != next_tick[$3] || $7 != -$5 { print "out of order: " $0; exit 1 }
         { next_tick[$3] = $5 + 1 }'
-}
-
-# wait_until COMMAND...
-wait_until() {
-    local _
-    for _ in $(seq 1500); do
-        "$@" && return
-        sleep 0.02
-    done
-    fail "timed out waiting for: $*"
 }
 
 has_events() {

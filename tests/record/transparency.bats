@@ -105,6 +105,22 @@ assert_same() {
     assert_equal "$output" caught
 }
 
+@test "a signal from outside reaches the command once, whether sent to the group, to sdtkit or by name" {
+    setsid sh -c 'echo $$ >pid; exec sdtkit record -o trace app count' >caught 2>log 3>&- &
+    wait_until test -e ready
+    group=$(cat pid)
+    sent=0
+    for way in "kill -USR1 -- -$group" "kill -USR1 $group" "kill -USR1 -- -$group" \
+        "kill -USR1 $(pgrep -g "$group" sdtkit)" "kill -USR1 $(pgrep -g "$group" -f sdtkit)"; do
+        $way
+        wait_until grep -qx $((++sent)) caught
+        sleep 0.1
+    done
+    touch stop
+    wait $!
+    assert_equal "$(tail -n 1 caught)" $sent
+}
+
 @test "a stopped program stays stopped" {
     for way in "" --breakpoints; do
         record $way sh -c 'app die 19 ticks 3 & sleep 0.3; cut -d" " -f3 /proc/$!/stat; kill -CONT $!; wait'

@@ -89,7 +89,7 @@ END
     assert_contains "$alone" 400/400
     run -0 --separate-stderr "${as_user[@]}" sdtkit record -o trace --against postgresql.d sh work "$port" 3>&-
     assert_equal "$output" "$alone"
-    assert_equal "$(events --event postgresql:query__start | grep -c 'query=INSERT INTO pgbench_history')" 400
+    assert_equal "$(events --event postgresql:query__start trace | grep -c 'query=INSERT INTO pgbench_history')" 400
     assert_equal "$(count postgresql:query__start)" "$(count postgresql:query__done)"
     assert_lacks "$(cat log)" "terminated by signal"
     babeltrace2 -o dummy trace

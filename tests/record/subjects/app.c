@@ -282,6 +282,20 @@ static void strict(int unused)
         exit(1);
 }
 
+/* Prints how many times SIGUSR1 has come, until there is a file named "stop". */
+static void count_user_signals(int first)
+{
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGUSR1);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    fclose(fopen("ready", "w"));
+    for (int count = first; access("stop", F_OK) != 0;)
+        if (sigtimedwait(&signals, NULL, &(struct timespec){.tv_nsec = 10000000}) > 0)
+            dprintf(1, "%d\n", ++count);
+}
+
 static void die(int number)
 {
     kill(getpid(), number);
@@ -300,14 +314,29 @@ static const struct {
     const char *name;
     void (*run)(int);
 } actions[] = {
-    {"ticks", ticks},     {"threads", two_threads},  {"crowd", crowd},
-    {"fork", forks},      {"serial", one_by_one},    {"everything", everything},
-    {"strings", strings}, {"vanishing", vanishing},  {"signals", signals},
-    {"jumps", jumps},     {"trap", own_trap},        {"plugins", plugins},
-    {"die", die},         {"wait", until_stopped},   {"exit", exit},
-    {"leak", leak},       {"enabled", show_enabled}, {"busy", busy},
-    {"hide", hide},       {"sandbox", sandbox},      {"vfork", vforks},
+    {"ticks", ticks},
+    {"threads", two_threads},
+    {"crowd", crowd},
+    {"fork", forks},
+    {"serial", one_by_one},
+    {"everything", everything},
+    {"strings", strings},
+    {"vanishing", vanishing},
+    {"signals", signals},
+    {"jumps", jumps},
+    {"trap", own_trap},
+    {"plugins", plugins},
+    {"die", die},
+    {"wait", until_stopped},
+    {"exit", exit},
+    {"leak", leak},
+    {"enabled", show_enabled},
+    {"busy", busy},
+    {"hide", hide},
+    {"sandbox", sandbox},
+    {"vfork", vforks},
     {"strict", strict},
+    {"count", count_user_signals},
 };
 
 static void *exec_in_thread(void *command)
