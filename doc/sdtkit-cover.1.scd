@@ -37,6 +37,10 @@ program and nothing else has probes, its own count.
 *-C*, *-I* _directory_, *-D* _name_[=_value_]
 	Read provider files as *sdtkit-gen*(1) does with these options.
 
+*--against-with* _file.d_
+	Like *--against*, for a file that needs options of its own. It is read with
+	only the *-C*, *-I* and *-D* that follow, up to the next *--against-with*.
+
 *--allow-missing* _glob_
 	Let probes whose _provider_:_probe_ matches be silent or absent, as
 	*@optional* in a provider file does. May be repeated.

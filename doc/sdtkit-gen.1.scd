@@ -58,6 +58,11 @@ step, and after an error it is as it was.
 	C89, until configure defines *SDTKIT_PROBES* to 1. The tapset has
 	*@SDTKIT_BINARY@* for the path, which *make install* fills in.
 
+*--inputs* _flags_
+	End the header with a checksum of the text _flags_ and of the package's files
+	that _file.d_ includes. *SDTKIT_PROVIDER* passes its GEN-FLAGS, so that make
+	can tell without sdtkit whether the header is stale.
+
 *-C*
 	Run the C preprocessor on _file.d_. This is needed for macros with
 	parameters, for included declarations, and for conditions that the file

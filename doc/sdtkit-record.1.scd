@@ -44,6 +44,10 @@ recorded, and any process or site that was not.
 *-C*, *-I* _directory_, *-D* _name_[=_value_]
 	Read provider files as *sdtkit-gen*(1) does with these options.
 
+*--against-with* _file.d_
+	Like *--against*, for a file that needs options of its own. It is read with
+	only the *-C*, *-I* and *-D* that follow, up to the next *--against-with*.
+
 *-p*, *--pid* _pid_
 	Record a running process until it ends, *--duration* has passed, or
 	sdtkit is interrupted, and then leave it as it was. A user who may load

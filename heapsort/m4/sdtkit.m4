@@ -1,5 +1,5 @@
 # sdtkit.m4 - static probes (SystemTap SDT, USDT) for an Automake package
-# serial 1
+# serial 2
 #
 # This file comes from sdtkit. Copy, change and distribute it without any condition.
 #
@@ -58,6 +58,10 @@ AC_MSG_RESULT([$enable_systemtap])
 AS_IF([test "$enable_systemtap" = yes],
   [AC_DEFINE([HAVE_SYSTEMTAP], [1], [Define to 1 if static probes are built in.])])
 AM_CONDITIONAL([ENABLE_SYSTEMTAP], [test "$enable_systemtap" = yes])
+# SystemTap fires no probe in code that lld or mold have laid out in their own way.
+AC_CONFIG_COMMANDS_PRE([test "$enable_systemtap" = no ||
+  AS_CASE([`${CC:-$CXX} ${CFLAGS-$CXXFLAGS} $LDFLAGS -Wl,--version 2>/dev/null`],
+    [*'LLD '* | 'mold '*], [LDFLAGS="-Wl,-z,separate-code $LDFLAGS"])])
 ])
 
 AC_DEFUN([SDTKIT_PROVIDER],
@@ -251,58 +255,34 @@ have_sdtkit() {
     command -v "${SDTKIT%% *}" >/dev/null 2>&1
 }
 
-# generate --header|--tapset FILE
-generate() {
-    have_sdtkit || fail "$source: error: $2 must be generated from it, but '$SDTKIT' is not installed" \
-        "  hint: install sdtkit, or restore $source and $2 to versions that match"
-    echo "$SDTKIT gen $1 --travel ${flags:+$flags }-o $2 $source"
-    (cd "$srcdir" && eval "$SDTKIT gen $1 --travel $flags"' -o "$2" "$source"')
-}
-
-checksum() {
-    tr -d '\r' | cksum | tr -s '\t ' '  '
-}
-
-# Prints the package's own files that the provider file includes, but none that configure writes.
-find_includes() {
-    case " $flags " in *" -C "*) ;; *) return 0 ;; esac
-    rule=$(cd "$srcdir" && eval "${CPP:-cpp} -MM -xc $flags"' "$source"')
-    for file in ${rule#*:}; do
-        case $file in /* | ../* | \\ | "$source") continue ;; esac
-        [ -f "$srcdir/$file.in" ] || printf '%s ' "$file"
+update() {
+    have_sdtkit || fail "$source: error: $header must be generated from it, but '$SDTKIT' is not installed" \
+        "  hint: install sdtkit, or restore $source and $header to versions that match"
+    for output in "--header -o $header" "--tapset -o $template"; do
+        echo "$SDTKIT gen $output --travel ${flags:+$flags }$source"
+        (cd "$srcdir" && eval "$SDTKIT gen $output --travel $flags"' ${flags:+"--inputs=$flags"} "$source"')
     done
 }
 
-# With GEN-FLAGS, the header's last line records them and the included files $1.
-inputs_line() {
-    [ -n "$flags" ] || return 0
-    # shellcheck disable=SC2086
-    printf '/* sdtkit-inputs: %s: %s*/\n' \
-        "$(cd "$srcdir" && printf '%s\n' "$flags" | cat - $1 2>/dev/null | checksum)" "$1"
+# With GEN-FLAGS, the header's last line names the files that the provider file includes.
+includes() {
+    sed -n '$s|^/\* sdtkit-inputs: .*: \(.*\)\*/.*|\1|p' "$srcdir/$header"
 }
 
-recorded_inputs() {
-    sed -n '$s|^\(/\* sdtkit-inputs: .*/\).*|\1|p' "$srcdir/$header"
-}
-
-recorded_includes() {
-    recorded_inputs | sed 's|.*: ||; s|\*/$||'
-}
-
-update() {
-    generate --header "$header"
-    generate --tapset "$template"
-    includes=$(find_includes)
-    inputs_line "$includes" >>"$srcdir/$header"
+# has_sum FILE LABEL <INPUT
+has_sum() {
+    grep -E "$2: $(tr -d '\r' | cksum | tr -s '\t ' '  ')([^0-9]|\$)" "$srcdir/$1" >/dev/null 2>&1
 }
 
 # Content decides, since checkouts and patches scramble times and line ends.
 refresh() {
-    sum=$(checksum <"$srcdir/$source")
     for file in "$header" "$template"; do
-        grep -E "sdtkit-source: $sum([^0-9]|\$)" "$srcdir/$file" >/dev/null 2>&1 || update
+        has_sum "$file" sdtkit-source <"$srcdir/$source" || update
     done
-    [ "$(recorded_inputs)" = "$(inputs_line "$(recorded_includes)")" ] || update
+    [ -n "$flags" ] || grep 'sdtkit-inputs: ' "$srcdir/$header" >/dev/null || return 0
+    # shellcheck disable=SC2046
+    (set -- $(includes) && cd "$srcdir" && printf '%s\n' "$flags" | cat - "$@" 2>/dev/null) |
+        has_sum "$header" sdtkit-inputs || update
 }
 
 # Prints KIND|DIRECTORY|PATH for each target that this configuration builds. KIND is program,
@@ -412,11 +392,6 @@ make_tapsets() {
     done
 }
 
-# Prints PROVIDER:PROBE for each site in the file $1.
-sites() {
-    readelf -n "$1" | $AWK '$1 == "Provider:" { provider = $2 } $1 == "Name:" { print provider ":" $2 }'
-}
-
 # Needs only binutils. It leaves in $work/.arguments what `sdtkit verify` needs to check the rest.
 check_by_name() {
     places=$(locate)
@@ -434,7 +409,8 @@ check_by_name() {
         # The target of another directory may have been left out of SUBDIRS.
         [ -f "$file" ] || [ "$dir" = "$subdir" ] || continue
         [ -f "$file" ] || fail "$file: error: not installed"
-        sites "$file" | grep -Fx -f "$work/.declared" >>"$work/.sites" ||
+        readelf -n "$file" | $AWK '$1 == "Provider:" { p = $2 } $1 == "Name:" { print p ":" $2 }' |
+            grep -Fx -f "$work/.declared" >>"$work/.sites" ||
             fail "$file: error: it is a target of $source, but has none of its probes"
         [ "$kind" != internal ] || continue
         printf '%s\n' "${DESTDIR:+--root=}${DESTDIR:-$file}" >>"$work/.arguments"
@@ -447,7 +423,7 @@ check_by_name() {
 }
 
 cover_options() {
-    printf '%s ' "$flags --against=$source"
+    printf '%s ' "--against-with=$source $flags"
 }
 
 mode=$1
@@ -475,7 +451,7 @@ configure)
     ;;
 refresh | update)
     each_provider "$mode"
-    each_provider recorded_includes >.sdtkit/included
+    each_provider includes >.sdtkit/included
     exec touch .sdtkit/stamp
     ;;
 esac

@@ -86,10 +86,11 @@ static void read_wirings(struct project *project)
     struct arena *arena = &project->arena;
 
     EACH_CALL (call, &project->trace, "SDTKIT_PROVIDER") {
+        struct words flags = words_split(arena, call_argument(call, 5));
         struct wiring wiring = {.source = call_argument(call, 1),
                                 .targets = words_split(arena, call_argument(call, 2)),
                                 .header = call_argument(call, 3),
-                                .flags = words_split(arena, call_argument(call, 5)),
+                                .flags = words_join(arena, &flags, " "),
                                 .call = call};
 
         if (!*wiring.header)

@@ -8,7 +8,7 @@
 struct wiring {
     const char *source; /* the provider file */
     const char *header;
-    struct words flags; /* for `sdtkit gen` */
+    const char *flags; /* for `sdtkit gen`, as a shell would read them */
     struct words targets;
 
     const struct call *call; /* NULL if init adds it */

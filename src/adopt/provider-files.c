@@ -3,7 +3,9 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/command.h"
 #include "emit/emit.h"
+#include "provider/inputs.h"
 #include "provider/names.h"
 #include "templates.h"
 
@@ -23,22 +25,20 @@ bool provider_files_may_write(struct project *project, const char *path)
 static bool load(const struct wiring *wiring, struct model *model, struct error *error)
 {
     struct load_options options = {0};
+    AUTO_COMMAND flags = {0};
 
-    for (size_t i = 0; i < wiring->flags.count; i++) {
-        const char *flag = wiring->flags.items[i];
+    if (!command_add_words(&flags, wiring->flags))
+        return error_set(error, wiring->source, "its GEN-FLAGS have a quote that is not closed");
+    for (size_t i = 0; i < flags.words.count; i++) {
+        const char *flag = flags.words.items[i];
+        bool is_apart = text_matches(flag, "^-[ID]$") && i + 1 < flags.words.count;
 
-        options.use_cpp |= !strcmp(flag, "-C");
-        if (text_matches(flag, "^-[ID]")) {
-            string_list *list = flag[1] == 'I' ? &options.include_dirs : &options.defines;
-            bool is_apart = !flag[2] && i + 1 < wiring->flags.count;
-
-            VEC_PUSH(list, is_apart ? wiring->flags.items[++i] : flag + 2);
-        }
+        if (text_matches(flag, "^-[CID]"))
+            load_options_add(&options, flag[1], is_apart ? flags.words.items[++i] : flag + 2);
     }
 
     bool ok = model_load(model, wiring->source, &options, error);
-    VEC_FREE(&options.include_dirs);
-    VEC_FREE(&options.defines);
+    load_options_free(&options);
     return ok;
 }
 
@@ -109,6 +109,8 @@ static bool generate(struct project *project, const struct wiring *wiring,
                           "rename it; SDTKIT_PROVIDER can install a hand-written tapset too");
     }
     (is_header ? emit_header : emit_tapset)(&text, model, &options);
+    if (is_header)
+        inputs_put(&text, model, wiring->flags);
     document_set(document, buf_text(&text));
     document_describe(document,
                       is_header ? "generated: the probe macros" : "generated: the tapset");

@@ -159,10 +159,12 @@ static bool add_wiring(struct project *project, const struct adopt_options *opti
     const char *name = provider_name(project, options);
     const char *directory =
         target_directory(project, build_find_target(&project->build, targets->items[0]));
-    struct wiring wiring = {.targets = *targets};
+    struct words flags = {0};
 
     VEC_EACH (flag, &options->gen_flags)
-        words_push(&project->arena, &wiring.flags, *flag);
+        words_push(&project->arena, &flags, *flag);
+
+    struct wiring wiring = {.targets = *targets, .flags = words_join(&project->arena, &flags, " ")};
     if (!choose_source(project, options, directory, &wiring, error) ||
         !choose_header(project, name, &wiring, error) ||
         !provider_files_create(project, &wiring, name, error))

@@ -20,18 +20,21 @@ static bool is_own_spec(struct project *project, const char *path)
 
 void spec_add_gen_flags(struct project *project, struct document *spec)
 {
-    size_t index = document_find(spec, "^%global\\s+sdt_providers\\s");
-    struct words flags = {0};
+    size_t providers = document_find(spec, "^%global\\s+sdt_providers\\s");
+    size_t index = document_find(spec, "^%global\\s+sdt_gen_flags\\s");
+    bool has_line = index < spec->lines.count;
+    AUTO_BUF flags = {0};
 
     VEC_EACH (wiring, &project->wirings)
-        VEC_EACH (flag, &wiring->flags)
-            words_push(&project->arena, &flags, *flag);
-    if (flags.count == 0 || index == spec->lines.count ||
-        document_has(spec, "^%global\\s+sdt_gen_flags\\s"))
+        if (*wiring->flags && !(has_line && wiring->call))
+            buf_printf(&flags, " --against-with %s %s", wiring->source, wiring->flags);
+    if (!flags.length || providers == spec->lines.count)
         return;
-    document_insert(spec, index + 1,
-                    arena_printf(&project->arena, "%%global sdt_gen_flags %s\n",
-                                 words_join(&project->arena, &flags, " ")));
+    if (has_line)
+        document_splice(spec, index, strlen(document_line(spec, index)), flags.data);
+    else
+        document_insert(spec, providers + 1,
+                        arena_printf(&project->arena, "%%global sdt_gen_flags%s\n", flags.data));
     document_describe(spec, "the flags for reading provider files");
 }
 

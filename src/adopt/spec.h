@@ -12,5 +12,5 @@ bool spec_is_rpm(const struct document *document);
 bool spec_edit(struct project *project, struct document *spec, const char *providers,
                struct error *error);
 bool spec_create(struct project *project, const char *providers, struct error *error);
-/* For `sdtkit verify`, which reads all the provider files with one set of flags. */
+/* For `sdtkit verify`, which must read each provider file as make does. */
 void spec_add_gen_flags(struct project *project, struct document *spec);

@@ -92,10 +92,10 @@ static void put_provider_call(struct arena *arena, struct buf *lines, const stru
 
     buf_printf(lines, "SDTKIT_PROVIDER([%s], [%s]", wiring->source,
                words_join(arena, &wiring->targets, " "));
-    if (!usual_header || wiring->flags.count > 0)
+    if (!usual_header || *wiring->flags)
         buf_printf(lines, ", [%s]", wiring->header);
-    if (wiring->flags.count > 0)
-        buf_printf(lines, ", [], [%s]", words_join(arena, &wiring->flags, " "));
+    if (*wiring->flags)
+        buf_printf(lines, ", [], [%s]", wiring->flags);
     buf_puts(lines, ")\n");
 }
 

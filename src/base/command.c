@@ -48,21 +48,27 @@ static const char *read_word(const char *c, struct buf *word)
     return quote ? NULL : c;
 }
 
+bool command_add_words(struct command *command, const char *text)
+{
+    for (const char *c = text; *(c += strspn(c, " \t\r\n"));) {
+        AUTO_BUF word = {0};
+
+        if (!(c = read_word(c, &word)))
+            return false;
+        if (word.length)
+            command_add(command, word.data);
+    }
+    return true;
+}
+
 bool command_add_variable(struct command *command, const char *name, const char *fallback,
                           struct error *error)
 {
     const char *value = getenv(name);
     size_t count = command->words.count;
 
-    for (const char *c = value ? value : ""; *(c += strspn(c, " \t\r\n"));) {
-        AUTO_BUF word = {0};
-
-        c = read_word(c, &word);
-        if (!c)
-            return error_set(error, NULL, "the variable %s has a quote that is not closed", name);
-        if (word.length)
-            command_add(command, word.data);
-    }
+    if (value && !command_add_words(command, value))
+        return error_set(error, NULL, "the variable %s has a quote that is not closed", name);
     if (command->words.count == count && fallback)
         command_add(command, fallback);
     return true;

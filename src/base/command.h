@@ -15,8 +15,9 @@ void command_add(struct command *command, const char *word);
 void command_add_each(struct command *command, const char *prefix, const string_list *values);
 /* Adds a file's name so that it cannot be taken for an option. */
 void command_add_path(struct command *command, const char *path);
-/* Adds the variable's words, or else `fallback` (or NULL). Quotes and backslashes work as in a
- * shell. */
+/* Quotes and backslashes work as in a shell. Returns false if a quote is not closed. */
+bool command_add_words(struct command *command, const char *text);
+/* Adds the variable's words, or else `fallback` (or NULL). */
 bool command_add_variable(struct command *command, const char *name, const char *fallback,
                           struct error *error);
 

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "cli/cli.h"
 #include "emit/emit.h"
+#include "provider/inputs.h"
 
 static const char usage[] =
     "usage: sdtkit gen --header|--tapset|--bpftrace|--doc|--tracepoints [OPTION]... FILE.d\n"
@@ -18,6 +19,7 @@ static const char usage[] =
     "  -o FILE        write FILE, not standard output\n"
     "  --binary PATH  the program or library that carries the probes; may be repeated\n"
     "  --travel       a header or tapset to commit, which configure switches on and fills in\n"
+    "  --inputs FLAGS end the header with a checksum of FLAGS and included files, for make\n"
     "  -C             run the C preprocessor ($CPP) on FILE.d\n"
     "  -I DIR         with -C, look for included files in DIR\n"
     "  -D NAME[=VAL]  define a macro\n"
@@ -35,12 +37,14 @@ enum {
     OPTION_TRACEPOINTS,
     OPTION_BINARY,
     OPTION_TRAVEL,
+    OPTION_INPUTS,
 };
 
 struct request {
     emitter *emit;
     const char *input;
     const char *output;
+    const char *flags; /* as configure.ac spells them */
     struct load_options load;
     struct emit_options options;
     struct arena arena;
@@ -80,6 +84,8 @@ static bool generate(const struct request *request, struct error *error)
     if (!model_load(&model, request->input, &request->load, error))
         return false;
     request->emit(&text, &model, &request->options);
+    if (request->emit == emit_header)
+        inputs_put(&text, &model, request->flags);
     if (request->output && strcmp(request->output, "-") != 0)
         return file_refuse_same(request->output, request->input, error) &&
                file_write(request->output, text.data, text.length, error);
@@ -99,6 +105,7 @@ int cli_gen(int argc, char **argv)
         {"tracepoints", no_argument, NULL, OPTION_TRACEPOINTS},
         {"binary", required_argument, NULL, OPTION_BINARY},
         {"travel", no_argument, NULL, OPTION_TRAVEL},
+        {"inputs", required_argument, NULL, OPTION_INPUTS},
         {"output", required_argument, NULL, 'o'},
         {"help", no_argument, NULL, 'h'},
         {0},
@@ -119,6 +126,9 @@ int cli_gen(int argc, char **argv)
             break;
         case OPTION_TRAVEL:
             request.options.travel = true;
+            break;
+        case OPTION_INPUTS:
+            request.flags = optarg;
             break;
         case 'o':
             request.output = optarg;

@@ -12,6 +12,7 @@ static const char usage[] =
     "directory, an RPM, a deb or a tarball; together they are checked as one installation.\n"
     "\n"
     "  --against FILE.d       require the probes that this provider file declares\n"
+    "  --against-with FILE.d  the same; the -C, -I and -D that follow are for this file alone\n"
     "  -C, -I DIR, -D NAME    read provider files as sdtkit gen does\n"
     "  --allow-missing GLOB   let probes whose provider:probe matches be absent\n"
     "  --root DIR             add a staged install (DESTDIR, %{buildroot})\n"
@@ -46,6 +47,7 @@ static int run(int argc, char **argv, struct verify_options *options)
 {
     static const struct option long_options[] = {
         {"against", required_argument, NULL, 'a'},
+        {"against-with", required_argument, NULL, 'w'},
         {"allow-missing", required_argument, NULL, 'm'},
         {"exclude", required_argument, NULL, 'x'},
         {"help", no_argument, NULL, 'h'},
@@ -59,9 +61,13 @@ static int run(int argc, char **argv, struct verify_options *options)
     };
     AUTO_REPORTING reporting = {.findings.command = argv[0]};
     string_list *const lists[] = {
-        ['a'] = &options->against,  ['m'] = &options->allow_missing,
-        ['r'] = &options->roots,    ['t'] = &options->tapsets,
-        ['x'] = &options->excluded, ['i'] = &reporting.findings.ignored,
+        ['a'] = &options->against,
+        ['m'] = &options->allow_missing,
+        ['r'] = &options->roots,
+        ['t'] = &options->tapsets,
+        ['w'] = &options->against,
+        ['x'] = &options->excluded,
+        ['i'] = &reporting.findings.ignored,
     };
 
     for (int option; (option = getopt_long(argc, argv, "CD:I:h", long_options, NULL)) != -1;) {
@@ -71,6 +77,8 @@ static int run(int argc, char **argv, struct verify_options *options)
             return list_rules();
         if (load_options_add(&options->load, option, optarg))
             continue;
+        if (option == 'w')
+            load_options_start_file(&options->load, optarg);
         if (option == 'n')
             options->none = true;
         else if ((size_t)option < COUNT_OF(lists) && lists[option])

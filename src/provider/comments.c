@@ -5,6 +5,7 @@
 
 enum {
     MAX_WORDS_IN_NAME = 4,
+    MAX_CLAUSE_LENGTH = 200,
 };
 
 struct reader {
@@ -71,6 +72,41 @@ static void trim_end(struct buf *text, size_t floor, const char *characters)
         buf_truncate(text, text->length - 1);
 }
 
+static bool is_negation(const char *word, size_t length)
+{
+    static const char *const words[] = {"cannot", "never", "no", "non", "nor", "not", "without"};
+
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (length == strlen(words[i]) && !strncasecmp(word, words[i], length))
+            return true;
+    return length == 1 && *word == 't'; /* what follows the apostrophe of "isn't" */
+}
+
+/*
+ * Whether the prose only speaks of the tag at `at`: it is quoted, or a negation precedes it in its
+ * clause. Of the line before, only the last word counts, since a tag often has a line to itself.
+ */
+static bool is_mention(const char *prose, const char *at)
+{
+    bool is_last_word = false;
+
+    if (at > prose && strchr("`'\"", at[-1]))
+        return true;
+    if (at - prose > MAX_CLAUSE_LENGTH)
+        prose = at - MAX_CLAUSE_LENGTH;
+    while (at > prose && !strchr(".,:;!?()", at[-1])) {
+        const char *end = at;
+
+        while (at > prose && is_word_character(at[-1]))
+            at--;
+        if (at == end)
+            is_last_word |= *--at == '\n';
+        else if (is_negation(at, end - at) || is_last_word)
+            return is_negation(at, end - at);
+    }
+    return false;
+}
+
 /* Removes each @optional from the line that starts at `start`. Returns whether there was one. */
 static bool remove_optional(struct buf *text, size_t start)
 {
@@ -82,7 +118,8 @@ static bool remove_optional(struct buf *text, size_t start)
         return false;
     for (const char *from = to; *from;) {
         if (text_starts_with(from, tag) && !is_word_character(from[strlen(tag)]) &&
-            (to == text->data + start || !is_word_character(to[-1]))) {
+            (to == text->data + start || !is_word_character(to[-1])) &&
+            !is_mention(text->data, to)) {
             found = true;
             from = skip(from + strlen(tag), " :,.");
         } else {

@@ -5,17 +5,32 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "provider/cksum.h"
+#include "provider/inputs.h"
 #include "provider/lexer.h"
 #include "provider/parser.h"
 
-enum {
-    MAX_FILE_SIZE = 64 * 1024 * 1024,
-};
-
 static const struct load_options no_options;
+
+void load_options_start_file(struct load_options *options, const char *path)
+{
+    struct load_options *own = xcalloc(1, sizeof *own);
+
+    *own = (struct load_options){.only_for = path, .other = options->other};
+    options->other = own;
+}
+
+static const struct load_options *options_for(const struct load_options *options, const char *path)
+{
+    for (const struct load_options *own = options->other; own; own = own->other)
+        if (text_equal(own->only_for, path))
+            return own;
+    return options;
+}
 
 bool load_options_add(struct load_options *options, int letter, const char *argument)
 {
+    if (options->other)
+        options = options->other;
     if (letter == 'C')
         options->use_cpp = true;
     else if (letter == 'I')
@@ -31,6 +46,10 @@ void load_options_free(struct load_options *options)
 {
     VEC_FREE(&options->include_dirs);
     VEC_FREE(&options->defines);
+    if (options->other)
+        load_options_free(options->other);
+    free(options->other);
+    options->other = NULL;
 }
 
 static bool parse_text(struct model *model, const char *name, const char *text, size_t size,
@@ -65,7 +84,7 @@ static bool run_cpp(const char *path, const struct load_options *options, struct
     command_add_each(&cpp, "-I", &options->include_dirs);
     command_add_each(&cpp, "-D", &options->defines);
     command_add_path(&cpp, path);
-    if (!command_run(&cpp, path, NULL, output, MAX_FILE_SIZE, error))
+    if (!command_run(&cpp, path, NULL, output, MAX_PROVIDER_FILE_SIZE, error))
         return false;
     if (output->length == 0)
         return error_set(error, path, "'%s' printed nothing", cpp.words.items[0]);
@@ -105,12 +124,15 @@ bool model_load(struct model *model, const char *path, const struct load_options
 {
     AUTO_BUF text = {0};
 
-    if (!file_read(path, MAX_FILE_SIZE, &text, error))
+    if (!file_read(path, MAX_PROVIDER_FILE_SIZE, &text, error))
         return false;
-    if (!options || !options->use_cpp || !needs_cpp(buf_text(&text), text.length, options))
+    options = options ? options_for(options, path) : &no_options;
+    if (!options->use_cpp || !needs_cpp(buf_text(&text), text.length, options))
         return model_parse(model, path, buf_text(&text), text.length, options, error);
     model->source_crc = cksum_without_returns(buf_text(&text), text.length, &model->source_size);
     buf_truncate(&text, 0);
-    return run_cpp(path, options, &text, error) &&
-           parse_text(model, path, buf_text(&text), text.length, options, error);
+    if (!run_cpp(path, options, &text, error))
+        return false;
+    inputs_find(model, buf_text(&text));
+    return parse_text(model, path, buf_text(&text), text.length, options, error);
 }

@@ -53,6 +53,7 @@ struct argument *probe_find_argument(const struct probe *probe, const char *name
 void model_free(struct model *model)
 {
     VEC_FREE(&model->probes);
+    VEC_FREE(&model->included);
     map_free(&model->by_full_name);
     arena_free(&model->arena);
 }

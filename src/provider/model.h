@@ -54,9 +54,14 @@ struct model {
     /* What `tr -d '\r' <FILE | cksum` prints for the file that was loaded last. */
     uint32_t source_crc;
     size_t source_size;
+    string_list included; /* see inputs.h */
 };
 
 #define AUTO_MODEL __attribute__((cleanup(model_free))) struct model
+
+enum {
+    MAX_PROVIDER_FILE_SIZE = 64 * 1024 * 1024,
+};
 
 /* A zeroed value means none of the options. */
 struct load_options {
@@ -67,8 +72,13 @@ struct load_options {
      */
     bool like_dtrace;
     const char *keep_cpp_output; /* a file to save it in, or NULL */
+
+    const char *only_for;       /* the file that these options are for, in the list below */
+    struct load_options *other; /* the options of single files, the latest first */
 };
 
+/* Has the options that are added from now on count only for this file, and no others for it. */
+void load_options_start_file(struct load_options *options, const char *path);
 /* Takes -C, -I or -D from getopt(). Returns false for any other option. */
 bool load_options_add(struct load_options *options, int letter, const char *argument);
 void load_options_free(struct load_options *options);

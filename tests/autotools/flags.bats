@@ -72,3 +72,30 @@ widths() {
     make -s
     assert_probe_count app 1
 }
+
+@test "make sdtkit-cover reads each provider file with its own flags" {
+    sdtkit cover --help >/dev/null 2>&1 || skip "this build has no tracing"
+    cd ..
+    write src/more.d <<<$'# Only cpp would take this for a directive.\nprovider more { probe stop(COUNT n); };'
+    write src/app.c <<<$'#include "probes.h"\n#include "more.h"\nint main(void) { APP_START(1, 2); MORE_STOP(3); }'
+    echo 'TESTS = app' >>Makefile.am
+    sed -i 's|^AC_CONFIG_FILES|SDTKIT_PROVIDER([src/more.d], [app], [], [], [-DCOUNT=long])\n&|' configure.ac
+    autoreconf -fi
+    make -s -C build
+    run -0 make -s -C build sdtkit-cover
+    assert_contains "$output" more:stop
+    sdtkit verify --strict build/app --against-with src/more.d -DCOUNT=long \
+        --against-with src/probes.d -C -Iinclude -DCOUNT='unsigned short'
+    run -1 sdtkit verify --strict build/app -DCOUNT=long --against-with src/more.d -DCOUNT=int
+}
+
+@test "with lld or mold, the program is laid out as SystemTap needs" {
+    for linker in bfd gold lld mold; do
+        make -s clean
+        ../configure -q --enable-systemtap LDFLAGS="-fuse-ld=$linker -Wl,--build-id"
+        make -s
+        assert_lacks "$(sdtkit verify app)" shifted-code
+    done
+    ../configure -q LDFLAGS=-fuse-ld=lld
+    run -1 grep separate-code Makefile
+}

@@ -130,6 +130,24 @@ END
     grep -F 'process("/usr/lib/libdemo.so.0")' "../root/usr/$TAPSETS"/demo*.stp
 }
 
+@test "after init -C, the first make needs no sdtkit" {
+    make_project
+    write include/types.h <<<'typedef long count_t;'
+    write src/probes.d <<<$'#include <types.h>\nprovider demo { probe start(count_t n); };'
+    sdtkit init -C -I include
+    probed_main src/demo.c 'DEMO_START(1)'
+    build_with_probes SDTKIT=not-installed
+    assert_equal "$(installed_probes bin/demo)" demo:start
+}
+
+@test "it reads GEN-FLAGS that have quotes" {
+    make_project
+    write src/probes.d <<<$'#if N == 3\nprovider demo { probe start(); };\n#endif'
+    sdtkit init -C -DN=3
+    sed -i "s/-DN=3/-D 'N=1 + 2'/" configure.ac
+    assert_contains "$(sdtkit init --provider demo)" 'Nothing to change'
+}
+
 @test "it uses a probes.d that exists, and another header where probes.h is taken" {
     make_project
     write dtrace/probes.d <<<$'#define count_t int\n#if N > 1\nprovider old { probe query__done(count_t rows); };\n#endif'

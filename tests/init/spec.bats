@@ -186,4 +186,8 @@ END
         assert_contains "$(sdtkit init)" 'Nothing to change'
         sed -i '/^%global sdt_gen_flags/d' demo.spec
     done
+    sdtkit init
+    sdtkit init --provider more -DN=1
+    assert_contains "$(section demo.spec %check --with sdtkit)" \
+        " --against-with src/probes.d -C -DN=2 --against-with src/more-probes.d -DN=1 "
 }

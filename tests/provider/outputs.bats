@@ -146,3 +146,19 @@ END
     assert_contains "$output" '# Heading &lt;script&gt;alert(1)&lt;/script&gt; [link](page)'
     assert_contains "$output" '<td>a | b */ &lt;i&gt; \</td>'
 }
+
+@test "a comment that only speaks of @optional leaves the probe required" {
+    is_optional() {
+        printf 'provider app {\n/* %b */\nprobe rare();\n};\n' "$1" >app.d
+        sdtkit gen --tapset --travel app.d | grep -qF 'mark("rare") ?'
+    }
+    # shellcheck disable=SC2016
+    for comment in 'This is not @optional.' "It isn't @optional" 'No longer @optional' 'non-@optional' \
+        'Do NOT mark this one @optional' 'It is not\n * @optional.' 'See `@optional`'; do
+        run -1 is_optional "$comment"
+    done
+    for comment in @optional 'Linux only @optional' 'Not on BSD. @optional' 'Not on BSD, so @optional' \
+        'Not on BSD\n * @optional' 'Notable (@optional)' '@optional: not on BSD'; do
+        is_optional "$comment"
+    done
+}
