@@ -6,9 +6,9 @@
 
 SDTKIT_CACHE=${SDTKIT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/sdtkit-tests}
 
-# private_apt ARCHITECTURE|source PROGRAM ARGUMENT...
+# [SUITE=bullseye] private_apt ARCHITECTURE|source PROGRAM ARGUMENT...
 private_apt() {
-    local arch=$1 program=$2 state=$SDTKIT_CACHE/apt/$1 kind=deb
+    local arch=$1 program=$2 state=$SDTKIT_CACHE/apt/$1${SUITE:+-$SUITE} kind=deb
     shift 2
     if [ "$arch" = source ]; then
         kind=deb-src arch=$(dpkg --print-architecture) || return
@@ -26,6 +26,7 @@ private_apt() {
         # shellcheck disable=SC2016
         apt-get indextargets --format "$kind"' $(REPO_URI) $(RELEASE) main' 'Origin: Debian' |
             sort -u >"$state/sources.list"
+        [ -z "${SUITE-}" ] || sed -i "/security/d; s/[^ ]* main\$/$SUITE main/; q" "$state/sources.list"
         apt-get "${options[@]}" -qq update >&2 && touch "$state/updated"
     ) 9>"$state/lock" || return
     "$program" "${options[@]}" "$@"

@@ -18,6 +18,21 @@ build_rpm() {
         -D '_build_name_fmt %%{NAME}.rpm' "$@" "$spec"
 }
 
+# Installs the macros in the current directory, beside the heapsort.spec that doc/rpm.md shows.
+stage_rpm_macros() {
+    make -s -C "$BUILDDIR" prefix="$PWD" \
+        install-dist_rpmconfigSCRIPTS install-dist_rpmmacrosDATA install-dist_fileattrsDATA
+    # rpm's own directory is not ours to write to, so this points it at the staged one.
+    sed "s|%{_rpmconfigdir}|$PWD/lib/rpm|" lib/rpm/macros.d/macros.sdtkit >macros
+    # shellcheck disable=SC2016
+    sed -n '/^```spec$/,/^```$/ { /^```/d; p; }' "$SRCDIR/doc/rpm.md" >heapsort.spec
+}
+
+build_with_macros() {
+    build_rpm . heapsort.spec --load macros -D "_fileattrsdir $PWD/lib/rpm/fileattrs" \
+        --load "$PWD/lib/rpm/fileattrs/sdtkit.attr" "$@"
+}
+
 # shellcheck disable=SC2034
 HEAPSORT_SPEC=$SRCDIR/spec/heapsort.spec
 

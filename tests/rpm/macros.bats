@@ -5,24 +5,9 @@ load ../lib/common
 load ../lib/heapsort
 load ../lib/rpm
 
-setup_file() {
-    export RPM_FILES=$BATS_FILE_TMPDIR/lib/rpm
-    make -s -C "$BUILDDIR" prefix="$BATS_FILE_TMPDIR" \
-        install-dist_rpmconfigSCRIPTS install-dist_rpmmacrosDATA install-dist_fileattrsDATA
-}
-
-# Takes the spec that doc/rpm.md shows.
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
-    # shellcheck disable=SC2016
-    sed -n '/^```spec$/,/^```$/ { /^```/d; p; }' "$SRCDIR/doc/rpm.md" >heapsort.spec
-}
-
-build_with_macros() {
-    # rpm's own directory is not ours to write to, so this points it at the staged one.
-    sed "s|%{_rpmconfigdir}|$RPM_FILES|" "$RPM_FILES/macros.d/macros.sdtkit" >macros
-    build_rpm . heapsort.spec --load macros -D "_fileattrsdir $RPM_FILES/fileattrs" \
-        --load "$RPM_FILES/fileattrs/sdtkit.attr" "$@"
+    stage_rpm_macros
 }
 
 sdt_provides() {
