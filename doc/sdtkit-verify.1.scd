@@ -137,7 +137,8 @@ uses of *$arg*_N_.
 	mold drop it under *--gc-sections*.
 
 *damaged-note*
-	A note of a site or of the declarations is truncated or malformed.
+	A note of a site or of the declarations is truncated or malformed. SystemTap
+	and gdb also skip a site whose note counts its padding in its size.
 
 *stripped-notes*
 	A binary has .stapsdt.base and semaphores, but no sites. *llvm-strip* and
@@ -178,6 +179,9 @@ uses of *$arg*_N_.
 	A probe reads *$arg*_N_, a site has fewer than _N_ arguments, and no
 	*@defined* or *@choose_defined* guards the use.
 
+*tapset-shifted*
+	A probe names a binary that has *shifted-code*, so it can never fire.
+
 *tapset-syntax*
 	A tapset cannot be parsed.
 
@@ -209,9 +213,10 @@ uses of *$arg*_N_.
 
 *unreadable-operand*
 	libbpf 1.1, bpftrace 0.17 or gdb 13 cannot read an operand; the message
-	says which. None reads a symbol or a float, libbpf reads no index
-	register, and gdb does not know %r8b to %r15b. A tracer is named only on
-	processors that it supports.
+	says which. None reads a symbol, a float or a value that is wider than its
+	register. libbpf reads no index register, and gdb reads one only on x86
+	and does not know %r8b to %r15b. On aarch64, bpftrace takes *[x1]* for the
+	address itself. A tracer is named only on processors that it supports.
 
 *no-build-id*
 	A binary with probes has no build-id.
@@ -241,14 +246,12 @@ uses of *$arg*_N_.
 *no-binaries*
 	With *--none*, there was no binary to check.
 
-# NOTES
-
-A note does not fail the check, even under *--strict*.
-
 *shifted-code*
 	The code's address and its offset in the file differ by more than those of
-	the first segment. SystemTap 4.8 assumes that they do not, and silently
-	fires no probe. lld and mold need *-z separate-code* to avoid it.
+	the first segment. SystemTap (4.8 and 5.6) assumes that they do not, puts
+	its breakpoint on another byte, and silently fires no probe. lld and mold
+	need *-z separate-code* to avoid it. If only gdb, bpftrace and libbpf
+	matter, pass *--ignore shifted-code*.
 
 # LIMITS
 

@@ -53,6 +53,7 @@ struct site {
     enum semaphore_place semaphore_place;
     const char *semaphore_symbol; /* if it is external */
     const char *format;           /* of a marker, or NULL */
+    bool is_padded;               /* the note's size counts bytes after its last string */
     bool is_gate;                 /* see scan/libsdtkit.h */
 };
 

@@ -235,6 +235,9 @@ static bool read_site(struct note_reader *reader, size_t offset, size_t size)
         strings[i] = descriptor + at;
         at += strlen(strings[i]) + 1;
     }
+
+    bool is_padded = at < size;
+
     /* More than padding after the strings means that a wrong size has swallowed the next note. */
     while (at < size && !descriptor[at])
         at++;
@@ -257,6 +260,7 @@ static bool read_site(struct note_reader *reader, size_t offset, size_t size)
         .base = read_reference(reader, offset + word).value,
         .semaphore = semaphore.value,
         .arguments = arena_strdup(arena, strings[2]),
+        .is_padded = is_padded,
     };
 
     site.operand_count =

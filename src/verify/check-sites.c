@@ -44,7 +44,7 @@ static void check_linked(struct check *check, const struct set_file *file,
                      "there is no build-id");
     if (binary->has_shifted_code)
         findings_add(check->findings, RULE(SHIFTED_CODE), &binary->location, NULL,
-                     "its code is shifted between the file and memory, so SystemTap 4.8 fires no "
+                     "its code is shifted between the file and memory, so SystemTap fires no "
                      "probe in it");
     report_folded(check, uses.items, uses.count);
     VEC_FREE(&uses);
@@ -86,6 +86,13 @@ void check_places(struct check *check, const struct use_list *probe)
     VEC_EACH (use, &probe->uses) {
         const struct site *site = use->site;
 
+        if (site->is_padded)
+            findings_hint(check->findings,
+                          check_report(check, RULE(DAMAGED_NOTE), use,
+                                       "has a note with bytes after its arguments, so SystemTap "
+                                       "and gdb skip its site at %#" PRIx64,
+                                       site->address),
+                          "whatever writes the note must leave the padding out of its size");
         if (site->place == SITE_NOT_ON_NOP || site->place == SITE_OUTSIDE_CODE)
             check_report(check, RULE(BAD_SITE), use, "has a site at %#" PRIx64 ", which is %s",
                          site->address + site->bias,

@@ -242,6 +242,17 @@ static void report_argument(struct check *check, const struct script *script,
                  text_plural(site->operand_count));
 }
 
+static void report_shifted(struct check *check, const struct script *script,
+                           const struct tapset_probe *probe, const struct point *point,
+                           const struct binary *binary)
+{
+    struct location location = location_in(script, point->line, point->column);
+
+    findings_add(check->findings, RULE(TAPSET_SHIFTED), &location, NULL,
+                 "%s can never fire, since the code of %s is shifted", describe_probe(check, probe),
+                 binary->location.file);
+}
+
 static void check_probe(struct tapset_check *state, const struct script *script,
                         const struct tapset_probe *probe)
 {
@@ -264,6 +275,9 @@ static void check_probe(struct tapset_check *state, const struct script *script,
             report_argument(state->check, script, probe, result.fewest->site);
             lacks_argument = true;
         }
+        if (result.fewest && result.fewest->binary->has_shifted_code && point->is_process &&
+            result.path)
+            report_shifted(state->check, script, probe, point, result.fewest->binary);
         if (result.state == POINT_LIVE && point->is_sufficient)
             return;
         if (result.state > POINT_FOREIGN && is_own && is_excused) {

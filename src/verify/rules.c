@@ -4,6 +4,8 @@
     "llvm-strip and strip -R '.note*' remove probes; use GNU strip or eu-strip, or pass "          \
     "--keep-section=.note.stapsdt"
 
+#define SEPARATE_CODE "lld and mold lay code out this way; link with -Wl,-z,separate-code"
+
 const struct rule verify_rules[RULE_COUNT] = {
     [RULE_NO_PROBES] = {"no-probes", SEVERITY_ERROR, "There is no probe at all",
                         "was it configured with --enable-systemtap, and did stripping keep "
@@ -66,6 +68,9 @@ const struct rule verify_rules[RULE_COUNT] = {
     [RULE_TAPSET_ARGUMENT] = {"tapset-argument", SEVERITY_ERROR,
                               "A tapset reads an argument that the probe does not have",
                               "correct the alias, or guard the use with @defined()"},
+    [RULE_TAPSET_SHIFTED] = {"tapset-shifted", SEVERITY_ERROR,
+                             "A tapset names a binary in which SystemTap fires no probe",
+                             SEPARATE_CODE},
     [RULE_TAPSET_SYNTAX] = {"tapset-syntax", SEVERITY_ERROR, "A tapset cannot be parsed",
                             "stap skips such a file with all its aliases; 'stap -p1 FILE' says "
                             "more"},
@@ -120,9 +125,7 @@ const struct rule verify_rules[RULE_COUNT] = {
     [RULE_NO_BINARIES] = {"no-binaries", SEVERITY_WARNING,
                           "With --none, there was no binary to check",
                           "is this the right package or directory?"},
-
-    [RULE_SHIFTED_CODE] = {"shifted-code", SEVERITY_NOTE,
-                           "SystemTap 4.8 would put its probes at the wrong offsets in the file",
-                           "lld and mold lay code out this way; link with -Wl,-z,separate-code. "
-                           "gdb and bpftrace are not affected"},
+    [RULE_SHIFTED_CODE] = {"shifted-code", SEVERITY_WARNING,
+                           "SystemTap would put its probes at the wrong offsets in the file",
+                           SEPARATE_CODE ". gdb and bpftrace are not affected"},
 };

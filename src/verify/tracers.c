@@ -1,5 +1,7 @@
-/* For libbpf 1.1, bpftrace 0.17 and gdb 13. tests/verify/tracers.bats holds x86-64 to the tools. */
+/* For libbpf 1.1, bpftrace 0.17 and gdb 13. tests/verify/tracers.bats holds this to the tools. */
 #include "verify/tracers.h"
+
+#include <elf.h>
 
 #include "base/text.h"
 
@@ -30,22 +32,44 @@ static unsigned tracers_for(const struct arch *arch)
     }
 }
 
-static unsigned unable_to_read(const struct operand *operand, enum arch_family family)
+/* bpftrace has a parser from bcc for each processor, and only that of x86 is lenient. */
+static bool bpftrace_misreads(const struct operand *operand, enum arch_family family)
 {
-    unsigned size = operand->size, unable = 0;
+    bool has_index = operand->index.class != REGISTER_NONE;
+
+    if (family == FAMILY_X86)
+        return false;
+    if (operand->size == 0 || strchr(operand->text, '#') || operand->scale > 1)
+        return true;
+    /* It multiplies the index by the width. */
+    if (family == FAMILY_POWERPC)
+        return has_index && operand->size > 1;
+    /* Without an offset, it gives the address rather than the value. */
+    return operand->kind == OPERAND_MEMORY &&
+           (family == FAMILY_AARCH64 ? !strchr(operand->text, ',') : !!strstr(operand->text, "@("));
+}
+
+static unsigned unable_to_read(const struct operand *operand, const struct arch *arch)
+{
+    enum arch_family family = arch->family;
+    unsigned size = operand->size, unable = bpftrace_misreads(operand, family) ? BPFTRACE : 0;
     bool is_memory = operand->kind == OPERAND_MEMORY;
 
     if (operand->kind == OPERAND_UNKNOWN || operand->is_float || operand->symbol || size > 8 ||
         (size & (size - 1)) || (is_memory && operand->base.class == REGISTER_NONE))
         return ALL;
-    if (size == 0)
+    /* The note names only one register of a pair. */
+    if (operand->kind == OPERAND_REGISTER && size > arch->pointer_size &&
+        arch->machine != EM_X86_64)
+        return ALL;
+    if (size == 0 || (family == FAMILY_AARCH64 && strchr(operand->text, '#')))
         unable |= LIBBPF;
-    if (strstr(operand->text, "0x"))
+    if (strstr(operand->text, "0x") || (family != FAMILY_X86 && strstr(operand->text, "@(")))
         unable |= LIBBPF | GDB;
     if (operand->base.class == REGISTER_OTHER || operand->base.class == REGISTER_ALIAS)
         unable |= LIBBPF | BPFTRACE;
     if (operand->index.class != REGISTER_NONE)
-        unable |= family == FAMILY_ARM || family == FAMILY_AARCH64 ? LIBBPF | GDB : LIBBPF;
+        unable |= family == FAMILY_X86 ? LIBBPF : LIBBPF | GDB;
     /* gdb calls %r8b "r8l". */
     if (family == FAMILY_X86 && operand->kind == OPERAND_REGISTER &&
         text_ends_with(operand->text, "b"))
@@ -55,7 +79,7 @@ static unsigned unable_to_read(const struct operand *operand, enum arch_family f
 
 unsigned tracers_unable_to_read(const struct operand *operand, const struct arch *arch)
 {
-    return unable_to_read(operand, arch->family) & tracers_for(arch);
+    return unable_to_read(operand, arch) & tracers_for(arch);
 }
 
 const char *tracers_phrase(unsigned tracers)

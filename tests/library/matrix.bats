@@ -8,7 +8,7 @@ assert_values() {
     echo "${COMPILER:-gcc} $*"
     build values "$@" "$SUBJECTS/values.c"
     assert_equal "$(./values)" "evaluated 0"
-    sdtkit verify --strict values
+    sdtkit verify --strict --ignore shifted-code values
     sdtkit record -f -o outside ./values trace
     assert_equal "$(events trace)" "$(expected_values)"
     assert_equal "$(events outside)" "$(expected_values)"

@@ -14,7 +14,7 @@ setup() {
 check_program() {
     echo "$*"
     "$@" other.c values.c
-    sdtkit verify --strict --against values.d a.out
+    sdtkit verify --strict --ignore shifted-code --against values.d a.out
     assert_gdb_sees ./a.out
 }
 
@@ -70,7 +70,7 @@ END
 @test "gdb reads a library that is linked, loaded or static" {
     for linker in bfd gold lld mold; do
         build_library_users $linker
-        sdtkit verify --strict libdemo.so
+        sdtkit verify --strict --ignore shifted-code libdemo.so
         assert_gdb_sees ./linked
         assert_gdb_sees ./loader
     done

@@ -57,7 +57,7 @@ assert_refused() {
         assert_equal "$(sdtkit list --format=json $target.o | jq -c '.args | map(.kind != "unknown")')" "[true,true,true]"
         linker=ld.lld
         [ $target != s390x ] || linker=mold
-        $linker -shared --build-id $target.o -o $target.so
+        $linker -shared -z separate-code --build-id $target.o -o $target.so
         assert_passes --ignore unreadable-operand $target.so
         assert_equal "$(sites_by_sdtkit $target.so)" "$(sites_by_readelf $target.so)"
     done

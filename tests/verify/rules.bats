@@ -5,8 +5,10 @@ load subjects
 @test "a sound program passes, with sdtkit's header on every linker and with dtrace's" {
     for linker in bfd gold lld mold; do
         app sound -fuse-ld=$linker -ffunction-sections -Wl,--gc-sections,--build-id
-        assert_passes --against "$SUBJECTS/app.d" sound
+        assert_passes --ignore shifted-code --against "$SUBJECTS/app.d" sound
     done
+    app sound -fuse-ld=mold -Wl,-z,separate-code,--build-id
+    assert_passes --against "$SUBJECTS/app.d" sound
     assert_equal "${lines[-1]}" "sdtkit verify: passed: 0 errors, 0 warnings; 3 probes, 3 sites, 1 binary, 0 tapsets"
     classic_app classic
     assert_passes --against="$SUBJECTS/app.d" classic
@@ -120,19 +122,19 @@ __attribute__((noipa)) void one(void) { DTRACE_PROBE(app, one); }
 __attribute__((noipa)) void two(void) { DTRACE_PROBE(app, two); }
 int main(void) { one(); two(); }
 END
-    with_sdt apart -ffunction-sections -fuse-ld=lld <twins.c
+    with_sdt apart -ffunction-sections -fuse-ld=lld -Wl,-z,separate-code <twins.c
     assert_passes apart
-    with_sdt folded -ffunction-sections -fuse-ld=lld -Wl,--icf=all <twins.c
+    with_sdt folded -ffunction-sections -fuse-ld=lld -Wl,-z,separate-code,--icf=all <twins.c
     assert_finds 1 folded-probes folded
     assert_contains "$output" "with app:one"
 }
 
 @test "lost-base: --gc-sections drops the section, gdb sees no probe, and the hint cures it" {
     echo 'int main(void) { DTRACE_PROBE(app, start); }' >main.c
-    with_sdt lost -fuse-ld=lld -Wl,--gc-sections <main.c
+    with_sdt lost -fuse-ld=lld -Wl,-z,separate-code,--gc-sections <main.c
     assert_finds 1 lost-base lost
     assert_lacks "$(gdb -batch -ex 'info probes' lost 2>&1)" start
-    with_sdt kept -fuse-ld=lld -Wl,--gc-sections,--undefined=_.stapsdt.base <main.c
+    with_sdt kept -fuse-ld=lld -Wl,-z,separate-code,--gc-sections,--undefined=_.stapsdt.base <main.c
     assert_passes kept
 }
 
@@ -146,6 +148,20 @@ END
     run -2 sdtkit list cut
     assert_contains "$output" "is cut short or malformed"
     run -2 sdtkit diff whole cut
+}
+
+@test "damaged-note: a size that counts the padding, for which stap and gdb skip the site" {
+    need_x86_64
+    echo 'int main(void) { DTRACE_PROBE(app, start); }' | with_sdt subject
+    seen_by() {
+        { gdb -batch -ex 'info probes stap' subject && stap_without_kernel -l 'process("./subject").mark("*")'; } |
+            grep -c start
+    }
+    assert_equal "$(seen_by)" 2
+    patch_bytes subject $(($(section_offset subject .note.stapsdt) + 4)) '\x24'
+    assert_equal "$(seen_by)" 0
+    assert_finds 1 damaged-note subject
+    assert_equal "$(sdtkit list --format=names subject)" app:start
 }
 
 @test "damaged-note: the declarations are garbled" {
@@ -262,7 +278,7 @@ END
 @test "semaphore-shared-page: plain lld and mold, and the hint cures it" {
     for linker in lld mold; do
         classic_app shared -fuse-ld=$linker
-        assert_finds 1 semaphore-shared-page shared
+        assert_finds 1 "semaphore-shared-page shifted-code" shared
         classic_app cured -fuse-ld=$linker -Wl,-z,separate-loadable-segments
         assert_passes cured
     done
@@ -332,7 +348,7 @@ int unused(int n) { DTRACE_PROBE1(app, DEAD, n); return n + 1; }
 int main(int n) { DTRACE_PROBE1(app, live, n); }
 END
     for linker in lld mold; do
-        flags=(-ffunction-sections "-fuse-ld=$linker" "-Wl,--gc-sections,--undefined=_.stapsdt.base")
+        flags=(-ffunction-sections "-fuse-ld=$linker" "-Wl,-z,separate-code,--gc-sections,--undefined=_.stapsdt.base")
         with_sdt twice -DDEAD=live "${flags[@]}" <unused.c
         assert_warns dead-site twice
         with_sdt once -DDEAD=gone "${flags[@]}" <unused.c
@@ -344,18 +360,19 @@ END
     assert_contains "$output" "the linker discarded its function"
 }
 
-@test "shifted-code is noted just when stap would probe another byte of the file than the nop" {
+@test "shifted-code warns just when stap would probe another byte of the file than the nop" {
     need_x86_64
     for flags in -fuse-ld=bfd "-fuse-ld=bfd -no-pie" -fuse-ld={lld,mold}{," -Wl,-z,separate-code"}; do
         # shellcheck disable=SC2086
         app subject $flags
         offset=$(stap_without_kernel -w -p3 -e 'probe process("./subject").mark("done") { exit() }' 2>/dev/null |
             grep -oP '\.offset=\(loff_t\)\K0x[0-9a-f]+')
-        assert_passes subject
+        echo "probe done = process(\"$PWD/subject\").mark(\"done\") { }" >app.stp
         if [ "$(od -An -tx1 -j $((offset)) -N3 subject | xargs)" = "90 66 2e" ]; then
-            assert_lacks "$output" "[shifted-code]"
+            assert_passes --tapset app.stp subject
         else
-            assert_contains "$output" "[shifted-code]"
+            assert_warns shifted-code subject
+            assert_finds 1 "shifted-code tapset-shifted" --tapset app.stp subject
             noted=$flags
         fi
     done

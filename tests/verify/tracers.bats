@@ -62,3 +62,68 @@ assert_agrees() {
     assert_contains "$verdicts" fires
     assert_contains "$verdicts" silent
 }
+
+# assert_verdicts PROCESSOR SETUP <"OPERAND|TRACERS": those cannot read it, and real gdb agrees.
+# SETUP puts 42 in a register, and the address of 42 and an index of 8 in two more.
+assert_verdicts() {
+    local arch=$1 setup=$2 operand tracers emulator=qemu-${1/powerpc/ppc}
+    command -v "$arch-linux-gnu-gcc" || skip "there is no compiler for $arch"
+    COMPILER=$arch-linux-gnu-gcc with_sdt subject.s -S <<END
+long long values[9] = {42, 42, 42, 42, 42, 42, 42, 42, 42};
+int main(void) { __asm__ volatile("$setup\n" STAP_PROBE_ASM(app, probe, OPERAND) : : "r"(values)); }
+END
+    while IFS='|' read -r operand tracers; do
+        sed "s/OPERAND/$operand/" subject.s | "$arch-linux-gnu-gcc" -static -x assembler - -o subject
+        assert_equal "$operand: $(sdtkit verify subject | sed -n 's/.*, which \(.*\) cannot read.*/\1/p')" \
+            "$operand: $tracers"
+        rm -f socket
+        timeout 60 "$emulator" -g socket ./subject 3>&- </dev/null &
+        while [ ! -S socket ] && kill -0 $!; do sleep 0.05; done
+        # shellcheck disable=SC2016
+        gdb-multiarch -nx -batch -ex 'target remote socket' -ex 'break -probe-stap app:probe' -ex continue \
+            -ex 'print $_probe_arg0' -ex kill subject >log 2>&1 </dev/null || true
+        wait $! || true
+        if [[ $tracers == *gdb* ]]; then assert_lacks "$(cat log)" '= 42'; else assert_contains "$(cat log)" '= 42'; fi
+    done
+}
+
+@test "aarch64: the verdicts on operands, and gdb's under emulation" {
+    assert_verdicts aarch64 'mov x9, %0; mov x10, 8; mov x11, 42' <<'END'
+8@x11|
+8@42|
+8@[x9, 8]|
+8@[x9]|bpftrace
+8@[x9, #8]|libbpf and bpftrace
+8@[x9, x10]|libbpf and gdb
+8@[x9, x10, lsl 3]|libbpf, bpftrace and gdb
+x11|libbpf and bpftrace
+END
+}
+
+@test "ppc64le: the verdicts on operands, and gdb's under emulation" {
+    assert_verdicts powerpc64le 'mr 5, %0; li 6, 8; li 7, 42' <<'END'
+8@7|
+8@i42|
+8@8(5)|
+8@5,6|bpftrace and gdb
+7|bpftrace
+END
+}
+
+@test "s390x: the verdicts on operands, and gdb's under emulation" {
+    assert_verdicts s390x 'lgr %%r3, %0; lghi %%r4, 8; lghi %%r5, 42' <<'END'
+8@%r5|
+8@42|
+8@8(%r3)|
+8@(%r3)|libbpf, bpftrace and gdb
+8@0(%r4,%r3)|libbpf and gdb
+END
+}
+
+@test "i386: a 64-bit argument in a pair of registers is unreadable" {
+    command -v i686-linux-gnu-gcc || skip "there is no compiler for i386"
+    echo 'int main(int n) { DTRACE_PROBE1(app, a, (long long)n * n); }' |
+        COMPILER=i686-linux-gnu-gcc with_sdt pair -DSTAP_SDT_ARG_CONSTRAINT=r
+    assert_warns unreadable-operand pair
+    assert_contains "$output" "has '-8@%e"
+}
