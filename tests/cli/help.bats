@@ -76,7 +76,7 @@ completed() {
     mkdir trace
     touch probes.d probes.h tracer
     assert_equal "$(completed 'sdtkit ver')" 'sdtkit verify '
-    assert_equal "$(completed 'sdtkit verify --ag')" 'sdtkit verify --against '
+    assert_equal "$(completed 'sdtkit verify --al')" 'sdtkit verify --allow-missing '
     assert_equal "$(completed 'sdtkit verify --against pro')" 'sdtkit verify --against probes.d '
     assert_equal "$(completed 'sdtkit verify --format=sa')" 'sdtkit verify --format=sarif '
     assert_equal "$(completed 'sdtkit verify --ignore missing-pr')" 'sdtkit verify --ignore missing-probe '
