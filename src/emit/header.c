@@ -6,6 +6,11 @@
 #include "emit/template.h"
 #include "emit/text.h"
 
+enum {
+    LEAST_SHARED_USES = 16,
+    LEAST_SHARED_ARGUMENTS = 2,
+};
+
 /* C89 has none of these, so the header has typedefs for them. */
 static const char *portable_type(const char *c_type)
 {
@@ -45,23 +50,94 @@ static void put_hold(struct buf *out, const struct argument *argument, size_t in
                       {"KIND", kinds[argument->kind]}, {"N", count_text(index + 1)});
 }
 
-static void put_macros(struct buf *out, const struct probe *probe, const char *select)
+static void put_values(struct buf *out, const struct probe *probe)
+{
+    for (size_t i = 0; i < probe->argument_count; i++)
+        put_value(out, &probe->arguments[i], i);
+    for (size_t i = 0; i < probe->argument_count; i++)
+        put_hold(out, &probe->arguments[i], i);
+}
+
+/* Arguments of the same types. Where many probes have one, a macro saves the compiler reading it.
+ */
+struct shape {
+    const char *values;
+    size_t uses;
+    const char *call; /* of the macro, once that has been written */
+};
+
+struct shapes {
+    struct map by_types;
+    size_t macro_count;
+    struct arena arena;
+};
+
+static struct shape *shape_of(struct shapes *shapes, const struct probe *probe)
+{
+    AUTO_BUF text = {0};
+
+    for (size_t i = 0; i < probe->argument_count; i++) {
+        buf_putc(&text, (char)('0' + probe->arguments[i].kind));
+        buf_puts(&text, probe->arguments[i].c_type ? probe->arguments[i].c_type : "");
+        buf_putc(&text, ',');
+    }
+
+    struct shape *shape = map_get(&shapes->by_types, buf_text(&text), text.length);
+    if (!shape) {
+        shape = arena_alloc(&shapes->arena, sizeof *shape);
+        *map_slot(&shapes->by_types, arena_strdup(&shapes->arena, buf_text(&text)), text.length) =
+            shape;
+        buf_truncate(&text, 0);
+        put_values(&text, probe);
+        /* C89 has no empty macro arguments. */
+        shape->values = arena_strdup(&shapes->arena, text.length ? text.data : " ;");
+    }
+    return shape;
+}
+
+static void share_shape(struct buf *out, struct shapes *shapes, struct shape *shape,
+                        const struct probe *probe, const char *id, const char *parameters)
+{
+    AUTO_FREE char *name = xasprintf("SDTKIT_%s_%zu", id, ++shapes->macro_count);
+    AUTO_BUF call = {0};
+
+    TEMPLATE_FILL(out, template_shape_h_in, {"MACRO", name}, {"PARAMETERS", parameters},
+                  {"VALUES", shape->values});
+    buf_printf(&call, " \\\n    %s(", name);
+    for (size_t i = 1; i <= probe->argument_count; i++)
+        buf_printf(&call, "(arg%zu)%s", i, i < probe->argument_count ? ", " : ")");
+    shape->call = arena_strdup(&shapes->arena, call.data);
+}
+
+static void put_macros(struct buf *out, struct shapes *shapes, const struct probe *probe,
+                       const char *id, const char *select)
 {
     AUTO_BUF signature = {0};
     AUTO_PROBE_NAMES names = probe_names_of(probe);
-    AUTO_BUF values = {0};
+    struct shape *shape = shape_of(shapes, probe);
 
+    if (!shape->call && shape->uses >= LEAST_SHARED_USES &&
+        probe->argument_count >= LEAST_SHARED_ARGUMENTS)
+        share_shape(out, shapes, shape, probe, id, buf_text(&names.parameters));
     put_signature(&signature, probe);
-    for (size_t i = 0; i < probe->argument_count; i++)
-        put_value(&values, &probe->arguments[i], i);
-    for (size_t i = 0; i < probe->argument_count; i++)
-        put_hold(&values, &probe->arguments[i], i);
-    /* C89 has no empty macro arguments. */
     TEMPLATE_FILL(out, template_probe_h_in, {"SIGNATURE", signature.data},
                   {"MACRO", names.macro.data}, {"SELECT", select}, {"SYMBOL", names.symbol.data},
                   {"PARAMETERS", buf_text(&names.parameters)}, {"PROVIDER", probe->provider},
                   {"NAME", probe->name}, {"COUNT", count_text(probe->argument_count)},
-                  {"VALUES", values.length ? values.data : " ;"});
+                  {"VALUES", shape->call ? shape->call : shape->values});
+}
+
+static void put_probes(struct buf *out, const struct model *model, const char *id,
+                       const char *select)
+{
+    struct shapes shapes = {0};
+
+    VEC_EACH (probe, &model->probes)
+        shape_of(&shapes, *probe)->uses++;
+    VEC_EACH (probe, &model->probes)
+        put_macros(out, &shapes, *probe, id, select);
+    map_free(&shapes.by_types);
+    arena_free(&shapes.arena);
 }
 
 static void put_record(struct buf *out, const struct probe *probe)
@@ -105,8 +181,7 @@ void emit_header(struct buf *out, const struct model *model, const struct emit_o
     AUTO_FREE char *select = xasprintf("SDTKIT_for_%s", model->probes.items[0]->provider);
 
     buf_printf(out, "#ifndef SDTKIT_%s\n#define SDTKIT_%s\n\n", id, id);
-    VEC_EACH (probe, &model->probes)
-        put_macros(out, *probe, select);
+    put_probes(out, model, id, select);
     put_machinery(out, model, id, select, &records, options->travel);
     buf_puts(out, "#endif\n");
 }

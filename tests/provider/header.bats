@@ -60,6 +60,24 @@ compiles() {
     ${@:2} -Werror -fsyntax-only app.c
 }
 
+@test "probes that share their types are checked, and evaluate their arguments, like any other" {
+    header_for app "$(seq -f 'probe like_%g(const char *text, long number, void *place);' 20)"
+    assert_equal "$(grep -c 'long sdtkit_2' app.h)" 1
+    cat >app.c <<'END'
+#include "app.h"
+#define PAIR 1, 2
+static long second(long a, long b) { return a ? b : a; }
+int main(void) { int n = 0; APP_LIKE_20(TEXT, second(PAIR) + n++, &n); return n; }
+END
+    for compiler in "${COMPILERS[@]}"; do
+        for switch in 1 0; do
+            $compiler "${STRICT[@]}" -DSDTKIT_PROBES=$switch -DTEXT='"text"' -o app app.c
+            run -$switch ./app
+            run ! $compiler "${STRICT[@]}" -DSDTKIT_PROBES=$switch -DTEXT=5 -c app.c
+        done
+    done
+}
+
 @test "a wrong argument is a diagnostic, with probes on and off" {
     header_for app 'probe number(int); probe text(char *); probe thing(struct thing *); probe real(double);'
     local compiler switch call
