@@ -28,8 +28,8 @@ a tracer is attached. It is safe in a signal handler if the connected functions
 are.
 
 A trace stores the format once and the arguments in binary, and *sdtkit-dump*(1)
-puts them together. *sdtkit_write*(3) lists the conversions. To a tracer the
-arguments are _arg1_, _arg2_ and so on.
+puts them together. *sdtkit_write*(3) lists the conversions; with any other, the
+trace has only the arguments. To a tracer the arguments are _arg1_, _arg2_ and so on.
 
 All the sites of a marker must have arguments of the same types; within a source
 file, others do not compile. If their formats differ, *sdtkit-record*(1) stores

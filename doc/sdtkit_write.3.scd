@@ -2,7 +2,7 @@ sdtkit_write(3)
 
 # NAME
 
-sdtkit_write, sdtkit_vwrite, sdtkit_define, sdtkit_reserve, sdtkit_commit - write an event
+sdtkit_write, sdtkit_vwrite, sdtkit_define, sdtkit_reserve, sdtkit_put_integer, sdtkit_put_double, sdtkit_put_string, sdtkit_commit - write an event
 
 # SYNOPSIS
 

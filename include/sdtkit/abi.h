@@ -22,7 +22,8 @@ enum {
 
 /*
  * A binary has one for each tracepoint or marker. Three strings follow it: "provider:name", a
- * letter for the type of each argument ("*" for a marker), and their names, each before a comma.
+ * letter for the type of each argument, and their names, each before a comma. A marker has "*" for
+ * the second, and the letters for the third.
  */
 struct sdtkit_point_ {
     const struct sdtkit_probe_ *probes; /* NULL, or ends with a null function */

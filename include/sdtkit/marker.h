@@ -37,7 +37,8 @@ sdtkit_check_format_(const char *format, ...)
     if (SDTKIT_IS_HIT_(marker, provider, name, count)) { \
         SDTKIT_MAP_(SDTKIT_MARK_VALUE_, __VA_ARGS__) \
         if (0) sdtkit_check_format_(" " __VA_ARGS__); \
-        SDTKIT_DEFINE_(marker, provider, name, ".ascii \"*\"\n", "", \
+        SDTKIT_DEFINE_(marker, provider, name, \
+                       ".asciz \"*\"\n" SDTKIT_MAP_(SDTKIT_TYPE_LETTER_, __VA_ARGS__), "", \
                        SDTKIT_MAP_(SDTKIT_MARK_RECORD_, __VA_ARGS__), __VA_ARGS__); \
         SDTKIT_FORMAT_NOTE_(provider, name, SDTKIT_TEXT_(format)); \
         SDTKIT_MAP_(SDTKIT_MARK_HOLD_, __VA_ARGS__) __extension__({ \

@@ -97,6 +97,19 @@ static void put_probestr(struct buf *out, const struct probe *probe)
     buf_putc(out, ')');
 }
 
+static void put_assignment(struct buf *out, const struct argument *argument, const char *variable,
+                           size_t number)
+{
+    /* SystemTap reads a byte in memory as signed, whatever the note says. */
+    bool is_byte =
+        argument->kind == ARGUMENT_INTEGER && argument->size == 1 && !argument->is_signed;
+
+    if (argument->kind == ARGUMENT_STRING)
+        buf_printf(out, "  %s = user_string($arg%zu, \"<unreadable>\");\n", variable, number);
+    else
+        buf_printf(out, "  %s = $arg%zu%s;\n", variable, number, is_byte ? " & 0xff" : "");
+}
+
 static void put_alias(struct buf *out, const struct probe *probe,
                       const struct emit_options *options)
 {
@@ -117,11 +130,7 @@ static void put_alias(struct buf *out, const struct probe *probe,
 
         put_tapset_variable(&variable, probe, i);
         put_variable_doc(&variable_docs, &probe->arguments[i], variable.data);
-        buf_printf(&assignments,
-                   probe->arguments[i].kind == ARGUMENT_STRING
-                       ? "  %s = user_string($arg%zu, \"<unreadable>\");\n"
-                       : "  %s = $arg%zu;\n",
-                   variable.data, i + 1);
+        put_assignment(&assignments, &probe->arguments[i], variable.data, i + 1);
     }
     TEMPLATE_FILL(out, template_alias_stp_in, {"ALIAS", alias.data},
                   {"SUMMARY", buf_text(&summary)}, {"VARIABLE_DOCS", buf_text(&variable_docs)},

@@ -10,7 +10,8 @@
 
 #include "runtime/protocol.h"
 
-/* Raise it with any change to these headers. The layout also depends on the size of a pointer. */
+/* Raise it with any change that would break an older library. The layout also depends on the size
+ * of a pointer. */
 #define COLLECTION_VERSION (sizeof(void *) == 8 ? "1-64" : "1-32")
 
 enum collection_request {
@@ -22,6 +23,7 @@ enum collection_request {
     COLLECT_EVENT, /* `fields` has an event with its header; `ring` is as for REQUEST_HIT */
     COLLECT_LOSS,  /* an event could not be recorded */
     COLLECT_STOP,  /* `fields` answers why the trace is not whole, or "" */
+    COLLECT_LEAVE, /* the same, but only if no other process has the trace */
 };
 
 enum {

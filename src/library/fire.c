@@ -1,4 +1,5 @@
 /* What an active site calls. */
+#include "library/collection.h"
 #include "library/event.h"
 #include "library/point.h"
 
@@ -41,14 +42,28 @@ void sdtkit_record_(struct sdtkit_point_ *point, const uint64_t *values)
     event_commit(&event);
 }
 
+/* Only the format could tell whether a pointer to char leads to a whole string. */
+static const struct sdtkit_class *class_without_format(const struct sdtkit_point_ *point)
+{
+    const char *letters = marker_argument_types(point);
+    char types[SDTKIT_MAX_FIELDS + 1] = "";
+
+    for (size_t i = 0; i < SDTKIT_MAX_FIELDS && letters[i]; i++)
+        types[i] = (char)(letters[i] == FIRST_TYPE_LETTER + SDTKIT_STRING
+                              ? FIRST_TYPE_LETTER + SDTKIT_POINTER
+                              : letters[i]);
+    return class_with_fields(point_name(point), types, "");
+}
+
 /* The sites of a marker may differ in their formats. */
 static void record_marker(struct sdtkit_point_ *point, const char *format, va_list arguments)
 {
     const struct sdtkit_class *class = remembered(point);
 
     sanitizer_acquire(class);
-    if (__builtin_expect(!class || strcmp(class->format, format) != 0, 0)) {
+    if (__builtin_expect(!class || !class->format || strcmp(class->format, format) != 0, 0)) {
         class = class_with_format(point_name(point), format);
+        class = class ? class : class_without_format(point);
         if (!remember(point, class))
             return;
     }

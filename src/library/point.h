@@ -32,6 +32,11 @@ static inline const char *point_field_names(const struct sdtkit_point_ *point)
     return next_string(point_types(point));
 }
 
+static inline const char *marker_argument_types(const struct sdtkit_point_ *point)
+{
+    return next_string(point_types(point));
+}
+
 static inline bool types_are_of_marker(const char *types)
 {
     return *types == *MARKER_TYPES;

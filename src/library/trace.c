@@ -24,7 +24,6 @@ uint32_t trace_number;
 
 static enum state state;
 static pid_t owner;
-static int control_segment;
 static char message[MAX_MESSAGE_SIZE];
 
 /* Not a lock, since stopping waits for probe functions, which may call these too. */
@@ -48,7 +47,6 @@ static int attach(int segment)
     if ((intptr_t)control == -1)
         return explain(-errno, "cannot attach the trace's shared memory");
     madvise(control, sizeof *control, MADV_DONTDUMP);
-    control_segment = segment;
     owner = getpid();
 
     /* Tokens come from tickets, and threads remember those of earlier traces. */
@@ -60,14 +58,15 @@ static int attach(int segment)
     return 0;
 }
 
-/* Returns when the trace is on disk. */
-static int finish(void)
+/* Returns when the trace is on disk, if this ends it. */
+static int finish(enum collection_request kind)
 {
     static const char gone[] = "the collector ended before the trace did";
     struct call call;
 
-    if (!call_begin(&call, (enum request_kind)COLLECT_STOP))
+    if (!call_begin(&call, (enum request_kind)kind))
         return explain(-EPIPE, gone);
+    *call.request->hit.fields = 0;
     call_send(&call);
 
     const char *failure = (const char *)call.request->hit.fields;
@@ -78,11 +77,10 @@ static int finish(void)
     return result;
 }
 
-static bool is_last_user(void)
+/* Only the collector can count the users, once a process has given up its privileges. */
+static int leave(void)
 {
-    struct shmid_ds status;
-
-    return shmctl(control_segment, IPC_STAT, &status) == 0 && status.shm_nattch == 2;
+    return control_is_open(agent.control) ? finish(COLLECT_LEAVE) : 0;
 }
 
 static int detach(void)
@@ -91,7 +89,7 @@ static int detach(void)
     __atomic_store_n(&trace_number, 0, __ATOMIC_RELEASE);
     sdtkit_synchronize();
 
-    int result = owner == getpid() || is_last_user() ? finish() : 0;
+    int result = owner == getpid() ? finish(COLLECT_STOP) : leave();
     if (agent.ring_data)
         shmdt(agent.ring_data);
     shmdt(agent.control);
@@ -145,6 +143,6 @@ const char *sdtkit_trace_error(void)
 /* So that the trace is whole when the program has ended. Other threads may still be writing. */
 __attribute__((destructor(101))) static void finish_at_exit(void)
 {
-    if (move(TRACING, CHANGING) && is_last_user())
-        finish();
+    if (move(TRACING, CHANGING))
+        leave();
 }

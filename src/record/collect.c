@@ -90,6 +90,14 @@ static void answer(struct request *request)
     shared_wake(&request->is_answered);
 }
 
+/* Counts the processes that have the trace, besides us. */
+static unsigned long user_count(const struct shared *shared)
+{
+    struct shmid_ds status;
+
+    return shmctl(shared->control_segment, IPC_STAT, &status) == 0 ? status.shm_nattch - 1 : 0;
+}
+
 static void serve(struct collector *collector, struct request *request)
 {
     struct trace_origin origin = origin_of(request);
@@ -104,20 +112,16 @@ static void serve(struct collector *collector, struct request *request)
     case COLLECT_LOSS:
         output_loss(&collector->output, &origin, 1);
         break;
+    case COLLECT_LEAVE:
     case COLLECT_STOP:
+        if (request->kind == COLLECT_LEAVE && user_count(&collector->shared) > 1)
+            break;
         collector->stop = request;
         return;
     default:
         break;
     }
     answer(request);
-}
-
-static bool is_alone(const struct shared *shared)
-{
-    struct shmid_ds status;
-
-    return shmctl(shared->control_segment, IPC_STAT, &status) != 0 || status.shm_nattch < 2;
 }
 
 static void run(struct collector *collector)
@@ -127,7 +131,7 @@ static void run(struct collector *collector)
     for (uint64_t next_tick = 0;;) {
         uint32_t bell = shared_bell(shared);
         uint64_t now = clock_elapsed_nanoseconds(&collector->clock);
-        bool is_tick = now >= next_tick, is_last = is_tick && is_alone(shared);
+        bool is_tick = now >= next_tick, is_last = is_tick && user_count(shared) == 0;
 
         for (uint64_t posted = __atomic_exchange_n(&shared->control->posted, 0, __ATOMIC_SEQ_CST);
              posted; posted &= posted - 1)

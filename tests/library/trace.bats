@@ -48,6 +48,23 @@ app:passed(abc)"
     assert_readers_agree trace
 }
 
+@test "a marker whose format cannot be recorded keeps its arguments" {
+    build odd -Wno-pedantic -x c - <<'END'
+#include <sdtkit/marker.h>
+int main(void)
+{
+    sdtkit_trace_start("trace", "*", 0);
+    for (int i = 0; i < 2; i++)
+        sdtkit_mark(app, turned, "%3$ld %2$f %1$hd", (short)-i, 0.5f, 7L);
+    sdtkit_mark(app, wide, "%lc %p", 65u, (char *)16);
+}
+END
+    ./odd
+    assert_equal "$(events trace)" "app:turned(arg1=0, arg2=0.500000, arg3=7)
+app:turned(arg1=-1, arg2=0.500000, arg3=7)
+app:wide(arg1=65, arg2=0x10)"
+}
+
 @test "events that interrupt others, in signal handlers or at any depth, are all kept" {
     count=$(./writers signals)
     assert_equal "$(counts trace)" "$count app:step
@@ -61,6 +78,14 @@ $count own:format
     assert_equal "$(counts trace)" $'6000 app:step\n6000 own:fields\n6000 own:format'
     assert_equal "$(sdtkit dump trace | cut -d' ' -f3 | sort | uniq -c | awk '{ print $1 }' | sort -n | xargs)" "6000 12000"
     assert_readers_agree trace
+}
+
+@test "the trace is whole at exit after the program has given up root" {
+    [ "$(id -u)" = 0 ] || skip "this user is not root"
+    # LeakSanitizer cannot inspect a process that has changed its user.
+    ASAN_OPTIONS=detect_leaks=0 ./writers unprivileged && cp trace/metadata at-exit
+    assert_equal "$(counts trace 2>&1)" "1000 app:step"
+    grep -q end_ticks at-exit
 }
 
 @test "more threads than buffers lose nothing" {

@@ -10,14 +10,18 @@ load ../lib/guest
     prepare_guest || skip "cannot download Debian's kernel"
     make_values
     sed -i 's/DEMO_NONE();/DEMO_TEXT((char *)1); &/' values.c
-    # SystemTap 4.8 takes a site's address for its offset in the file; separate-code makes that so.
+    # SystemTap takes a site's address for its offset in the file; separate-code makes that so.
     for linker in bfd lld mold; do
         gcc -O2 -fuse-ld=$linker -Wl,--gc-sections,--build-id=sha1,-z,separate-code values.c -o $linker
-        { echo 'text(text=<unreadable>)' && sed 's/0x3ff80*/1.500000/' "$DATA/values.txt"; } >>expected
     done
+    # Its operands are in memory, as on i386.
+    gcc -O0 -DSDTKIT_USE_SYS_SDT_H values.c -o plain
+    for _ in bfd lld mold plain; do
+        echo 'text(text=<unreadable>)' && sed 's/0x3ff80*/1.500000/' "$DATA/values.txt"
+    done >expected
     mkdir root tapsets
-    sdtkit gen --tapset --binary={bfd,lld,mold} -o tapsets/demo.stp values.d
-    guest_add "$PWD/root" "$PWD"/{bfd,lld,mold}
+    sdtkit gen --tapset --binary={bfd,lld,mold,plain} -o tapsets/demo.stp values.d
+    guest_add "$PWD/root" "$PWD"/{bfd,lld,mold,plain}
     guest_module "$PWD/root" demo -I "$PWD/tapsets" -e 'probe demo_* { println(probestr) }'
-    printf 'staprun /demo.ko -c %s\n' "$PWD"/{bfd,lld,mold} | guest_run "$PWD/root" | hide_addresses | diff expected -
+    printf 'staprun /demo.ko -c %s\n' "$PWD"/{bfd,lld,mold,plain} | guest_run "$PWD/root" | hide_addresses | diff expected -
 }

@@ -250,6 +250,15 @@ static void killed(void)
     raise(SIGKILL);
 }
 
+/* As a daemon does. The trace must be whole, though the process may no longer ask about its memory.
+ */
+static void unprivileged(void)
+{
+    start("*", 0);
+    CHECK(setuid(65534) == 0);
+    fire(1000);
+}
+
 int main(int argc, char **argv)
 {
     CASE(two_ways);
@@ -263,5 +272,6 @@ int main(int argc, char **argv)
     CASE(discard);
     CASE(orphaned);
     CASE(killed);
+    CASE(unprivileged);
     return 2;
 }
