@@ -63,6 +63,7 @@ include src/provider/local.am
 include src/scan/local.am
 include src/adopt/local.am
 include src/record/local.am
+include src/record/kernel/local.am
 include src/trace/local.am
 include src/analyse/local.am
 include src/library/local.am

@@ -18,6 +18,9 @@ BuildRequires:  pkgconfig(rpm)
 BuildRequires:  pkgconfig(zlib)
 BuildRequires:  systemtap-sdt-devel
 %if %{with tracing}
+BuildRequires:  clang
+BuildRequires:  pkgconfig(libbpf)
+BuildRequires:  pkgconfig(libdw)
 %ifarch x86_64
 BuildRequires:  zydis-devel
 %endif
@@ -43,6 +46,8 @@ missing or broken.
 %package tracing
 Summary:        Prove that static probes fire, and record them, without root
 Requires:       %{name}%{?_isa} = %{version}-%{release}
+Requires:       elfutils-libs%{?_isa}
+Requires:       libbpf%{?_isa}
 
 %description tracing
 The commands cover, record, dump and report of sdtkit. They work on any program

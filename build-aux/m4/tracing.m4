@@ -3,7 +3,8 @@ AC_DEFUN([TRACING_SWITCH],
 [AC_ARG_ENABLE([tracing],
   [AS_HELP_STRING([--disable-tracing], [leave out cover, record, dump, report and libsdtkit])],
   [], [enable_tracing=yes])
-AS_CASE([$enable_tracing], [yes], [_TRACING_FAST_PATH], [no], [],
+AS_CASE([$enable_tracing], [yes], [_TRACING_FAST_PATH
+  _TRACING_KERNEL], [no], [],
   [AC_MSG_ERROR([--enable-tracing takes yes or no, not '$enable_tracing'])])
 AM_CONDITIONAL([TRACING], [test "$enable_tracing" = yes])
 AM_CONDITIONAL([FAST_PATH], [test "$enable_tracing,$sdtkit_cv_x86_64" = yes,yes])])
@@ -18,3 +19,16 @@ AC_CACHE_CHECK([whether the host is x86-64], [sdtkit_cv_x86_64],
 AS_IF([test "$sdtkit_cv_x86_64" = yes],
   [AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeFull], [AC_SUBST([TRACING_LIBS], [-lZydis])],
     [AC_MSG_ERROR([tracing needs Zydis 4 (libzydis-dev, zydis-devel); or use --disable-tracing])])])])
+
+# Sets CLANG and BPF_CFLAGS, which compile the programs that run in the kernel.
+AC_DEFUN([_TRACING_KERNEL],
+[AC_ARG_VAR([CLANG], [the compiler for BPF programs: clang 12 or later])
+AC_CHECK_PROGS([CLANG], [clang])
+PKG_CHECK_EXISTS([libbpf >= 1.0 libdw], [], [CLANG=])
+AS_IF([test -z "$CLANG"],
+  [AC_MSG_ERROR([tracing needs clang, libbpf 1.0 and libdw (libbpf-dev libdw-dev, libbpf-devel elfutils-devel); or use --disable-tracing])])
+SCAN_LAZY_LIBRARY([LIBBPF], [libbpf], [bpf], [bpf_object__load])
+SCAN_LAZY_LIBRARY([LIBDW], [libdw], [dw], [dwarf_getcfi_elf])
+AC_C_BIGENDIAN([sdtkit_bpf=bpfeb], [sdtkit_bpf=bpfel])
+AC_SUBST([BPF_CFLAGS],
+  ["-target $sdtkit_bpf -mcpu=v3 -O2 -g -ffreestanding -idirafter `$PKG_CONFIG --variable=includedir libbpf`"])])

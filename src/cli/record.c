@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <limits.h>
 #include <string.h>
 
@@ -16,6 +17,7 @@ enum {
 static const char usage[] =
     "usage: sdtkit record -o TRACE [OPTION]... -- COMMAND [ARGUMENT]...\n"
     "       sdtkit record -o TRACE [OPTION]... --pid PID\n"
+    "       sdtkit record -o TRACE [OPTION]... --all\n"
     "\n"
     "Writes each hit of each probe, in the command and all that it starts, to the directory "
     "TRACE.\n"
@@ -31,7 +33,21 @@ static const char usage[] =
     "  --discard              drop and count events when a buffer is full, rather than wait\n"
     "  --buffer-size SIZE     of each thread's buffer: a power of two, 128K to 256M (default 1M)\n"
     "\n"
-    "Exit status: the command's; or 2 if that is 0 and the trace could not be written.\n";
+    "  --kernel[=GROUP,...]   add kernel events. The default groups are syscalls, faults, irqs,\n"
+    "                         softirqs, sched, process, signals and block; 'all' adds timers,\n"
+    "                         pages, pagewait, swap and net. Without root there are only some\n"
+    "  -a, --all              record the kernel events of every process\n"
+    "  --caller DEPTH         give a system call the address DEPTH calls above it (default 0)\n"
+    "  --caller-in RANGE      count only addresses in a file (a glob), or in 0xSTART-0xEND\n"
+    "  --kernel-buffer-size SIZE\n"
+    "                         of each CPU's buffer, as for --buffer-size (default 8M)\n"
+    "\n"
+    "Exit status: the command's; or 2 if that is 0 and the trace could not be written.\n"
+    "\n"
+    "Examples:\n"
+    "  sdtkit record -o trace -- ./heapsort\n"
+    "  sudo sdtkit record -o trace --kernel -- make\n"
+    "  sudo sdtkit record -o trace --all --duration 10\n";
 
 /* Returns what the option takes if the value is not that, or NULL. */
 static const char *take_number(struct record_options *options, int option, const char *value)
@@ -51,12 +67,52 @@ static const char *take_number(struct record_options *options, int option, const
         return !*end && number > 0 && number <= INT_MAX ? NULL : "--pid takes a process ID";
     }
 
+    if (option == 'c') {
+        options->kernel.caller.depth = number;
+        return *value && !*end && number >= 0 && number <= MAX_CALLER_DEPTH
+                   ? NULL
+                   : "--caller takes a depth from 0 to 64";
+    }
+
     int shift = !*end ? 0 : !strcasecmp(end, "K") ? 10 : !strcasecmp(end, "M") ? 20 : -1;
     uint64_t size = shift < 0 || number < 0 || number > INT_MAX ? 0 : (uint64_t)number << shift;
-    options->buffer_size = size;
-    return size >= RING_MIN_SIZE && size <= MAX_BUFFER_SIZE && !(size & (size - 1))
+    *(option == 'b' ? &options->buffer_size : &options->kernel.buffer_size) = size;
+    return size >= RING_MIN_SIZE && size <= MAX_BUFFER_SIZE && !(size & (size - 1)) ? NULL
+           : option == 'b' ? "--buffer-size takes a power of two from 128K to 256M"
+                           : "--kernel-buffer-size takes a power of two from 128K to 256M";
+}
+
+static const char *take_range(struct caller_options *caller, const char *value)
+{
+    char *end;
+
+    *caller = (struct caller_options){caller->depth, .file = value};
+    if (*value && strncasecmp(value, "0x", 2) != 0)
+        return NULL;
+    caller->file = NULL;
+    caller->start = strtoull(value, &end, 16);
+    if (*end == '-' && isxdigit((unsigned char)end[1]))
+        caller->end = strtoull(end + 1, &end, 16);
+    return !*end && caller->start < caller->end
                ? NULL
-               : "--buffer-size takes a power of two from 128K to 256M";
+               : "--caller-in takes a file, or a rising range such as 0x401000-0x402000";
+}
+
+/* Returns what is wrong with the options together, or NULL. */
+static const char *settle(struct record_options *options)
+{
+    struct kernel_options *kernel = &options->kernel;
+    bool has_command = *options->watch.command;
+
+    if (kernel->watches_all && !kernel->groups)
+        kernel->groups = DEFAULT_GROUPS;
+    if (!options->path)
+        return "name the trace with -o TRACE";
+    if (has_command ? options->pid : !options->pid && !kernel->watches_all)
+        return "give either a command or --pid, or else --all";
+    if (caller_needs_stack(&kernel->caller) && !(kernel->groups & GROUP_SYSCALLS))
+        return "--caller and --caller-in need --kernel with the group syscalls";
+    return kernel->buffer_size && !kernel->groups ? "--kernel-buffer-size needs --kernel" : NULL;
 }
 
 static int record_and_summarise(const char *command, const struct record_options *options)
@@ -78,10 +134,15 @@ static int record_and_summarise(const char *command, const struct record_options
 static int run(int argc, char **argv, struct record_options *options)
 {
     static const struct option long_options[] = {
+        {"all", no_argument, NULL, 'a'},
         {"buffer-size", required_argument, NULL, 'b'},
+        {"caller", required_argument, NULL, 'c'},
+        {"caller-in", required_argument, NULL, 'r'},
         {"discard", no_argument, NULL, 'd'},
         {"duration", required_argument, NULL, 't'},
         {"force", no_argument, NULL, 'f'},
+        {"kernel", optional_argument, NULL, 'k'},
+        {"kernel-buffer-size", required_argument, NULL, 'K'},
         {"output", required_argument, NULL, 'o'},
         {"pid", required_argument, NULL, 'p'},
         WATCHING_OPTIONS,
@@ -89,14 +150,22 @@ static int run(int argc, char **argv, struct record_options *options)
     };
 
     for (int option;
-         (option = getopt_long(argc, argv, WATCHING_LETTERS "fo:p:", long_options, NULL)) != -1;) {
+         (option = getopt_long(argc, argv, WATCHING_LETTERS "afo:p:", long_options, NULL)) != -1;) {
         if (option == 'h')
             return cli_help(usage);
-        if (option == 'b' || option == 'p' || option == 't') {
-            const char *fault = take_number(options, option, optarg);
+        if (option < CHAR_MAX && strchr("bcKprt", option)) {
+            const char *fault = option == 'r' ? take_range(&options->kernel.caller, optarg)
+                                              : take_number(options, option, optarg);
 
             if (fault)
                 return cli_usage_error(argv[0], "%s, not '%s'", fault, optarg);
+        } else if (option == 'k') {
+            AUTO_ERROR error = {0};
+
+            if (!groups_parse(optarg ? optarg : "default", &options->kernel.groups, &error))
+                return cli_usage_error(argv[0], "%s", error.message);
+        } else if (option == 'a') {
+            options->kernel.watches_all = true;
         } else if (option == 'd') {
             options->discard = true;
         } else if (option == 'f') {
@@ -107,12 +176,10 @@ static int run(int argc, char **argv, struct record_options *options)
             return cli_try_help(argv[0]);
         }
     }
-    if (!options->path)
-        return cli_usage_error(argv[0], "name the trace with -o TRACE");
-    if ((optind < argc) == (options->pid != 0))
-        return cli_usage_error(argv[0], "give either a command or --pid");
     options->watch.command = argv + optind;
-    return record_and_summarise(argv[0], options);
+
+    const char *fault = settle(options);
+    return fault ? cli_usage_error(argv[0], "%s", fault) : record_and_summarise(argv[0], options);
 }
 
 int cli_record(int argc, char **argv)

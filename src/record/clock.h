@@ -15,3 +15,26 @@ uint64_t clock_ticks(const struct clock *clock);
 /* Measured since the start, so it gets better with time. */
 uint64_t clock_frequency(const struct clock *clock);
 uint64_t clock_elapsed_nanoseconds(const struct clock *clock);
+
+/*
+ * Turns the kernel's nanoseconds into ticks. NTP changes their rate, so no one frequency would keep
+ * a probe in order with the system call after it. Instead each time is placed between two recent
+ * moments at which both clocks were read.
+ */
+struct clock_bridge {
+    const struct clock *clock;
+    int64_t offset; /* of our time namespace */
+    struct clock_moment {
+        uint64_t ticks;
+        uint64_t nanoseconds;
+    } from, to;
+    double rate;
+    double mean_rate; /* for times outside the two moments */
+};
+
+/* These return the kernel's time now. */
+uint64_t clock_bridge_start(struct clock_bridge *bridge, const struct clock *clock);
+uint64_t clock_bridge_extend(struct clock_bridge *bridge);
+/* In nanoseconds since it was extended. */
+uint64_t clock_bridge_age(const struct clock_bridge *bridge);
+uint64_t clock_bridge_ticks(const struct clock_bridge *bridge, uint64_t nanoseconds);

@@ -265,7 +265,7 @@ static bool run(struct coverage *coverage, struct error *error)
 {
     struct session *session = &coverage->session;
 
-    session->observer = (struct observer){found, take_hit, NULL, coverage, take_sample};
+    session->observer = (struct observer){found, take_hit, NULL, coverage, .fired = take_sample};
     session->objects.declared = &coverage->against;
     session->options =
         (struct shared_options){.once = true, .only_traps = coverage->options->only_traps};

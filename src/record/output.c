@@ -4,10 +4,6 @@
 
 #include "record/target.h"
 
-enum {
-    BATCH_SIZE = 64 * 1024,
-};
-
 bool output_open(struct output *output, const char *path, bool replace, const struct clock *clock,
                  struct error *error)
 {
@@ -65,11 +61,16 @@ static bool write_events(void *context, const struct trace_origin *origin, uint6
     return result != TRACE_MALFORMED;
 }
 
-void output_loss(struct output *output, const struct trace_origin *origin, uint64_t count)
+void output_loss_at(struct output *output, const struct trace_origin *origin, uint64_t time,
+                    uint64_t count)
 {
     if (is_open(output))
-        trace_write_loss(output->writer, origin, clock_ticks(output->clock), count,
-                         &output->failure);
+        trace_write_loss(output->writer, origin, time, count, &output->failure);
+}
+
+void output_loss(struct output *output, const struct trace_origin *origin, uint64_t count)
+{
+    output_loss_at(output, origin, clock_ticks(output->clock), count);
 }
 
 static void write_loss(void *context, const struct trace_origin *origin, uint64_t count)
@@ -82,7 +83,7 @@ struct ring_consumer output_consumer(struct output *output)
     return (struct ring_consumer){write_events, write_loss, output};
 }
 
-static void flush_batch(struct output *output, struct batch *batch)
+void output_flush_batch(struct output *output, struct batch *batch)
 {
     if (batch->events.length && !write_events(output, &batch->origin, &(uint64_t){0},
                                               (uint8_t *)batch->events.data, batch->events.length))
@@ -100,8 +101,8 @@ void output_hit(struct output *output, const struct hit *hit)
                                                               &id, &output->failure)))
         return;
     if (memcmp(&batch->origin, &hit->origin, sizeof hit->origin) != 0 ||
-        batch->events.length > BATCH_SIZE)
-        flush_batch(output, batch);
+        batch->events.length > OUTPUT_BATCH_SIZE)
+        output_flush_batch(output, batch);
 
     uint8_t *start = (uint8_t *)buf_reserve(&batch->events, TRACE_MAX_HEADER_SIZE);
     buf_commit(&batch->events, trace_put_header(start, id, hit->time, batch->time) - start);
@@ -113,7 +114,7 @@ void output_hit(struct output *output, const struct hit *hit)
 void output_flush(struct output *output)
 {
     for (size_t i = 0; i < OUTPUT_BATCHES; i++)
-        flush_batch(output, &output->batches[i]);
+        output_flush_batch(output, &output->batches[i]);
 }
 
 void output_finish(struct output *output)

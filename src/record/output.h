@@ -6,12 +6,14 @@
 
 enum {
     OUTPUT_BATCHES = 64,
+    OUTPUT_BATCH_SIZE = 64 * 1024,
 };
 
 /* Events that came one at a time, kept until they are worth a packet. */
 struct batch {
     struct trace_origin origin;
-    uint64_t time; /* of the last */
+    uint64_t time;   /* of the last, or 0 */
+    uint64_t latest; /* for a CPU: the same, but kept when the batch is written */
     struct buf events;
 };
 
@@ -34,7 +36,10 @@ bool output_class(struct output *output, const struct target *target, uint32_t u
 void output_hit(struct output *output, const struct hit *hit);
 struct ring_consumer output_consumer(struct output *output);
 void output_loss(struct output *output, const struct trace_origin *origin, uint64_t count);
+void output_loss_at(struct output *output, const struct trace_origin *origin, uint64_t time,
+                    uint64_t count);
 
+void output_flush_batch(struct output *output, struct batch *batch);
 void output_flush(struct output *output);
 void output_finish(struct output *output);
 /* Removes a trace that has not been finished. */

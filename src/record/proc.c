@@ -97,6 +97,14 @@ void proc_name(pid_t pid, char name[16])
     snprintf(name, 16, "%.*s", text.length ? (int)text.length - 1 : 0, buf_text(&text));
 }
 
+void proc_command(pid_t pid, struct buf *text)
+{
+    if (!proc_read(pid, "cmdline", text))
+        buf_truncate(text, 0);
+    for (size_t i = 0; i + 1 < text->length; i++)
+        text->data[i] = (char)(text->data[i] ? text->data[i] : ' ');
+}
+
 bool proc_is_alive(pid_t tid)
 {
     return tid > 0 && (kill(tid, 0) == 0 || errno != ESRCH);
@@ -177,12 +185,17 @@ void proc_threads(pid_t pid, pid_list *threads)
 }
 
 /* Not every kernel has /proc/PID/task/TID/children. */
+void proc_all(pid_list *processes)
+{
+    list_numbers("/proc", processes);
+}
+
 void proc_descendants(pid_t pid, pid_list *processes)
 {
     pid_list all = {0}, parents = {0};
     struct proc_status status;
 
-    list_numbers("/proc", &all);
+    proc_all(&all);
     VEC_EACH (each, &all)
         VEC_PUSH(&parents, proc_status(*each, &status) ? status.parent : 0);
     for (size_t next = processes->count;; pid = processes->items[next++]) {

@@ -28,6 +28,8 @@ struct proc_status {
 bool proc_status(pid_t pid, struct proc_status *status);
 /* The name is empty if the process has gone. */
 void proc_name(pid_t pid, char name[16]);
+/* Replaces `text` with the arguments, separated by spaces. */
+void proc_command(pid_t pid, struct buf *text);
 bool proc_is_alive(pid_t tid);
 bool proc_shares_ipc(pid_t pid);
 /* Where brk() starts, or 0. */
@@ -46,6 +48,7 @@ char *proc_find_descriptor(pid_t pid, bool (*test)(const char *path, const void 
                            const void *context);
 
 /* These add to the list. */
+void proc_all(pid_list *processes);
 void proc_threads(pid_t pid, pid_list *threads);
 void proc_descendants(pid_t pid, pid_list *processes);
 

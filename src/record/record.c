@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 
 #include "base/text.h"
+#include "record/kernel/tracer.h"
 #include "record/output.h"
 #include "record/shortfalls.h"
 #include "verify/set.h"
@@ -27,6 +28,9 @@ static const struct rule no_probes = {"no-probes", SEVERITY_WARNING, "There was 
                                       "sdtkit list shows the probes of a program"};
 static const struct rule lost_events = {"lost-events", SEVERITY_WARNING, "Events were dropped",
                                         "raise --buffer-size, or choose fewer --probes"};
+static const struct rule lost_kernel_events = {
+    "lost-events", SEVERITY_WARNING, "Events were dropped",
+    "raise --kernel-buffer-size, or choose fewer groups"};
 static const struct rule damaged_buffer = {"damaged-buffer", SEVERITY_TROUBLE,
                                            "The program overwrote its events", NULL};
 
@@ -36,6 +40,8 @@ struct recording {
     struct model against;
     struct session session;
     struct output output;
+    struct tracer *tracer; /* NULL without kernel events */
+    struct buf command;
     bool uses_uprobes;
 };
 
@@ -97,7 +103,7 @@ static void report_patterns(const struct recording *recording)
             findings_add(recording->findings, &no_probes, NULL, NULL, "no probe matches '%s'",
                          *pattern);
     }
-    if (!objects->targets.count && !recording->options->watch.probes.count)
+    if (!objects->targets.count && !recording->options->watch.probes.count && !recording->tracer)
         findings_add(recording->findings, &no_probes, NULL, NULL, "nothing that ran has probes");
 }
 
@@ -115,20 +121,31 @@ static void note_in_trace(const struct recording *recording)
         trace_writer_set_property(recording->output.writer, "warnings", text.data);
 }
 
+static void report_losses(struct findings *findings, const struct rule *rule, const char *noun,
+                          uint64_t count)
+{
+    if (count)
+        findings_add(findings, rule, NULL, NULL, "%" PRIu64 " %s%s dropped", count, noun,
+                     count == 1 ? " was" : "s were");
+}
+
 static void end_trace(struct recording *recording)
 {
     const struct session *session = &recording->session;
     struct findings *findings = recording->findings;
     struct output *output = &recording->output;
 
+    if (recording->tracer)
+        tracer_stop(recording->tracer, findings);
     VEC_EACH (object, &session->objects.list)
         report_object(*object, findings);
     if (session->unbuffered_hits)
         findings_add(findings, &slow_events, NULL, NULL, "%zu event%s took the slower way",
                      session->unbuffered_hits, text_plural(session->unbuffered_hits));
-    if (recording->uses_uprobes)
-        findings_add(findings, &one_process, NULL, NULL, "children of process %d were not recorded",
-                     session->pid);
+    if (recording->uses_uprobes && session->objects.targets.count)
+        findings_add(findings, &one_process, NULL, NULL,
+                     "%schildren of process %d were not recorded",
+                     recording->tracer ? "probes in " : "", session->pid);
     shortfalls_add(session, findings);
     report_patterns(recording);
     output_flush(output);
@@ -137,15 +154,19 @@ static void end_trace(struct recording *recording)
                      "the program overwrote a buffer, so some of its events are missing");
     note_in_trace(recording);
     output_finish(output);
-    if (output->totals.lost)
-        findings_add(findings, &lost_events, NULL, NULL, "%" PRIu64 " event%s dropped",
-                     output->totals.lost, output->totals.lost == 1 ? " was" : "s were");
+
+    uint64_t kernel_lost = recording->tracer ? tracer_lost_count(recording->tracer) : 0;
+    report_losses(findings, &lost_kernel_events, "kernel event", kernel_lost);
+    if (output->totals.lost > kernel_lost)
+        report_losses(findings, &lost_events, "event", output->totals.lost - kernel_lost);
 }
 
 static bool poll_output(void *context, bool is_last)
 {
     struct recording *recording = context;
 
+    if (!is_last && recording->tracer)
+        tracer_flush(recording->tracer);
     if (!is_last)
         output_flush(&recording->output);
     else if (!recording->session.launch_error)
@@ -153,20 +174,60 @@ static bool poll_output(void *context, bool is_last)
     return !recording->output.failure.message;
 }
 
-static void describe(const struct recording *recording)
+static void drain_kernel(void *context)
+{
+    tracer_drain(((struct recording *)context)->tracer);
+}
+
+static void describe(struct recording *recording)
 {
     const struct record_options *options = recording->options;
-    AUTO_BUF command = {0};
+    struct buf *command = &recording->command;
     struct utsname system;
 
     for (char *const *word = options->watch.command; *word; word++)
-        buf_printf(&command, "%s%s", command.length ? " " : "", *word);
-    if (options->pid && proc_read(options->pid, "cmdline", &command))
-        for (size_t i = 0; i + 1 < command.length; i++)
-            command.data[i] = (char)(command.data[i] ? command.data[i] : ' ');
-    trace_writer_set_property(recording->output.writer, "command", buf_text(&command));
+        buf_printf(command, "%s%s", command->length ? " " : "", *word);
+    if (options->pid)
+        proc_command(options->pid, command);
+    if (command->length || !options->kernel.watches_all)
+        trace_writer_set_property(recording->output.writer, "command", buf_text(command));
     if (uname(&system) == 0)
         trace_writer_set_property(recording->output.writer, "hostname", system.nodename);
+}
+
+static bool can_begin(struct recording *recording, struct error *error)
+{
+    const struct record_options *options = recording->options;
+
+    if (options->pid ? !session_can_attach(options->pid, error)
+                     : *options->watch.command &&
+                           !session_can_launch(&recording->session, options->watch.command, error))
+        return false;
+    if (!options->kernel.groups)
+        return true;
+    recording->session.observer.drain = drain_kernel;
+    recording->tracer =
+        tracer_open(&options->kernel, options->kernel.watches_all ? 0 : options->pid, error);
+    /* Loading took a while, which is no part of the trace. */
+    clock_start(&recording->session.clock, recording->session.clock.uses_counter);
+    return recording->tracer;
+}
+
+static bool begin(struct recording *recording, struct error *error)
+{
+    const struct record_options *options = recording->options;
+    struct session *session = &recording->session;
+
+    if (recording->tracer)
+        tracer_start(recording->tracer, &recording->output, buf_text(&recording->command),
+                     session->shared.code_segment);
+    if (options->pid)
+        return session_attach(session, options->pid, !options->watch.only_traps, error);
+    if (*options->watch.command)
+        return session_launch(session, &options->watch, error);
+    /* The whole system has no end to wait for: it is left as an attached process is. */
+    session->is_attached = true;
+    return true;
 }
 
 static bool run(struct recording *recording, struct error *error)
@@ -174,7 +235,7 @@ static bool run(struct recording *recording, struct error *error)
     const struct record_options *options = recording->options;
     struct session *session = &recording->session;
 
-    session->observer = (struct observer){found, take_hit, poll_output, recording, NULL};
+    session->observer = (struct observer){found, take_hit, poll_output, .context = recording};
     session->objects.declared = &recording->against;
     session->objects.opens_gates = options->pid;
     session->options =
@@ -188,14 +249,11 @@ static bool run(struct recording *recording, struct error *error)
         return false;
 
     /* What cannot be recorded must not cost the user the trace that it would have replaced. */
-    if (options->pid ? !session_can_attach(options->pid, error)
-                     : !session_can_launch(session, options->watch.command, error))
-        return false;
-    if (!output_open(&recording->output, options->path, options->replace, &session->clock, error))
+    if (!can_begin(recording, error) ||
+        !output_open(&recording->output, options->path, options->replace, &session->clock, error))
         return false;
     describe(recording);
-    if (options->pid ? !session_attach(session, options->pid, !options->watch.only_traps, error)
-                     : !session_launch(session, &options->watch, error))
+    if (!begin(recording, error))
         return false;
     recording->uses_uprobes = session->source.context;
     return session_run(session, error);
@@ -217,7 +275,11 @@ static void summarise(const struct recording *recording, struct buf *summary)
     }
     buf_printf(summary, "%" PRIu64 " event%s in ", totals->events, text_plural(totals->events));
     buf_put_printable(summary, recording->options->path);
-    buf_printf(summary, ", %" PRIu64 " lost; %zu site%s", totals->lost, sites, text_plural(sites));
+    buf_printf(summary, ", %" PRIu64 " lost; ", totals->lost);
+    if (recording->tracer)
+        buf_printf(summary, "%" PRIu64 " from the kernel, by %s; ",
+                   tracer_event_count(recording->tracer), tracer_source(recording->tracer));
+    buf_printf(summary, "%zu site%s", sites, text_plural(sites));
     for (size_t way = 1; way < COUNT_OF(ways); way++) {
         if (counts[way]) {
             buf_printf(summary, "%s%zu %s", separator, counts[way], ways[way]);
@@ -240,6 +302,8 @@ int record(const struct record_options *options, struct findings *findings, stru
     }
 
     int status = options->pid ? 0 : session_exit_status(&recording.session);
+    tracer_free(recording.tracer);
+    buf_free(&recording.command);
     output_free(&recording.output);
     session_free(&recording.session);
     model_free(&recording.against);

@@ -3,17 +3,19 @@
 
 #include <sys/types.h>
 
+#include "record/kernel/options.h"
 #include "record/watch.h"
 #include "verify/findings.h"
 
 struct record_options {
     struct watch_options watch;
+    struct kernel_options kernel;
     const char *path;
     bool replace;
     bool discard;
     uint64_t buffer_size; /* a power of two */
     double duration;      /* in seconds, or 0 */
-    pid_t pid;            /* or 0, to run the command */
+    pid_t pid;            /* or 0, to run the command if there is one */
 };
 
 /* Returns the command's status as a shell would give it, or 0 for a process. It has a summary

@@ -194,6 +194,8 @@ bool session_run(struct session *session, struct error *error)
         requests_serve(session);
         has_children = reap(session);
         rings_drain(&session->rings, false);
+        if (session->observer.drain && !session->is_closed)
+            session->observer.drain(session->observer.context);
         now = clock_elapsed_nanoseconds(&session->clock);
         if (session->source.context)
             session->source.poll(session->source.context, now >= next_tick);
@@ -213,8 +215,8 @@ bool session_run(struct session *session, struct error *error)
             close_session(session);
 
         uint64_t pause = (!is_over && end < next_tick ? end : next_tick) - now;
-        shared_sleep(&session->shared, bell,
-                     session->source.context && pause > source_pause ? source_pause : pause);
+        bool polls = session->source.context || session->observer.drain;
+        shared_sleep(&session->shared, bell, polls && pause > source_pause ? source_pause : pause);
     }
     if (session->command &&
         read(session->launched, &session->launch_error, sizeof session->launch_error) <= 0)

@@ -37,6 +37,8 @@ struct observer {
     void *context;
     /* Takes the word of a cover that the command ran, that a site fired. May be NULL. */
     void (*fired)(void *context, struct target *target, const char *sample);
+    /* Called every few milliseconds until the last poll. May be NULL. */
+    void (*drain)(void *context);
 };
 
 /* Events that come from the kernel. It cannot ring the bell, so it is polled often. */

@@ -4,34 +4,27 @@
 
 #include "base/memory.h"
 
-#define FIELDS(...) ((const struct trace_field[]){__VA_ARGS__})
-#define CLASS(name, ...)                                                                           \
-    {                                                                                              \
-        KERNEL_PROVIDER ":" name, FIELDS(__VA_ARGS__), COUNT_OF(FIELDS(__VA_ARGS__)),              \
-            .names_thread = true                                                                   \
-    }
-
 const struct trace_class kernel_classes[KERNEL_EVENT_COUNT] = {
-    [KERNEL_SNAPSHOT] = CLASS("snapshot", {"parent_pid", TRACE_U32}, {"wait", TRACE_U8},
-                              {"name", TRACE_STRING}, {"command", TRACE_STRING}),
+    [KERNEL_SNAPSHOT] = KERNEL_CLASS("snapshot", {"parent_pid", TRACE_U32}, {"wait", TRACE_U8},
+                                     {"name", TRACE_STRING}, {"command", TRACE_STRING}),
     [KERNEL_SYSCALL_ENTRY] =
-        CLASS("syscall_entry_", {"address", TRACE_POINTER}, {"caller", TRACE_STRING}),
-    [KERNEL_SYSCALL_EXIT] = CLASS("syscall_exit_", {"result", TRACE_S64}),
+        KERNEL_CLASS("syscall_entry_", {"address", TRACE_POINTER}, {"caller", TRACE_STRING}),
+    [KERNEL_SYSCALL_EXIT] = KERNEL_CLASS("syscall_exit_", {"result", TRACE_S64}),
     [KERNEL_FAULT_ENTRY] =
-        CLASS("page_fault_entry", {"address", TRACE_POINTER}, {"in_kernel", TRACE_U8}),
-    [KERNEL_FAULT_EXIT] = CLASS("page_fault_exit", {"major", TRACE_U8}),
-    [KERNEL_IRQ_ENTRY] = CLASS("irq_entry", {"irq", TRACE_S32}, {"name", TRACE_STRING}),
-    [KERNEL_IRQ_EXIT] = CLASS("irq_exit", {"irq", TRACE_S32}),
-    [KERNEL_SOFTIRQ_ENTRY] = CLASS("softirq_entry", {"name", TRACE_STRING}),
-    [KERNEL_SOFTIRQ_EXIT] = CLASS("softirq_exit", {"name", TRACE_STRING}),
-    [KERNEL_SWITCH_OUT] = CLASS("switch_out", {"wait", TRACE_U8}, {"next_tid", TRACE_U32}),
-    [KERNEL_SWITCH_IN] = CLASS("switch_in", {"previous_tid", TRACE_U32}),
-    [KERNEL_WAKEUP] = CLASS("wakeup", {"woken_pid", TRACE_U32}, {"woken_tid", TRACE_U32}),
-    [KERNEL_FORK] = CLASS("fork", {"child_pid", TRACE_U32}, {"child_tid", TRACE_U32}),
-    [KERNEL_EXEC] =
-        CLASS("exec", {"old_tid", TRACE_U32}, {"name", TRACE_STRING}, {"path", TRACE_STRING}),
-    [KERNEL_RENAME] = CLASS("rename", {"renamed_tid", TRACE_U32}, {"name", TRACE_STRING}),
-    [KERNEL_EXIT] = CLASS("exit", {"status", TRACE_S32}),
+        KERNEL_CLASS("page_fault_entry", {"address", TRACE_POINTER}, {"in_kernel", TRACE_U8}),
+    [KERNEL_FAULT_EXIT] = KERNEL_CLASS("page_fault_exit", {"major", TRACE_U8}),
+    [KERNEL_IRQ_ENTRY] = KERNEL_CLASS("irq_entry", {"irq", TRACE_S32}, {"name", TRACE_STRING}),
+    [KERNEL_IRQ_EXIT] = KERNEL_CLASS("irq_exit", {"irq", TRACE_S32}),
+    [KERNEL_SOFTIRQ_ENTRY] = KERNEL_CLASS("softirq_entry", {"name", TRACE_STRING}),
+    [KERNEL_SOFTIRQ_EXIT] = KERNEL_CLASS("softirq_exit", {"name", TRACE_STRING}),
+    [KERNEL_SWITCH_OUT] = KERNEL_CLASS("switch_out", {"wait", TRACE_U8}, {"next_tid", TRACE_U32}),
+    [KERNEL_SWITCH_IN] = KERNEL_CLASS("switch_in", {"previous_tid", TRACE_U32}),
+    [KERNEL_WAKEUP] = KERNEL_CLASS("wakeup", {"woken_pid", TRACE_U32}, {"woken_tid", TRACE_U32}),
+    [KERNEL_FORK] = KERNEL_CLASS("fork", {"child_pid", TRACE_U32}, {"child_tid", TRACE_U32}),
+    [KERNEL_EXEC] = KERNEL_CLASS("exec", {"old_tid", TRACE_U32}, {"name", TRACE_STRING},
+                                 {"path", TRACE_STRING}),
+    [KERNEL_RENAME] = KERNEL_CLASS("rename", {"renamed_tid", TRACE_U32}, {"name", TRACE_STRING}),
+    [KERNEL_EXIT] = KERNEL_CLASS("exit", {"status", TRACE_S32}),
 };
 
 static bool extends(const struct trace_class *class, const struct trace_class *base)

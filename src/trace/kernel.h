@@ -8,6 +8,13 @@
 
 #define KERNEL_PROVIDER "kernel"
 
+#define KERNEL_FIELDS(...) ((const struct trace_field[]){__VA_ARGS__})
+#define KERNEL_CLASS(name, ...)                                                                    \
+    {                                                                                              \
+        KERNEL_PROVIDER ":" name, KERNEL_FIELDS(__VA_ARGS__),                                      \
+            COUNT_OF(KERNEL_FIELDS(__VA_ARGS__)), .names_thread = true                             \
+    }
+
 #define KERNEL_IDLE_THREAD UINT32_C(0)
 #define KERNEL_HIDDEN_THREAD UINT32_MAX /* outside the recorder's PID namespace, or not known */
 

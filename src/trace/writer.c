@@ -225,8 +225,6 @@ bool trace_write_loss(struct trace_writer *writer, const struct trace_origin *or
     struct packet packet = {
         .first_time = time, .last_time = time, .lost = count, .origin = *origin};
 
-    if (count == 0)
-        return is_sound(writer, error);
     packet.events_size = trace_put_integer(end, count, sizeof count) - event;
     if (!append(writer, packet, event, error))
         return false;

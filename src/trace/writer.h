@@ -47,7 +47,7 @@ enum trace_write_result trace_write_events(struct trace_writer *writer,
                                            const struct trace_origin *origin, uint64_t *time,
                                            const void *events, size_t size, struct error *error);
 
-/* Records that `count` events were dropped shortly before `time`. */
+/* Records that `count` events were dropped at about `time`. A count of 0 ends a CPU's losses. */
 bool trace_write_loss(struct trace_writer *writer, const struct trace_origin *origin, uint64_t time,
                       uint64_t count, struct error *error);
 

@@ -22,7 +22,7 @@ unpack() {
     mkdir build root/proc root/dev
     env -C build "$SRCDIR/configure" -q --host=aarch64-linux-gnu CFLAGS=-Werror \
         CPPFLAGS="-idirafter /usr/include" LDFLAGS="-static -L$PWD/sysroot/usr/lib/aarch64-linux-gnu" \
-        sdtkit_cv_soname_LIB{RPM,ARCHIVE,LZMA,ZSTD,JSON}=absent
+        sdtkit_cv_soname_LIB{RPM,ARCHIVE,LZMA,ZSTD,JSON,BPF,DW}=absent
     make -s -C build -j2 sdtkit-tracing >make.log 2>&1 || fail "$(cat make.log)"
     cp build/sdtkit-tracing root/bin/sdtkit
 

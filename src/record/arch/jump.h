@@ -4,6 +4,10 @@
 #include "record/object.h"
 #include "record/space.h"
 
+enum {
+    JUMP_BOOT_ROOM = 256, /* at the end of the vDSO, for the code that starts the agent */
+};
+
 /* New bytes for the code at a site or a hook. */
 struct rewrite {
     uint8_t bytes[CODE_WINDOW];

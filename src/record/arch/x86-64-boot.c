@@ -7,10 +7,6 @@
 
 #include "record/arch/machine.h"
 
-enum {
-    BOOT_ROOM = 256,
-};
-
 __asm__(".pushsection .rodata\n"
         ".balign 16\n"
         "agent_image_start: .incbin \"agent.bin\"\n"
@@ -34,7 +30,7 @@ static size_t find_boot_room(void)
     size_t used = vdso ? vdso->e_shoff + (size_t)vdso->e_shnum * vdso->e_shentsize : 0;
     size_t end = (used + AGENT_PAGE - 1) & -AGENT_PAGE;
 
-    return end - used >= BOOT_ROOM ? end - BOOT_ROOM : 0;
+    return end - used >= JUMP_BOOT_ROOM ? end - JUMP_BOOT_ROOM : 0;
 }
 
 bool jump_to_agent(pid_t pid, uint64_t vdso, struct agent_boot boot)
@@ -42,9 +38,9 @@ bool jump_to_agent(pid_t pid, uint64_t vdso, struct agent_boot boot)
     const struct agent_header *header = (const void *)agent_image_start;
     size_t room = find_boot_room(), size = header->boot_end - header->boot;
     struct machine_state state;
-    char code[BOOT_ROOM];
+    char code[JUMP_BOOT_ROOM];
 
-    if (!room || !vdso || size > BOOT_ROOM || !machine_get(&state, pid) ||
+    if (!room || !vdso || size > JUMP_BOOT_ROOM || !machine_get(&state, pid) ||
         !machine_is_native(&state))
         return false;
 

@@ -342,8 +342,9 @@ bool uprobes_attach(struct session *session)
 
     uprobes->session = session;
     uprobes->process = (int)syscall(SYS_pidfd_open, session->pid, 0);
+    /* ptrace would add stops to the kernel's events, so with those even no site at all will do. */
     if (open_maps(uprobes) && uprobes->process >= 0 && attach_objects(uprobes, false) &&
-        uprobes->attachments.count) {
+        (uprobes->attachments.count || session->observer.drain)) {
         session->source = (struct source){poll_uprobes, close_uprobes, uprobes};
         return true;
     }

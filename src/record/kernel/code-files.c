@@ -1,0 +1,172 @@
+#include "record/kernel/code-files.h"
+
+#include <fcntl.h>
+#include <gelf.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "record/proc.h"
+
+enum {
+    MAX_SYMBOL_LENGTH = 1024,
+};
+
+struct function {
+    uint64_t address;
+    uint64_t size;
+    const char *name;
+};
+
+struct code_file {
+    const char *name;
+    Elf *elf; /* or NULL */
+    struct Dwarf_CFI_s *frames;
+    VEC(GElf_Phdr) loads;
+    VEC(struct function) functions; /* by address */
+    struct map places;
+};
+
+/* Of a function's names, the one that people know comes last: write, not __write. */
+static int compare_functions(const void *one, const void *other)
+{
+    const struct function *left = one, *right = other;
+
+    if (left->address != right->address)
+        return left->address < right->address ? -1 : 1;
+
+    int order = (int)strspn(right->name, "_") - (int)strspn(left->name, "_");
+    order = order ? order : (int)strlen(right->name) - (int)strlen(left->name);
+    return order ? order : strcmp(right->name, left->name);
+}
+
+static void read_functions(struct code_file *file, Elf_Scn *table, size_t strings)
+{
+    Elf_Data *data = elf_getdata(table, NULL);
+    GElf_Sym symbol;
+
+    for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
+        const char *name = GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size &&
+                                   symbol.st_shndx != SHN_UNDEF
+                               ? elf_strptr(file->elf, strings, symbol.st_name)
+                               : NULL;
+
+        if (name)
+            VEC_PUSH(&file->functions, (struct function){symbol.st_value, symbol.st_size, name});
+    }
+}
+
+/* The file is read and not mapped, since a build may be rewriting it. */
+static void read_file(const struct code_files *files, struct code_file *file, const char *path)
+{
+    AUTO_CLOSE fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    GElf_Shdr section;
+    GElf_Phdr segment;
+
+    elf_version(EV_CURRENT);
+    if (fd < 0 || !(file->elf = elf_begin(fd, ELF_C_READ, NULL)))
+        return;
+    for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++)
+        if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
+            VEC_PUSH(&file->loads, segment);
+    for (Elf_Scn *each = NULL; (each = elf_nextscn(file->elf, each));)
+        if (gelf_getshdr(each, &section) &&
+            (section.sh_type == SHT_SYMTAB || section.sh_type == SHT_DYNSYM))
+            read_functions(file, each, section.sh_link);
+    if (file->functions.count)
+        qsort(file->functions.items, file->functions.count, sizeof(struct function),
+              compare_functions);
+    if (files->reads_frames)
+        file->frames = frames_open(file->elf);
+    elf_cntl(file->elf, ELF_C_FDDONE);
+}
+
+static bool is_file(const char *path, uint64_t inode, struct stat *status)
+{
+    return stat(path, status) == 0 && S_ISREG(status->st_mode) && status->st_ino == inode;
+}
+
+struct code_file *code_files_find(struct code_files *files, pid_t pid, const char *path,
+                                  uint64_t inode)
+{
+    AUTO_FREE char *in_its_root = xasprintf("/proc/%d/root%s", pid, path);
+    struct stat status;
+    const char *found = is_file(path, inode, &status)          ? path
+                        : is_file(in_its_root, inode, &status) ? in_its_root
+                                                               : NULL;
+
+    /* A build writes new programs under old names, and they often get old inode numbers. */
+    AUTO_FREE char *identity =
+        found ? xasprintf("%jx %" PRIx64 " %jx.%lx %s", (uintmax_t)status.st_dev, inode,
+                          (uintmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec, path)
+              : xstrdup(path);
+    struct code_file *file = map_get(&files->by_identity, identity, strlen(identity));
+    if (file)
+        return file;
+    file = arena_alloc(&files->arena, sizeof *file);
+    file->name = arena_strdup(&files->arena, basename(path));
+    if (found)
+        read_file(files, file, found);
+    *map_slot(&files->by_identity, arena_strdup(&files->arena, identity), strlen(identity)) = file;
+    VEC_PUSH(&files->all, file);
+    return file;
+}
+
+static const struct function *function_at(const struct code_file *file, uint64_t address)
+{
+    size_t low = 0;
+
+    for (size_t high = file->functions.count; low < high;) {
+        size_t middle = (low + high) / 2;
+
+        if (file->functions.items[middle].address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+
+    const struct function *function = low ? &file->functions.items[low - 1] : NULL;
+    return function && address - function->address < function->size ? function : NULL;
+}
+
+const struct code_place *code_file_place(struct code_files *files, struct code_file *file,
+                                         uint64_t offset)
+{
+    struct code_place *place = map_get(&file->places, (const char *)&offset, sizeof offset);
+    uint64_t address = offset;
+
+    if (place)
+        return place;
+    VEC_EACH (load, &file->loads)
+        if (offset - load->p_offset <= load->p_filesz)
+            address = offset - load->p_offset + load->p_vaddr;
+
+    const struct function *function = function_at(file, address - 1);
+    place = arena_alloc(&files->arena, sizeof *place);
+    place->offset = offset;
+    place->name = function
+                      ? arena_printf(&files->arena, "%s:%.*s+0x%" PRIx64, file->name,
+                                     MAX_SYMBOL_LENGTH, function->name, address - function->address)
+                      : arena_printf(&files->arena, "%s+0x%" PRIx64, file->name, address);
+    if (file->frames)
+        place->rule = frames_rule(file->frames, address - 1);
+    *map_slot(&file->places, (const char *)&place->offset, sizeof offset) = place;
+    return place;
+}
+
+void code_files_free(struct code_files *files)
+{
+    VEC_EACH (each, &files->all) {
+        struct code_file *file = *each;
+
+        if (file->frames)
+            frames_close(file->frames);
+        elf_end(file->elf);
+        VEC_FREE(&file->loads);
+        VEC_FREE(&file->functions);
+        map_free(&file->places);
+    }
+    VEC_FREE(&files->all);
+    map_free(&files->by_identity);
+    arena_free(&files->arena);
+}

@@ -1,0 +1,22 @@
+/* Where each BPF program is attached. doc/kernel.md has the same table for people. */
+#pragma once
+
+#include <stddef.h>
+
+enum hook_kind {
+    HOOK_TRACEPOINT,
+    HOOK_NEEDED,   /* without it there is no tree to follow */
+    HOOK_OPTIONAL, /* a kernel without the tracepoint has no such event */
+    HOOK_COUNTER,  /* one of perf's software events */
+};
+
+struct hook {
+    unsigned group;
+    const char *event;
+    const char *program;
+    enum hook_kind kind;
+    int counter;
+};
+
+extern const struct hook hooks[];
+extern const size_t hook_count;

@@ -1,0 +1,27 @@
+/*
+ * What perf_event_open() gives to any user: switches, faults in user code and the life of
+ * processes. Beside BPF it gives only the mappings of code, which outlive their process here.
+ */
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "record/kernel/options.h"
+#include "record/kernel/queues.h"
+#include "record/proc.h"
+
+struct perf;
+
+/*
+ * Watches the `threads` and all that they start; if there are none, the whole system or what this
+ * process goes on to execute. With no groups it gives only mappings. Returns NULL, with errno.
+ */
+struct perf *perf_open(const struct kernel_options *options, unsigned groups,
+                       const pid_list *threads, struct queues *queues);
+void perf_set_recording(struct perf *perf, bool is_recording);
+void perf_drain(struct perf *perf, bool is_last);
+void perf_free(struct perf *perf);
+
+/* A software event that is sampled each time. */
+struct perf_event_attr perf_counter(int counter);
+int perf_open_event(const struct perf_event_attr *attributes, pid_t tid, int cpu);

@@ -1,0 +1,135 @@
+/*
+ * What the BPF programs and the recorder share. perf's records are put into the same form. This is
+ * compiled for BPF too, so it needs no C library.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A kind's words and strings are the fields of its class, unless a comment gives them. */
+enum record_kind {
+    RECORD_SNAPSHOT,
+    RECORD_CALL_ENTRY,  /* the call in `number`; the address; perhaps a struct record_stack */
+    RECORD_CALL_EXIT,   /* the call in `number`, or CALL_UNKNOWN; the result */
+    RECORD_FAULT_ENTRY, /* its fields, then the address of the instruction */
+    RECORD_FAULT_EXIT,
+    RECORD_TRAP,
+    RECORD_IRQ_ENTRY,
+    RECORD_VECTOR_ENTRY, /* an x86 vector, negated */
+    RECORD_IRQ_EXIT,
+    RECORD_SOFTIRQ_ENTRY, /* these three have the softirq in `number` */
+    RECORD_SOFTIRQ_EXIT,
+    RECORD_SOFTIRQ_RAISE,
+    RECORD_TASKLET_ENTRY,
+    RECORD_TASKLET_EXIT,
+    RECORD_SWITCH_OUT, /* the thread's state in `number`, with STATE_ flags; the next thread */
+    RECORD_SWITCH_IN,
+    RECORD_WAKEUP,
+    RECORD_MIGRATE,
+    RECORD_WAIT_TASK,
+    RECORD_KTHREAD_STOP,
+    RECORD_FORK,
+    RECORD_EXEC,
+    RECORD_RENAME,
+    RECORD_EXIT, /* `number` says whether it is the last thread of its process */
+    RECORD_PROCESS_WAIT,
+    RECORD_PROCESS_FREE,
+    RECORD_SIGNAL_SEND,
+    RECORD_SIGNAL_DELIVER,
+    RECORD_ITIMER_SET,
+    RECORD_ITIMER_EXPIRE,
+    RECORD_TIMER_SET,
+    RECORD_TIMER_EXPIRE,
+    RECORD_HRTIMER_SET,
+    RECORD_HRTIMER_EXPIRE,
+    RECORD_PAGE_ALLOC,
+    RECORD_PAGE_FREE,
+    RECORD_PAGE_WAIT_START,
+    RECORD_PAGE_WAIT_END,
+    RECORD_SWAP_IN,
+    RECORD_SWAP_OUT,
+    RECORD_NET_SEND,
+    RECORD_NET_RECEIVE,
+    RECORD_BLOCK_ISSUE,
+    RECORD_BLOCK_COMPLETE,
+    RECORD_CLASS_COUNT,
+
+    RECORD_LOSS = RECORD_CLASS_COUNT, /* the count */
+    RECORD_NEW_PROGRAM,               /* its name; before its mappings, and before RECORD_EXEC */
+    RECORD_MAPPING,                   /* of code: start, size, offset and inode; the path */
+    RECORD_MAPPINGS_LOST,
+};
+
+#define ID_HIDDEN UINT32_MAX
+#define CALL_UNKNOWN UINT32_MAX
+
+enum {
+    CALL_32_BIT = 1 << 29,
+    CALL_NUMBER_MASK = CALL_32_BIT - 1,
+
+    STATE_WAITS_FOR_IO = 1 << 30,
+    STATE_UNKNOWN = 1 << 29, /* but not runnable */
+
+    RECORD_NAME_SIZE = 16,
+    RECORD_STACK_SIZE = 8192,
+    RING_OVERRUN = 2 * RECORD_STACK_SIZE,
+};
+
+/* Its words follow, and then its strings: the second starts RECORD_NAME_SIZE after the first. */
+struct record {
+    uint64_t time;  /* CLOCK_MONOTONIC, outside any time namespace */
+    uint32_t stamp; /* written last; see record_stamp() */
+    uint32_t lost;  /* the low bits of the ring's count when this was written */
+    uint32_t pid;
+    uint32_t tid;
+    uint16_t size; /* of all of it: a multiple of 8 */
+    uint8_t kind;
+    uint8_t word_count;
+    uint32_t number;
+    uint64_t words[];
+};
+
+struct record_stack {
+    uint64_t stack_pointer;
+    uint64_t frame_pointer;
+    uint64_t link; /* the return address, on a processor that keeps it in a register */
+    uint8_t bytes[];
+};
+
+/* One for each CPU. A record that starts near the end goes on past it, into RING_OVERRUN. */
+struct record_ring {
+    uint64_t head;
+    uint64_t lost;
+    uint64_t last_loss_time;
+    uint64_t apart[13];
+    uint64_t tail;
+    uint64_t also_apart[15];
+    uint8_t data[];
+};
+
+/* Fixed before the programs are loaded, so the kernel drops the code that is not needed. */
+struct program_settings {
+    uint64_t ring_size; /* a power of two */
+    uint64_t secret;
+    uint32_t pid; /* the process to adopt, or 0 */
+    bool watches_all;
+    bool is_in_namespace;
+    bool copies_stacks;
+    bool stores_in_order; /* the processor needs no barrier between two stores */
+};
+
+struct program_state {
+    uint32_t is_recording;
+    uint32_t level;         /* of the recorder's PID namespace */
+    uint64_t pid_namespace; /* its address */
+    /* As the first namespace numbers them. */
+    uint32_t recorder;
+    uint32_t adopted;
+};
+
+/* Tells a finished record from what an earlier lap left in its place. */
+static inline uint32_t record_stamp(uint64_t position, uint64_t secret)
+{
+    return (uint32_t)((position >> 2) ^ secret) | 1;
+}

@@ -1,0 +1,252 @@
+#include "record/kernel/tracer.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "record/kernel/events.h"
+#include "record/kernel/perf.h"
+#include "record/kernel/programs.h"
+#include "record/kernel/snapshot.h"
+
+enum {
+    LEAST_PAUSE = 1000 * 1000,
+};
+
+static const struct rule missing_events = {"missing-kernel-events", SEVERITY_NOTE,
+                                           "Some kernel events were not to be had", NULL};
+static const struct rule skipped_events = {"skipped-kernel-events", SEVERITY_NOTE,
+                                           "The kernel did not nest a BPF program", NULL};
+static const struct rule escaped = {"untraced-process", SEVERITY_WARNING,
+                                    "A process was not watched, or not to its end",
+                                    "root can record it"};
+
+struct tracer {
+    struct kernel_options options;
+    pid_t pid;
+    struct programs *programs; /* either may be NULL */
+    struct perf *perf;
+    struct queues queues;
+    struct clock_bridge bridge;
+    struct events events;
+    struct buf missing;
+};
+
+PRINTF_LIKE(2) static void note_missing(struct tracer *tracer, const char *format, ...)
+{
+    va_list arguments;
+
+    buf_puts(&tracer->missing, tracer->missing.length ? "; " : "");
+    va_start(arguments, format);
+    buf_vprintf(&tracer->missing, format, arguments);
+    va_end(arguments);
+}
+
+static void note_missing_groups(struct tracer *tracer, unsigned wanted, const char *reason)
+{
+    AUTO_BUF names = {0};
+
+    groups_put(&names, wanted & ~tracer->events.groups, ", ");
+    if (names.length)
+        note_missing(tracer, "not recorded: %s (%s)", names.data, reason);
+}
+
+static bool open_perf(struct tracer *tracer, unsigned groups)
+{
+    pid_list threads = {0};
+    struct rlimit files;
+
+    /* Each thread takes descriptors for each CPU, and no command will inherit the limit. */
+    if (tracer->pid && getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    if (tracer->pid)
+        snapshot_list(tracer->pid, &threads);
+    errno = ESRCH;
+    if (threads.count || !tracer->pid)
+        tracer->perf = perf_open(&tracer->options, groups, &threads, &tracer->queues);
+    VEC_FREE(&threads);
+    return tracer->perf;
+}
+
+static void use_bpf(struct tracer *tracer, unsigned wanted)
+{
+    const char *lacking = programs_lacking(tracer->programs);
+
+    tracer->events.groups = programs_groups(tracer->programs);
+    note_missing_groups(tracer, wanted, "not possible with this kernel and processor");
+    if (*lacking)
+        note_missing(tracer, "this kernel lacks %s", lacking);
+    if (tracer->events.groups & (GROUP_SYSCALLS | GROUP_FAULTS) && !open_perf(tracer, 0))
+        note_missing(tracer, "callers in short-lived processes may lack names (perf: %s)",
+                     strerror(errno));
+}
+
+static bool use_perf(struct tracer *tracer, unsigned wanted, const char *reason,
+                     struct error *error)
+{
+    if (tracer->options.watches_all)
+        return error_set(error, NULL, "cannot record the whole system: %s", reason);
+    tracer->events.groups = wanted & PERF_GROUPS;
+    tracer->events.is_from_perf = true;
+    if (!open_perf(tracer, tracer->events.groups)) {
+        error_set(error, NULL, "cannot record kernel events: %s, and perf_event_open says: %s",
+                  reason, strerror(errno));
+        return error_hint(error, "run as root, or set kernel.perf_event_paranoid to 2 or less");
+    }
+    note_missing_groups(tracer, wanted, reason);
+    note_missing(tracer, "perf gives no %s%sexit statuses",
+                 wanted & GROUP_SCHED ? "wake-ups, reasons for waits, " : "",
+                 wanted & GROUP_FAULTS ? "traps, faults in kernel code, " : "");
+    return true;
+}
+
+struct tracer *tracer_open(const struct kernel_options *options, pid_t pid, struct error *error)
+{
+    struct tracer *tracer = xcalloc(1, sizeof *tracer);
+    struct code_index *code = &tracer->events.code;
+    struct proc_status status;
+    AUTO_ERROR refusal = {0};
+
+    tracer->options = *options;
+    tracer->pid = pid && proc_status(pid, &status) ? status.pid : pid;
+    if (!syscalls_are_known())
+        tracer->options.groups &= ~(GROUP_SYSCALLS | GROUP_FAULTS);
+    code->caller = options->caller;
+    code->files.reads_frames = caller_needs_stack(&options->caller);
+    if (!code->files.reads_frames || frames_load_library(error)) {
+        tracer->programs = programs_open(&tracer->options, tracer->pid, &tracer->queues, &refusal);
+        if (tracer->programs)
+            use_bpf(tracer, options->groups);
+        if (tracer->programs || use_perf(tracer, options->groups, refusal.message, error))
+            return tracer;
+    }
+    tracer_free(tracer);
+    return NULL;
+}
+
+const char *tracer_source(const struct tracer *tracer)
+{
+    return tracer->events.is_from_perf ? "perf" : "bpf";
+}
+
+static void describe(const struct tracer *tracer, struct trace_writer *writer)
+{
+    AUTO_FREE char *cpus = xasprintf("%ld", sysconf(_SC_NPROCESSORS_ONLN));
+    AUTO_BUF groups = {0};
+    struct utsname system;
+
+    groups_put(&groups, tracer->events.groups, ",");
+    trace_writer_set_property(writer, "kernel_groups", buf_text(&groups));
+    trace_writer_set_property(writer, "kernel_scope", tracer->options.watches_all ? "all" : "tree");
+    trace_writer_set_property(writer, "kernel_source", tracer_source(tracer));
+    if (tracer->missing.length)
+        trace_writer_set_property(writer, "kernel_missing", tracer->missing.data);
+    if (uname(&system) == 0)
+        trace_writer_set_property(writer, "kernel_release", system.release);
+    trace_writer_set_property(writer, "cpus", cpus);
+}
+
+static void set_recording(const struct tracer *tracer, bool is_recording)
+{
+    if (tracer->perf)
+        perf_set_recording(tracer->perf, is_recording);
+    if (tracer->programs)
+        programs_set_recording(tracer->programs, is_recording);
+}
+
+/* Returns the time before which the queues are complete. */
+static uint64_t fill_queues(struct tracer *tracer, bool is_last)
+{
+    uint64_t now = clock_bridge_extend(&tracer->bridge);
+
+    if (tracer->perf)
+        perf_drain(tracer->perf, is_last);
+    return tracer->programs ? programs_drain(tracer->programs, now, is_last) : now;
+}
+
+void tracer_start(struct tracer *tracer, struct output *output, const char *command,
+                  int agent_segment)
+{
+    struct events *events = &tracer->events;
+    pid_list threads = {0};
+
+    events->packets.output = output;
+    events->packets.bridge = &tracer->bridge;
+    events->code.agent_segment = agent_segment;
+    describe(tracer, output->writer);
+
+    uint64_t start = clock_bridge_start(&tracer->bridge, output->clock);
+    set_recording(tracer, true);
+    if (!tracer->pid && !tracer->options.watches_all) {
+        events->command = command;
+        return;
+    }
+    snapshot_list(tracer->pid, &threads);
+    fill_queues(tracer, false);
+    snapshot_take(&threads, start, &tracer->queues, queues_add(&tracer->queues, 0));
+    VEC_FREE(&threads);
+}
+
+void tracer_drain(struct tracer *tracer)
+{
+    if (clock_bridge_age(&tracer->bridge) >= LEAST_PAUSE)
+        queues_merge(&tracer->queues, fill_queues(tracer, false), events_take, &tracer->events);
+}
+
+void tracer_flush(struct tracer *tracer)
+{
+    packets_flush(&tracer->events.packets);
+}
+
+static void detach(struct tracer *tracer)
+{
+    programs_free(tracer->programs);
+    perf_free(tracer->perf);
+    tracer->programs = NULL;
+    tracer->perf = NULL;
+}
+
+void tracer_stop(struct tracer *tracer, struct findings *findings)
+{
+    set_recording(tracer, false);
+
+    uint64_t skipped = tracer->programs ? programs_skipped(tracer->programs) : 0;
+    fill_queues(tracer, true);
+    queues_merge(&tracer->queues, UINT64_MAX, events_take, &tracer->events);
+    tracer_flush(tracer);
+    if (tracer->missing.length)
+        findings_add(findings, &missing_events, NULL, NULL, "%s", tracer->missing.data);
+    if (skipped)
+        findings_add(findings, &skipped_events, NULL, NULL,
+                     "the kernel skipped %" PRIu64 " nested event%s, of any process", skipped,
+                     text_plural(skipped));
+    if (tracer->events.escapes)
+        findings_add(findings, &escaped, NULL, NULL,
+                     "the kernel's events of %zu set-user-ID program%s end at the exec",
+                     tracer->events.escapes, text_plural(tracer->events.escapes));
+    detach(tracer);
+}
+
+uint64_t tracer_event_count(const struct tracer *tracer)
+{
+    return tracer->events.packets.count;
+}
+
+uint64_t tracer_lost_count(const struct tracer *tracer)
+{
+    return tracer->events.packets.lost;
+}
+
+void tracer_free(struct tracer *tracer)
+{
+    if (!tracer)
+        return;
+    detach(tracer);
+    events_free(&tracer->events);
+    queues_free(&tracer->queues);
+    buf_free(&tracer->missing);
+    free(tracer);
+}

@@ -1,0 +1,30 @@
+/*
+ * Adds the kernel's events to a trace: by BPF if it may, and else by perf.
+ *
+ * BPF programs (bpf/, programs.c) and perf (perf.c) fill a ring for each CPU. Their records are
+ * copied to queues, merged by time (queues.c), given names (events.c) and encoded (packets.c).
+ */
+#pragma once
+
+#include "record/kernel/options.h"
+#include "record/output.h"
+#include "verify/findings.h"
+
+struct tracer;
+
+/* Does what is slow, and records nothing yet. `pid` is 0 for a command. Returns NULL on failure. */
+struct tracer *tracer_open(const struct kernel_options *options, pid_t pid, struct error *error);
+/* The next child of this process is the `command`. `agent_segment` may be -1. */
+void tracer_start(struct tracer *tracer, struct output *output, const char *command,
+                  int agent_segment);
+/* The kernel does not wait, so call this every few milliseconds. */
+void tracer_drain(struct tracer *tracer);
+void tracer_flush(struct tracer *tracer);
+/* Writes the last events, detaches, and says what is missing. */
+void tracer_stop(struct tracer *tracer, struct findings *findings);
+
+uint64_t tracer_event_count(const struct tracer *tracer);
+uint64_t tracer_lost_count(const struct tracer *tracer);
+/* "bpf" or "perf" */
+const char *tracer_source(const struct tracer *tracer);
+void tracer_free(struct tracer *tracer);
