@@ -2,13 +2,15 @@ sdtkit-record(1)
 
 # NAME
 
-sdtkit-record - write each hit of a program's static probes to a trace
+sdtkit-record - write each hit of a program's static probes, and the kernel's events, to a trace
 
 # SYNOPSIS
 
 *sdtkit record* *-o* _trace_ [_option_]... *--* _command_ [_argument_]...
 
 *sdtkit record* *-o* _trace_ [_option_]... *--pid* _pid_
+
+*sdtkit record* *-o* _trace_ [_option_]... *--all*
 
 # DESCRIPTION
 
@@ -70,13 +72,43 @@ recorded, and any process or site that was not.
 	Use only *ptrace*(2). This is far slower, but adds no code to a process
 	and makes no system call in it.
 
+# KERNEL EVENTS
+
+*--kernel*[=_group_,...]
+	Add the kernel's events for the command or process and its descendants.
+	The default groups are *syscalls*, *faults*, *irqs*, *softirqs*, *sched*,
+	*process*, *signals* and *block*; the others are *timers*, *pages*,
+	*pagewait*, *swap* and *net*. *default* and *all* name those sets, and
+	*process* is always recorded. Without root there are only switches, page
+	faults in user code and the life of processes. A note says what is missing.
+
+*-a*, *--all*
+	Record the kernel's events for every process. This implies *--kernel* and
+	needs root. Alone it records until *--duration* has passed or sdtkit is
+	interrupted; with a command or *--pid* it records their probes too, and
+	ends when they do.
+
+*--caller* _depth_
+	Give each system call the return address _depth_ frames up, from 0 to 64.
+	The default, 0, is where the call was made: usually in the C library.
+
+*--caller-in* _file_|_start_-_end_
+	Count only the frames in this range of addresses, such as
+	0x401000-0x402000, or in a file whose name matches this glob. A glob with a
+	slash matches the whole path.
+
+*--kernel-buffer-size* _size_
+	Of each CPU's buffer: a power of two from 128K to 256M. The default is 8M,
+	or 64M with *--caller* or *--caller-in*, and less if all would take more
+	than 256M. The kernel never waits: events that do not fit are counted.
+
 # SIGNALS
 
 SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1 and SIGUSR2 are passed to the command,
 unless it sent them. One that another process sends to the whole process group
 therefore reaches the command twice.
-With *--pid* these signals end the recording. If sdtkit is killed, the program goes on
-and the trace so far can be read.
+With *--pid*, or *--all* alone, these signals end the recording. If sdtkit is
+killed, the program goes on and the trace so far can be read.
 
 # EXIT STATUS
 
@@ -95,7 +127,18 @@ Watch a server's queries for ten seconds:
 
 	sdtkit record -o queries --probes 'postgresql:query\_\_\*' --duration 10 --pid 4242
 
+See where a build's time goes, and which of make's functions make system calls:
+
+	sudo sdtkit record -o build.trace --kernel --caller-in make -- make
+
+# ENVIRONMENT
+
+*SDTKIT_DEBUG_BPF*
+	If set, libbpf's messages are shown, with the kernel's reasons for refusing
+	a program.
+
 # SEE ALSO
 
 *sdtkit*(1), *sdtkit-cover*(1), *sdtkit-dump*(1), *sdtkit-report*(1).
 _recording.md_ explains how programs are watched, and the limits.
+_kernel.md_ lists the kernel's events.

@@ -109,7 +109,7 @@ static const char *settle(struct record_options *options)
     if (!options->path)
         return "name the trace with -o TRACE";
     if (has_command ? options->pid : !options->pid && !kernel->watches_all)
-        return "give either a command or --pid, or else --all";
+        return "give either a command or --pid, or --all";
     if (caller_needs_stack(&kernel->caller) && !(kernel->groups & GROUP_SYSCALLS))
         return "--caller and --caller-in need --kernel with the group syscalls";
     return kernel->buffer_size && !kernel->groups ? "--kernel-buffer-size needs --kernel" : NULL;
