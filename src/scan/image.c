@@ -142,10 +142,11 @@ void image_close(struct image *image)
     VEC_FREE(&image->loads);
 }
 
+/* Nearly all names differ in the character after the dot. */
 const struct section *image_section(const struct image *image, const char *name)
 {
     VEC_EACH (section, &image->sections)
-        if (!strcmp(section->name, name))
+        if (*section->name == *name && section->name[1] == name[1] && !strcmp(section->name, name))
             return section;
     return NULL;
 }

@@ -18,8 +18,10 @@
 
 enum {
     BATCH_SIZE = 2048,
-    FILES_PER_TURN = 16,
+    FILES_PER_TURN = 32,
     FILES_PER_THREAD = 64,
+    LISTING_STEP = 32 * 1024,
+    MAX_OPEN_DEPTH = 16, /* deeper directories are opened by their whole paths */
 };
 
 struct batch {
@@ -44,6 +46,7 @@ struct tree {
 
     struct map first_names; /* by device and inode, for code with several names */
     struct arena lasting_text;
+    void *listing_step; /* LISTING_STEP bytes */
 };
 
 /* Opening a file by its whole path costs as much as reading it, so its directory is kept open. */
@@ -53,20 +56,44 @@ struct open_directory {
     size_t length;
 };
 
-static void read_file(struct disk_file *disk, struct open_directory *directory, bool thorough)
+static size_t directory_length(const char *path)
 {
-    const char *path = disk->file.location.file, *name = basename(path);
-    size_t length = name - path;
+    return basename(path) - path;
+}
 
-    if (length != directory->length || memcmp(path, directory->path, length) != 0) {
-        AUTO_FREE char *parent = xstrndup(path, length);
+/* Makes the path relative to the open directory, if it lies below. Returns what it starts from. */
+static int shorten(const struct open_directory *directory, const char **path)
+{
+    if (directory->fd < 0 || strncmp(*path, directory->path, directory->length) != 0)
+        return AT_FDCWD;
+    *path += directory->length;
+    return directory->fd;
+}
 
-        if (directory->fd >= 0)
-            close(directory->fd);
-        *directory = (struct open_directory){open(parent, O_PATH | O_CLOEXEC), path, length};
-    }
-    disk_file_read(disk, directory->fd < 0 ? AT_FDCWD : directory->fd,
-                   directory->fd < 0 ? path : name, thorough);
+static void enter(struct open_directory *directory, const char *path, size_t length)
+{
+    AUTO_FREE char *parent = xstrndup(path, length);
+    const char *rest = parent;
+    int start = shorten(directory, &rest), fd = openat(start, rest, O_PATH | O_CLOEXEC);
+
+    if (directory->fd >= 0)
+        close(directory->fd);
+    *directory = (struct open_directory){fd, path, length};
+}
+
+/* A directory is worth opening only if the next file, which may be NULL, is in it too. */
+static void read_file(struct disk_file *disk, const struct disk_file *next,
+                      struct open_directory *directory, bool thorough)
+{
+    const char *path = disk->file.location.file;
+    size_t length = directory_length(path);
+
+    if ((length != directory->length || memcmp(path, directory->path, length) != 0) && next &&
+        !strncmp(path, next->file.location.file, length))
+        enter(directory, path, length);
+
+    int start = shorten(directory, &path);
+    disk_file_read(disk, start, path, thorough);
 }
 
 static void *read_batch(void *context)
@@ -80,7 +107,8 @@ static void *read_batch(void *context)
             struct disk_file *disk = &batch->files.items[i];
 
             if (disk->file.kind != FILE_LINK && !disk->error.message)
-                read_file(disk, &directory, batch->thorough);
+                read_file(disk, i + 1 < batch->files.count ? disk + 1 : NULL, &directory,
+                          batch->thorough);
         }
     }
     if (directory.fd >= 0)
@@ -186,49 +214,80 @@ static void add_link(struct tree *tree, const char *path)
     disk->file.link_target = arena_strndup(&tree->filling->text, target, length);
 }
 
-static int is_child(const struct dirent *entry)
+static bool is_child(const struct dirent64 *entry)
 {
     return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
 }
 
-static int compare_names(const struct dirent **left, const struct dirent **right)
+static int compare_names(const void *left, const void *right)
 {
-    return strcmp((*left)->d_name, (*right)->d_name);
+    return strcmp((*(struct dirent64 *const *)left)->d_name,
+                  (*(struct dirent64 *const *)right)->d_name);
 }
 
-/* Links are never followed, so the walk cannot loop, and PATH_MAX bounds its depth. */
-static void walk(struct tree *tree, struct buf *path)
+struct listing {
+    VEC(struct dirent64 *) entries; /* by name */
+    struct arena arena;
+};
+
+static bool list_directory(struct tree *tree, int fd, struct listing *listing)
+{
+    ssize_t size;
+
+    while ((size = getdents64(fd, tree->listing_step, LISTING_STEP)) > 0) {
+        char *at = memcpy(arena_alloc(&listing->arena, size), tree->listing_step, size);
+
+        for (const char *end = at + size; at < end; at += ((struct dirent64 *)at)->d_reclen)
+            if (is_child((struct dirent64 *)at))
+                VEC_PUSH(&listing->entries, (struct dirent64 *)at);
+    }
+    if (listing->entries.count)
+        qsort(listing->entries.items, listing->entries.count, sizeof(void *), compare_names);
+    return size == 0;
+}
+
+/*
+ * Links are never followed, so the walk cannot loop, and PATH_MAX bounds its depth. `name` is the
+ * directory's in `parent`, unless that is -1.
+ */
+static void walk(struct tree *tree, struct buf *path, int parent, const char *name, unsigned depth)
 {
     size_t length = path->length;
-    struct dirent **entries;
+    struct listing listing = {0};
 
     buf_putc(path, '/');
 
-    int count = scandir(buf_text(path), &entries, is_child, compare_names);
-    if (count < 0) {
+    int fd = openat(parent < 0 ? AT_FDCWD : parent, parent < 0 ? buf_text(path) : name,
+                    O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0 || !list_directory(tree, fd, &listing)) {
         AUTO_ERROR error = {0};
 
         error_errno(&error, NULL, "read the directory");
         scanner_fail(tree->scanner, &(struct location){.file = buf_text(path)}, &error);
-        return;
     }
-    for (int i = 0; i < count; i++) {
-        unsigned type = entries[i]->d_type;
+    if (fd >= 0 && depth >= MAX_OPEN_DEPTH) {
+        close(fd);
+        fd = -1;
+    }
+    VEC_EACH (entry, &listing.entries) {
+        unsigned type = (*entry)->d_type;
         struct stat status;
 
         buf_truncate(path, length + 1);
-        buf_puts(path, entries[i]->d_name);
-        free(entries[i]);
+        buf_puts(path, (*entry)->d_name);
         if (type == DT_UNKNOWN)
             type = lstat(buf_text(path), &status) == 0 ? IFTODT(status.st_mode) : DT_REG;
         if (type == DT_DIR)
-            walk(tree, path);
+            walk(tree, path, fd, (*entry)->d_name, depth + 1);
         else if (type == DT_REG)
             add_file(tree, buf_text(path));
         else if (type == DT_LNK && tree->scanner->thorough)
             add_link(tree, buf_text(path));
     }
-    free(entries);
+    if (fd >= 0)
+        close(fd);
+    VEC_FREE(&listing.entries);
+    arena_free(&listing.arena);
 }
 
 void tree_scan(struct scanner *scanner, const char *directory, bool is_root)
@@ -250,7 +309,9 @@ void tree_scan(struct scanner *scanner, const char *directory, bool is_root)
 
     bool is_top = is_root || !strcmp(real_path, "/");
     struct batch batches[] = {{.thorough = scanner->thorough}, {.thorough = scanner->thorough}};
+    AUTO_FREE void *listing_step = xreallocarray(NULL, LISTING_STEP, 1);
     struct tree tree = {
+        .listing_step = listing_step,
         .filling = &batches[0],
         .reading = &batches[1],
         .scanner = scanner,
@@ -260,7 +321,7 @@ void tree_scan(struct scanner *scanner, const char *directory, bool is_root)
         .looks_staged = !is_top && access(usr, F_OK) == 0,
     };
 
-    walk(&tree, &path);
+    walk(&tree, &path, -1, NULL, 0);
     for (size_t i = 0; i < COUNT_OF(batches); i++)
         swap_batches(&tree);
     for (size_t i = 0; i < COUNT_OF(batches); i++)
