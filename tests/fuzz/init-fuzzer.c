@@ -58,7 +58,7 @@ static void edit_configure(struct project *project, const char *text)
     static const char *const macros[] = {"AC_CONFIG_FILES", "AC_OUTPUT", "SDTKIT_PROVIDER"};
     const struct document *configure = put_file(project, "absent/configure.ac", text);
     const char *before = old_lines(configure, " \1");
-    struct wiring wiring = {.source = "probes.d", .header = "probes.h"};
+    struct wiring wiring = {.source = "probes.d", .header = "probes.h", .flags = ""};
     AUTO_ERROR error = {0};
 
     project->trace.configure = configure->path;

@@ -1,17 +1,13 @@
 #!/usr/bin/env bats
-# FUZZ_SECONDS=600 makes this a long run with a new seed.
 
 load ../lib/common
+load ../lib/fuzz
 
 @test "init's readers and editors survive libFuzzer under the sanitizers" {
-    clang -std=gnu11 -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-        -include config.h -I"$BUILDDIR" -I"$SRCDIR/src" "$SRCDIR"/src/{adopt/*,base/{buf,map,memory}}.c \
-        "$SRCDIR/tests/fuzz/init-fuzzer.c" "$BUILDDIR/libinternal.a" -o fuzzer
+    build_fuzzer fuzzer "$SRCDIR"/src/adopt/*.c "$SRCDIR/tests/fuzz/init-fuzzer.c"
     mkdir corpus
     cp "$SRCDIR"/{heapsort/configure.ac,heapsort/Makefile.am,src/adopt/local.am} corpus
     sed '/^# sdt /,/^$/d; s/ %{sdt_flags}//' "$SRCDIR/spec/template.spec" >corpus/spec
     cat corpus/{Makefile.am,spec} >corpus/both
-    local length=(-seed=1 -runs=3000)
-    [ -z "${FUZZ_SECONDS-}" ] || length=("-max_total_time=$FUZZ_SECONDS")
-    ./fuzzer "${length[@]}" -max_len=1000 -timeout=20 -verbosity=0 -print_final_stats=1 corpus
+    run_fuzzer ./fuzzer -runs=3000 -max_len=1000 corpus
 }

@@ -1,14 +1,13 @@
 #!/usr/bin/env bats
-# Each parser of ours under libFuzzer and the sanitizers, for FUZZ_SECONDS. Seeds are made here.
+# Each parser of ours under libFuzzer and the sanitizers. Seeds are made here.
 load subjects
+load ../lib/fuzz
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     # shellcheck disable=SC2046
-    clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -include "$BUILDDIR/config.h" \
-        -I"$SRCDIR/src" $(pkg-config --cflags json-c) "$SRCDIR"/src/{provider,scan,verify}/*.c \
-        "$SRCDIR"/src/base/*.c \
-        "$BATS_TEST_DIRNAME/fuzz.c" $(pkg-config --libs libelf zlib) -ldl -Wl,--gc-sections -ffunction-sections -o fuzz
+    build_fuzzer fuzz $(pkg-config --cflags json-c) "$SRCDIR"/src/{provider,scan,verify}/*.c \
+        "$BATS_TEST_DIRNAME/fuzz.c" $(pkg-config --libs libelf zlib) -ldl -Wl,--gc-sections -ffunction-sections
     stage root
     export FUZZ_ROOT=$PWD/root
 }
@@ -18,9 +17,7 @@ setup() {
 }
 
 fuzz() {
-    FUZZ_TARGET=$1 "$BATS_FILE_TMPDIR/fuzz" -seed="${FUZZ_SEED:-1}" -max_total_time="${FUZZ_SECONDS:-8}" -timeout=20 \
-        -artifact_prefix="$BUILDDIR/fuzz-$1-" seeds 2>log || fail "$(tail -n 60 log)"
-    echo "# $(tail -n 1 log)" >&3
+    FUZZ_TARGET=$1 run_fuzzer "$BATS_FILE_TMPDIR/fuzz" -max_total_time=8 seeds
 }
 
 @test "notes, and the checks on them" {
