@@ -50,3 +50,15 @@ void calls_finish(call_table *table)
 {
     SORT(table, compare_calls);
 }
+
+const char *call_error_name(int64_t result)
+{
+    /* A tracer sees these, but a program never does, so the C library has no names for them. */
+    static const char *const restarts[] = {"ERESTARTSYS", "ERESTARTNOINTR", "ERESTARTNOHAND", NULL,
+                                           "ERESTART_RESTARTBLOCK"};
+    const int first_restart = 512, error = call_error(result);
+
+    if (error >= first_restart && error - first_restart < (int)COUNT_OF(restarts))
+        return restarts[error - first_restart];
+    return error ? strerrorname_np(error) : NULL;
+}

@@ -26,3 +26,6 @@ static inline int call_error(int64_t result)
 {
     return result < 0 && result > -4096 ? (int)-result : 0;
 }
+
+/* "ENOENT", or NULL. */
+const char *call_error_name(int64_t result);

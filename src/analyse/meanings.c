@@ -36,18 +36,6 @@ static const char *name_wait(uint64_t wait)
     return wait < COUNT_OF(names) ? names[wait] : NULL;
 }
 
-static const char *name_error(int error)
-{
-    /* A tracer sees these, but a program never does, so the C library has no names for them. */
-    static const char *const restarts[] = {"ERESTARTSYS", "ERESTARTNOINTR", "ERESTARTNOHAND", NULL,
-                                           "ERESTART_RESTARTBLOCK"};
-    const int first_restart = 512;
-
-    if (error >= first_restart && error - first_restart < (int)COUNT_OF(restarts))
-        return restarts[error - first_restart];
-    return error ? strerrorname_np(error) : NULL;
-}
-
 static bool put_name(struct buf *out, const char *prefix, const char *name)
 {
     if (name) {
@@ -78,7 +66,7 @@ bool meaning_put(struct buf *out, enum meaning meaning, int64_t number)
     case MEANS_WAIT:
         return put_name(out, "", name_wait(number));
     case MEANS_RESULT:
-        return put_name(out, "-", name_error(call_error(number)));
+        return put_name(out, "-", call_error_name(number));
     case MEANS_SIGNAL:
         return put_signal(out, number);
     case MEANS_STATUS:

@@ -13,6 +13,7 @@ struct open_span {
     uint64_t start;
     uint64_t self;
     uint64_t total_at_start;
+    bool may_start_in_call;
     struct splits_at_start {
         struct time_split thread;
         struct time_split pair;
@@ -130,6 +131,7 @@ void span_begin(struct span_tree *tree, struct thread_spans *thread, const struc
         .outer = outer,
         .earlier = owner->latest,
         .start = time,
+        .may_start_in_call = thread->may_be_in_call,
         .total_at_start = owner->figures.times.total,
     };
     if (thread->time)
@@ -185,8 +187,11 @@ void span_end(struct span_tree *tree, struct thread_spans *thread, const struct 
     if (is_longest && thread->time)
         figures->longest_split = split;
     announce(tree, thread, span,
-             (struct timeline_span){
-                 .end = time, .has_end = true, .split = thread->time ? &split : NULL});
+             (struct timeline_span){.end = time,
+                                    .nests = !span->inner && !span->may_start_in_call &&
+                                             !thread->may_be_in_call,
+                                    .has_end = true,
+                                    .split = thread->time ? &split : NULL});
     distribution_add(&figures->durations, duration);
     add_times(&figures->times, times);
     if (span->node) {

@@ -64,6 +64,7 @@ struct thread_pair {
 struct thread_spans {
     const struct thread *thread;
     const struct time_split *time;   /* up to each beginning and end; NULL in all threads or none */
+    bool may_be_in_call;             /* at that moment */
     VEC(struct thread_pair *) pairs; /* sorted by index */
     struct open_span *innermost;
     uint64_t last_time;

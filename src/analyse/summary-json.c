@@ -34,14 +34,6 @@ static void put_if_known(struct json *json, const char *key, bool is_known, uint
         json_string(json, key, NULL);
 }
 
-static void put_strings(struct json *json, const char *key, const string_list *strings)
-{
-    json_open(json, key, '[');
-    VEC_EACH (string, strings)
-        json_string(json, NULL, *string);
-    json_close(json, ']');
-}
-
 static void put_split(struct json *json, const char *key, const struct scope *scope,
                       const struct time_split *split)
 {
@@ -117,7 +109,7 @@ static void put_spans(struct json *json, const struct summary *summary)
         json_open(json, NULL, '{');
         put_figures(json, &summary->selection->scope, figures);
         json_string(json, "begin", figures->pair->begin);
-        put_strings(json, "ends", &figures->pair->ends);
+        json_strings(json, "ends", &figures->pair->ends);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -197,7 +189,7 @@ static void put_kernel(struct json *json, const struct summary *summary)
     const struct scope *scope = &summary->selection->scope;
 
     json_open(json, "kernel", '{');
-    put_strings(json, "groups", &scope->groups);
+    json_strings(json, "groups", &scope->groups);
     json_optional(json, "scope", trace_schema_property(schema, "kernel_scope"));
     json_optional(json, "source", trace_schema_property(schema, "kernel_source"));
     json_optional(json, "release", trace_schema_property(schema, "kernel_release"));
@@ -205,7 +197,7 @@ static void put_kernel(struct json *json, const struct summary *summary)
     put_if_known(json, "cpus", scope->cpu_count, scope->cpu_count);
     put_if_known(json, "idle", scope->has_idle_time, summary->timeline.idle_time);
     put_if_known(json, "busy", scope->has_idle_time, summary->timeline.busy_time);
-    put_strings(json, "notes", &scope->notes);
+    json_strings(json, "notes", &scope->notes);
     put_usage(json, scope, &summary->usage);
     json_close(json, '}');
 }

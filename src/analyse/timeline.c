@@ -225,6 +225,7 @@ static void take_wakeup(struct pass *pass, const struct trace_event *event,
 
     struct timeline_wakeup wakeup = {
         .time = event->time,
+        .cpu = event->cpu,
         .woken = step->other,
         .waker = waker && waker->is_selected ? step->thread : NULL,
         .is_from_interrupt =
@@ -366,8 +367,11 @@ static void take_selected(struct pass *pass, const struct trace_event *event,
     }
     thread_figures_cover(figures, event->time, event->time);
     figures->event_count++;
-    if (thread->activity && (probe->ends || probe->begins))
+    if (thread->activity && (probe->ends || probe->begins)) {
         activity_settle(thread->activity, event->time);
+        figures->spans.may_be_in_call =
+            timeline->scope->has_syscalls && thread->activity->base != STATE_OWN_CODE;
+    }
     if (probe->ends)
         span_end(&timeline->tree, &figures->spans, probe->ends, event->time);
     if (probe->begins)

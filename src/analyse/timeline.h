@@ -36,6 +36,7 @@ struct timeline_call {
 
 struct timeline_wakeup {
     uint64_t time;
+    int32_t cpu;
     const struct thread *woken;
     const struct thread *waker; /* NULL if it is idle, or not traced or selected */
     bool is_from_interrupt;     /* the waker only happened to be on that CPU */
@@ -47,6 +48,7 @@ struct timeline_span {
     const struct pair *pair;
     uint64_t start;
     uint64_t end;
+    bool nests;   /* it has an end, and cuts across no system call, nor another span that nests */
     bool has_end; /* else `end` is where the thread, the window or what is known ends */
     const struct time_split *split; /* NULL without an end or kernel events; soon stale */
 };

@@ -67,8 +67,7 @@ static mode_t mode_for(const char *path)
     return 0666 & ~mask;
 }
 
-bool file_stage(struct staged_file *staged, const char *path, const void *bytes, size_t size,
-                struct error *error)
+int file_stage_open(struct staged_file *staged, const char *path, struct error *error)
 {
     staged->path = realpath(path, NULL);
     if (!staged->path)
@@ -80,11 +79,18 @@ bool file_stage(struct staged_file *staged, const char *path, const void *bytes,
         error_errno(error, path, "create");
         free(staged->temporary);
         staged->temporary = NULL;
-    } else if (write_and_close(fd, path, bytes, size, error) &&
-               (chmod(staged->temporary, mode_for(path)) == 0 ||
-                error_errno(error, path, "set the mode"))) {
-        return true;
     }
+    return fd;
+}
+
+bool file_stage(struct staged_file *staged, const char *path, const void *bytes, size_t size,
+                struct error *error)
+{
+    int fd = file_stage_open(staged, path, error);
+
+    if (fd >= 0 && write_and_close(fd, path, bytes, size, error) &&
+        (chmod(staged->temporary, mode_for(path)) == 0 || error_errno(error, path, "set the mode")))
+        return true;
     file_discard(staged);
     return false;
 }

@@ -17,6 +17,8 @@ struct staged_file {
 /* Follows a symbolic link, and keeps the mode of a file that exists. */
 bool file_stage(struct staged_file *staged, const char *path, const void *bytes, size_t size,
                 struct error *error);
+/* For a caller that writes the content itself. Returns a descriptor of mode 0600, or -1. */
+int file_stage_open(struct staged_file *staged, const char *path, struct error *error);
 /* Each of these ends the staged file. Discarding one that has ended does nothing. */
 bool file_commit(struct staged_file *staged, struct error *error);
 void file_discard(struct staged_file *staged);

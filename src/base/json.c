@@ -74,6 +74,14 @@ void json_string(struct json *json, const char *key, const char *value)
     json_put_string(json->out, value);
 }
 
+void json_strings(struct json *json, const char *key, const string_list *values)
+{
+    json_open(json, key, '[');
+    VEC_EACH (value, values)
+        json_string(json, NULL, *value);
+    json_close(json, ']');
+}
+
 void json_number(struct json *json, const char *key, uint64_t value)
 {
     start_value(json, key);

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/buf.h"
+#include "base/vec.h"
 
 struct json {
     struct buf *out;
@@ -19,6 +20,7 @@ void json_close(struct json *json, char bracket);
 
 /* NULL is written as null. Bytes that are not UTF-8 become the text \xNN. */
 void json_string(struct json *json, const char *key, const char *value);
+void json_strings(struct json *json, const char *key, const string_list *values);
 void json_number(struct json *json, const char *key, uint64_t value);
 /* What is not finite becomes the string "nan", "inf" or "-inf". */
 void json_real(struct json *json, const char *key, double value);

@@ -17,6 +17,7 @@
     X(record, "write probes' hits and kernel events to a trace")                                   \
     X(dump, "print the events of a trace")                                                         \
     X(report, "say where the time of a trace went")                                                \
+    X(export, "write a trace as JSON for Perfetto")                                                \
     X(collect, NULL)
 
 #define DECLARE_COMMAND(name, summary) int cli_##name(int argc, char **argv);

@@ -6,7 +6,7 @@ static const char usage[] =
     "usage: sdtkit dump [OPTION]... TRACE\n"
     "\n"
     "Prints a trace's events in order of time, one a line.\n"
-    "\n" READING_USAGE
+    "\n" FORMAT_USAGE FILTER_USAGE
     "  --clock=CLOCK      show times as elapsed (the default), wall (UTC) or ticks\n"
     "\n"
     "Examples:\n"
@@ -18,7 +18,7 @@ int cli_dump(int argc, char **argv)
 {
     static const char *const clocks[] = {"elapsed", "wall", "ticks", NULL};
     static const struct option options[] = {
-        READING_OPTIONS, {"clock", required_argument, NULL, 'c'}, {0}};
+        FILTER_OPTIONS, FORMAT_OPTION, {"clock", required_argument, NULL, 'c'}, {0}};
     AUTO_READING reading = {.command = argv[0], .filter = FILTER_NONE};
     int clock = DUMP_ELAPSED;
 

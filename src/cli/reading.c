@@ -4,7 +4,9 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "cli/cli.h"
+#include "trace/directory.h"
 
 const char *parse_decimal(const char *text, uint64_t *number)
 {
@@ -74,7 +76,20 @@ static bool take_ids(const char *command, const char *option, const char *value,
     return false;
 }
 
-bool reading_take_option(struct reading *reading, int option, const char *value)
+static bool take_pair(const char *command, char *value, pair_requests *pairs)
+{
+    char *comma = strchr(value, ',');
+
+    if (!comma) {
+        cli_usage_error(command, "--pair takes BEGIN,END, not '%s'", value);
+        return false;
+    }
+    *comma = '\0';
+    VEC_PUSH(pairs, (struct pair_request){value, comma + 1});
+    return true;
+}
+
+bool reading_take_option(struct reading *reading, int option, char *value)
 {
     static const char *const formats[] = {"text", "json", NULL};
     const char *command = reading->command;
@@ -95,6 +110,8 @@ bool reading_take_option(struct reading *reading, int option, const char *value)
     case 'E':
         VEC_PUSH(&filter->events, value);
         return true;
+    case 'p':
+        return take_pair(command, value, &reading->pairs);
     case 'f': {
         int format = cli_choose(command, "--format", value, formats);
 
@@ -122,6 +139,21 @@ bool reading_start(struct reading *reading, int operand_count, char **operands)
     return false;
 }
 
+bool reading_write(const struct reading *reading, const char *path, stream_writer *writer,
+                   void *context, struct error *error)
+{
+    AUTO_FREE char *output = realpath(path, NULL);
+    const char *name = output ? basename(output) : "";
+
+    if (is_data_file(name) || !strcmp(name, METADATA_FILE)) {
+        AUTO_FREE char *input = xasprintf("%s/%s", reading->selection.path, name);
+
+        if (!file_refuse_same(path, input, error))
+            return false;
+    }
+    return private_file_write(path, writer, context, error);
+}
+
 int reading_finish(const struct reading *reading)
 {
     AUTO_ERROR error = {0};
@@ -134,5 +166,6 @@ int reading_finish(const struct reading *reading)
 void reading_free(struct reading *reading)
 {
     selection_close(&reading->selection);
+    VEC_FREE(&reading->pairs);
     filter_free(&reading->filter);
 }

@@ -3,18 +3,23 @@
 
 #include <getopt.h>
 
-#include "analyse/selection.h"
+#include "analyse/probes.h"
+#include "base/private-file.h"
 
 // clang-format off
-#define READING_OPTIONS                                                                            \
+#define FILTER_OPTIONS                                                                             \
     {"from", required_argument, NULL, 'F'},    {"to", required_argument, NULL, 'T'},               \
     {"pid", required_argument, NULL, 'P'},     {"tid", required_argument, NULL, 'I'},              \
     {"process", required_argument, NULL, 'N'}, {"event", required_argument, NULL, 'E'},            \
-    {"format", required_argument, NULL, 'f'},  {"help", no_argument, NULL, 'h'}
+    {"help", no_argument, NULL, 'h'}
+#define FORMAT_OPTION {"format", required_argument, NULL, 'f'}
+#define PAIR_OPTION {"pair", required_argument, NULL, 'p'}
 // clang-format on
 
-#define READING_USAGE                                                                              \
-    "  --format=FORMAT    text (the default) or json\n"                                            \
+#define FORMAT_USAGE "  --format=FORMAT    text (the default) or json\n"
+#define PAIR_USAGE                                                                                 \
+    "  --pair=BEGIN,END   also pair these two provider:probe into spans; may be repeated\n"
+#define FILTER_USAGE                                                                               \
     "  --from=TIME        only events from this time since the start: 1.5, 20ms, 300us, 40ns\n"    \
     "  --to=TIME          only events up to this time\n"                                           \
     "  --pid=PID,...      only these processes\n"                                                  \
@@ -26,17 +31,21 @@ struct reading {
     const char *command;
     bool as_json;
     struct filter filter;
+    pair_requests pairs;
     struct selection selection;
 };
 
 #define AUTO_READING __attribute__((cleanup(reading_free))) struct reading
 
-/* Those that return false have printed why. */
+/* Those that return false and take no error have printed why. */
 
 /* Takes any result of getopt_long() but 'h' and the command's own options. */
-bool reading_take_option(struct reading *reading, int option, const char *value);
+bool reading_take_option(struct reading *reading, int option, char *value);
 /* Opens the trace, which must be the only operand. */
 bool reading_start(struct reading *reading, int operand_count, char **operands);
+/* As private_file_write(), but never over a file of the trace. */
+bool reading_write(const struct reading *reading, const char *path, stream_writer *writer,
+                   void *context, struct error *error);
 /* Prints warnings and damage, and returns the exit status. */
 int reading_finish(const struct reading *reading);
 void reading_free(struct reading *reading);

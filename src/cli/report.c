@@ -10,8 +10,7 @@ static const char usage[] =
     "Counts a trace's events, and times the spans between paired probes, such as x_start and\n"
     "x_done. With kernel events, it splits the time of each span, process and thread into own\n"
     "code, kernel and each kind of wait, and times the system calls.\n"
-    "\n" READING_USAGE
-    "  --pair=BEGIN,END   also time the spans between these two provider:probe; may be repeated\n"
+    "\n" FORMAT_USAGE FILTER_USAGE PAIR_USAGE
     "  --threads=N|all    how many of the busiest threads the text shows (10)\n"
     "  --processes=N|all  how many of the busiest processes, besides their ancestors (20)\n"
     "  --calls=N|all      how many of the longest system calls, in each list (10)\n"
@@ -20,29 +19,6 @@ static const char usage[] =
     "  sdtkit report trace\n"
     "  sdtkit report --process=cc1 --from=1.5 --to=2 trace\n"
     "  sdtkit report --format=json trace | jq '.spans[] | {name, total, time}'\n";
-
-struct report_options {
-    pair_requests pairs;
-    struct text_limits limits;
-};
-
-static void report_options_free(struct report_options *options)
-{
-    VEC_FREE(&options->pairs);
-}
-
-static bool take_pair(const char *command, char *value, pair_requests *pairs)
-{
-    char *comma = strchr(value, ',');
-
-    if (!comma) {
-        cli_usage_error(command, "--pair takes BEGIN,END, not '%s'", value);
-        return false;
-    }
-    *comma = '\0';
-    VEC_PUSH(pairs, (struct pair_request){value, comma + 1});
-    return true;
-}
 
 static bool take_limit(const char *command, const char *option, const char *value, size_t *limit)
 {
@@ -56,56 +32,54 @@ static bool take_limit(const char *command, const char *option, const char *valu
     return false;
 }
 
-static bool take_option(struct reading *reading, struct report_options *own, int option,
+static bool take_option(struct reading *reading, struct text_limits *limits, int option,
                         char *value)
 {
     switch (option) {
-    case 'p':
-        return take_pair(reading->command, value, &own->pairs);
     case 't':
-        return take_limit(reading->command, "--threads", value, &own->limits.threads);
+        return take_limit(reading->command, "--threads", value, &limits->threads);
     case 'n':
-        return take_limit(reading->command, "--processes", value, &own->limits.processes);
+        return take_limit(reading->command, "--processes", value, &limits->processes);
     case 'c':
-        return take_limit(reading->command, "--calls", value, &own->limits.calls);
+        return take_limit(reading->command, "--calls", value, &limits->calls);
     default:
         return reading_take_option(reading, option, value);
     }
 }
 
-static int print_report(struct reading *reading, const struct report_options *options)
+static int print_report(struct reading *reading, const struct text_limits *limits)
 {
     __attribute__((cleanup(summary_free))) struct summary summary = {0};
     AUTO_ERROR error = {0};
 
-    if (!summarise(&summary, &reading->selection, &options->pairs, NULL, &error))
+    if (!summarise(&summary, &reading->selection, &reading->pairs, NULL, &error))
         return cli_fail(&error);
     if (reading->as_json)
         summary_print_json(&summary, stdout);
     else
-        summary_print_text(&summary, &options->limits, stdout);
+        summary_print_text(&summary, limits, stdout);
     return reading_finish(reading);
 }
 
 int cli_report(int argc, char **argv)
 {
-    static const struct option options[] = {READING_OPTIONS,
-                                            {"pair", required_argument, NULL, 'p'},
+    static const struct option options[] = {FILTER_OPTIONS,
+                                            FORMAT_OPTION,
+                                            PAIR_OPTION,
                                             {"threads", required_argument, NULL, 't'},
                                             {"processes", required_argument, NULL, 'n'},
                                             {"calls", required_argument, NULL, 'c'},
                                             {0}};
-    __attribute__((cleanup(report_options_free))) struct report_options own = {
-        .limits = {.threads = 10, .processes = 20, .calls = 10}};
+    struct text_limits limits = {.threads = 10, .processes = 20, .calls = 10};
     AUTO_READING reading = {.command = argv[0], .filter = FILTER_NONE};
 
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         if (option == 'h')
             return cli_help(usage);
-        if (!take_option(&reading, &own, option, optarg))
+        if (!take_option(&reading, &limits, option, optarg))
             return EXIT_TROUBLE;
     }
     if (!reading_start(&reading, argc - optind, argv + optind))
         return EXIT_TROUBLE;
-    return print_report(&reading, &own);
+    return print_report(&reading, &limits);
 }
