@@ -43,7 +43,7 @@ static void release_held(struct activity *activity)
         return;
     VEC_EACH (interval, &activity->held)
         record(activity, *interval);
-    activity->held.count = 0;
+    activity->held.count = activity->explained = 0;
     for (size_t i = 0; i < activity->depth; i++)
         activity->frames[i].first_held = 0;
 }
@@ -108,6 +108,21 @@ static void drop_frame(struct activity *activity)
             activity->held.items[i].state = under == STATE_OWN_CODE ? STATE_RUNNING : under;
 }
 
+/* An exit whose entry was not seen says where the thread has run since it was last known. */
+static void explain_held(struct activity *activity, enum thread_state state, const char *call)
+{
+    if (activity->base != STATE_RUNNING)
+        return;
+    for (size_t i = call ? 0 : activity->explained; i < activity->held.count; i++) {
+        struct timeline_interval *interval = &activity->held.items[i];
+
+        if (interval->state == STATE_RUNNING)
+            interval->state = state;
+        interval->detail = interval->detail ?: call;
+    }
+    activity->explained = activity->held.count;
+}
+
 /* Closes the interval at an event that shows what the base was, and that no frame is open. */
 static void reach_base(struct activity *activity, uint64_t time, enum thread_state base,
                        const char *call)
@@ -115,13 +130,7 @@ static void reach_base(struct activity *activity, uint64_t time, enum thread_sta
     close_interval(activity, time);
     while (activity->depth)
         drop_frame(activity);
-    if (activity->base == STATE_RUNNING) {
-        VEC_EACH (interval, &activity->held) {
-            if (interval->state == STATE_RUNNING)
-                interval->state = base;
-            interval->detail = interval->detail ?: call;
-        }
-    }
+    explain_held(activity, base, call);
     release_held(activity);
     activity->is_woken_early = false;
 }
@@ -264,9 +273,11 @@ void activity_leave(struct activity *activity, uint64_t time, enum thread_state 
 
     while (depth > 0 && activity->frames[depth - 1].state != state)
         depth--;
-    if (depth == 0)
-        return;
     close_interval(activity, time);
+    if (depth == 0) {
+        explain_held(activity, state, NULL);
+        return;
+    }
     while (activity->depth > depth)
         drop_frame(activity);
     activity->depth--;

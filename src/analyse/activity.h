@@ -50,6 +50,7 @@ struct activity {
     size_t depth;
 
     VEC(struct timeline_interval) held;
+    size_t explained;                /* how many of them */
     struct timeline_interval unsent; /* it may yet grow */
 };
 

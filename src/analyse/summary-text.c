@@ -67,6 +67,8 @@ static void print_kernel(const struct summary *summary, FILE *stream)
     if (selection->lost)
         print_fact(stream, "note",
                    "Events were lost, so counts are too low and some time is unknown.");
+    else if (summary->timeline.has_nearby_loss && summary->usage.time.in[STATE_UNKNOWN])
+        print_fact(stream, "note", "Events were lost before or just after this part of the trace.");
 }
 
 static void print_overview(const struct summary *summary, FILE *stream)

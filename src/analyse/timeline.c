@@ -180,6 +180,8 @@ static void take_cpu_loss(struct pass *pass, const struct trace_event *event)
 
     if (!cpu)
         return;
+    if (event->time < pass->timeline->from || event->time > pass->timeline->to)
+        pass->timeline->has_nearby_loss = true;
     VEC_EACH (index, &pass->known) {
         struct tracked_thread *thread = &pass->threads.items[*index];
         struct activity *activity = thread->activity;

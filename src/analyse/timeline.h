@@ -100,6 +100,7 @@ struct timeline {
     /* Summed over the CPUs, if the scope has idle time. */
     uint64_t idle_time;
     uint64_t busy_time;
+    bool has_nearby_loss; /* of kernel events, before the window or just after it */
 
     struct map names;
     struct arena arena;
