@@ -317,6 +317,13 @@ void activity_switch_in(struct activity *activity, uint64_t time, int32_t cpu)
     activity->is_woken_early = false;
 }
 
+/* A fault that fails ends with its signal. */
+void activity_take_signal(struct activity *activity, uint64_t time)
+{
+    if (innermost(activity) == STATE_FAULT)
+        activity_leave(activity, time, STATE_FAULT);
+}
+
 void activity_wake(struct activity *activity, uint64_t time)
 {
     activity->is_woken_early = activity->presence == PRESENCE_ON_CPU;

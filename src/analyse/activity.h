@@ -74,6 +74,7 @@ void activity_exit(struct activity *activity, uint64_t time);
 void activity_switch_out(struct activity *activity, uint64_t time, enum thread_state wait);
 
 void activity_switch_in(struct activity *activity, uint64_t time, int32_t cpu);
+void activity_take_signal(struct activity *activity, uint64_t time);
 void activity_wake(struct activity *activity, uint64_t time);
 
 /* Brings the figures up to this time. */

@@ -30,6 +30,7 @@ struct pass {
     VEC(struct cpu) cpus;
     size_t blind_count;
     const char **call_names; /* by class */
+    const struct trace_class *signal_class;
     bool has_probes_on_cpus;
     uint64_t shared_losses;
     uint64_t shared_loss_time;
@@ -59,6 +60,8 @@ static void study_classes(struct pass *pass)
 
         if (kind == KERNEL_SYSCALL_ENTRY || kind == KERNEL_SYSCALL_EXIT)
             pass->call_names[(*class)->id] = intern(pass->timeline, kernel_syscall_of(*class));
+        if (kind == KERNEL_OTHER && !strcmp((*class)->name, KERNEL_PROVIDER ":signal_deliver"))
+            pass->signal_class = *class;
         if (kind == NOT_A_KERNEL_EVENT && (*class)->names_thread)
             pass->has_probes_on_cpus = true;
     }
@@ -319,6 +322,8 @@ static void take_kernel_event(struct pass *pass, const struct trace_event *event
         activity_take_snapshot(activity, event->time, state_of_wait(event->fields[4]));
     else if (kind == KERNEL_SWITCH_IN)
         activity_switch_in(activity, event->time, event->cpu);
+    else if (event->class == pass->signal_class)
+        activity_take_signal(activity, event->time);
     else if (kind != KERNEL_OTHER && kind != KERNEL_RENAME && kind != KERNEL_WAKEUP)
         take_event_on_cpu(pass, activity, event, kind);
     if (step->thread->is_gone)

@@ -91,7 +91,7 @@ END
     assert_contains "$stderr" "$(jq -er '.otherData.warnings[0]' export.json)"
     sdtkit export trace | cmp - export.json
 
-    printf '%s\n' 'thread 1 1 a%22%0a%ff' 'class p:%22%1b format=%25s! string:s' '1 p:%22%1b =%22%5c%00' |
+    printf '%s\n' 'thread 1 1 a%22%0a%ff' 'class p:%22%1b format=%25s! text:s' '1 p:%22%1b =%22%5c%00' |
         make-trace odd
     assert_equal "$(exported 'select(.ph == "i") | .args["as text"] | explode' odd)" '[34,92,33]'
     make-trace empty </dev/null

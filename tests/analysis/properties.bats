@@ -16,7 +16,10 @@ holds() {
         def figures: . as $report | $truth[] as $true |
             (if $true.tid then $report.threads[] | select(.tid == $true.tid)
              else $report.spans[] | select(.name == "p:s\($true.span)") end) as $found |
-            $true.time | to_entries[] | [$found.time[.key], .value];
+            $true.time | to_entries[] |
+            # If its fork is lost, the first return is taken for one from a call of the thread.
+            [$found.time[.key], .value +
+                (if .key == "syscall" and $report.lost > 0 then $true.time.other_kernel else 0 end)];
         def adds_up: (.time | del(.total, .scheduled, .kernel) | add) == .time.total;
         (.threads | length) > 3 and (.spans | length) == 2 and
         all(.threads[]; adds_up and .time.total == .end - .start) and

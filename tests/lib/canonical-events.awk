@@ -9,12 +9,19 @@ BEGIN {
         control[pairs[i]] = "\\x" pairs[i + 1]
     # babeltrace2 prints six digits of a double.
     while ((getline line <metadata) > 0) {
+        # With kernel events, dump knows the names of processes better than the packets do.
+        if (line ~ /^ *[a-z_]*kernel_groups = /)
+            ignores_names = 1
         if (split(line, words, /"/) == 3 && words[1] ~ /^ *name = /)
             event = encode(words[2])
         for (i = split(line, words, /[ ;]+/); i > 1; i--)
             if (words[i - 1] == "f64")
                 is_double[event, substr(words[i], 2)] = 1
     }
+}
+
+function shown(process) {
+    return process == "" || ignores_names ? "-" : process
 }
 
 function give_up() {
@@ -122,7 +129,7 @@ function babeltrace_line(    ticks, at, context, process, fields) {
         context[8] = words[5]
         fields = babeltrace_members()
     }
-    print context[6], context[8], (ticks == "" ? 0 : ticks), context[10], process, event fields cut
+    print context[6], context[8], (ticks == "" ? 0 : ticks), context[10], shown(process), event fields cut
 }
 
 function dump_line(    context, cpu, process, name, fields) {
@@ -145,8 +152,10 @@ function dump_line(    context, cpu, process, name, fields) {
     if (skip(",\"cut\":["))
         for (; !skip("]"); skip(","))
             cut = cut " cut:" take_quoted()
+    if (skip(",\"meanings\":"))
+        take(match(rest, /^[^}]*\}/))
     need("}")
-    print context[4], context[6], context[2], cpu, (process == "" ? "-" : process), event fields cut
+    print context[4], context[6], context[2], cpu, shown(process), event fields cut
 }
 
 {

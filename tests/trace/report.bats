@@ -2,8 +2,8 @@
 
 load trace
 
-# events TICKS:NAME...: a script in which provider p has these probes, without arguments.
-events() {
+# script_of TICKS:NAME...: a script in which provider p has these probes, without arguments.
+script_of() {
     local event
     for event; do
         printf 'class p:%s\n%s p:%s\n' "${event#*:}" "${event%%:*}" "${event#*:}"
@@ -17,7 +17,7 @@ spans() {
 @test "the text has counts, rates, spans, their nesting and a histogram" {
     {
         printf '%s\n' 'property command sort%20-n' 'class p:silent' 'end 2000000'
-        events 0:input_start 1000:resize_start 1100:resize_done 5000:resize_start 5700:resize_done \
+        script_of 0:input_start 1000:resize_start 1100:resize_done 5000:resize_start 5700:resize_done \
             1000000:input_done 1500000:output_start
     } | record trace
     run -0 sdtkit report trace
@@ -51,7 +51,7 @@ HISTOGRAM p:resize
 }
 
 @test "probes pair by their last word, as real providers spell it" {
-    events 1:gc__start 2:gc__done 3:function__entry 5:function__return 6:mark-begin 9:mark-end \
+    script_of 1:gc__start 2:gc__done 3:function__entry 5:function__return 6:mark-begin 9:mark-end \
         10:entry 14:return 20:restart 30:redone 40:gc__entry 45:gc__return | record trace
     assert_equal "$(report_json '[.spans[] | [.name, .total]]' trace)" \
         '[["p:gc__entry",5],["p",4],["p:mark",3],["p:function",2],["p:gc",1]]'
@@ -64,7 +64,7 @@ HISTOGRAM p:resize
 }
 
 @test "recursion pairs innermost first, and its time counts once" {
-    events 0:f_entry 10:g_entry 20:f_entry 30:f_return 60:g_return 100:f_return | record trace
+    script_of 0:f_entry 10:g_entry 20:f_entry 30:f_return 60:g_return 100:f_return | record trace
     assert_equal "$(spans trace)" '[["p:f",2,100,60,0,0],["p:g",1,50,40,0,0]]'
     assert_equal "$(report_json '.spans[0] | [.min, .mean, .max]' trace)" '[10,55,100]'
     assert_equal "$(report_json '.nesting' trace)" \
@@ -72,12 +72,12 @@ HISTOGRAM p:resize
 }
 
 @test "spans of different pairs may overlap" {
-    events 0:a_start 10:b_start 30:a_done 70:b_done | record trace
+    script_of 0:a_start 10:b_start 30:a_done 70:b_done | record trace
     assert_equal "$(spans trace)" '[["p:b",1,60,60,0,0],["p:a",1,30,10,0,0]]'
 }
 
 @test "unmatched probes are counted, and spoil no other span" {
-    events 0:a_done 10:a_start 20:a_start 25:a_done 30:a_start 37:a_done | record trace
+    script_of 0:a_done 10:a_start 20:a_start 25:a_done 30:a_start 37:a_done | record trace
     assert_equal "$(spans trace)" '[["p:a",2,12,12,1,1]]'
     assert_contains "$(sdtkit report trace)" "UNMATCHED  NO END  NO BEGINNING
 p:a             1             1"
@@ -85,9 +85,9 @@ p:a             1             1"
 
 @test "each thread pairs its own probes" {
     {
-        echo thread 1 1 main && events 0:a_start 100:a_done
-        echo thread 1 257 worker && events 10:a_start 40:a_done 50:a_start 110:a_done
-        echo thread 2 1 other && events 20:a_done
+        echo thread 1 1 main && script_of 0:a_start 100:a_done
+        echo thread 1 257 worker && script_of 10:a_start 40:a_done 50:a_start 110:a_done
+        echo thread 2 1 other && script_of 20:a_done
     } | record trace
     assert_equal "$(report_json '[.threads[] | [.process, .count, .spans[0].count, .spans[0].max]]' trace)" \
         '[["worker",4,2,60],["main",2,1,100],["other",1,0,null]]'
@@ -102,8 +102,8 @@ p:a             1             1"
 
 @test "no span is measured across a loss" {
     {
-        echo thread 1 1 app && events 0:a_start && echo lost 50 2 && events 100:a_done 200:a_start 300:a_done
-        echo thread 1 2 app && events 0:a_start 70:a_done
+        echo thread 1 1 app && script_of 0:a_start && echo lost 50 2 && script_of 100:a_done 200:a_start 300:a_done
+        echo thread 1 2 app && script_of 0:a_start 70:a_done
         printf '%s\n' 'thread 0 0 %00 0' 'lost 250 5'
     } | record trace
     assert_equal "$(spans trace) $(spans --event='p:*' trace)" '[["p:a",1,70,70,2,2]] [["p:a",1,70,70,2,2]]'
@@ -111,7 +111,7 @@ p:a             1             1"
 }
 
 @test "--pair names pairs that the words do not show" {
-    events 0:txn_start 5:txn_commit 10:txn_start 30:txn_abort 40:tick 47:tick 50:tick | record trace
+    script_of 0:txn_start 5:txn_commit 10:txn_start 30:txn_abort 40:tick 47:tick 50:tick | record trace
     assert_equal "$(spans trace)" '[]'
     assert_equal "$(spans --pair=p:txn_start,p:txn_commit --pair=p:txn_start,p:txn_abort --pair=p:tick,p:tick trace)" \
         '[["p:txn",2,25,25,0,0],["p:tick",2,10,10,1,1]]'
@@ -123,7 +123,7 @@ p:a             1             1"
 }
 
 @test "rates are of the window" {
-    { events 100:a 200:a 300:a 900:a && echo end 1000; } | record trace
+    { script_of 100:a 200:a 300:a 900:a && echo end 1000; } | record trace
     assert_equal "$(report_json '[.duration, .count, .rate]' --from=100ns --to=600ns trace)" '[500,3,6000000]'
     assert_equal "$(report_json '[.duration, .count, .rate]' --from=500ns --to=9 trace)" '[500,1,2000000]'
     assert_equal "$(report_json '[.duration, .count, .rate]' --from=9 trace)" '[0,0,0]'
@@ -151,7 +151,7 @@ p:a             1             1"
 
 @test "nesting that is too deep to show is still timed" {
     # shellcheck disable=SC2046
-    events $(seq 40 | sed 's/.*/&:s&_begin/') $(seq 40 -1 1 | sed 's/.*/99:s&_end/') | record trace
+    script_of $(seq 40 | sed 's/.*/&:s&_begin/') $(seq 40 -1 1 | sed 's/.*/99:s&_end/') | record trace
     assert_equal "$(report_json '[(.spans | length), .not_in_nesting]' trace)" '[40,8]'
 }
 
