@@ -91,7 +91,11 @@ assert_agrees_with_readelf() {
     for arch in i386 arm64 armhf ppc64el s390x mips64el; do
         fetch postgresql-15 $arch
         assert_agrees_with_readelf
-        if [ $arch = i386 ]; then assert_finds 0 unreadable-operand files; else assert_passes files; fi
+        # i386 has symbols among its operands, and arm64 has [x0], which bpftrace takes for x0.
+        case $arch in
+        i386 | arm64) assert_finds 0 unreadable-operand files ;;
+        *) assert_passes files ;;
+        esac
         assert_contains "$output" "57 probes, 71 sites"
         assert_equal "$(sdtkit list --format=json files | jq -s 'any(.[].args[]; .kind == "unknown")')" false
         run -0 sdtkit diff "$native" files
