@@ -1,5 +1,5 @@
-# Runs SystemTap modules in a qemu guest with Debian's kernel, since a build machine may not load
-# modules and must not be traced as a whole. Needs debian.bash.
+# A qemu guest with Debian's kernel, for SystemTap modules and for record --all: a build machine may
+# not load modules, and must not be traced as a whole. Needs debian.bash.
 
 unpack_guest_kernel() {
     local arch=amd64 image release package
@@ -28,29 +28,35 @@ prepare_guest() {
     cached "$GUEST_KERNEL" unpack_guest_kernel
 }
 
+# guest_add_libraries ROOT PROGRAM...: copies what they load to the same paths under ROOT.
+guest_add_libraries() {
+    local root=$1
+    shift
+    ldd "$@" | sed -n 's|^\s[^/]*\(/[^ ]*\).*|\1|p' | sort -u | xargs -r cp -L --parents -t "$root"
+}
+
 # guest_add ROOT PROGRAM...: copies programs and their libraries to the same paths under ROOT.
 guest_add() {
-    local root=$1 program
+    local root=$1
     shift
-    for program; do
-        { echo "$program" && ldd "$program" | grep -o '/[^ ]*'; } | xargs cp -L --parents -t "$root"
-    done
+    cp -L --parents -t "$root" "$@" && guest_add_libraries "$root" "$@"
 }
 
 # guest_module ROOT NAME STAP-ARGUMENT...: compiles ROOT/NAME.ko.
 guest_module() {
     local root=$1 name=$2
     shift 2
+    guest_add "$root" "$(command -v staprun)" "$(find /usr/lib* -name stapio -print -quit)"
     (cd "$root" && SYSTEMTAP_DIR=$BATS_FILE_TMPDIR/systemtap \
         stap -w -r "$GUEST_KERNEL/build" -R "$GUEST_KERNEL/runtime" -p4 -m "$name" "$@" >&2)
 }
 
-# guest_run ROOT <SCRIPT: boots ROOT, runs the shell script and prints its output.
+# guest_run ROOT [QEMU-OPTION]... <SCRIPT: boots ROOT, runs the shell script and prints its output.
 guest_run() {
     local root=$1
+    shift
     mkdir -p "$root"/{bin,dev,proc,sys,tmp}
     cp "$(command -v busybox)" "$root/bin/busybox"
-    guest_add "$root" "$(command -v staprun)" "$(find /usr/lib* -name stapio -print -quit)"
     cat >"$root/script"
     cat >"$root/init" <<'END'
 #!/bin/busybox sh
@@ -68,7 +74,7 @@ END
     (cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$root.cpio"
     timeout 300 qemu-system-x86_64 -accel tcg -nic none -m 512 -display none -no-reboot \
         -kernel "$GUEST_KERNEL/vmlinuz" -initrd "$root.cpio" -append 'console=ttyS0 panic=-1 quiet' \
-        -serial "file:$root.console" -serial "file:$root.output" </dev/null
+        -serial "file:$root.console" -serial "file:$root.output" "$@" </dev/null
     cat "$root.console" >&2
     tr -d '\r' <"$root.output"
 }

@@ -1,0 +1,280 @@
+# record --kernel with BPF, on processes that the tests start.
+# shellcheck disable=SC2016,SC2154
+
+load ../lib/common
+load ../lib/trace
+load kernel
+
+setup_file() {
+    build_subject
+}
+
+setup() {
+    need_bpf
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+@test "a command's events are whole, described, and read by babeltrace2" {
+    record --kernel app-subject probes 3 threads 2 forks 2 naps 1 faults 5 alarms 1
+    assert_contains "$stderr" "0 lost"
+    assert_equal "$(property kernel_source) $(property kernel_scope)" "bpf tree"
+    assert_equal "$(property kernel_groups)" syscalls,faults,irqs,softirqs,sched,process,signals,block
+    assert_equal "$(property kernel_release) $(property cpus)" "$(uname -r) $(getconf _NPROCESSORS_ONLN)"
+    assert_events 1 'kernel:snapshot.*name=app-subject, command=app-subject probes 3'
+    assert_events_pair_up
+    assert_readers_agree trace
+}
+
+@test "system calls are those that strace sees, without the recorder's own" {
+    work=(sh -c 'app-subject probes 3 only-probes 300000 forks 1; ls / >/dev/null; exec true')
+    record --kernel=syscalls --buffer-size 128K "${work[@]}"
+    strace -f -qq -e signal=none -o seen "${work[@]}"
+    # SIGCHLD may interrupt a wait or not. The first execve has begun before the trace does.
+    assert_equal "$(events | sed -n 's/.*syscall_entry_\([a-z_0-9]*\).*/\1/p' | grep -v 'wait4\|sigreturn' | sort | uniq -c)" \
+        "$(sed -n '1d; s/^[0-9]* *\([a-z_0-9]*\)(.*/\1/p' seen | grep -v 'wait4\|sigreturn' | sort | uniq -c)"
+}
+
+@test "waiting for the recorder is a stop, and not the program's sleep" {
+    record --kernel --buffer-size 128K app-subject only-probes 2000000
+    assert_events some 'switch_out\(wait=stopped'
+    assert_events 0 'wait=(sleep|asleep)|futex'
+}
+
+@test "probes and system calls are in true order" {
+    record --kernel=syscalls --kernel-buffer-size 32M app-subject probes 100000
+    assert_true_order 100000
+    record --kernel --breakpoints app-subject probes 100
+    assert_true_order 100
+    assert_events 0 'kernel:(trap|signal)'
+}
+
+@test "calls of 32-bit code, and calls without a name, are not mistaken for others" {
+    need_x86_64
+    app-subject narrow-call 20 || skip "the kernel runs no 32-bit code"
+    record --kernel=syscalls app-subject narrow-call 20 strange-call 1000 strange-call 5000 alarms 1
+    assert_events 2 'syscall_(entry|exit)_getpid'
+    assert_events 0 writev
+    assert_events 1 'syscall_exit_unknown_1000\(result=-ENOSYS'
+    assert_events 1 'syscall_exit_unknown\(result=-ENOSYS'
+    assert_events 1 syscall_exit_rt_sigreturn
+
+    i686-linux-gnu-gcc -static -o narrow -xc - <<<'int getppid(void); int main(void) { return !getppid(); }'
+    record --kernel=syscalls env ./narrow
+    assert_events 1 'narrow .*entry_getppid'
+    assert_events 2 'exit_execve\(result=0'
+}
+
+caller() {
+    events | sed -n "s/.*syscall_entry_$1(.*caller=\([^+)]*\).*/\1/p" | sort | uniq -c | xargs
+}
+
+@test "a caller is found at any depth without frame pointers" {
+    depth=0
+    for expected in libc.so.6:getppid app-subject:{inner,middle,outer,main}; do
+        record --kernel=syscalls --caller $((depth++)) app-subject nest 3000
+        assert_equal "$(caller getppid)" "1 $expected"
+    done
+    record --kernel=syscalls --caller 64 app-subject nest 1
+    assert_events 1 'entry_getppid\(address=(0x0|NULL|\(nil\)), caller=<unreadable>'
+}
+
+@test "a caller is found within a file or a range of addresses" {
+    record --kernel=syscalls --caller-in 'app-*' app-subject nest 1
+    assert_equal "$(caller write)" "1 app-subject:outer"
+    record --kernel=syscalls --caller-in "$BIN/app-subject" --caller 1 app-subject nest 1
+    assert_equal "$(caller getppid), $(caller write)" "1 app-subject:middle, 1 app-subject:main"
+
+    gcc -O2 -no-pie -I"$BIN" -o fixed "$BATS_TEST_DIRNAME/subject.c"
+    read -r start size _ < <(nm -S fixed | grep ' outer$')
+    record --kernel=syscalls --caller-in "$(printf '%#x-%#x' "0x$start" $((0x$start + 0x$size)))" ./fixed nest 1
+    assert_equal "$(caller getppid)" "1 fixed:outer"
+}
+
+@test "callers have names in short-lived processes, and in libraries that share an address" {
+    for name in even odd; do
+        gcc -shared -fPIC -o $name.so -xc - <<<"int getpgrp(void); void $name(void) { getpgrp(); }"
+    done
+    record --kernel=syscalls --caller 1 sh -c 'for i in 1 2 3 4 5; do app-subject forks 4 libraries 3; done'
+    assert_contains "$(caller getppid)" "20 app-subject:inner"
+    assert_equal "$(caller getpgrp)" "10 even.so:even 5 odd.so:odd"
+}
+
+@test "faults, traps and pages" {
+    run -139 sdtkit record -o trace --kernel=faults,pages app-subject faults 200 crash 8
+    assert_events 200 'page_fault_entry\(address=0x500[0-9a-f]{2}000, in_kernel=0'
+    assert_equal "$(events | grep page_fault | grep -A1 'address=0x500.....,' | grep -c 'exit(major=0')" 200
+    assert_events 1 'trap\(signal=SIGSEGV, code=1'
+    [ "$(matching 'page_alloc\(.*order=0')" -ge 200 ]
+    [ "$(matching 'page_free\(.*order=0')" -ge 200 ]
+    assert_events 0 'syscall_|switch_|irq_'
+}
+
+@test "the life of processes and threads" {
+    run -3 sdtkit record -o trace --kernel=process,sched app-subject forks 4 threads 5 exit 3
+    assert_events 9 kernel:fork
+    assert_events 4 'exit\(status=exit 7'
+    assert_events 1 'exit\(status=exit 3'
+    assert_events 5 'rename\(.*name=worker'
+    assert_events 4 'process_wait\(awaited_pid=[1-9]'
+    assert_events 1 "exec\(.*name=app-subject, path=$BIN/app-subject"
+
+    record --kernel app-subject exec-in-thread 0
+    assert_events 1 "exec\(old_tid=$(events | sed -n 's/.*child_tid=\([0-9]*\).*/\1/p'), name=true"
+    assert_events 2 'exit_execve\(result=0'
+}
+
+@test "sleeps, wake-ups and interrupts" {
+    record --kernel app-subject naps 5 spin 100
+    pid=$(sdtkit dump --format=json trace | jq -s '.[0].pid')
+    assert_events 5 'switch_out\(wait=sleep'
+    [ "$(matching "wakeup\(woken_pid=$pid,")" -ge 5 ]
+    assert_events some 'irq_entry\(.*(timer|reschedule)'
+    assert_events_pair_up
+}
+
+@test "signals, timers and the network" {
+    record --kernel=signals,timers,net,softirqs app-subject alarms 3 datagrams 4
+    assert_events 3 'signal_send\(signal=SIGALRM'
+    assert_events 3 'signal_deliver\(signal=SIGALRM'
+    assert_events 3 'itimer_set\(which=0, value_ns=5000000, interval_ns=0'
+    assert_events 3 'itimer_expire\(which=0'
+    assert_events 3 'hrtimer_set\(.*function=it_real_fn'
+    assert_events 3 'hrtimer_expire\(.*function=it_real_fn'
+    assert_events some ':timer_set\(.*function=process_timeout'
+    assert_events some ':timer_expire\(.*function=process_timeout'
+    assert_events 4 'net_send\(device=lo, bytes=142'
+    assert_events some 'net_receive\(device=lo, bytes=128'
+    for event in raise entry exit; do
+        assert_events some "softirq_$event\(name=net_rx"
+    done
+}
+
+@test "nothing of a process outside the tree is recorded but its wake-ups of ours" {
+    app-subject await 1 calls 1000 forks 3 await 2 3>&- &
+    wait_until test -e ready-1
+    record --kernel=all sh -c 'touch go-1; until [ -e ready-2 ]; do sleep 0.01; done'
+    assert_equal "$(sdtkit dump --format=json trace | jq -sc '
+        ([.[0].pid, null, 4294967295] + map(.args.child_pid)) as $tree |
+        map(select(.event != "kernel:wakeup") | .pid) - $tree')" "[]"
+}
+
+@test "every event is either recorded or counted as lost" {
+    work=(app-subject await 1 faults 20000 await 2)
+    touch go-1 go-2
+    record --kernel=faults "${work[@]}"
+    whole=$(matching kernel:)
+    record_starved --kernel=faults "${work[@]}"
+    [ "$(lost)" -gt 30000 ]
+    assert_contains "$(cat log)" "$(lost) kernel events were dropped"
+    # Only the few faults outside the action vary from run to run.
+    difference=$(($(matching kernel:) + $(lost) - whole))
+    [ "${difference#-}" -lt 60 ]
+    assert_readers_agree trace
+
+    record_starved --kernel=syscalls sh -c 'touch ready-1; exec app-subject await 1 calls 50000 await 2'
+    [ $(($(matching _getppid) + $(lost))) -ge 100000 ]
+}
+
+@test "--pid follows a process and its descendants, from a snapshot" {
+    sh -c 'app-subject await 1 calls 7 threads 2; /bin/true; touch done; exec app-subject await 2' 3>&- &
+    shell=$!
+    wait_until test -e ready-1
+    sdtkit record -o trace --kernel --pid $shell 3>&- &
+    wait_until has_events
+    touch go-1 go-2
+    wait $!
+    assert_events 1 " $shell/$shell .*snapshot\(.*wait=sleep, name=sh, command=sh -c app-subject"
+    assert_events 1 "snapshot\(parent_pid=$shell, .*name=app-subject"
+    assert_events 2 snapshot
+    assert_events 27 'entry_getppid\(.*caller=libc.so.6:getppid'
+    assert_events 1 'exec\(.*path=/bin/true'
+    assert_events 0 wait=stopped
+    assert_events_pair_up
+}
+
+@test "--pid has probes in true order too, and --duration leaves the process running" {
+    app-subject await 1 probes 500 await 2 3>&- &
+    subject=$!
+    wait_until test -e ready-1
+    sdtkit record -o trace --kernel --pid $subject 3>&- &
+    wait_until has_events
+    touch go-1
+    wait_until test -e ready-2
+    kill -TERM $!
+    wait $!
+    assert_true_order 500
+    record --kernel --pid $subject --duration 0.1
+    touch go-2
+    wait $subject
+}
+
+@test "in a PID and time namespace, ids and times are the recorder's" {
+    inside=(unshare --pid --time --monotonic 100000 --fork --mount-proc)
+    "${inside[@]}" true || skip "namespaces cannot be made"
+    "${inside[@]}" sdtkit record -o trace --kernel sh -c 'echo $$ >pid; exec app-subject probes 1000 naps 1'
+    assert_true_order 1000
+    assert_events 2000 " $(cat pid)/$(cat pid) .*syscall_.*_getppid"
+    assert_events some 'entry_getppid.*caller=libc.so.6:getppid'
+
+    "${inside[@]}" sdtkit record -f -o trace --kernel app-subject threads 20 naps 5
+    assert_equal "$(sdtkit dump trace | grep -c ' [0-9]\{1,2\}/[0-9]\{1,2\} .*wait=dead')" "$(matching wait=dead)"
+    [ "$(matching wait=dead)" -ge 20 ]
+    assert_events_pair_up
+
+    "${inside[@]}" sh -c 'app-subject await 1 & sdtkit record -f -o trace --kernel --duration 0.2 --pid $!'
+    assert_events some ' 2/2 .*syscall_'
+}
+
+@test "a namespace that the command makes has the recorder's ids" {
+    unshare --pid --fork true || skip "namespaces cannot be made"
+    record --kernel unshare --pid --fork app-subject calls 5
+    child=$(events | sed -n 's/.*child_pid=\([0-9]*\).*/\1/p')
+    assert_events 5 " $child/$child .*entry_getppid.*libc.so.6:getppid"
+}
+
+@test "a set-user-ID child keeps its privileges and its events" {
+    become_ordinary
+    cp "$(command -v id)" other-id
+    chown 65534 other-id
+    chmod u+s other-id
+    [ "$(./other-id -u)" = 65534 ] || skip "the directory ignores set-user-ID"
+    record --kernel sh -c './other-id -u; true'
+    assert_equal "$output" 65534
+    assert_events 1 'other-id .*syscall_entry_write'
+}
+
+@test "the command gets the same descriptors, limits, signals and environment" {
+    show='ls /proc/$$/fd; cat /proc/$$/limits; grep "^Sig[BIC]" /proc/$$/status; env | grep -v ^_='
+    record sh -c "$show"
+    without=$output
+    record --kernel=all sh -c "$show"
+    assert_equal "$output" "$without"
+    assert_lacks "$stderr" "nothing to record"
+}
+
+programs_of() {
+    sed -n 's/^prog_id:\s*//p' "/proc/$1"/fdinfo/* | sort -u
+}
+
+is_unloaded() {
+    ! bpftool prog show id "$1" >/dev/null 2>&1
+}
+
+@test "SIGKILL leaves no program loaded, the command running and a trace that reads" {
+    for victim in guardian worker; do
+        rm -rf ready-* go-* trace
+        sdtkit record -o trace --kernel app-subject await 1 await 2 3>&- &
+        guardian=$!
+        wait_until has_events
+        worker=$(pgrep -P $guardian)
+        programs=$(programs_of "$worker")
+        run ! is_unloaded "${programs%%$'\n'*}"
+        kill -KILL "${!victim}"
+        for program in $programs; do
+            wait_until is_unloaded "$program"
+        done
+        touch go-1 go-2
+        wait_until test -e ready-2
+        assert_events 1 kernel:exec
+    done
+}

@@ -1,0 +1,4 @@
+provider subject {
+    probe before(int n);
+    probe after(int n);
+};
