@@ -37,7 +37,7 @@ setup() {
 @test "waiting for the recorder is a stop, and not the program's sleep" {
     record --kernel --buffer-size 128K app-subject only-probes 2000000
     assert_events some 'switch_out\(wait=stopped'
-    assert_events 0 'wait=(sleep|asleep)|futex'
+    assert_events 0 'wait=asleep|futex'
 }
 
 @test "probes and system calls are in true order" {
@@ -126,7 +126,7 @@ caller() {
 @test "sleeps, wake-ups and interrupts" {
     record --kernel app-subject naps 5 spin 100
     pid=$(sdtkit dump --format=json trace | jq -s '.[0].pid')
-    assert_events 5 'switch_out\(wait=sleep'
+    assert_events 5 'switch_out\(wait=asleep'
     [ "$(matching "wakeup\(woken_pid=$pid,")" -ge 5 ]
     assert_events some 'irq_entry\(.*(timer|reschedule)'
     assert_events_pair_up
@@ -147,6 +147,27 @@ caller() {
     for event in raise entry exit; do
         assert_events some "softirq_$event\(name=net_rx"
     done
+}
+
+@test "an event or a type that the kernel lacks is named and skipped" {
+    cp "$BUILDDIR/sdtkit" .
+    LC_ALL=C sed 's/netif_receive_skb/no_such_tracepoin/; s/__data_len/__no_field/g' \
+        "$BUILDDIR/sdtkit-tracing" >sdtkit-tracing
+    chmod +x sdtkit-tracing
+    PATH=$PWD:$PATH record --kernel=net,block,syscalls app-subject datagrams 2
+    assert_equal "$(property kernel_missing)" \
+        "not recorded: block (not possible with this kernel and processor); this kernel lacks no_such_tracepoin"
+    assert_contains "$stderr" "note: $(property kernel_missing)"
+    assert_equal "$(property kernel_groups)" syscalls,process,net
+    assert_events 2 net_send
+    assert_events 2 entry_sendto
+}
+
+@test "threads that compete for a CPU have every switch" {
+    record --kernel=sched taskset -c "$(awk '{ print $39 }' /proc/self/stat)" \
+        sh -c 'app-subject spin 200 & app-subject spin 200; wait'
+    [ "$(matching wait=cpu)" -ge 10 ]
+    assert_events_pair_up
 }
 
 @test "nothing of a process outside the tree is recorded but its wake-ups of ours" {
@@ -183,7 +204,7 @@ caller() {
     wait_until has_events
     touch go-1 go-2
     wait $!
-    assert_events 1 " $shell/$shell .*snapshot\(.*wait=sleep, name=sh, command=sh -c app-subject"
+    assert_events 1 " $shell/$shell .*snapshot\(.*wait=asleep, name=sh, command=sh -c app-subject"
     assert_events 1 "snapshot\(parent_pid=$shell, .*name=app-subject"
     assert_events 2 snapshot
     assert_events 27 'entry_getppid\(.*caller=libc.so.6:getppid'
@@ -213,7 +234,7 @@ caller() {
     "${inside[@]}" true || skip "namespaces cannot be made"
     "${inside[@]}" sdtkit record -o trace --kernel sh -c 'echo $$ >pid; exec app-subject probes 1000 naps 1'
     assert_true_order 1000
-    assert_events 2000 " $(cat pid)/$(cat pid) .*syscall_.*_getppid"
+    assert_events 2000 "app-subject $(cat pid)/$(cat pid) .*syscall_.*_getppid"
     assert_events some 'entry_getppid.*caller=libc.so.6:getppid'
 
     "${inside[@]}" sdtkit record -f -o trace --kernel app-subject threads 20 naps 5

@@ -16,6 +16,7 @@ record_as_user() {
 hostname guest
 ip link set lo up
 mkdir -m 777 /mnt /traces
+mount -t cgroup2 none /sys/fs/cgroup
 mount -t ext4 /dev/nvme0n1 /mnt
 mkswap /dev/nvme0n2 && swapon /dev/nvme0n2
 cd /traces || exit
@@ -26,7 +27,13 @@ app-subject await 1 &
 record duration --all --duration 0.5
 touch go-1
 wait
-record everything --kernel=all --caller 1 app-subject probes 200 narrow-call 20 alarms 2 datagrams 3 swap 64
+record everything --kernel=all --caller 1 app-subject probes 200 narrow-call 20 alarms 2 datagrams 3 \
+    page-out 64 naps 10 await 2 page-in 64 &
+until [ -e ready-2 ]; do sleep 0.2; done
+# Pages that have been written stay in memory until it is wanted.
+echo 32M >/sys/fs/cgroup/memory.reclaim
+touch go-2
+wait
 record kthreads --kernel=sched --all sh -c \
     'umount /mnt; taskset 1 taskset 2 /bin/true; sleep 0.3'
 unshare -pf --mount-proc sdtkit record -o namespace --all app-subject calls 5 naps 5

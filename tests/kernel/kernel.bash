@@ -49,7 +49,7 @@ assert_events_pair_up() {
 assert_true_order() {
     sdtkit dump "${TRACE:-trace}" | awk -v rounds="$1" '
         BEGIN { split("subject:before syscall_entry_getppid syscall_exit_getppid subject:after", step) }
-        !/subject:[ab]|_getppid/ { next }
+        !/ subject:|app-subject .*_getppid/ { next }
         !index($0, step[n++ % 4 + 1]) { print "out of order: " $0; exit 1 }
         END { exit n != 4 * rounds }'
 }

@@ -17,6 +17,7 @@
 
 #include "subject.h"
 
+#define AREA ((char *)0x50000000)
 #define APART __attribute__((noipa))
 
 enum {
@@ -67,7 +68,7 @@ APART static void outer(int size)
 
 static char *touch(int pages)
 {
-    char *memory = mmap((void *)0x50000000, (size_t)pages * PAGE, PROT_READ | PROT_WRITE,
+    char *memory = mmap(AREA, (size_t)pages * PAGE, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
 
     madvise(memory, (size_t)pages * PAGE, MADV_NOHUGEPAGE);
@@ -81,17 +82,15 @@ static void faults(int pages)
     munmap(touch(pages), (size_t)pages * PAGE);
 }
 
-static void swap(int pages)
+static void page_out(int pages)
 {
-    volatile char *memory = touch(pages);
+    madvise(touch(pages), (size_t)pages * PAGE, MADV_PAGEOUT);
+}
 
-    /* The first writes the pages, and the second frees them. */
-    for (int i = 0; i < 2; i++) {
-        madvise((char *)memory, (size_t)pages * PAGE, MADV_PAGEOUT);
-        usleep(300000);
-    }
+static void page_in(int pages)
+{
     for (int i = 0; i < pages; i++)
-        memory[(size_t)i * PAGE]++;
+        AREA[(size_t)i * PAGE]++;
 }
 
 static void naps(int count)
@@ -249,7 +248,8 @@ static const struct {
     {"probes", probes},
     {"spin", spin},
     {"strange-call", strange_call},
-    {"swap", swap},
+    {"page-out", page_out},
+    {"page-in", page_in},
     {"threads", threads},
 };
 

@@ -57,6 +57,7 @@ const struct hook hooks[] = {
     HOOK(PAGEWAIT, "sched_switch", "page_wait_start"),
     HOOK(SCHED, "sched_switch", "switch_threads"),
     HOOK(PAGEWAIT, "sched_switch", "page_wait_end"),
+    {GROUP_SCHED, "sched_exit_tp", "resume_thread", .kind = HOOK_OPTIONAL},
     HOOK(SCHED, "sched_waking", "wakeup"),
     HOOK(SCHED, "sched_wakeup_new", "wakeup"),
     HOOK(SCHED, "sched_migrate_task", "migrate"),

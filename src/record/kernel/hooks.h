@@ -6,7 +6,7 @@
 enum hook_kind {
     HOOK_TRACEPOINT,
     HOOK_NEEDED,   /* without it there is no tree to follow */
-    HOOK_OPTIONAL, /* a kernel without the tracepoint has no such event */
+    HOOK_OPTIONAL, /* a kernel without it has no such event, or no need of it */
     HOOK_COUNTER,  /* one of perf's software events */
 };
 

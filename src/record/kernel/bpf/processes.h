@@ -157,16 +157,44 @@ static __always_inline uint32_t state_at_switch(const struct arguments *argument
                                                                      : bits;
 }
 
+/* The thread that this CPU was last seen to switch to. */
+struct {
+    __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+    __uint(max_entries, 1);
+    __type(key, uint32_t);
+    __type(value, uint64_t);
+} running SEC(".maps");
+
+/* Returns the one before. */
+static __always_inline uint64_t set_running(uint64_t task)
+{
+    uint64_t *place = bpf_map_lookup_elem(&running, &(uint32_t){0}), before = place ? *place : 0;
+
+    if (place)
+        *place = task;
+    return before;
+}
+
 PROGRAM(switch_threads)
 {
     uint64_t previous = watched_self(), next = watched(TASK(2));
 
+    set_running(ARGUMENT(uint64_t, 2));
     if (settings.watches_all || previous != HIDDEN_IDS)
         EMIT_NUMBER(previous, RECORD_SWITCH_OUT, state_at_switch(arguments),
                     shown_tid(TASK(2), next));
     if (settings.watches_all || next != HIDDEN_IDS)
         EMIT(next, RECORD_SWITCH_IN, shown_tid(TASK(1), previous));
     return 0;
+}
+
+/* sched_switch belongs to the thread that leaves, and some kernels do not run it for every one. */
+IN_WATCHED(resume_thread)
+{
+    uint64_t task = bpf_get_current_task();
+
+    if (ARGUMENT(uint8_t, 0) && set_running(task) != task)
+        EMIT(ids, RECORD_SWITCH_IN, ID_HIDDEN);
 }
 
 static __always_inline bool is_our_breakpoint(uint32_t signal, const struct task_struct *task)

@@ -18,6 +18,7 @@ typedef long long __s64;
 
 enum {
     BPF_MAP_TYPE_ARRAY = 2,
+    BPF_MAP_TYPE_PERCPU_ARRAY = 6,
     BPF_MAP_TYPE_LRU_HASH = 9,
     BPF_F_MMAPABLE = 1 << 10,
     PID_MAX_LIMIT = 1 << 22,
