@@ -44,6 +44,14 @@ install_packages() {
     fi
 }
 
+# What package.json names, for the viewer's lint and tests. The build needs none of it.
+install_node_packages() {
+    { command -v node && command -v npm; } >/dev/null || install_packages node
+    cmp -s package-lock.json node_modules/.installed && return
+    say "Installing with npm"
+    npm ci --ignore-scripts --no-audit --no-fund >&2 && cp package-lock.json node_modules/.installed
+}
+
 # logged LOG COMMAND...: shows the command's output only if it fails.
 logged() {
     log=$1

@@ -44,10 +44,13 @@ spec, and checks that what is shipped has them.
 *sdtkit-report*(1)
 	Count and time the events of a trace.
 
+*sdtkit-view*(1)
+	Show a trace in a web browser.
+
 *sdtkit-export*(1)
 	Write a trace as JSON for Perfetto.
 
-The last five are absent from a build with *--disable-tracing*, and are in the
+The last six are absent from a build with *--disable-tracing*, and are in the
 package sdtkit-tracing. So is *sdtkit collect*, which *libsdtkit*(3) runs to
 write a program's own trace.
 

@@ -112,6 +112,7 @@ What a C or C++ program needs to be built with libsdtkit, shared or static.
 %{_mandir}/man1/sdtkit-record.1*
 %{_mandir}/man1/sdtkit-export.1*
 %{_mandir}/man1/sdtkit-report.1*
+%{_mandir}/man1/sdtkit-view.1*
 
 %files -n libsdtkit
 %license LICENSE

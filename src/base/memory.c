@@ -19,12 +19,16 @@ struct arena_block {
     alignas(max_align_t) char bytes[];
 };
 
+void exit_without_memory(void)
+{
+    fputs("sdtkit: error: out of memory\n", stderr);
+    exit(2);
+}
+
 static void *checked(void *memory)
 {
-    if (!memory) {
-        fputs("sdtkit: error: out of memory\n", stderr);
-        exit(2);
-    }
+    if (!memory)
+        exit_without_memory();
     return memory;
 }
 

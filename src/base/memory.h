@@ -12,6 +12,9 @@
 #define AUTO_FREE __attribute__((cleanup(free_pointee)))
 void free_pointee(void *pointer);
 
+/* For when a library says that it has none. */
+_Noreturn void exit_without_memory(void);
+
 NEVER_NULL void *xcalloc(size_t count, size_t size);
 NEVER_NULL void *xreallocarray(void *memory, size_t count, size_t size);
 NEVER_NULL char *xstrdup(const char *text);

@@ -17,6 +17,7 @@
     X(record, "write probes' hits and kernel events to a trace")                                   \
     X(dump, "print the events of a trace")                                                         \
     X(report, "say where the time of a trace went")                                                \
+    X(view, "show a trace in a web browser")                                                       \
     X(export, "write a trace as JSON for Perfetto")                                                \
     X(collect, NULL)
 

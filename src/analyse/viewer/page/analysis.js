@@ -1,0 +1,80 @@
+// The process analysis: the tree of processes and threads, beside the figures of the chosen one.
+
+import { systemPane, taskPane } from 'viewer/analysis-pane.js';
+import { byId, element, fill, oncePerFrame } from 'viewer/dom.js';
+import { splitBar } from 'viewer/figures.js';
+import { counted, duration } from 'viewer/format.js';
+import { taskSelection } from 'viewer/selection.js';
+import { VirtualList } from 'viewer/virtual-list.js';
+
+/** @typedef {import('viewer/tasks.js').Thread | import('viewer/tasks.js').Process} Task */
+
+const MAX_INDENT = 8;
+
+/**
+ * @param {import('viewer/trace.js').Trace} trace
+ * @param {Task | undefined} task
+ */
+function makeRow(trace, task) {
+    if (!task) return element('div', '', element('b', '', 'Whole trace'));
+
+    const isThread = 'tid' in task;
+    const threads = isThread ? [task] : task.threads;
+    const time = task.figures?.time;
+    const eventCount = threads.reduce((sum, { figures }) => sum + (figures?.count ?? 0), 0);
+    const name = element(
+        'span',
+        isThread ? 'thread' : 'process',
+        task.name,
+        element('span', 'muted', ` ${isThread ? task.tid : task.pid}`),
+    );
+    const depth = isThread ? task.process.depth + 1 : task.depth;
+    const figure =
+        typeof time?.scheduled === 'number'
+            ? duration(time.scheduled)
+            : counted(eventCount, 'event');
+
+    name.style.paddingLeft = `${12 * (1 + Math.min(depth, MAX_INDENT))}px`;
+    return element(
+        'div',
+        '',
+        name,
+        element('span', 'muted', figure),
+        time && splitBar(trace, time),
+    );
+}
+
+/** @param {import('viewer/store.js').Store} store */
+export function startAnalysis(store) {
+    const { trace } = store;
+    const pane = byId('analysis-pane');
+    /** @type {(Task | undefined)[]} the first stands for the whole trace */
+    const tasks = [
+        undefined,
+        ...trace.processes.flatMap((it) => [it, ...(it.threads.length > 1 ? it.threads : [])]),
+    ];
+    const list = new VirtualList(
+        byId('tree'),
+        (index) => makeRow(trace, tasks[index]),
+        (index) => store.reveal(tasks[index] && taskSelection(trace, tasks[index])),
+        () => store.zoomToSelection(),
+    );
+    let shown = -1;
+
+    const draw = oncePerFrame(() => {
+        const { thread, process } = store.selection ?? {};
+        const task = thread && thread.process.threads.length > 1 ? thread : process;
+        const index = tasks.indexOf(task);
+
+        if (store.tab !== 'analysis') return;
+        list.reveal(index);
+        if (index === shown) return;
+        shown = index;
+        fill(pane, ...(task ? taskPane(store, task) : systemPane(store)));
+        pane.scrollTop = 0;
+    });
+
+    byId('tree-figure').textContent = trace.report.kernel ? 'Scheduled' : '';
+    list.reset(tasks.length);
+    store.on(['selection', 'tab'], draw);
+}

@@ -1,0 +1,188 @@
+// The facts of a selection, for the tooltip and for the details.
+
+import { count, counted, duration, seconds } from 'viewer/format.js';
+import { isTask, rowSelection, taskSelection, threadsOf } from 'viewer/selection.js';
+import { taskLabel } from 'viewer/tasks.js';
+
+/**
+ * @typedef {import('viewer/trace.js').Trace} Trace
+ * @typedef {import('viewer/selection.js').Selection} Selection
+ * @typedef {import('viewer/dom.js').Child} Child
+ * @typedef {[string, Child][]} Facts
+ * @typedef {(text: string, target: Selection) => Child} Link
+ */
+
+/**
+ * The description of a thread's event at that very time, if its name passes.
+ * @param {Trace} trace
+ * @param {import('viewer/track.js').Track} track
+ * @param {number} time
+ * @param {(name: string) => boolean} passes
+ */
+function describedAt({ about, events, descriptions }, track, time, passes) {
+    for (let i = track.seek(time); i < track.length && track.start(i) === time; i++)
+        if (passes(about.classes[events.class[track.rows[i]]].name))
+            return descriptions.of(track.rows[i]);
+    return '';
+}
+
+/**
+ * @param {Trace} trace
+ * @param {Selection} selection
+ * @returns {Facts}
+ */
+function ofEvent({ events, descriptions }, { row }) {
+    return [
+        ['Fields', descriptions.of(row)],
+        ['CPU', events.cpu[row] > 0 && `${events.cpu[row] - 1}`],
+    ];
+}
+
+/**
+ * @param {Trace} trace
+ * @param {Selection} selection
+ * @param {Link} link
+ * @returns {Facts}
+ */
+function ofSpan(trace, { row, from, to, thread }, link) {
+    const { begin, ends } = trace.about.pairs[trace.spans.pair[row]];
+    const parent =
+        trace.spanParents[row] >= 0 && rowSelection(trace, 'span', trace.spanParents[row]);
+
+    if (!thread) return [];
+    return [
+        ['Inside', parent && link(parent.title, parent)],
+        ['Began with', describedAt(trace, thread.probes, from, (name) => name === begin)],
+        [
+            'Ended with',
+            trace.spans.hasEnd[row]
+                ? describedAt(trace, thread.probes, to, (name) => ends.includes(name))
+                : 'no end was seen, so it may have lasted longer',
+        ],
+    ];
+}
+
+/**
+ * @param {Trace} trace
+ * @param {Selection} selection
+ * @returns {Facts}
+ */
+function ofCall(trace, { from, to, thread }) {
+    if (!thread) return [];
+
+    const track = thread.kernelEvents;
+    return [
+        [
+            'Entered with',
+            describedAt(trace, track, from, (name) => name.includes(':syscall_entry')),
+        ],
+        ['Returned', describedAt(trace, track, to, (name) => name.includes(':syscall_exit'))],
+    ];
+}
+
+/**
+ * @param {Trace} trace
+ * @param {number} row of a wake-up
+ * @param {Link} link
+ */
+function nameWaker(trace, row, link) {
+    const { waker, isFromInterrupt, start } = trace.wakeups;
+    const thread = trace.threads[waker[row] - 1];
+
+    if (isFromInterrupt[row]) return 'an interrupt';
+    if (!thread) return 'something that was not traced';
+
+    const at = thread.states.nearest(start[row], 0);
+    const target =
+        at < 0
+            ? taskSelection(trace, thread)
+            : rowSelection(trace, 'interval', thread.states.rows[at]);
+    return link(taskLabel(thread), target);
+}
+
+/**
+ * @param {Trace} trace
+ * @param {Selection} selection
+ * @param {Link} link
+ * @returns {Facts}
+ */
+function ofInterval(trace, { row, from, to, thread }, link) {
+    if (!thread) return [];
+
+    const { cpu, state } = trace.intervals;
+    const { key, is_on_cpu } = trace.about.states[state[row]];
+    const inCall = thread.calls.nearest((from + to) / 2, 0);
+    const call = inCall >= 0 && rowSelection(trace, 'call', thread.calls.rows[inCall]);
+    const wakeup = is_on_cpu ? -1 : thread.wakeups.nearest(key === 'cpu_wait' ? from : to, 0);
+
+    return [
+        ['CPU', is_on_cpu && cpu[row] > 0 && `${cpu[row] - 1}`],
+        ['Woken by', wakeup >= 0 && nameWaker(trace, thread.wakeups.rows[wakeup], link)],
+        ['Part of', call && link(`${call.title}, ${duration(call.to - call.from)}`, call)],
+        ...(call ? ofCall(trace, call) : []),
+    ];
+}
+
+/** @param {number} status as from wait() */
+const endingOf = (status) =>
+    status & 127 ? `by signal ${status & 127}` : `with status ${(status >> 8) & 255}`;
+
+/**
+ * @param {Trace} trace
+ * @param {Selection} selection
+ * @param {Link} link
+ * @returns {Facts}
+ */
+function ofTask(trace, selection, link) {
+    const { thread, process, from, to } = selection;
+    const threads = threadsOf(trace, selection);
+    const owner = thread ? process : process?.parent;
+    const own = thread ? undefined : process?.figures;
+    const { start, faults, major_faults, waits, preemptions } = (thread ?? process)?.figures ?? {};
+    const eventCount = threads.reduce((sum, { figures }) => sum + (figures?.count ?? 0), 0);
+
+    return [
+        ['Command', own?.command],
+        [
+            thread ? 'Process' : 'Parent',
+            owner && link(taskLabel(owner), taskSelection(trace, owner)),
+        ],
+        ['Seen for', start !== undefined && `${duration(to - from)}, from ${seconds(from)} s`],
+        ['Ended', typeof own?.status === 'number' && endingOf(own.status)],
+        ['Recorded', `${counted(eventCount, 'event')} in ${counted(threads.length, 'thread')}`],
+        [
+            'Page faults',
+            typeof faults === 'number' &&
+                count(faults) +
+                    (typeof major_faults === 'number'
+                        ? `, of which ${count(major_faults)} major`
+                        : ''),
+        ],
+        [
+            'Left the CPU',
+            typeof waits === 'number' &&
+                `${counted(waits, 'time')} to wait, and was preempted ${counted(preemptions ?? 0, 'time')}`,
+        ],
+    ];
+}
+
+/**
+ * @param {Trace} trace
+ * @param {Selection} selection
+ * @param {Link} link makes what leads to another selection
+ * @returns {Facts}
+ */
+export function describe(trace, selection, link = (text) => text) {
+    const { kind, from, to, thread } = selection;
+
+    if (isTask(selection)) return ofTask(trace, selection, link);
+
+    /** @type {Partial<Record<typeof kind, typeof ofSpan>>} */
+    const particulars = { event: ofEvent, span: ofSpan, interval: ofInterval, call: ofCall };
+    return [
+        ['Duration', kind !== 'event' && duration(to - from)],
+        [kind === 'event' ? 'Time' : 'Start', `${seconds(from)} s`],
+        ['Thread', thread && link(taskLabel(thread), taskSelection(trace, thread))],
+        ...(particulars[kind]?.(trace, selection, link) ?? []),
+    ];
+}

@@ -1,0 +1,74 @@
+// The pieces that show figures, in the details and in the process analysis.
+
+import { element, swatch, table } from 'viewer/dom.js';
+import { duration, percent } from 'viewer/format.js';
+import { stateColour } from 'viewer/theme.js';
+
+/** @typedef {import('viewer/trace.js').Trace} Trace */
+
+const eitherOf = new Intl.ListFormat('en-GB', { type: 'disjunction' });
+
+/**
+ * A time that keeps its exact value for the tooltip. One that the trace cannot give is "unknown".
+ * @param {number | null | undefined} time
+ */
+export function timeValue(time) {
+    if (typeof time !== 'number') return element('span', 'muted', 'unknown');
+
+    const made = element('data', '', duration(time));
+    made.value = `${time}`;
+    made.title = `${time} ns`;
+    return made;
+}
+
+/**
+ * @param {[string, number, string][]} parts colour, size and name
+ * @param {number} whole
+ */
+export function bar(parts, whole) {
+    const made = element('div', 'bar');
+
+    for (const [colour, size, name] of parts) {
+        const part = element('i', '');
+
+        part.style.background = colour;
+        part.style.width = `${(100 * size) / whole}%`;
+        part.title = `${name}: ${percent(size, whole)}`;
+        if (size) made.append(part);
+    }
+    return made;
+}
+
+/**
+ * @param {Trace} trace
+ * @param {Split} split
+ */
+export const splitBar = ({ about }, split) =>
+    bar(
+        about.states.map(({ key, label }) => [stateColour(key), split[key] ?? 0, label]),
+        split.total ?? 0,
+    );
+
+/**
+ * The bar, the states that took time with the largest first, and those that the trace cannot tell.
+ * @param {Trace} trace
+ * @param {Split} split
+ */
+export function splitFigures(trace, split) {
+    const { states } = trace.about;
+    const seen = states
+        .filter(({ key }) => split[key])
+        .sort((a, b) => Number(split[b.key]) - Number(split[a.key]));
+    const unknown = states.filter(({ key }) => split[key] === null).map(({ label }) => label);
+
+    return [
+        splitBar(trace, split),
+        table([], seen, ({ key, label }) => [
+            element('span', '', swatch(stateColour(key)), label),
+            timeValue(split[key]),
+            percent(Number(split[key]), Number(split.total)),
+        ]),
+        unknown.length > 0 &&
+            element('p', 'muted', `This trace cannot tell the time ${eitherOf.format(unknown)}.`),
+    ];
+}

@@ -1,0 +1,94 @@
+// The keyboard. page.html lists the keys for the user.
+
+import { byId, typedById } from 'viewer/dom.js';
+
+/** @typedef {import('viewer/store.js').Store} Store */
+/** @typedef {import('viewer/graph.js').Graph} Graph */
+
+/**
+ * Keys that move the graph for as long as they are held. They go by place, not by letter.
+ * @param {Store} store
+ * @param {Graph} graph
+ */
+function makeMover(store, graph) {
+    /** @type {Record<string, (seconds: number) => void>} */
+    const moves = {
+        KeyW: (seconds) => store.zoom(24 ** -seconds, graph.pivot),
+        KeyS: (seconds) => store.zoom(24 ** seconds, graph.pivot),
+        KeyA: (seconds) => store.pan(-seconds),
+        KeyD: (seconds) => store.pan(seconds),
+    };
+    /** @type {Set<string>} */
+    const held = new Set();
+    let last = 0;
+    let frame = 0;
+
+    function advance() {
+        const now = performance.now();
+
+        for (const code of held) moves[code](Math.min(now - last, 100) / 1000);
+        last = now;
+        frame = held.size ? requestAnimationFrame(advance) : 0;
+    }
+
+    addEventListener('keyup', ({ code }) => held.delete(code));
+    addEventListener('blur', () => held.clear());
+    return (/** @type {string} */ code) => {
+        if (!(code in moves)) return false;
+        if (!held.has(code)) moves[code](0.06);
+        held.add(code);
+        last = frame ? last : performance.now();
+        frame ||= requestAnimationFrame(advance);
+        return true;
+    };
+}
+
+/**
+ * @param {Store} store
+ * @param {Graph} graph
+ */
+export function startKeys(store, graph) {
+    const help = typedById('help', HTMLDialogElement);
+    const move = makeMover(store, graph);
+    /** @type {Record<string, (() => void) | undefined>} */
+    const anywhere = {
+        1: () => store.showTab('graph'),
+        2: () => store.showTab('analysis'),
+        3: () => store.showTab('raw'),
+        '?': () => help.showModal(),
+        '/': () => {
+            store.showTab('raw');
+            byId('search').focus();
+        },
+        f: () => store.zoomToSelection(),
+        Escape: () => store.select(undefined),
+    };
+    /** @type {typeof anywhere} */
+    const inGraph = {
+        '+': () => store.zoom(0.5, 0.5),
+        '=': () => store.zoom(0.5, 0.5),
+        '-': () => store.zoom(2, 0.5),
+        0: () => store.showAll(),
+        ArrowLeft: () => graph.step(-1),
+        ArrowRight: () => graph.step(1),
+        ArrowUp: () => graph.climb(-1),
+        ArrowDown: () => graph.climb(1),
+    };
+
+    byId('show-help').addEventListener('click', () => help.showModal());
+    help.addEventListener('click', ({ target }) => target === help && help.close());
+    addEventListener('keydown', (event) => {
+        const { target, code } = event;
+        const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+        const isGraph = store.tab === 'graph';
+        const action = anywhere[key] ?? (isGraph ? inGraph[key] : undefined);
+
+        if (help.open || event.ctrlKey || event.metaKey || event.altKey) return;
+        if (target instanceof HTMLInputElement || target instanceof HTMLSelectElement) {
+            if (key === 'Escape') target.blur();
+        } else if (action || (isGraph && move(code))) {
+            event.preventDefault();
+            action?.();
+        }
+    });
+}

@@ -1,0 +1,88 @@
+// Arranges what would overlap on a screen: a thread's spans by depth, and threads' runs by CPU.
+
+import { groupRows, Track } from 'viewer/track.js';
+
+/** @typedef {import('viewer/tables.js').Tables} Tables */
+
+/** How far above its parent a span that outlasts it looks for a free lane. */
+const REACH = 32;
+
+/**
+ * Puts each span below the one that it began in, and notes that one in `parents`.
+ * @param {Tables['spans']} spans
+ * @param {Uint32Array} rows of one thread; this sorts them by start, outermost first
+ * @param {Int32Array} parents by row
+ */
+export function stackSpans(spans, rows, parents) {
+    const { start, end } = spans;
+    const laneOf = new Uint32Array(rows.length);
+    /** @type {number[]} */
+    const laneEnds = [];
+    /** @type {number[]} */
+    const open = [];
+
+    rows.sort((a, b) => start[a] - start[b] || end[b] - end[a] || b - a);
+    for (let i = 0; i < rows.length; i++) {
+        const row = rows[i];
+        let lane = 0;
+
+        while (open.length && end[rows[open[open.length - 1]]] <= start[row]) open.pop();
+        parents[row] = -1;
+        if (open.length) {
+            const parent = open[open.length - 1];
+
+            parents[row] = rows[parent];
+            lane = laneOf[parent] + 1;
+            if (end[row] > end[rows[parent]]) lane = Math.max(0, lane - REACH);
+        }
+        while (lane < laneEnds.length && laneEnds[lane] > start[row]) lane++;
+        laneEnds[lane] = end[row];
+        laneOf[i] = lane;
+        open.push(i);
+    }
+    return groupRows(rows.length, laneEnds.length, (i) => laneOf[i]).map((lane) => {
+        for (let i = 0; i < lane.length; i++) lane[i] = rows[lane[i]];
+        return new Track(spans, lane);
+    });
+}
+
+/**
+ * Joins the intervals in which a thread stayed on a CPU.
+ * @param {Tables['intervals']} intervals
+ * @param {import('viewer/state-track.js').StateTrack[]} tracks of every thread
+ * @param {About['states']} states
+ */
+export function findRuns(intervals, tracks, states) {
+    /** @type {Record<'start' | 'end' | 'thread' | 'cpu', number[]>} */
+    const runs = { start: [], end: [], thread: [], cpu: [] };
+    /** @type {Map<number, number[]>} */
+    const byCpu = new Map();
+
+    for (const { rows } of tracks) {
+        for (let i = 0, lastCpu = 0; i < rows.length; i++) {
+            const row = rows[i];
+            const cpu = states[intervals.state[row]].is_on_cpu ? intervals.cpu[row] : 0;
+
+            if (cpu && cpu === lastCpu) {
+                runs.end[runs.end.length - 1] = intervals.end[row];
+            } else if (cpu) {
+                if (!byCpu.has(cpu)) byCpu.set(cpu, []);
+                byCpu.get(cpu)?.push(runs.start.length);
+                runs.start.push(intervals.start[row]);
+                runs.end.push(intervals.end[row]);
+                runs.thread.push(intervals.thread[row]);
+                runs.cpu.push(cpu);
+            }
+            lastCpu = cpu;
+        }
+    }
+
+    const cpus = [...byCpu].map(([cpu, rows]) => ({
+        number: cpu - 1,
+        track: new Track(
+            runs,
+            rows.sort((a, b) => runs.end[a] - runs.end[b]),
+        ),
+    }));
+    return { runs, cpus: cpus.sort((a, b) => a.number - b.number) };
+}

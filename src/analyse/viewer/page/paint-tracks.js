@@ -1,0 +1,304 @@
+// Paints what is in a row. The work follows the number of pixels, not the number of items.
+
+import { duration, shortName } from 'viewer/format.js';
+import { eventColour } from 'viewer/selection.js';
+import { processColour, spanColour, stateColour } from 'viewer/theme.js';
+
+/**
+ * @typedef {import('viewer/track.js').Track} Track
+ * @typedef {import('viewer/state-track.js').StateTrack} StateTrack
+ * @typedef {import('viewer/tasks.js').Thread} Thread
+ */
+
+/** Items narrower than this share a column. */
+const COLUMN = 2;
+/** So many in a column are drawn as a crowd, and not as any one of them. */
+const CROWD = 3;
+const LEAST_LABEL_ROOM = 26;
+/** Waits that hold up no work are drawn as a line. */
+const RESTFUL = ['asleep', 'stopped', 'waiting', 'unknown'];
+
+const CROWD_COLOURS = {
+    probe: 'var(--probe-crowd)',
+    kernel: 'var(--kernel-crowd)',
+    loss: 'var(--loss-event)',
+};
+
+/**
+ * Whether small text is worth showing. It is left out sooner than cut short.
+ * @param {string} text
+ * @param {number} room
+ */
+const fitsSmall = (text, room) => room > Math.min(5.4 * text.length, 160);
+
+export class TrackPainter {
+    /** @type {Parameters<import('viewer/surface.js').Surface['text']>[]} */
+    #labels = [];
+    #sums;
+    #states;
+    #eventColours;
+
+    /**
+     * @param {import('viewer/trace.js').Trace} trace
+     * @param {import('viewer/surface.js').Surface} surface
+     * @param {import('viewer/surface.js').Scale} scale
+     */
+    constructor(trace, surface, scale) {
+        this.trace = trace;
+        this.surface = surface;
+        this.scale = scale;
+        this.#sums = new Float64Array(trace.about.states.length);
+        this.#eventColours = trace.about.classes.map(eventColour);
+        this.#states = trace.about.states.map(({ key, label, is_on_cpu }) => ({
+            label,
+            colour: stateColour(key),
+            weight: is_on_cpu ? 1 : RESTFUL.includes(key) ? 0.1 : 0.4,
+        }));
+    }
+
+    /** Paints the labels over their boxes. */
+    finish() {
+        for (const label of this.#labels.splice(0)) this.surface.text(...label);
+        this.surface.flush();
+    }
+
+    /**
+     * The column that a time is in: its left edge, and the time at which it ends.
+     * @param {number} time
+     */
+    #columnAt(time) {
+        const { left, right, from, perPixel } = this.scale;
+        const offset = Math.floor((this.scale.x(time) - left) / COLUMN) * COLUMN;
+
+        return {
+            x: Math.min(left + offset, right - COLUMN),
+            end: from + (offset + COLUMN) * perPixel,
+        };
+    }
+
+    /**
+     * Paints the column of a thin slice. If many share it, it is as tall as the time that they fill.
+     * @param {Track} track
+     * @param {number} index
+     * @param {string} colour
+     * @param {number} top
+     * @param {number} height
+     * @returns {number} the index of the next slice
+     */
+    #crowd(track, index, colour, top, height) {
+        const { x, end } = this.#columnAt(track.end(index));
+        const next = track.seek(end, index + 1);
+        const share =
+            next - index < CROWD ? 1 : track.timeOf(index, next) / (COLUMN * this.scale.perPixel);
+        const tall = height * Math.max(0.15, Math.min(share, 1));
+
+        this.surface.box(colour, x, top + height - tall, COLUMN, tall);
+        return next;
+    }
+
+    /**
+     * @param {Track} track of spans, or of runs on a CPU
+     * @param {boolean} areSpans
+     * @param {number} top
+     * @param {number} height
+     */
+    slices(track, areSpans, top, height) {
+        const { scale, surface } = this;
+        const { about, spans, runs, threads } = this.trace;
+
+        for (let i = track.seek(scale.from); i < track.length && track.start(i) <= scale.to;) {
+            const row = track.rows[i];
+            const left = scale.x(track.start(i));
+            const width = scale.x(track.end(i)) - left;
+            const thread = threads[areSpans ? spans.thread[row] : runs.thread[row]];
+            const colour = areSpans ? spanColour(spans.pair[row]) : processColour(thread.process);
+
+            if (width < COLUMN) {
+                i = this.#crowd(track, i, colour, top, height - 1);
+                continue;
+            }
+            surface.box(colour, left, top, width - (width > 4 ? 1 : 0), height - 1);
+            if (width > LEAST_LABEL_ROOM) {
+                const name = areSpans ? shortName(about.pairs[spans.pair[row]].name) : thread.name;
+                const time =
+                    areSpans && !spans.hasEnd[row]
+                        ? 'no end seen'
+                        : duration(track.end(i) - track.start(i));
+                const text =
+                    width > 6.5 * (name.length + time.length + 4) ? `${name}  ·  ${time}` : name;
+
+                this.#labels.push([text, left + 5, top + (height - 1) / 2, width - 9]);
+            }
+            i++;
+        }
+    }
+
+    /**
+     * Stacks the shares of the states in #sums, so that a brief one is never taken for the whole.
+     * @param {number} whole the time that fills the height
+     * @param {number} left
+     * @param {number} width
+     * @param {number} bottom
+     * @param {number} height
+     */
+    #stack(whole, left, width, bottom, height) {
+        for (let state = 0; state < this.#sums.length; state++) {
+            if (!this.#sums[state]) continue;
+
+            const { colour, weight } = this.#states[state];
+            const part = (height * weight * this.#sums[state]) / whole;
+            this.surface.box(colour, left, (bottom -= part), width, part);
+            this.#sums[state] = 0;
+        }
+    }
+
+    /**
+     * @param {StateTrack} track
+     * @param {number} top
+     * @param {number} height
+     */
+    states(track, top, height) {
+        const { scale, surface } = this;
+        const { about, intervals } = this.trace;
+        const tall = height - 2;
+        const bottom = top + height - 1;
+
+        for (let i = 0, x = scale.left; x < scale.right;) {
+            i = track.seek(scale.time(x + 0.01), i);
+            if (i >= track.length || track.start(i) > scale.to) break;
+            x = Math.max(x, scale.x(track.start(i)));
+
+            const width = scale.x(track.end(i)) - x;
+            if (width < COLUMN) {
+                const next = Math.min(Math.floor(x) + COLUMN, scale.right);
+
+                track.addTimes(this.#sums, scale.time(x), scale.time(next), i);
+                this.#stack((next - x) * scale.perPixel, x, next - x, bottom, tall);
+                x = next;
+                continue;
+            }
+
+            const { colour, weight, label } = this.#states[track.state(i)];
+            surface.box(colour, x, bottom - tall * weight, width, tall * weight);
+            if (width > LEAST_LABEL_ROOM) {
+                const detail = about.labels[intervals.label[track.rows[i]] - 1];
+                const wait = [`${label} in ${detail}`, label]
+                    .slice(detail ? 0 : 1)
+                    .find((text) => fitsSmall(text, width - 7));
+
+                if (weight === 1 && (detail || width > 6 * label.length))
+                    this.#labels.push([
+                        detail ?? label,
+                        x + 4,
+                        bottom - tall / 2,
+                        width - 7,
+                        'var(--on-state)',
+                    ]);
+                else if (weight < 1 && wait)
+                    this.#labels.push([wait, x + 4, top + 7, width - 7, 'var(--muted)', '10px']);
+            }
+            x += width;
+        }
+    }
+
+    /**
+     * How many of a process's threads are at work, or else how many events they have.
+     * @param {Thread[]} threads
+     * @param {number} columnCount
+     */
+    #sample(threads, columnCount) {
+        const { from, to } = this.scale;
+        const step = (to - from) / columnCount;
+        const levels = new Float64Array(columnCount + 1);
+
+        for (const { states, probes } of threads) {
+            const track = states.length ? states : probes;
+
+            for (let i = track.seek(from), column = 0; i < track.length; column++) {
+                column = Math.max(column, Math.floor((track.start(i) - from) / step));
+                if (column >= columnCount) break;
+
+                const end = from + (column + 1) * step;
+                const next = track.seek(end, i);
+                if (track === probes) {
+                    levels[column] += next - i;
+                } else if (next === i && this.#states[states.state(i)].weight < 1) {
+                    column = Math.floor((track.end(i) - from) / step) - 1;
+                } else {
+                    states.addTimes(this.#sums, end - step, end, i);
+                    for (let state = 0; state < this.#sums.length; state++)
+                        if (this.#states[state].weight === 1) levels[column] += this.#sums[state];
+                    this.#sums.fill(0);
+                }
+                i = next;
+            }
+        }
+        return levels;
+    }
+
+    /**
+     * @param {import('viewer/tasks.js').Process} process
+     * @param {number} top
+     * @param {number} height
+     */
+    activity(process, top, height) {
+        const { left, right } = this.scale;
+        const columnCount = Math.ceil((right - left) / (process.threads.length > 200 ? 12 : 3));
+        const width = (right - left) / columnCount;
+        const levels = this.#sample(process.threads, columnCount);
+        const peak = Math.max(...levels);
+
+        for (let column = 0; column < columnCount; column++) {
+            const tall = levels[column] && Math.max(1, ((height - 6) * levels[column]) / peak);
+
+            this.surface.box(
+                processColour(process),
+                left + column * width,
+                top + height - 1 - tall,
+                width,
+                tall,
+            );
+        }
+    }
+
+    /**
+     * A tick for each event, which is taller where several share a column.
+     * @param {Track} track
+     * @param {Track[]} neighbours all of the row, whose ticks a label must not cover
+     * @param {number} top
+     * @param {number} height
+     */
+    events(track, neighbours, top, height) {
+        const { scale, surface } = this;
+        const { about, events } = this.trace;
+
+        for (let i = track.seek(scale.from); i < track.length && track.start(i) <= scale.to;) {
+            const time = track.start(i);
+            const { x, end } = this.#columnAt(time);
+            const next = track.seek(end, i + 1);
+            const eventClass = events.class[track.rows[i]];
+            const colour =
+                next - i < CROWD
+                    ? this.#eventColours[eventClass]
+                    : CROWD_COLOURS[about.classes[eventClass].kind];
+
+            surface.box(colour, x, top + 1, COLUMN, Math.min(height - 3, 6 + Math.log2(next - i)));
+
+            const hasRoom = next === track.length || scale.x(track.start(next)) - x > 30;
+            if (hasRoom && next === i + 1) {
+                const ends = neighbours.map((other) => {
+                    const after = other === track ? next : other.seek(time);
+
+                    return after < other.length ? scale.x(other.start(after)) : scale.right;
+                });
+                const room = Math.min(...ends) - x - 9;
+                const name = shortName(about.classes[eventClass].name);
+
+                if (fitsSmall(name, room))
+                    this.#labels.push([name, x + 5, top + 8, room, 'var(--muted)', '10px']);
+            }
+            i = next;
+        }
+        surface.flush();
+    }
+}

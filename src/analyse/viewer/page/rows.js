@@ -1,0 +1,195 @@
+// Lays out the graph: a block of rows for each CPU and thread, under headings that fold.
+
+import { counted } from 'viewer/format.js';
+import { taskLabel } from 'viewer/tasks.js';
+import { bisect } from 'viewer/track.js';
+
+/**
+ * @typedef {import('viewer/tasks.js').Thread} Thread
+ * @typedef {import('viewer/tasks.js').Process} Process
+ * @typedef {import('viewer/track.js').Track} Track
+ *
+ * @typedef {object} Row
+ * @property {'run' | 'interval' | 'span' | 'event' | 'heading' | 'more'} kind
+ * @property {Track[]} tracks later ones are painted over earlier ones
+ * @property {number} top
+ * @property {number} height
+ * @property {Block} block
+ *
+ * @typedef {object} Block
+ * @property {string} name
+ * @property {string} note
+ * @property {number} indent
+ * @property {number} top
+ * @property {number} height
+ * @property {Thread} [thread]
+ * @property {Process} [process]
+ * @property {string} [fold] its key in Layout.toggled, for a heading
+ * @property {boolean} [isOpen]
+ */
+
+const HEIGHTS = { run: 18, interval: 22, span: 19, event: 16, heading: 24, more: 19 };
+const PADDING = 4;
+const MAX_INDENT = 6;
+/** More than these start folded. */
+const MAX_LANES = 12;
+const MAX_CPUS = 8;
+
+export class Layout {
+    /** @type {Row[]} */
+    rows = [];
+    /** @type {Map<Thread | Process, Block>} the threads of a folded process have its block */
+    blocks = new Map();
+    /** @type {Set<string>} the folds that are not as they started */
+    toggled = new Set();
+    filter = '';
+    height = 0;
+
+    /** @param {import('viewer/trace.js').Trace} trace */
+    constructor(trace) {
+        this.trace = trace;
+        this.arrange();
+    }
+
+    /**
+     * @param {Omit<Block, 'top' | 'height'>} about
+     * @param {[Row['kind'], Track[]][]} contents
+     */
+    #add(about, contents, padding = PADDING) {
+        const block = { ...about, top: this.height, height: 0 };
+
+        this.height += padding;
+        for (const [kind, tracks] of contents) {
+            this.rows.push({ kind, tracks, block, top: this.height, height: HEIGHTS[kind] });
+            this.height += HEIGHTS[kind];
+        }
+        this.height += padding;
+        block.height = this.height - block.top;
+        return block;
+    }
+
+    #addCpus() {
+        const { cpus } = this.trace;
+        const isOpen = cpus.length <= MAX_CPUS !== this.toggled.has('cpus');
+
+        if (cpus.length > MAX_CPUS) {
+            const heading = {
+                name: 'CPUs',
+                note: `${cpus.length}`,
+                indent: 0,
+                fold: 'cpus',
+                isOpen,
+            };
+
+            this.#add(heading, [['heading', []]], 0);
+        }
+        for (const { number, track } of isOpen ? cpus : [])
+            this.#add({ name: `CPU ${number}`, note: '', indent: 0 }, [['run', [track]]], 3);
+    }
+
+    /**
+     * @param {Thread} thread
+     * @param {number} indent
+     */
+    #addThread(thread, indent) {
+        const { lanes, process } = thread;
+        const shown = this.toggled.has(`lanes ${thread.index}`) ? lanes : lanes.slice(0, MAX_LANES);
+        const name = process.threads.length > 1 ? thread.name : process.name;
+        /** @type {[Row['kind'], Track[]][]} */
+        const contents = shown.map((lane) => ['span', [lane]]);
+
+        if (shown.length < lanes.length) contents.push(['more', []]);
+        if (thread.states.length) contents.push(['interval', [thread.states]]);
+        contents.push(['event', [thread.kernelEvents, thread.probes]]);
+
+        const block = this.#add({ name, note: `${thread.tid}`, indent, thread, process }, contents);
+        this.blocks.set(thread, block);
+        if (!this.blocks.has(process)) this.blocks.set(process, block);
+    }
+
+    /** @param {Process} process */
+    #addProcess(process) {
+        /** @param {Thread | Process} task */
+        const matches = (task) => taskLabel(task).toLowerCase().includes(this.filter);
+        const threads = matches(process) ? process.threads : process.threads.filter(matches);
+        const indent = Math.min(process.depth, MAX_INDENT);
+        const fold = `process ${process.index}`;
+        const isOpen = !this.toggled.has(fold);
+
+        if (!threads.length) return;
+        if (process.threads.length === 1) return this.#addThread(threads[0], indent);
+
+        const note = `${process.pid} · ${counted(process.threads.length, 'thread')}`;
+        const heading = { name: process.name, note, indent, process, fold, isOpen };
+        const block = this.#add(heading, [['heading', []]], 0);
+        this.blocks.set(process, block);
+        for (const thread of threads) {
+            if (isOpen) this.#addThread(thread, indent + 1);
+            else this.blocks.set(thread, block);
+        }
+    }
+
+    arrange() {
+        const { strayEvents } = this.trace;
+
+        this.rows = [];
+        this.blocks.clear();
+        this.height = 0;
+        this.#addCpus();
+        for (const process of this.trace.processes) this.#addProcess(process);
+        if (strayEvents.some((track) => track.length))
+            this.#add({ name: '', note: 'Outside these threads', indent: 0 }, [
+                ['event', strayEvents],
+            ]);
+    }
+
+    /** @param {string} fold */
+    toggle(fold) {
+        if (!this.toggled.delete(fold)) this.toggled.add(fold);
+        this.arrange();
+    }
+
+    /**
+     * The rows of the blocks that lie between two heights.
+     * @param {number} top
+     * @param {number} bottom
+     */
+    between(top, bottom) {
+        const { rows } = this;
+        const first = bisect(0, rows.length, (i) => rows[i].top + rows[i].height + PADDING > top);
+        const end = bisect(first, rows.length, (i) => rows[i].top - PADDING > bottom);
+
+        return rows.slice(first, end);
+    }
+
+    /** @param {number} y */
+    at(y) {
+        const near = this.between(y, y);
+
+        return (
+            near.find(({ top, height }) => y >= top && y < top + height) ??
+            near.find(({ block }) => y >= block.top && y < block.top + block.height)
+        );
+    }
+
+    /**
+     * The row that shows a selection, or else the first of its thread or process.
+     * @param {import('viewer/selection.js').Selection} selection
+     */
+    find({ kind, row: wanted, from, to, thread, process }) {
+        const task = thread ?? process;
+        const block = kind === 'run' || !task ? undefined : this.blocks.get(task);
+        const rows = block
+            ? this.between(block.top, block.top + block.height).filter((it) => it.block === block)
+            : this.rows.filter((it) => !it.block.process);
+
+        for (const row of rows) {
+            for (const track of row.kind === kind ? row.tracks : [])
+                for (let i = track.seek(to); i < track.length && track.start(i) <= from; i++)
+                    if (track.rows[i] === wanted) return { row, track, index: i };
+        }
+
+        const row = rows.find((it) => kind === 'call' && it.kind === 'interval') ?? rows[0];
+        return block ? { row, track: undefined, index: -1 } : undefined;
+    }
+}

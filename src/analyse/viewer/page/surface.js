@@ -1,0 +1,201 @@
+// A canvas that is sharp at any density of pixels. Coordinates are CSS pixels.
+
+import { resolve } from 'viewer/theme.js';
+
+const MAX_CACHED_WIDTHS = 5000;
+
+export class Surface {
+    width = 0;
+    height = 0;
+    #ratio = 1;
+    #family;
+    /** @type {Map<string, number[]>} Changing colour costs more than filling, so they wait here. */
+    #boxes = new Map();
+    /** @type {Map<string, number>} */
+    #widths = new Map();
+    #font = '';
+
+    /**
+     * @param {HTMLCanvasElement} canvas
+     * @param {() => void} redraw
+     */
+    constructor(canvas, redraw) {
+        this.canvas = canvas;
+        this.context = /** @type {CanvasRenderingContext2D} */ (
+            canvas.getContext('2d', { alpha: false })
+        );
+        this.#family = getComputedStyle(canvas).fontFamily;
+        new ResizeObserver(redraw).observe(canvas);
+        this.#watchDensity(redraw);
+    }
+
+    /** @param {() => void} redraw */
+    #watchDensity(redraw) {
+        const changed = () => {
+            redraw();
+            this.#watchDensity(redraw);
+        };
+
+        matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener('change', changed, {
+            once: true,
+        });
+    }
+
+    /** Clears the canvas, and says whether it is in sight. */
+    begin() {
+        const { canvas, context } = this;
+        const ratio = (this.#ratio = devicePixelRatio);
+        const width = Math.round((this.width = canvas.clientWidth) * ratio);
+        const height = Math.round((this.height = canvas.clientHeight) * ratio);
+
+        if (!width || !height) return false;
+        if (canvas.width !== width) canvas.width = width;
+        if (canvas.height !== height) canvas.height = height;
+        context.setTransform(ratio, 0, 0, ratio, 0, 0);
+        context.textBaseline = 'middle';
+        this.#font = '';
+        this.fill('var(--surface)', 0, 0, this.width, this.height);
+        return true;
+    }
+
+    /** @param {number} coordinate */
+    #snap(coordinate) {
+        return Math.round(coordinate * this.#ratio) / this.#ratio;
+    }
+
+    /**
+     * Queues a box for flush(). Those of one colour are painted together.
+     * @param {string} colour
+     * @param {number} x
+     * @param {number} y
+     * @param {number} width
+     * @param {number} height
+     */
+    box(colour, x, y, width, height) {
+        const left = this.#snap(x);
+        const top = this.#snap(y);
+        const right = this.#snap(x + width);
+        const tall = this.#snap(y + height) - top;
+        let queue = this.#boxes.get(colour);
+
+        if (!queue) this.#boxes.set(colour, (queue = []));
+        if (right <= left || tall <= 0) return;
+
+        const last = queue.length - 4;
+        const goesOn = last >= 0 && queue[last + 1] === top && queue[last + 3] === tall;
+        if (goesOn && queue[last + 2] === left) queue[last + 2] = right;
+        else queue.push(left, top, right, tall);
+    }
+
+    flush() {
+        for (const [colour, queue] of this.#boxes) {
+            this.context.fillStyle = resolve(colour);
+            for (let i = 0; i < queue.length; i += 4)
+                this.context.fillRect(
+                    queue[i],
+                    queue[i + 1],
+                    queue[i + 2] - queue[i],
+                    queue[i + 3],
+                );
+        }
+        this.#boxes.clear();
+    }
+
+    /** @param {Parameters<Surface['box']>} box painted now, over all before it */
+    fill(...box) {
+        this.flush();
+        this.box(...box);
+        this.flush();
+    }
+
+    /**
+     * @param {string} colour
+     * @param {[number, number][]} points
+     */
+    polygon(colour, points) {
+        this.flush();
+        this.context.fillStyle = resolve(colour);
+        this.context.beginPath();
+        for (const [x, y] of points) this.context.lineTo(x, y);
+        this.context.fill();
+    }
+
+    /** @param {string} text */
+    #measure(text) {
+        const key = this.#font + text;
+        let width = this.#widths.get(key);
+
+        if (width === undefined) {
+            if (this.#widths.size > MAX_CACHED_WIDTHS) this.#widths.clear();
+            this.#widths.set(key, (width = this.context.measureText(text).width));
+        }
+        return width;
+    }
+
+    /**
+     * Paints as much of the text as has room, and returns the width that it took.
+     * @param {string} text
+     * @param {number} x
+     * @param {number} y of its middle
+     * @param {number} room
+     */
+    text(text, x, y, room, colour = 'var(--text)', style = '11px') {
+        if (style !== this.#font) this.context.font = `${(this.#font = style)} ${this.#family}`;
+
+        const width = this.#measure(text);
+        const length = Math.floor((text.length * (room - 9)) / width);
+        if (width > room && length < 2) return 0;
+        this.flush();
+        this.context.fillStyle = resolve(colour);
+        this.context.fillText(width > room ? `${text.slice(0, length)}…` : text, x, y + 0.5, room);
+        return Math.min(width, room);
+    }
+}
+
+/** Maps a stretch of time onto a stretch of a surface. */
+export class Scale {
+    /**
+     * @param {number} from
+     * @param {number} to
+     * @param {number} left
+     * @param {number} right
+     */
+    constructor(from, to, left, right) {
+        this.from = from;
+        this.to = to;
+        this.left = left;
+        this.right = Math.max(right, left + 1);
+        this.perPixel = (to - from) / (this.right - left);
+    }
+
+    /**
+     * A time out of sight is at the edge.
+     * @param {number} time
+     */
+    x(time) {
+        const x = this.left + (time - this.from) / this.perPixel;
+
+        return x < this.left ? this.left : x > this.right ? this.right : x;
+    }
+
+    /** @param {number} x */
+    time(x) {
+        return (
+            this.from + (Math.max(this.left, Math.min(x, this.right)) - this.left) * this.perPixel
+        );
+    }
+
+    /**
+     * Round times at least so many pixels apart.
+     * @param {number} spacing
+     */
+    ticks(spacing) {
+        const least = Math.max(1, spacing * this.perPixel);
+        const decade = 10 ** Math.floor(Math.log10(least));
+        const step = decade * ([1, 2, 5].find((factor) => factor * decade >= least) ?? 10);
+        const first = Math.ceil(this.from / step);
+        const length = Math.floor(this.to / step) - first + 1;
+
+        return { step, times: Array.from({ length }, (_, i) => (first + i) * step) };
+    }
+}

@@ -1,0 +1,137 @@
+// Processes and threads, with their tracks and their figures from the report.
+
+import { stackSpans } from 'viewer/lanes.js';
+import { StateTrack } from 'viewer/state-track.js';
+import { groupRows, Track } from 'viewer/track.js';
+
+/**
+ * @typedef {object} Process
+ * @property {number} index
+ * @property {number} pid
+ * @property {string} name
+ * @property {number} depth in the tree
+ * @property {Process | undefined} parent
+ * @property {Thread[]} threads
+ * @property {ProcessFigures | undefined} figures
+ *
+ * @typedef {object} Thread
+ * @property {number} index
+ * @property {number} tid
+ * @property {string} name
+ * @property {Process} process
+ * @property {Track} probes
+ * @property {Track} kernelEvents
+ * @property {StateTrack} states
+ * @property {Track} calls
+ * @property {Track} wakeups of this thread
+ * @property {Uint32Array} spans by start, outermost first
+ * @property {Track[]} lanes the same spans by depth
+ * @property {ThreadFigures | undefined} figures
+ */
+
+/** @param {Thread | Process} task */
+export const taskLabel = (task) => `${task.name} ${'tid' in task ? task.tid : task.pid}`;
+
+/** @param {Process[]} processes sparse */
+function inTreeOrder(processes) {
+    /** @type {Map<Process | undefined, Process[]>} */
+    const children = new Map();
+    const ordered = [];
+
+    for (const process of processes.flat().reverse()) {
+        if (!children.has(process.parent)) children.set(process.parent, []);
+        children.get(process.parent)?.push(process);
+    }
+    for (let waiting = children.get(undefined) ?? [], next; (next = waiting.pop());) {
+        next.depth = next.parent ? next.parent.depth + 1 : 0;
+        ordered.push(next);
+        for (const child of children.get(next) ?? []) waiting.push(child);
+    }
+    return ordered;
+}
+
+/**
+ * @param {About} about
+ * @param {TraceReport} report
+ * @returns {Process[]} by index, with holes
+ */
+function makeProcesses(about, report) {
+    const figures = new Map(report.processes?.map((process) => [process.index, process]));
+    /** @type {Process[]} */
+    const processes = [];
+
+    for (const { index, pid, name } of about.processes)
+        processes[index] = {
+            index,
+            pid,
+            name: name || 'process',
+            depth: 0,
+            parent: undefined,
+            threads: [],
+            figures: figures.get(index),
+        };
+    for (const { index, parent } of about.processes)
+        if (parent !== undefined) processes[index].parent = processes[parent];
+    return processes;
+}
+
+/**
+ * @param {About} about
+ * @param {TraceReport} report
+ * @param {import('viewer/tables.js').Tables} tables
+ */
+export function makeTasks(about, report, { events, intervals, calls, wakeups, spans }) {
+    const count = about.thread_count;
+    /** @param {Uint32Array} column */
+    const byThread = (column) => groupRows(column.length, count, (row) => column[row]);
+    const slots = Uint32Array.from(about.origins, ({ thread }) => 2 * (thread ?? count));
+    const sides = Uint8Array.from(about.classes, ({ kind }) => Number(kind !== 'probe'));
+    const eventRows = groupRows(
+        events.length,
+        2 * count + 2,
+        (row) => slots[events.origin[row]] + sides[events.class[row]],
+    );
+    const [intervalRows, callRows, wakeupRows, spanRows] = [
+        intervals.thread,
+        calls.thread,
+        wakeups.woken,
+        spans.thread,
+    ].map(byThread);
+    const figures = new Map(report.threads.map((it) => [it.index, it]));
+    const processes = makeProcesses(about, report);
+    const spanParents = new Int32Array(spans.length);
+    /** @type {Thread[]} by index, with holes */
+    const threads = [];
+
+    for (const { index, tid, name, process: owner } of about.threads) {
+        const process = processes[owner];
+
+        threads[index] = {
+            index,
+            tid,
+            name: name || process.name,
+            process,
+            probes: new Track(events, eventRows[2 * index]),
+            kernelEvents: new Track(events, eventRows[2 * index + 1]),
+            states: new StateTrack(intervals, intervalRows[index], about.states.length),
+            calls: new Track(calls, callRows[index]),
+            wakeups: new Track(wakeups, wakeupRows[index]),
+            spans: spanRows[index],
+            lanes: stackSpans(spans, spanRows[index], spanParents),
+            figures: figures.get(index),
+        };
+        process.threads.push(threads[index]);
+    }
+    for (const process of processes.flat()) {
+        const rank = (/** @type {Thread} */ { tid }) => (tid === process.pid ? 0 : tid);
+
+        process.threads.sort((a, b) => rank(a) - rank(b));
+    }
+    return {
+        threads,
+        processes: inTreeOrder(processes),
+        spanParents,
+        /** Those of an idle CPU, or of a thread that was not traced. */
+        strayEvents: eventRows.slice(2 * count).map((rows) => new Track(events, rows)),
+    };
+}

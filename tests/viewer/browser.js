@@ -1,0 +1,172 @@
+// Opens a page of `sdtkit view` in Chromium, and acts on it as a user does.
+
+import assert from 'node:assert/strict';
+import { pathToFileURL } from 'node:url';
+import { chromium } from 'playwright-core';
+
+const NAMES_WIDTH = 200;
+const RULER_HEIGHT = 26;
+
+export class Viewer {
+    constructor(page) {
+        this.page = page;
+    }
+
+    async open(file) {
+        await this.page.goto(pathToFileURL(file).href);
+        await this.page.waitForFunction(() => !document.getElementById('loading'));
+        await this.settle();
+    }
+
+    /** Waits for what the last action has the page draw. */
+    settle() {
+        return this.page.evaluate(
+            () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
+        );
+    }
+
+    /** The visible text, with single spaces. */
+    async text(selector) {
+        await this.settle();
+        return (await this.page.locator(selector).first().innerText()).replace(/\s+/g, ' ').trim();
+    }
+
+    /** The text of each child of each element. */
+    async cells(selector) {
+        await this.settle();
+        return this.page.$$eval(selector, (rows) =>
+            rows.map((row) => [...row.children].map((cell) => cell.textContent)),
+        );
+    }
+
+    /** The table under a heading, by its first column. Times are exact, in nanoseconds. */
+    async figures(parent, heading) {
+        await this.settle();
+
+        const rows = this.page.locator(`${parent} section:has(h3:has-text("${heading}")) tbody tr`);
+        const table = await rows.evaluateAll((all) =>
+            all.map((row) =>
+                [...row.cells].map((cell) => {
+                    const time = cell.querySelector('data');
+
+                    return time ? Number(time.value) : cell.textContent;
+                }),
+            ),
+        );
+        return Object.fromEntries(table.map(([name, ...rest]) => [name, rest]));
+    }
+
+    async press(...keys) {
+        for (const key of keys) {
+            await this.page.keyboard.press(key);
+            await this.settle();
+        }
+    }
+
+    async search(text) {
+        await this.press('Escape', '/');
+        await this.page.fill('#search', text);
+        return this.text('#match-count');
+    }
+
+    /** A point of the graph, at a share of its width and so many pixels below its ruler. */
+    async point(share, y) {
+        const box = await this.page.locator('#graph-canvas').boundingBox();
+
+        return [box.x + NAMES_WIDTH + share * (box.width - NAMES_WIDTH), box.y + RULER_HEIGHT + y];
+    }
+
+    /** Moves the mouse down the graph until the tooltip has this title, and returns where. */
+    async hover(share, title) {
+        const seen = new Set();
+
+        await this.settle();
+
+        const [x, top] = await this.point(share, 0);
+        for (let y = top + 6; y < top + 420; y += 8) {
+            await this.page.mouse.move(x, y);
+
+            const shown = await this.page.evaluate(
+                () => document.querySelector('#tooltip:not([hidden]) h2')?.textContent,
+            );
+            if (shown === title) return [x, y];
+            seen.add(shown);
+        }
+        assert.fail(`no "${title}" at ${share} of the graph, only ${[...seen]}`);
+    }
+
+    async click(share, title) {
+        await this.page.mouse.click(...(await this.hover(share, title)));
+    }
+
+    async drag(from, to) {
+        await this.page.mouse.move(...from);
+        await this.page.mouse.down();
+        await this.page.mouse.move(...to, { steps: 3 });
+        await this.page.mouse.up();
+    }
+
+    async dragOverview(from, to) {
+        const { x, y, width } = await this.page.locator('#overview').boundingBox();
+
+        await this.drag([x + from * width, y + 20], [x + to * width, y + 20]);
+    }
+
+    /** How many pixels of the graph have the colour of each of these variables of the style. */
+    async countPixels(...variables) {
+        await this.settle();
+        return this.page.evaluate((names) => {
+            const canvas = document.getElementById('graph-canvas');
+            const { data } = canvas
+                .getContext('2d')
+                .getImageData(0, 0, canvas.width, canvas.height);
+            const sample = document.body.appendChild(document.createElement('i'));
+
+            return names.map((name) => {
+                sample.style.color = `var(--${name})`;
+
+                const [red, green, blue] = getComputedStyle(sample).color.match(/\d+/g).map(Number);
+                let count = 0;
+                for (let i = 0; i < data.length; i += 4)
+                    count += data[i] === red && data[i + 1] === green && data[i + 2] === blue;
+                return count;
+            });
+        }, variables);
+    }
+}
+
+/** Runs `use`, and fails if the page logs an error or asks for anything but its own file. */
+export async function withViewer(use, options = {}) {
+    const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
+
+    try {
+        const page = await browser.newPage({
+            viewport: { width: 1400, height: 850 },
+            offline: true,
+            ...options,
+        });
+        const faults = [];
+
+        page.setDefaultTimeout(60000);
+        page.on('pageerror', (error) => {
+            console.error(error.message.slice(0, 500));
+            faults.push(error.message);
+        });
+        page.on('console', (message) => {
+            if (!message.text().includes('willReadFrequently')) faults.push(message.text());
+        });
+        page.on('dialog', (dialog) => {
+            faults.push(`a dialog: ${dialog.message()}`);
+            dialog.dismiss();
+        });
+        page.on('request', (request) => {
+            const isOwn = request.isNavigationRequest() ? /^(file|about):/ : /^data:/;
+
+            if (!isOwn.test(request.url())) faults.push(`a request for ${request.url()}`);
+        });
+        await use(new Viewer(page), faults);
+        assert.deepEqual(faults, []);
+    } finally {
+        await browser.close();
+    }
+}

@@ -1,0 +1,254 @@
+// Scenarios of what the page says, beside what report and dump say.
+
+import assert from 'node:assert/strict';
+import { execFileSync, execSync } from 'node:child_process';
+
+const sdtkit = (...words) =>
+    execFileSync('sdtkit', [...words, 'trace'], {
+        encoding: 'utf8',
+        maxBuffer: 1e9,
+        stdio: 'pipe',
+    });
+const readReport = () => JSON.parse(sdtkit('report', '--format=json'));
+const grouped = (number) => number.toLocaleString('en-US');
+const ROWS = '#events [role=option]';
+
+async function showAllRows(viewer) {
+    const more = viewer.page.locator('#analysis-pane caption button');
+
+    await viewer.settle();
+    while (await more.count()) await more.first().click();
+}
+
+async function assertProcess(viewer, { pid, time, syscalls }) {
+    await viewer.page.click(`#tree [role=option]:has(.process .muted:text-is("${pid}"))`);
+    await showAllRows(viewer);
+
+    const tiles = await viewer.page.$$eval('.tiles b', (all) =>
+        all.map((tile) => tile.querySelector('data')?.value ?? tile.textContent),
+    );
+    const keys = ['scheduled', 'own_code', 'kernel', 'cpu_wait', 'io_wait', 'asleep'];
+    assert.deepEqual(
+        tiles,
+        keys.map((key) => `${time[key] ?? 'unknown'}`),
+    );
+    assert.deepEqual(
+        await viewer.figures('#analysis-pane', 'System calls'),
+        Object.fromEntries(
+            (syscalls ?? []).map(({ name, count, errors, total, scheduled }) => [
+                name,
+                [grouped(count), grouped(errors), total, scheduled ?? 'unknown'],
+            ]),
+        ),
+    );
+}
+
+export async function agreesWithReport(viewer) {
+    const report = readReport();
+
+    await viewer.press('2');
+    await showAllRows(viewer);
+
+    const spans = await viewer.figures('#analysis-pane', 'Spans');
+    const events = await viewer.figures('#analysis-pane', 'Events');
+    assert.ok(report.spans.length > 1);
+    for (const { name, count, total, self, p50, p99, max } of report.spans)
+        assert.deepEqual(spans[name].slice(0, 6), [grouped(count), total, self, p50, p99, max]);
+    for (const { name, count } of report.events) assert.equal(events[name][0], grouped(count));
+    for (const process of report.kernel ? report.processes : [])
+        await assertProcess(viewer, process);
+
+    // The graph's own tables, too: a span that came once has the report's split.
+    for (const { name, total, time } of report.spans.filter(({ count }) => count === 1)) {
+        await viewer.press('1', 'Escape');
+        await viewer.page.click(`#details button:text-is("${name}")`);
+
+        const parts = Object.values(await viewer.figures('#details', 'Where its time went'));
+        assert.equal(
+            parts.reduce((sum, [part]) => sum + part, 0),
+            total,
+        );
+        for (const [part] of time ? parts : []) assert.ok(Object.values(time).includes(part));
+    }
+}
+
+export async function saysWhatIsUnknown(viewer) {
+    assert.match(await viewer.text('#notices'), /System calls need root/);
+    await viewer.press('2', 'End');
+    assert.match(await viewer.text('.tiles'), /Scheduled 600 ns In its own code unknown/);
+    assert.match(await viewer.text('.tiles'), /Waiting for I\/O unknown/);
+    assert.match(await viewer.text('#analysis-pane'), /System calls Not recorded/i);
+}
+
+export async function agreesWithDump(viewer) {
+    const lines = sdtkit('dump').trimEnd().split('\n');
+
+    await viewer.press('3');
+
+    const rows = await viewer.cells(ROWS);
+    assert.equal(await viewer.text('#match-count'), `${lines.length} events`);
+    assert.equal(rows.length, lines.length);
+    rows.forEach(([time, cpu, process, type, size, description], i) => {
+        const [name, pid] = process.split(' ');
+        const place = cpu === '–' ? '' : `[${cpu}] `;
+
+        assert.equal(
+            `${time} ${name} ${pid}/${pid} ${place}${type}${description && `(${description})`}`,
+            lines[i],
+        );
+        assert.ok(size >= 3);
+    });
+}
+agreesWithDump.options = { viewport: { width: 1400, height: 1200 } };
+
+export async function searches(viewer) {
+    const { page } = viewer;
+    const types = async () => (await viewer.cells(ROWS)).map((row) => row[3]);
+
+    for (const [text, count] of [
+        ['SYSCALL', 4],
+        ['syscall stock', 2],
+        ['syscall -read', 2],
+        ['"closing time"', 1],
+        ['"time closing"', 0],
+        ['order+0x10', 1],
+        ['.*', 0],
+        ['result=-EPIPE', 1],
+    ])
+        assert.equal(await viewer.search(text), `${count} of 24 events`, text);
+    await viewer.press('Enter');
+    assert.equal(await viewer.text('#details h2'), 'kernel:syscall_exit_write');
+    await viewer.search('');
+    await page.selectOption('#type-filter', 'kernel:switch_in');
+    assert.equal((await types()).length, 3);
+    await page.selectOption('#cpu-filter', 'CPU 0');
+    assert.equal((await types()).length, 2);
+    await page.selectOption('#process-filter', 'stock 200');
+    assert.equal(await viewer.text('#raw-empty'), 'No event matches.');
+}
+
+export async function keepsTextAndNumbers(viewer) {
+    const { page } = viewer;
+    const countMarkup = () => page.locator('img, svg, body script, b:text-is("bold")').count();
+
+    assert.equal(await page.title(), '</title></script><script>alert(1)</script>@DATA@ – sdtkit');
+    assert.match(await viewer.text('#notices'), /9,007,199,254,740,993 events were lost/);
+    assert.match(await viewer.text('#notices'), /<b>bold<\/b><!--/);
+    await viewer.click(0.5, 'odd:text');
+    assert.match(await viewer.text('#tooltip'), /<svg\/onload=a> 5/);
+    assert.match(await viewer.text('#details'), /<\/script><img src=x onerror=alert\(3\)>/);
+    await viewer.press('2', 'Home');
+    assert.match(await viewer.text('#analysis-pane'), /<img src=x onerror=alert\(2\)>/);
+    await viewer.press('3');
+    assert.deepEqual((await viewer.cells(ROWS)).map((row) => row[5]).slice(1), [
+        'most=18446744073709551615, least=-9223372036854775807, address=0xffffffffffffffff',
+        '<i>${alert(4)}</i>',
+        'count=9007199254740993',
+        sdtkit('dump', '--event=odd:text_done').match(/\((.*)\)/)[1],
+    ]);
+    assert.equal(await viewer.search('É日本'), '1 of 5 events');
+    assert.equal(await countMarkup(), 0);
+}
+
+/** The file is beside the page, so it would load but for the policy. */
+export async function forbidsLoading(viewer, faults) {
+    const refused = await viewer.page.evaluate(
+        () =>
+            new Promise((done) => {
+                const image = new Image();
+
+                document.addEventListener('securitypolicyviolation', (event) =>
+                    done(event.effectiveDirective),
+                );
+                image.onload = () => done('nothing');
+                image.src = 'picture.svg';
+            }),
+    );
+
+    assert.equal(refused, 'img-src');
+    assert.match(
+        await viewer.page.getAttribute('meta[http-equiv=Content-Security-Policy]', 'content'),
+        /^default-src 'none'(; [a-z-]+( '[a-z-]+'| data:)+)+$/,
+    );
+    await viewer.settle();
+    faults.splice(0, faults.length, ...faults.filter((fault) => !fault.includes('picture.svg')));
+}
+
+export async function showsLosses(viewer) {
+    assert.ok((await viewer.countPixels('loss-event'))[0] > 100);
+    for (const tab of ['1', '2', '3']) {
+        await viewer.press(tab);
+        assert.match(await viewer.text('#notices'), /^12 events were lost.*trace is incomplete/);
+    }
+    await viewer.page.click('#notices button');
+    assert.match(await viewer.text('#details'), /^sdtkit:lost .*count=12/);
+}
+
+export async function showsNothing(viewer) {
+    assert.equal(await viewer.text('#graph-empty'), 'There are no events.');
+    await viewer.press('w', 'd', '+', 'ArrowRight', 'ArrowDown', 'f', '2', 'End');
+    assert.match(await viewer.text('.tiles'), /Events 0 /);
+    await viewer.press('3', 'End');
+    assert.equal(await viewer.text('#raw-empty'), 'There are no events.');
+}
+
+export async function leadsFromHistogram(viewer) {
+    const [{ name, histogram, max }] = readReport().spans;
+    const bars = viewer.page.locator(`.histogram:has-text("${name}") button`);
+
+    await viewer.press('2');
+    assert.deepEqual(
+        await bars.evaluateAll((all) => all.map(({ title }) => title.match(/: ([\d,]+)/)[1])),
+        histogram.map(({ count }) => grouped(count)),
+    );
+    await bars.last().click();
+    assert.equal(await viewer.text('#details h2'), name);
+
+    const parts = Object.values(await viewer.figures('#details', 'Where its time went'));
+    assert.equal(
+        parts.reduce((sum, [part]) => sum + part, 0),
+        max,
+    );
+}
+
+/** The trace has 5000 events with serial numbers, and a page holds 2000. */
+export async function offersWindows(viewer) {
+    const serials = [];
+
+    assert.match(await viewer.text('#notices'), /larger than a page.* first 2,000 of 5,000 events/);
+    await viewer.press('2');
+    assert.match(await viewer.text('.tiles'), /Events 5,000 /);
+    for (let pageNumber = 0; ; pageNumber++) {
+        for (const key of ['Home', 'End']) {
+            await viewer.press('3', key);
+            serials.push(Number((await viewer.text('#details')).match(/serial=(\d+)/)[1]));
+        }
+        if (pageNumber === 2) break;
+        execSync(await viewer.text('#offer code'), { stdio: 'pipe' });
+        await viewer.open(`it's a trace.html`);
+    }
+    assert.deepEqual(serials, [0, 1999, 2000, 3999, 4000, 4999]);
+
+    assert.match(await viewer.text('#notices'), /a part of the trace/);
+    await viewer.dragOverview(0.2, 0.4);
+    assert.match(await viewer.text('#offer'), /about (9\d0|1,[01]00) events/);
+    execSync(await viewer.text('#offer code'), { stdio: 'pipe' });
+    await viewer.open(`it's a trace.html`);
+    assert.match(await viewer.text('#totals'), /· (9\d\d|1,0\d\d) events/);
+}
+
+export async function holdsAMillion(viewer) {
+    const last = sdtkit('dump', '--event=load:request_done').trimEnd().split('\n').at(-1);
+
+    assert.equal(await viewer.text('#notices'), '');
+    await viewer.press('3');
+    await viewer.page.$eval('#events', (list) => (list.scrollTop = list.scrollHeight));
+
+    const rows = await viewer.cells(ROWS);
+    assert.ok(rows.length < 50);
+    assert.equal(rows.at(-1)[0], last.split(' ')[0]);
+    assert.equal(await viewer.search('serial=123456,'), '4 of 1,000,000 events');
+    await viewer.press('Enter', 'Escape', ...Array(7).fill('f'));
+    await viewer.hover(0.5, 'load:query_start');
+    assert.match(await viewer.text('#tooltip'), /serial=123456,/);
+}

@@ -1,0 +1,171 @@
+#!/usr/bin/env bats
+# The page of `sdtkit view`, in Chromium. Each test also fails on any message in the console, and on
+# any request but that for the page.
+
+load viewer
+
+story() {
+    scripted story
+    sdtkit view trace
+}
+
+# load_of THREADS EVENTS
+load_of() {
+    make-trace trace <<<"load $1 $2"
+    sdtkit view trace
+}
+
+@test "selecting a span says where its time went" {
+    story
+    browse graph explainsSpan
+}
+
+@test "a wait names its system call, and leads to the thread that ended it" {
+    story
+    browse graph followsWakeup
+}
+
+@test "the mouse zooms and pans" {
+    story
+    browse graph movesByMouse
+}
+
+@test "the keyboard zooms, pans and selects" {
+    story
+    browse graph movesByKeyboard
+}
+
+@test "a stretch of time is summed for one thread or for all" {
+    story
+    browse graph measuresStretch
+}
+
+@test "the three views share the selection" {
+    story
+    browse graph linksViews
+}
+
+@test "the graph is dark or light, sharp at double density, and has each state's colour" {
+    story
+    browse graph followsTheme
+}
+
+@test "states that share a pixel keep their proportions" {
+    awk 'BEGIN {
+        print "kernel syscalls,sched tree bpf\ncpu 0\n0 kernel:switch_in 1 1 0"
+        for (t = 0; t < 24000000; t += 400)
+            print t + 300, "kernel:syscall_entry_read 1 1 0 =f\n" t + 400, "kernel:syscall_exit_read 1 1 0"
+    }' | make-trace trace
+    sdtkit view trace
+    browse graph keepsProportions
+}
+
+@test "without kernel events, a span's time is split among the spans inside it" {
+    make-trace trace <<'END'
+class app:outer_start
+class app:outer_done
+class app:inner_start
+class app:inner_done
+thread 1 1 app
+100 app:outer_start
+200 app:inner_start
+300 app:inner_done
+400 app:inner_start
+600 app:inner_done
+700 app:outer_done
+800 app:inner_start
+1000 app:outer_done
+END
+    sdtkit view trace
+    browse graph showsProbesAlone
+}
+
+@test "deep recursion is folded, and says so" {
+    {
+        printf '%s\n' 'class app:level_start' 'class app:level_done' 'thread 1 1 app'
+        seq -f '%g app:level_start' 5000
+        seq -f '%g app:level_done' 5001 10000
+    } | make-trace trace
+    sdtkit view trace
+    browse graph unfoldsDeepSpans
+}
+
+@test "5000 threads can be scrolled, filtered and folded" {
+    load_of 5000 50000
+    browse graph showsManyThreads
+}
+
+@test "the figures are those of report" {
+    story
+    browse content agreesWithReport
+}
+
+@test "the figures are those of report for heapsort, with what this user may record of the kernel" {
+    seq 2000 | sdtkit record --kernel -o trace -- "$BUILDDIR/heapsort/heapsort" >/dev/null ||
+        skip "kernel events cannot be recorded here"
+    sdtkit view trace
+    browse content agreesWithReport
+}
+
+@test "what was not recorded is unknown, not 0" {
+    make-trace trace <<'END'
+kernel faults,sched,process tree perf
+property kernel_missing system%20calls%20need%20root
+cpu 0
+0 kernel:switch_in 1 1 0
+600 kernel:switch_out 1 1 6 0
+end 1000
+END
+    sdtkit view trace
+    browse content saysWhatIsUnknown
+}
+
+@test "the raw trace has each line of dump" {
+    story
+    browse content agreesWithDump
+}
+
+@test "the raw trace is searched and filtered" {
+    story
+    browse content searches
+}
+
+@test "a histogram has the report's buckets, and a bar leads to its longest span" {
+    load_of 1 5000
+    browse content leadsFromHistogram
+}
+
+@test "names and strings stay text, and 64-bit values stay exact" {
+    scripted hostile
+    sdtkit view trace
+    browse content keepsTextAndNumbers
+}
+
+@test "the page's policy lets it load nothing" {
+    story
+    echo '<svg xmlns="http://www.w3.org/2000/svg"/>' >picture.svg
+    browse content forbidsLoading
+}
+
+@test "losses and an unfinished recording are stated in every view" {
+    printf '%s\n' 'class a:b' 'thread 1 1 app' '10 a:b' 'lost 50 12' '90 a:b' flush abandon | make-trace trace
+    sdtkit view trace
+    browse content showsLosses
+}
+
+@test "an empty trace says that it is empty" {
+    make-trace trace </dev/null
+    sdtkit view trace
+    browse content showsNothing
+}
+
+@test "the commands that a cut page offers reach every event, and any window" {
+    make-trace "it's a trace" <<<'load 1 5000'
+    sdtkit view --max-events=2000 -o trace.html "it's a trace"
+    browse content offersWindows
+}
+
+@test "a million events are all there" {
+    load_of 4 1000000
+    browse content holdsAMillion
+}

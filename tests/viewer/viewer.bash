@@ -1,0 +1,28 @@
+load ../lib/common
+
+PATH=$BUILDDIR/tests/trace:$PATH
+VIEWER_TESTS=$SRCDIR/tests/viewer
+unset DISPLAY WAYLAND_DISPLAY
+# shellcheck source=tests/viewer/find-chromium.sh
+. "$VIEWER_TESTS/find-chromium.sh"
+
+# scripted NAME: makes `trace` from NAME.script.
+scripted() {
+    grep -v '^#' "$VIEWER_TESTS/$1.script" | make-trace trace
+}
+
+# browse MODULE SCENARIO: runs that function of MODULE.js on trace.html.
+browse() {
+    [ -n "$CHROMIUM" ] || skip "there is no Chromium"
+    env -C "$VIEWER_TESTS" node -e 'require.resolve("playwright-core")' --input-type=commonjs 2>/dev/null ||
+        skip "there is no node, or npm ci has not been run"
+    node "$VIEWER_TESTS/run.js" "$@"
+}
+
+# block NAME: the bytes of one block of data in trace.html.
+block() {
+    {
+        printf '\x1f\x8b\x08\0\0\0\0\0\0\0'
+        sed -n "s|^<script .* id=\"data-$1\">\\(.*\\)</script>|\\1|p" trace.html | base64 -d | tail -c +3
+    } | { gzip -d 2>/dev/null || true; }
+}
