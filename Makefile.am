@@ -47,7 +47,7 @@ run_scdoc = $(MKDIR_P) $(@D) && $(SCDOC) <$< >$@.tmp && mv $@.tmp $@
 
 CLEANFILES = templates.c templates.h
 MAINTAINERCLEANFILES = $(dist_man_MANS)
-EXTRA_DIST = LICENSE README.md doc/autotools.md doc/ci.md doc/performance.md doc/rpm.md \
+EXTRA_DIST = LICENSE README.md doc/autotools.md doc/building.md doc/ci.md doc/performance.md doc/rpm.md \
 	doc/tutorial.md $(embedded) $(dist_man_MANS:=.scd) build-aux/embed
 
 completiondir = $(datadir)/bash-completion/completions
