@@ -14,7 +14,7 @@ static void send_interval(struct activity *activity)
     activity->unsent.thread = NULL;
 }
 
-static void record(struct activity *activity, struct timeline_interval interval)
+TRACE_INLINE void record(struct activity *activity, struct timeline_interval interval)
 {
     const struct timeline *timeline = activity->timeline;
     struct thread_figures *figures = activity->figures;
@@ -37,15 +37,19 @@ static void record(struct activity *activity, struct timeline_interval interval)
     }
 }
 
-static void release_held(struct activity *activity)
+static void release_all(struct activity *activity)
 {
-    if (activity->held.count == 0)
-        return;
     VEC_EACH (interval, &activity->held)
         record(activity, *interval);
     activity->held.count = activity->explained = 0;
     for (size_t i = 0; i < activity->depth; i++)
         activity->frames[i].first_held = 0;
+}
+
+static inline void release_held(struct activity *activity)
+{
+    if (activity->held.count)
+        release_all(activity);
 }
 
 static bool is_in_doubt(const struct activity *activity)
@@ -74,9 +78,10 @@ static void close_as(struct activity *activity, uint64_t time, enum thread_state
         .cpu = is_on_cpu ? activity->cpu : TRACE_NO_CPU,
         .detail = is_on_cpu && name ? name : activity->call,
     };
-    if (activity->held.count == MAX_HELD_INTERVALS || !is_in_doubt(activity))
+    bool is_held = is_in_doubt(activity);
+    if (activity->held.count == MAX_HELD_INTERVALS || !is_held)
         release_held(activity);
-    if (is_in_doubt(activity))
+    if (is_held)
         VEC_PUSH(&activity->held, interval);
     else
         record(activity, interval);

@@ -455,7 +455,7 @@ bool export_trace(struct selection *selection, const pair_requests *requests, FI
     const struct timeline_observer observer = {&exporter, take_event,  take_interval,
                                                take_call, take_wakeup, take_span};
 
-    buf_puts(&exporter.out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+    buf_puts(&exporter.out, "{\"traceEvents\":[");
     if (!timeline_run(&exporter.timeline, selection, requests, &observer, error))
         return false;
     name_tracks(&exporter);

@@ -55,6 +55,7 @@ bool selection_open(struct selection *selection, const char *path, const struct 
     };
     VEC_EACH (class, &schema->classes)
         selection->has_class[(*class)->id] = passes_globs(&filter->events, (*class)->name);
+    selection->has_all = !selection->limits_threads && !filter->events.count && !filter->from;
     scope_fill(&selection->scope, schema);
     tasks_start(&selection->tasks, schema, &selection->scope);
 
@@ -88,8 +89,9 @@ bool selection_has_thread(struct selection *selection, const struct thread *thre
 }
 
 /* `thread` may be NULL. If exec changed its id, the first one selects it. */
-static inline bool admit(struct selection *selection, const struct trace_event *event,
-                         const struct thread *thread)
+__attribute__((noinline)) static bool passes_filter(struct selection *selection,
+                                                    const struct trace_event *event,
+                                                    const struct thread *thread)
 {
     bool is_loss = event->class->id == TRACE_LOSS_CLASS;
 
@@ -102,6 +104,14 @@ static inline bool admit(struct selection *selection, const struct trace_event *
     if (is_loss)
         selection->lost = add_saturating(selection->lost, trace_event_loss(event));
     return true;
+}
+
+static inline bool admit(struct selection *selection, const struct trace_event *event,
+                         const struct thread *thread)
+{
+    return (selection->has_all && event->class->id != TRACE_LOSS_CLASS &&
+            event->time <= selection->to) ||
+           passes_filter(selection, event, thread);
 }
 
 bool selection_next(struct selection *selection, struct trace_event *event)

@@ -30,6 +30,7 @@ struct selection {
     bool *has_class;    /* by id */
     uint64_t lost;      /* so far */
 
+    bool has_all; /* up to `to` */
     bool limits_threads;
     char last_process[TRACE_NAME_SIZE];
     bool has_last_process;

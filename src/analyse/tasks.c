@@ -2,15 +2,6 @@
 
 #include <string.h>
 
-/* The latest thread to have had a pair of ids. */
-struct id_holder {
-    struct ids {
-        uint32_t pid;
-        uint32_t tid;
-    } ids;
-    struct thread *thread;
-};
-
 void tasks_start(struct tasks *tasks, const struct trace_schema *schema, const struct scope *scope)
 {
     tasks->scope = scope;
@@ -117,11 +108,6 @@ static struct thread *meet_thread(struct tasks *tasks, struct id_holder *holder)
     return add_thread(tasks, holder, process ?: add_process(tasks, holder->ids.pid));
 }
 
-static bool is_traceable(uint32_t tid)
-{
-    return tid != KERNEL_IDLE_THREAD && tid != KERNEL_HIDDEN_THREAD;
-}
-
 static inline struct thread *find_thread(struct tasks *tasks, uint32_t pid, uint32_t tid)
 {
     struct id_holder *holder = find_holder(tasks, pid, tid);
@@ -132,7 +118,7 @@ static inline struct thread *find_thread(struct tasks *tasks, uint32_t pid, uint
 /* Either side of a wake-up may be outside the tree that is traced. */
 static struct thread *find_party(struct tasks *tasks, uint32_t pid, uint32_t tid)
 {
-    if (!is_traceable(tid))
+    if (!tasks_can_trace(tid))
         return NULL;
 
     struct thread *thread = find_holder(tasks, pid, tid)->thread;
@@ -175,7 +161,7 @@ static void take_fork(struct tasks *tasks, uint32_t pid, uint32_t tid, struct ta
 {
     const struct thread *parent = step->thread;
 
-    if (!is_traceable(tid))
+    if (!tasks_can_trace(tid))
         return;
 
     struct process *process = pid == tid ? NULL : find_process(tasks, pid);
@@ -235,7 +221,7 @@ static void take_death(struct tasks *tasks, struct task_step *step)
     mark_gone(step->thread);
 }
 
-static void take_change(struct tasks *tasks, const struct trace_event *event,
+static void take_fields(struct tasks *tasks, const struct trace_event *event,
                         struct task_step *step)
 {
     struct trace_value values[TRACE_MAX_FIELDS];
@@ -269,11 +255,10 @@ static void take_kernel_event(struct tasks *tasks, const struct trace_event *eve
 {
     if (step->kind == KERNEL_WAKEUP)
         step->thread = find_party(tasks, event->pid, event->tid);
-    else if (is_traceable(event->tid))
+    else if (tasks_can_trace(event->tid))
         step->thread = find_thread(tasks, event->pid, event->tid);
-    if (step->kind == KERNEL_SNAPSHOT || step->kind == KERNEL_SWITCH_OUT ||
-        (step->kind >= KERNEL_WAKEUP && step->kind <= KERNEL_EXIT))
-        take_change(tasks, event, step);
+    if (tasks_may_change(step->kind))
+        take_fields(tasks, event, step);
 }
 
 static void take_other_event(struct tasks *tasks, const struct trace_event *event,
@@ -295,7 +280,7 @@ static void take_other_event(struct tasks *tasks, const struct trace_event *even
         rename_thread(tasks, thread, true, event->process, step);
 }
 
-void tasks_take(struct tasks *tasks, struct trace_event *event, struct task_step *step)
+void tasks_take_change(struct tasks *tasks, struct trace_event *event, struct task_step *step)
 {
     static const char idle_name[TRACE_NAME_SIZE] = "idle";
 

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <string.h>
+
 #include "analyse/scope.h"
 #include "base/map.h"
 #include "trace/kernel.h"
@@ -40,6 +42,15 @@ struct thread {
     bool is_gone;
 };
 
+/* The latest thread to have had a pair of ids. */
+struct id_holder {
+    struct ids {
+        uint32_t pid;
+        uint32_t tid;
+    } ids;
+    struct thread *thread;
+};
+
 /* What an event means for the tasks. Any of the pointers may be NULL. */
 struct task_step {
     enum kernel_event kind;
@@ -63,8 +74,43 @@ struct tasks {
 
 /* Fills a zeroed value. The scope must outlive it. */
 void tasks_start(struct tasks *tasks, const struct trace_schema *schema, const struct scope *scope);
-/* Takes each event in turn. With kernel events, it also gives the event its process's name. */
-void tasks_take(struct tasks *tasks, struct trace_event *event, struct task_step *step);
+/* For tasks_take(). */
+void tasks_take_change(struct tasks *tasks, struct trace_event *event, struct task_step *step);
 /* Finds the parents of the processes that were there at the start. */
 void tasks_finish(struct tasks *tasks);
 void tasks_free(struct tasks *tasks);
+
+static inline bool tasks_can_trace(uint32_t tid)
+{
+    return tid != KERNEL_IDLE_THREAD && tid != KERNEL_HIDDEN_THREAD;
+}
+
+static inline bool tasks_may_change(enum kernel_event kind)
+{
+    return kind == KERNEL_SNAPSHOT || kind == KERNEL_SWITCH_OUT ||
+           (kind >= KERNEL_WAKEUP && kind <= KERNEL_EXIT);
+}
+
+/*
+ * Takes each event in turn. With kernel events, it also gives the event its process's name. Most
+ * events are of a recent thread and change nothing, and those need no call.
+ */
+TRACE_INLINE void tasks_take(struct tasks *tasks, struct trace_event *event, struct task_step *step)
+{
+    const struct id_holder *holder = tasks->recent[event->tid % TASK_CACHE_SIZE];
+    enum kernel_event kind = tasks->kinds[event->class->id];
+    struct thread *thread = holder && holder->ids.tid == event->tid && holder->ids.pid == event->pid
+                                ? holder->thread
+                                : NULL;
+
+    if (!thread || thread->is_gone || tasks_may_change(kind) ||
+        event->class->id == TRACE_LOSS_CLASS ||
+        (kind == NOT_A_KERNEL_EVENT ? memcmp(thread->name, event->process, TRACE_NAME_SIZE) != 0
+                                    : !tasks_can_trace(event->tid))) {
+        tasks_take_change(tasks, event, step);
+        return;
+    }
+    *step = (struct task_step){kind, .thread = thread};
+    if (tasks->scope->has_kernel)
+        event->process = thread->process->name;
+}

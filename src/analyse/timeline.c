@@ -106,7 +106,7 @@ static void end_thread(struct pass *pass, struct tracked_thread *thread, uint64_
 }
 
 /* For a change to the thread's activity. Returns NULL if there is no thread, or it has ended. */
-static struct activity *learn_about(struct pass *pass, const struct thread *thread)
+TRACE_INLINE struct activity *learn_about(struct pass *pass, const struct thread *thread)
 {
     struct tracked_thread *tracked = thread ? &pass->threads.items[thread->index] : NULL;
 
@@ -132,7 +132,7 @@ static void select_again(struct pass *pass, const struct process *process, uint6
     }
 }
 
-static struct cpu *find_cpu(struct pass *pass, int32_t number)
+TRACE_INLINE struct cpu *find_cpu(struct pass *pass, int32_t number)
 {
     if (number < 0 || number >= MAX_CPUS)
         return NULL;
@@ -152,10 +152,22 @@ static void pass_cpu_time(struct pass *pass, struct cpu *cpu, uint64_t time, boo
     struct timeline *timeline = pass->timeline;
     uint64_t start = cpu->has_events ? cpu->last_time : pass->first_cpu_time, end = time;
 
-    if (timeline->scope->has_idle_time && !cpu->is_blind && timeline_clip(timeline, &start, &end))
+    if (!cpu->is_blind && timeline_clip(timeline, &start, &end))
         *(was_idle ? &timeline->idle_time : &timeline->busy_time) += end - start;
+}
+
+static void follow_idling(struct pass *pass, struct cpu *cpu, const struct trace_event *event,
+                          enum kernel_event kind)
+{
+    uint32_t before = kind == KERNEL_SWITCH_IN ? trace_get_integer(event->fields, 4) : event->tid;
+    uint32_t after =
+        kind == KERNEL_SWITCH_OUT ? trace_get_integer(event->fields + 1, 4) : event->tid;
+
+    if (event->time < pass->first_cpu_time)
+        pass->first_cpu_time = event->time;
+    pass_cpu_time(pass, cpu, event->time, before == KERNEL_IDLE_THREAD);
     cpu->has_events = true;
-    cpu->last_time = time;
+    cpu->is_idle = after == KERNEL_IDLE_THREAD;
 }
 
 static void follow_cpu(struct pass *pass, const struct trace_event *event, enum kernel_event kind)
@@ -165,14 +177,11 @@ static void follow_cpu(struct pass *pass, const struct trace_event *event, enum 
     if (!cpu)
         return;
 
-    uint32_t before = kind == KERNEL_SWITCH_IN ? trace_get_integer(event->fields, 4) : event->tid;
-    uint32_t after =
-        kind == KERNEL_SWITCH_OUT ? trace_get_integer(event->fields + 1, 4) : event->tid;
-    if (event->time < pass->first_cpu_time)
-        pass->first_cpu_time = event->time;
-    pass_cpu_time(pass, cpu, event->time, before == KERNEL_IDLE_THREAD);
-    cpu->is_idle = after == KERNEL_IDLE_THREAD;
-    set_blind(pass, cpu, false);
+    if (pass->timeline->scope->has_idle_time)
+        follow_idling(pass, cpu, event, kind);
+    cpu->last_time = event->time;
+    if (cpu->is_blind)
+        set_blind(pass, cpu, false);
 }
 
 /* Any thread may have run on the CPU since its last event, but those that are on another. */
@@ -239,29 +248,21 @@ static void take_wakeup(struct pass *pass, const struct trace_event *event,
     timeline->observer.wakeup(timeline->observer.context, &wakeup);
 }
 
-static void count_event(const struct timeline *timeline, const struct activity *activity,
-                        const struct trace_event *event, enum kernel_event kind)
+static bool is_counted(const struct activity *activity, uint64_t time)
 {
-    struct thread_counts *counts = &activity->figures->counts;
-
-    if (!activity->is_selected || event->time < timeline->from || event->time > timeline->to)
-        return;
-    if (kind == KERNEL_FAULT_ENTRY)
-        counts->faults++;
-    else if (kind == KERNEL_FAULT_EXIT)
-        counts->major_faults += event->fields[0] != 0;
-    else if (kind == KERNEL_SWITCH_OUT)
-        ++*(event->fields[0] == KERNEL_WAITS_FOR_CPU ? &counts->preemptions : &counts->waits);
+    return activity->is_selected && time >= activity->timeline->from &&
+           time <= activity->timeline->to;
 }
 
 /* These read a field straight from the event where its place is fixed; see kernel_classes. */
 static void take_event_on_cpu(struct pass *pass, struct activity *activity,
                               const struct trace_event *event, enum kernel_event kind)
 {
+    struct thread_counts *counts = &activity->figures->counts;
     uint64_t time = event->time;
 
-    activity_be_seen(activity, time, event->cpu);
-    count_event(pass->timeline, activity, event, kind);
+    if (activity->presence != PRESENCE_ON_CPU || activity->cpu != event->cpu)
+        activity_be_seen(activity, time, event->cpu);
     switch (kind) {
     case KERNEL_SYSCALL_ENTRY:
         activity_enter_call(activity, time, pass->call_names[event->class->id]);
@@ -271,12 +272,14 @@ static void take_event_on_cpu(struct pass *pass, struct activity *activity,
                             (int64_t)trace_get_integer(event->fields, 8));
         break;
     case KERNEL_FAULT_ENTRY:
+        counts->faults += is_counted(activity, time);
         if (!event->fields[8])
             activity_reach_own_code(activity, time);
         if (pass->timeline->scope->has_fault_exits)
             activity_enter(activity, time, STATE_FAULT, NULL);
         break;
     case KERNEL_FAULT_EXIT:
+        counts->major_faults += event->fields[0] && is_counted(activity, time);
         activity_leave(activity, time, STATE_FAULT);
         break;
     case KERNEL_IRQ_ENTRY:
@@ -292,6 +295,8 @@ static void take_event_on_cpu(struct pass *pass, struct activity *activity,
         activity_leave(activity, time, STATE_SOFTIRQ);
         break;
     case KERNEL_SWITCH_OUT:
+        *(event->fields[0] == KERNEL_WAITS_FOR_CPU ? &counts->preemptions : &counts->waits) +=
+            is_counted(activity, time);
         activity_switch_out(activity, time, state_of_wait(event->fields[0]));
         if (pass->blind_count)
             activity_forget(activity, time);
@@ -413,7 +418,7 @@ static void finish(struct pass *pass, uint64_t last_time)
             memcpy(figures->process, figures->thread->process->name, TRACE_NAME_SIZE);
     }
     VEC_EACH (cpu, &pass->cpus)
-        if (cpu->has_events)
+        if (cpu->has_events && timeline->scope->has_idle_time)
             pass_cpu_time(pass, cpu, end, cpu->is_idle);
     tasks_finish(&timeline->selection->tasks);
     timeline->to = end < timeline->to ? end : timeline->to;

@@ -7,6 +7,11 @@
 
 #include "base/error.h"
 
+static bool is_plain(unsigned char byte)
+{
+    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+}
+
 void json_put_string(struct buf *out, const char *text)
 {
     if (!text) {
@@ -15,6 +20,15 @@ void json_put_string(struct buf *out, const char *text)
     }
     buf_putc(out, '"');
     while (*text) {
+        size_t plain = 0;
+
+        while (is_plain(text[plain]))
+            plain++;
+        buf_append(out, text, plain);
+        text += plain;
+        if (!*text)
+            break;
+
         unsigned char byte = *text;
         size_t length = printable_length(text);
 

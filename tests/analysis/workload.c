@@ -200,6 +200,8 @@ int main(int argc, char **argv)
 {
     struct accounts accounts[4] = {0};
 
+    /* getrusage also counts the pages that a direct read brings in without any trap. */
+    memset(block, 1, sizeof block);
     schedstat = open("/proc/thread-self/schedstat", O_RDONLY);
     STAP_PROBE1(work, ready, argc);
     while (*++argv) {

@@ -1,13 +1,14 @@
 /*
- * libFuzzer's entry to the trace reader, dump and report, and to the writer's check of a buffer.
- * The input is the metadata and then up to three data files, with "|FILE|" between them. The files
- * go in the current directory.
+ * libFuzzer's entry to the trace reader, dump, report and export, and to the writer's check of a
+ * buffer. The input is the metadata and then up to three data files, with "|FILE|" between them.
+ * The files go in the current directory.
  */
 #include <assert.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "analyse/dump.h"
+#include "analyse/export.h"
 #include "analyse/summary.h"
 #include "trace/packet.h"
 #include "trace/writer.h"
@@ -46,7 +47,8 @@ static uint64_t count_in_order(struct selection *selection)
     return count;
 }
 
-static void check_dump(const struct filter *filter, struct dump_options options)
+/* Of dump with these options, or of export if there are none. */
+static void check_text(const struct filter *filter, const struct dump_options *options)
 {
     AUTO_ERROR error = {0};
     AUTO_FREE char *text = NULL;
@@ -55,11 +57,40 @@ static void check_dump(const struct filter *filter, struct dump_options options)
     FILE *stream = open_memstream(&text, &size);
 
     assert(selection_open(&selection, "in", filter, &error));
-    dump_events(&selection, &options, stream);
+    if (options)
+        dump_events(&selection, options, stream);
+    else
+        assert(export_trace(&selection, &(pair_requests){0}, stream, &error));
     selection_close(&selection);
     fclose(stream);
     for (size_t i = 0; i < size; i += printable_length(text + i) ?: 1)
         assert(text[i] == '\n' || printable_length(text + i));
+}
+
+static void check_interval(void *context, const struct timeline_interval *interval)
+{
+    const struct timeline *timeline = context;
+    const struct thread_figures *figures = timeline->threads.items[interval->thread->index];
+
+    assert(timeline->from <= interval->start && interval->start < interval->end &&
+           interval->end <= timeline->to && interval->end <= figures->end);
+}
+
+static void check_thread(const struct summary *summary, const struct thread_figures *thread)
+{
+    bool has_kernel = summary->selection->scope.has_kernel;
+
+    assert(split_total(&thread->time) <= thread->end - thread->start &&
+           thread->end - thread->start <= summary->duration);
+    VEC_EACH (call, &thread->calls)
+        assert(call->scheduled <= call->total && call->total <= summary->duration);
+    VEC_EACH (pair, &thread->spans.pairs) {
+        const struct span_figures *figures = &(*pair)->figures;
+
+        assert(figures->times.self <= figures->times.total &&
+               figures->times.total <= summary->duration);
+        assert(split_total(&figures->split) == (has_kernel ? figures->times.total : 0));
+    }
 }
 
 static void check_report(const struct filter *filter, uint64_t count)
@@ -67,15 +98,14 @@ static void check_report(const struct filter *filter, uint64_t count)
     AUTO_ERROR error = {0};
     struct selection selection;
     struct summary summary = {0};
+    const struct timeline_observer observer = {&summary.timeline, .interval = check_interval};
     FILE *stream = fopen("/dev/null", "w");
 
     assert(selection_open(&selection, "in", filter, &error));
-    assert(summarise(&summary, &selection, &(pair_requests){0}, NULL, &error));
+    assert(summarise(&summary, &selection, &(pair_requests){0}, &observer, &error));
     assert(summary.event_count == count);
     VEC_EACH (thread, &summary.threads)
-        VEC_EACH (pair, &(*thread)->spans.pairs)
-            assert((*pair)->figures.times.self <= (*pair)->figures.times.total &&
-                   (*pair)->figures.times.total <= summary.duration);
+        check_thread(&summary, *thread);
     summary_print_text(&summary, &(struct text_limits){3, 3, 3}, stream);
     summary_print_json(&summary, stream);
     summary_free(&summary);
@@ -115,13 +145,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct part parts[COUNT_OF(names)];
     struct selection selection;
 
+    if (size % 5 == 0)
+        filter.processes = (string_list){(const char *[]){"a*"}, 1, 1};
     lay_out(data, data + size, parts);
     if (!selection_open(&selection, "in", &filter, &error)) {
         assert(error.place && error.message);
         return 0;
     }
     check_report(&filter, count_in_order(&selection));
-    check_dump(&filter, (struct dump_options){size % 2, size % 3});
+    check_text(&filter, &(struct dump_options){size % 2, size % 3});
+    check_text(&filter, NULL);
     check_writer(selection.schema, parts[1]);
     selection_close(&selection);
     return 0;
