@@ -108,6 +108,22 @@ assert_opened() {
     assert_equal "$(block about | jq '.overview.probe | add')" 5000
 }
 
+@test "long strings fill a page before many events do" {
+    {
+        printf '%s\n' 'class app:long format=%25999d s32:number' 'thread 1 1 app'
+        seq 140000 | sed 's/.*/& app:long 1/; 0~10000a flush'
+    } | make-trace trace
+    run -0 sdtkit view trace
+    assert_contains "$output" "only the first 134218 events"
+}
+
+@test "--pair makes spans of any two probes" {
+    scripted story
+    sdtkit view --pair=shop:order_done,shop:note trace
+    assert_equal "$(block about | jq -r '.arguments[0]')" --pair=shop:order_done,shop:note
+    assert_equal "$(block report)" "$(sdtkit report --format=json --pair=shop:order_done,shop:note trace)"
+}
+
 @test "a damaged trace fails, and its page says so" {
     make-trace trace <<<'load 1 50000'
     for file in trace/*; do

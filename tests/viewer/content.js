@@ -9,7 +9,8 @@ const sdtkit = (...words) =>
         maxBuffer: 1e9,
         stdio: 'pipe',
     });
-const readReport = () => JSON.parse(sdtkit('report', '--format=json'));
+const readReport = (...options) => JSON.parse(sdtkit('report', '--format=json', ...options));
+const totalOf = (split) => Object.values(split).reduce((sum, [time]) => sum + time, 0);
 const grouped = (number) => number.toLocaleString('en-US');
 const ROWS = '#events [role=option]';
 
@@ -63,13 +64,65 @@ export async function agreesWithReport(viewer) {
         await viewer.press('1', 'Escape');
         await viewer.page.click(`#details button:text-is("${name}")`);
 
-        const parts = Object.values(await viewer.figures('#details', 'Where its time went'));
-        assert.equal(
-            parts.reduce((sum, [part]) => sum + part, 0),
-            total,
-        );
-        for (const [part] of time ? parts : []) assert.ok(Object.values(time).includes(part));
+        const split = await viewer.figures('#details', 'Where its time went');
+        assert.equal(totalOf(split), total);
+        for (const [part] of time ? Object.values(split) : [])
+            assert.ok(Object.values(time).includes(part));
     }
+}
+
+/** The page adds up these itself. Each of the trace's three threads is there throughout. */
+export async function sumsAsReportDoes(viewer) {
+    const keys = {
+        asleep: 'asleep',
+        'in its own code': 'own_code',
+        'in system calls': 'syscall',
+        'in page faults': 'fault',
+        'waiting for I/O': 'io_wait',
+    };
+
+    for (const [left, right] of [
+        [0.1, 0.9],
+        [0.52, 0.33],
+        [0.7, 0.71],
+    ]) {
+        await viewer.drag(await viewer.point(left, -10), await viewer.point(right, -10));
+
+        const split = await viewer.figures('#details', 'Where all threads');
+        const from = Number((await viewer.text('#details')).match(/Start 0\.(\d+) s/)[1]);
+        const to = from + totalOf(split) / 3;
+        const { time } = readReport(`--from=${from}ns`, `--to=${to}ns`).kernel;
+        for (const [label, key] of Object.entries(keys)) assert.equal(split[label][0], time[key]);
+    }
+}
+
+/** No seeded run of keys and clicks may raise an error, which withViewer() would report. */
+export async function survivesRandomUse(viewer) {
+    const { mouse, keyboard } = viewer.page;
+    const keys = [
+        ...'11123wsadff++-0',
+        'Escape',
+        'Enter',
+        'End',
+        'ArrowUp',
+        'ArrowDown',
+        'ArrowLeft',
+        'ArrowRight',
+    ];
+    const titles = new Set();
+    let seed = 1;
+    const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
+    const anywhere = () => [below(1400), 170 + below(below(4) ? 250 : 680)];
+
+    for (let step = 0; step < 80; step++) {
+        await keyboard.press(keys[below(keys.length)]);
+        if (below(4)) await mouse.click(...anywhere());
+        else await viewer.drag(anywhere(), anywhere());
+        titles.add(
+            await viewer.page.evaluate(() => document.querySelector('#details h2')?.textContent),
+        );
+    }
+    assert.ok(titles.size > 5);
 }
 
 export async function saysWhatIsUnknown(viewer) {
@@ -204,11 +257,7 @@ export async function leadsFromHistogram(viewer) {
     await bars.last().click();
     assert.equal(await viewer.text('#details h2'), name);
 
-    const parts = Object.values(await viewer.figures('#details', 'Where its time went'));
-    assert.equal(
-        parts.reduce((sum, [part]) => sum + part, 0),
-        max,
-    );
+    assert.equal(totalOf(await viewer.figures('#details', 'Where its time went')), max);
 }
 
 /** The trace has 5000 events with serial numbers, and a page holds 2000. */

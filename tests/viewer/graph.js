@@ -40,6 +40,12 @@ export async function followsWakeup(viewer) {
     );
     await viewer.page.click('#details button:has-text("stock 200")');
     assert.match(await viewer.text('#details'), /^in system calls: write .*CPU 1 .*EPIPE/);
+    await viewer.click(0.41, 'waiting for a CPU: read');
+    assert.deepEqual(await viewer.figures('#details', 'On the CPUs'), { 'stock 200': [8 * MS] });
+    assert.deepEqual((await viewer.cells('.around tr')).slice(2, 4), [
+        ['−20.0 ms', 'kernel:switch_out', 'wait=io, next_tid=0'],
+        ['+8.00 ms', 'kernel:switch_in', 'previous_tid=0'],
+    ]);
 }
 
 export async function movesByMouse(viewer) {
@@ -176,6 +182,14 @@ export async function unfoldsDeepSpans(viewer) {
     await viewer.page.mouse.click(...(await viewer.point(0.1, 4 + 12.5 * 19)));
     assert.ok((await height()) > 5000 * 19);
     await viewer.hover(0.5, 'app:level');
+}
+
+export async function foldsSleepers(viewer) {
+    await viewer.hover(0.5, 'busy on CPU 0');
+    assert.deepEqual(await viewer.countPixels('state-asleep'), [0]);
+    await viewer.press('2', 'End', 'Enter');
+    await viewer.hover(-0.05, 'sleeper 8');
+    assert.ok((await viewer.countPixels('state-asleep'))[0] > 1000);
 }
 
 export async function showsManyThreads(viewer) {

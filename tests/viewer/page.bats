@@ -90,6 +90,19 @@ END
     browse graph unfoldsDeepSpans
 }
 
+@test "processes that never ran are folded, until one is chosen" {
+    make-trace trace <<'END'
+kernel syscalls,sched,process all bpf
+cpu 0
+0 kernel:snapshot 7 7 1 0 =busy =busy
+0 kernel:snapshot 8 8 1 1 =sleeper =sleeper
+0 kernel:switch_in 7 7 0
+end 1000
+END
+    sdtkit view trace
+    browse graph foldsSleepers
+}
+
 @test "5000 threads can be scrolled, filtered and folded" {
     load_of 5000 50000
     browse graph showsManyThreads
@@ -100,11 +113,22 @@ END
     browse content agreesWithReport
 }
 
-@test "the figures are those of report for heapsort, with what this user may record of the kernel" {
-    seq 2000 | sdtkit record --kernel -o trace -- "$BUILDDIR/heapsort/heapsort" >/dev/null ||
-        skip "kernel events cannot be recorded here"
+@test "the figures are those of report for heapsort with kernel events" {
+    need_bpftrace
+    seq 2000 | sdtkit record --kernel -o trace -- "$BUILDDIR/heapsort/heapsort" >/dev/null
     sdtkit view trace
     browse content agreesWithReport
+}
+
+@test "a stretch of a dense trace has the figures of report --from --to" {
+    printf '%s\n' 'kernel syscalls,faults,irqs,sched tree bpf' 'load-kernel 3 50000' | make-trace trace
+    sdtkit view trace
+    browse content sumsAsReportDoes
+}
+
+@test "random keys and clicks raise no error" {
+    story
+    browse content survivesRandomUse
 }
 
 @test "what was not recorded is unknown, not 0" {

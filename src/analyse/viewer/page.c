@@ -36,6 +36,7 @@ static const struct {
     {"store.js", template_store_js},
     {"sums.js", template_sums_js},
     {"surface.js", template_surface_js},
+    {"surroundings.js", template_surroundings_js},
     {"tables.js", template_tables_js},
     {"tasks.js", template_tasks_js},
     {"theme.js", template_theme_js},

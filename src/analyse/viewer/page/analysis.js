@@ -1,10 +1,12 @@
 // The process analysis: the tree of processes and threads, beside the figures of the chosen one.
 
 import { systemPane, taskPane } from 'viewer/analysis-pane.js';
-import { byId, element, fill, oncePerFrame } from 'viewer/dom.js';
+import { byId, element, fill, oncePerFrame, swatch } from 'viewer/dom.js';
 import { splitBar } from 'viewer/figures.js';
 import { counted, duration } from 'viewer/format.js';
 import { taskSelection } from 'viewer/selection.js';
+import { neverRan } from 'viewer/tasks.js';
+import { processColour } from 'viewer/theme.js';
 import { VirtualList } from 'viewer/virtual-list.js';
 
 /** @typedef {import('viewer/tasks.js').Thread | import('viewer/tasks.js').Process} Task */
@@ -25,19 +27,20 @@ function makeRow(trace, task) {
     const name = element(
         'span',
         isThread ? 'thread' : 'process',
+        swatch(isThread ? 'none' : processColour(task)),
         task.name,
         element('span', 'muted', ` ${isThread ? task.tid : task.pid}`),
     );
-    const depth = isThread ? task.process.depth + 1 : task.depth;
+    const depth = isThread ? task.process.depth + 0.5 : task.depth;
     const figure =
         typeof time?.scheduled === 'number'
             ? duration(time.scheduled)
             : counted(eventCount, 'event');
 
-    name.style.paddingLeft = `${12 * (1 + Math.min(depth, MAX_INDENT))}px`;
+    name.style.paddingLeft = `${12 * Math.min(depth, MAX_INDENT)}px`;
     return element(
         'div',
-        '',
+        neverRan(task) ? 'muted' : '',
         name,
         element('span', 'muted', figure),
         time && splitBar(trace, time),

@@ -161,7 +161,7 @@ function ofTask(trace, selection, link) {
         [
             'Left the CPU',
             typeof waits === 'number' &&
-                `${counted(waits, 'time')} to wait, and was preempted ${counted(preemptions ?? 0, 'time')}`,
+                `${counted(waits, 'wait')}, ${counted(preemptions ?? 0, 'preemption')}`,
         ],
     ];
 }

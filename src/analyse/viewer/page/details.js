@@ -17,6 +17,7 @@ import { bar, splitFigures, timeValue } from 'viewer/figures.js';
 import { count, percent } from 'viewer/format.js';
 import { rangeSelection, rowSelection } from 'viewer/selection.js';
 import { callsWithin, probesWithin, spansWithin, splitOf } from 'viewer/sums.js';
+import { surroundings } from 'viewer/surroundings.js';
 import { spanColour } from 'viewer/theme.js';
 
 /**
@@ -88,7 +89,7 @@ function explain(store, selection) {
     const { trace } = store;
     const { kind, thread, process } = selection;
 
-    if (kind === 'event' || kind === 'interval') return [];
+    if (kind === 'event' || kind === 'interval') return surroundings(store, selection);
 
     const split = splitOf(trace, selection);
     const spans = kind === 'call' ? [] : spansWithin(trace, selection);

@@ -20,7 +20,7 @@ function makeLegend({ about, intervals, events, losses }) {
 
     const keys = about.states
         .filter((_, state) => isUsed[state])
-        .map(({ key, label }) => [stateColour(key), label]);
+        .map(({ key, label }) => [stateColour(key), label.replace(/^in (its )?/, '')]);
     if (events.length) keys.push(['var(--probe-event)', 'probe']);
     if (losses.length) keys.push(['var(--loss-event)', 'lost events']);
     return keys.map(([colour, label]) => element('span', '', swatch(colour), label));
@@ -84,7 +84,10 @@ export class Graph {
             : 'There are no events.';
 
         byId('graph-spacer').style.height = `${height + RULER_HEIGHT}px`;
-        fill(byId('graph-empty'), !rows.some((row) => row.block.process) && note);
+        fill(
+            byId('graph-empty'),
+            (filter ? !rows.some((row) => row.block.process) : !rows.length) && note,
+        );
         this.#redraw();
     }
 
@@ -101,9 +104,10 @@ export class Graph {
         const task = selection?.thread ?? selection?.process;
 
         if (!selection || this.store.tab !== 'graph') return;
-        if (task && !layout.blocks.has(task)) {
+        if (task && selection.process && !layout.blocks.has(task)) {
             this.#filter.value = '';
-            this.#applyFilter();
+            layout.admit(selection.process);
+            this.#fitRows();
         }
 
         const row = layout.find(selection)?.row;

@@ -41,7 +41,8 @@ export function histogram(title, colour, buckets, choose) {
         fillPart.style.background = colour;
         column.title = `${duration(from)} to ${duration(2 * from || 1)}: ${counted(count, 'time')}`;
         column.disabled = !count;
-        if (i % labelEvery === 0) column.append(element('span', '', duration(from)));
+        if (i % labelEvery === 0 && i < 0.84 * buckets.length)
+            column.append(element('span', '', duration(from)));
         return column;
     });
 

@@ -13,7 +13,7 @@ import { spanColour, stateColour } from 'viewer/theme.js';
 
 const BUCKET_COUNT = 65;
 const MAX_OF_A_KIND = 12;
-const WAITS = ['cpu_wait', 'io_wait', 'asleep', 'blocked', 'waiting', 'fault'];
+const WAITS = ['cpu_wait', 'io_wait', 'asleep', 'blocked', 'waiting'];
 
 /**
  * Counts rows by key and bucket, and finds the longest in each.

@@ -138,23 +138,27 @@ export class Overview {
             const left = scale.x(start);
 
             for (let x = left; x < scale.x(end); x += 6)
-                surface.box('var(--line)', x, 0, 2, surface.height);
+                surface.box('var(--grid)', x, 0, 3, surface.height);
         }
         for (const time of times) {
             surface.fill('var(--line)', scale.x(time), 0, 1, surface.height);
-            surface.text(
-                tick(time, step, scale.to),
-                scale.x(time) + 5,
-                8,
-                80,
-                'var(--muted)',
-                '10px',
-            );
+            if (scale.x(time) + 45 < scale.right)
+                surface.text(
+                    tick(time, step, scale.to),
+                    scale.x(time) + 5,
+                    8,
+                    80,
+                    'var(--muted)',
+                    '10px',
+                );
         }
         this.#paintCounts(scale);
         if (to - from < scale.to) {
-            surface.box('var(--veil)', 0, LABEL_HEIGHT, scale.x(from), surface.height);
-            surface.box('var(--veil)', scale.x(to), LABEL_HEIGHT, scale.right, surface.height);
+            for (const [left, right] of [
+                [trace.from, from],
+                [to, trace.to],
+            ].map((it) => it.map((time) => scale.x(time))))
+                surface.box('var(--veil)', left, LABEL_HEIGHT, right - left, surface.height);
             this.#paintWindow(scale, from, to, 'var(--accent)');
         }
         if (this.#wanted) this.#paintWindow(scale, ...this.#wanted, 'var(--warning)');

@@ -1,7 +1,7 @@
 // Lays out the graph: a block of rows for each CPU and thread, under headings that fold.
 
 import { counted } from 'viewer/format.js';
-import { taskLabel } from 'viewer/tasks.js';
+import { neverRan, taskLabel } from 'viewer/tasks.js';
 import { bisect } from 'viewer/track.js';
 
 /**
@@ -34,6 +34,7 @@ const MAX_INDENT = 6;
 /** More than these start folded. */
 const MAX_LANES = 12;
 const MAX_CPUS = 8;
+const DORMANT = 'dormant';
 
 export class Layout {
     /** @type {Row[]} */
@@ -129,14 +130,40 @@ export class Layout {
         }
     }
 
+    /** @param {Process[]} processes */
+    #addDormant(processes) {
+        const isOpen = this.toggled.has(DORMANT);
+        const note = counted(processes.length, 'process', 'processes');
+
+        if (!processes.length) return;
+        this.#add(
+            { name: 'Never ran', note, indent: 0, fold: DORMANT, isOpen },
+            [['heading', []]],
+            0,
+        );
+        for (const process of isOpen ? processes : []) this.#addProcess(process);
+    }
+
+    /**
+     * Undoes what kept a process, or a thread of it, from having a block.
+     * @param {Process} process
+     */
+    admit(process) {
+        this.filter = '';
+        if (neverRan(process)) this.toggled.add(DORMANT);
+        this.arrange();
+    }
+
     arrange() {
-        const { strayEvents } = this.trace;
+        const { processes, strayEvents } = this.trace;
 
         this.rows = [];
         this.blocks.clear();
         this.height = 0;
         this.#addCpus();
-        for (const process of this.trace.processes) this.#addProcess(process);
+        for (const process of processes)
+            if (this.filter || !neverRan(process)) this.#addProcess(process);
+        if (!this.filter) this.#addDormant(processes.filter(neverRan));
         if (strayEvents.some((track) => track.length))
             this.#add({ name: '', note: 'Outside these threads', indent: 0 }, [
                 ['event', strayEvents],

@@ -44,8 +44,8 @@ class Tallies {
     #byKey = new Map();
 
     /**
-     * @param {{start: Float64Array, end: Float64Array}} table
-     * @param {Uint32Array} keys
+     * @param {{start: ArrayLike<number>, end: ArrayLike<number>}} table
+     * @param {ArrayLike<number>} keys
      * @param {Selection} selection only the time within it counts
      */
     constructor(table, keys, selection) {
@@ -98,6 +98,18 @@ export function callsWithin(trace, selection) {
     const tallies = new Tallies(trace.calls, trace.calls.label, selection);
 
     for (const thread of threadsOf(trace, selection)) tallies.addTrack(thread.calls);
+    return tallies.largestFirst;
+}
+
+/**
+ * By thread, on all CPUs.
+ * @param {Trace} trace
+ * @param {Selection} selection
+ */
+export function runsWithin(trace, selection) {
+    const tallies = new Tallies(trace.runs, trace.runs.thread, selection);
+
+    for (const { track } of trace.cpus) tallies.addTrack(track);
     return tallies.largestFirst;
 }
 

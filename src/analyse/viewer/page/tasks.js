@@ -32,6 +32,15 @@ import { groupRows, Track } from 'viewer/track.js';
 /** @param {Thread | Process} task */
 export const taskLabel = (task) => `${task.name} ${'tid' in task ? task.tid : task.pid}`;
 
+/**
+ * Most processes of a whole system sleep through its trace.
+ * @param {Thread | Process} task
+ */
+export const neverRan = (task) =>
+    task.figures?.time?.scheduled === 0 &&
+    !task.figures.time.cpu_wait &&
+    !task.figures.time.unknown;
+
 /** @param {Process[]} processes sparse */
 function inTreeOrder(processes) {
     /** @type {Map<Process | undefined, Process[]>} */

@@ -1,0 +1,96 @@
+// What went on around an event or a state: in its thread, and on the CPUs that it waited for.
+
+import { button, element, section, swatch, table } from 'viewer/dom.js';
+import { timeValue } from 'viewer/figures.js';
+import { duration } from 'viewer/format.js';
+import { rowSelection } from 'viewer/selection.js';
+import { runsWithin } from 'viewer/sums.js';
+import { taskLabel } from 'viewer/tasks.js';
+
+/**
+ * @typedef {import('viewer/store.js').Store} Store
+ * @typedef {import('viewer/selection.js').Selection} Selection
+ */
+
+const NEIGHBOURS = 4;
+
+/**
+ * @param {Store} store
+ * @param {Selection} target
+ */
+function linkTo(store, target, text = target.title) {
+    const link = button('link', text, () => store.reveal(target));
+
+    link.prepend(swatch(target.colour));
+    return link;
+}
+
+/**
+ * @param {Store} store
+ * @param {Selection} selection
+ */
+function eventsAround(store, { kind, row, from, thread }) {
+    const { trace } = store;
+    const { start } = trace.events;
+    const near = (thread ? [thread.probes, thread.kernelEvents] : []).flatMap((track) => {
+        const first = Math.max(0, track.seek(from) - NEIGHBOURS);
+        const length = Math.min(2 * NEIGHBOURS + 1, track.length - first);
+
+        return Array.from({ length }, (_, i) => track.rows[first + i]);
+    });
+    const middle = near.sort((a, b) => a - b).filter((it) => start[it] < from).length;
+    const shown = near.slice(Math.max(0, middle - NEIGHBOURS + 1), middle + NEIGHBOURS + 1);
+    const list = table([], shown, (it) => [
+        start[it] === from
+            ? '0'
+            : `${start[it] < from ? '−' : '+'}${duration(Math.abs(start[it] - from))}`,
+        kind === 'event' && it === row
+            ? element(
+                  'b',
+                  '',
+                  swatch(rowSelection(trace, kind, it).colour),
+                  trace.about.classes[trace.events.class[it]].name,
+              )
+            : linkTo(store, rowSelection(trace, 'event', it)),
+        trace.descriptions.of(it),
+    ]);
+    const made = section(
+        `Its thread’s events around ${kind === 'event' ? 'it' : 'its start'}`,
+        list,
+    );
+
+    made.className = 'around';
+    return shown.length > 0 && made;
+}
+
+/**
+ * @param {Store} store
+ * @param {Selection} selection
+ */
+function rivals(store, selection) {
+    const { trace } = store;
+    const { kind, row } = selection;
+
+    if (kind !== 'interval' || trace.about.states[trace.intervals.state[row]].key !== 'cpu_wait')
+        return undefined;
+
+    const tallies = runsWithin(trace, selection);
+    return section(
+        'On the CPUs meanwhile',
+        table([], tallies, ({ key, longest, total }) => [
+            linkTo(store, rowSelection(trace, 'run', longest), taskLabel(trace.threads[key])),
+            timeValue(total),
+        ]),
+        trace.report.kernel?.scope !== 'all' &&
+            element('p', 'muted', 'Other processes were not traced; record --all shows them too.'),
+    );
+}
+
+/**
+ * @param {Store} store
+ * @param {Selection} selection
+ */
+export const surroundings = (store, selection) => [
+    rivals(store, selection),
+    eventsAround(store, selection),
+];
