@@ -4,17 +4,6 @@
 
 load viewer
 
-story() {
-    scripted story
-    sdtkit view trace
-}
-
-# load_of THREADS EVENTS
-load_of() {
-    make-trace trace <<<"load $1 $2"
-    sdtkit view trace
-}
-
 @test "selecting a span says where its time went" {
     story
     browse graph explainsSpan
@@ -103,11 +92,6 @@ END
     browse graph foldsSleepers
 }
 
-@test "5000 threads can be scrolled, filtered and folded" {
-    load_of 5000 50000
-    browse graph showsManyThreads
-}
-
 @test "the figures are those of report" {
     story
     browse content agreesWithReport
@@ -124,11 +108,6 @@ END
     printf '%s\n' 'kernel syscalls,faults,irqs,sched tree bpf' 'load-kernel 3 50000' | make-trace trace
     sdtkit view trace
     browse content sumsAsReportDoes
-}
-
-@test "random keys and clicks raise no error" {
-    story
-    browse content survivesRandomUse
 }
 
 @test "what was not recorded is unknown, not 0" {
@@ -187,9 +166,4 @@ END
     make-trace "it's a trace" <<<'load 1 5000'
     sdtkit view --max-events=2000 -o trace.html "it's a trace"
     browse content offersWindows
-}
-
-@test "a million events are all there" {
-    load_of 4 1000000
-    browse content holdsAMillion
 }

@@ -11,6 +11,17 @@ scripted() {
     grep -v '^#' "$VIEWER_TESTS/$1.script" | make-trace trace
 }
 
+story() {
+    scripted story
+    sdtkit view trace
+}
+
+# load_of THREADS EVENTS
+load_of() {
+    make-trace trace <<<"load $1 $2"
+    sdtkit view trace
+}
+
 # browse MODULE SCENARIO: runs that function of MODULE.js on trace.html.
 browse() {
     [ -n "$CHROMIUM" ] || skip "there is no Chromium"
