@@ -21,6 +21,20 @@ The columns are the seconds since the trace's start, the name of the process,
 its ID and the thread's, the CPU in brackets if the trace has it, and the probe
 as the tapset's *probestr* spells it.
 
+The kernel's events have the provider *kernel*. A system call is shown by its
+name and its caller's symbol, and errors, signals, exit statuses and kinds of
+wait by theirs:
+
+```
+0.003114 ls 7/7 [1] kernel:syscall_entry_openat(address=0x7f3a, caller=...)
+0.003116 ls 7/7 [1] kernel:syscall_exit_openat(result=-ENOENT)
+0.003301 ls 7/7 [1] kernel:switch_out(wait=io, next_tid=0)
+```
+
+A *wait* is *cpu*, *io*, *asleep*, *blocked*, *stopped*, *dead*, or *other*
+where the kernel says no more. ID 0 is the idle thread, and *?* is a thread that
+is not traced.
+
 A marker of *libsdtkit*(3) has its format applied, as in *shop:open(3 customers
 are waiting)*. One newline at the end is left out, and widths stop at 4096.
 
@@ -50,10 +64,12 @@ be repeated, to select more.
 *--from* _time_, *--to* _time_
 	Only events in this part of the trace, ends included. A _time_ counts from
 	the trace's start, and is in seconds unless it has the unit *ms*, *us* or
-	*ns*. The rest of the trace is not decoded.
+	*ns*. The rest of the trace is not decoded, unless it has kernel events,
+	which say who is who.
 
 *--pid* _pid_[*,*_pid_]..., *--tid* _tid_[*,*_tid_]...
-	Only these processes, or threads.
+	Only these processes, or threads. With kernel events, a thread that calls
+	*exec*(3) and so gets its process's ID is still selected by its first.
 
 *--process* _glob_
 	Only processes whose name matches. The kernel keeps 15 bytes of a name.
@@ -85,6 +101,10 @@ Each line is an object with these members. Later releases may add others.
 *cut*
 	The names of the strings that were cut, if any were.
 
+*meanings*
+	For a kernel event, the words that the text shows in place of numbers, by
+	argument: *{"result":"-ENOENT"}*.
+
 *format*, *message*
 	The printf format of an event that has one, and the text that it gives.
 
@@ -113,4 +133,5 @@ sdtkit dump --format=json --event='python:import*start' trace | jq -r '.args[]'
 
 # SEE ALSO
 
-*sdtkit*(1), *sdtkit-record*(1), *sdtkit-report*(1), *babeltrace2*(1)
+*sdtkit*(1), *sdtkit-record*(1), *sdtkit-report*(1), *sdtkit-export*(1),
+*babeltrace2*(1)

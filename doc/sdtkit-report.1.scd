@@ -2,7 +2,7 @@ sdtkit-report(1)
 
 # NAME
 
-sdtkit-report - count the events of a trace, and time its paired probes
+sdtkit-report - say where the time of a trace went
 
 # SYNOPSIS
 
@@ -12,10 +12,27 @@ sdtkit-report - count the events of a trace, and time its paired probes
 
 Reads a trace from *sdtkit-record*(1) in one pass, in memory that grows with the
 number of threads but not of events. It prints the trace's duration and losses,
-and those of these tables that have something to say:
+and those of these tables that have something to say. The first four kinds need
+kernel events:
+
+*TIME IN SPAN*
+	For each pair of probes, the time in each state, longest first: of all its
+	spans, and of the longest one, with the time at which that began. *TIME IN
+	THREAD* is the same for a selection of one thread.
+
+*PROCESS*
+	The tree of processes, with each one's time by state, summed over its
+	threads. A process that failed has its exit status or signal.
+
+*TIME BY THREAD*
+	The same for each thread, if any process has more than one.
+
+*SYSTEM CALL*, *SYSTEM CALL BY PROCESS*, *SYSTEM CALL BY SPAN*
+	Each call's count, errors, time from entry to exit, and the part of that
+	time on a CPU.
 
 *EVENT*
-	The count and rate of each probe.
+	The count and rate of each probe and kernel event.
 
 *SPAN*
 	For each pair of probes, the count, total, minimum, mean, percentiles and
@@ -55,6 +72,54 @@ A percentile is the least time that so many of the spans do not exceed. It is
 exact for up to 1000 spans, and within 0.4% for more. No other figure is an
 estimate.
 
+# STATES
+
+At each moment of its life, a thread is in one state. The first seven make up
+the time *SCHEDULED*.
+
+[[ *Column*
+:[ *JSON*
+:[ *The thread is*
+|  OWN CODE
+:  own_code
+:  in user space
+|  KERNEL
+:  syscall, fault, irq, softirq
+:  in the innermost of a system call, page fault, interrupt or softirq
+|  KERNEL
+:  other_kernel
+:  starting, exiting, or a kernel thread
+|  EITHER
+:  running
+:  on a CPU, and the trace does not say in whose code
+|  CPU WAIT
+:  cpu_wait
+:  preempted, or woken and not yet running
+|  I/O WAIT
+:  io_wait
+:  in what the kernel counts as I/O wait, mostly for a disk
+|  ASLEEP
+:  asleep
+:  waiting for a timer, pipe, socket, futex or child
+|  BLOCKED
+:  blocked
+:  in an uninterruptible wait that is not for I/O
+|  STOPPED
+:  stopped
+:  stopped by a signal or tracer, or waiting for the recorder
+|  OTHER WAIT
+:  waiting
+:  off the CPU, and the trace does not say why
+|  UNKNOWN
+:  unknown
+:  in any state: events were lost, or it has had none yet
+
+A figure that the recorded groups cannot give is *?* in the text and *null* in
+JSON, and a note says why. Idle time needs *sdtkit record --all*.
+
+When a CPU loses events, every thread that is not running on another CPU is
+unknown until an event shows its state again.
+
 # OPTIONS
 
 *--format* *text*|*json*
@@ -77,15 +142,18 @@ estimate.
 
 *--from*, *--to*, *--pid*, *--tid*, *--process*, *--event*
 	The filters of *sdtkit-dump*(1). Rates are of the selected time, and a span
-	that crosses its edge is unmatched.
+	that crosses its edge is unmatched. States and system calls are cut at the
+	edge, and such a call counts on both sides. *--process* selects the time in
+	which a process had the name. *--event* selects counts and spans, and changes
+	no state or system call.
 
 # JSON
 
 The report is one object. Times are in nanoseconds and rates are per second.
 Later releases may add members.
 
-*command*, *hostname*, *start*, *duration*, *complete*
-	*start* counts from 1970. *complete* is false if the recorder is still
+*command*, *hostname*, *start*, *end*, *duration*, *complete*
+	*start* and *end* count from 1970. *complete* is false if the recorder is still
 	running, was killed or could not write.
 
 *count*, *rate*, *lost*
@@ -97,14 +165,37 @@ Later releases may add members.
 *spans*
 	Each has *name*, *begin*, *ends*, *count*, *total*, *self*, *unended*,
 	*unbegun* and a *histogram* of *from*, *below* and *count*. Unless its count
-	is 0, it also has *min*, *mean*, *p50*, *p90*, *p99*, *p999* and *max*.
+	is 0, it also has *min*, *mean*, *p50*, *p90*, *p99*, *p999* and *max*,
+	and *max_start*, the time at which the longest began.
 
 *nesting*, *not_in_nesting*
 	A tree of *name*, *count*, *total*, *self* and *children*; and the number of
 	spans that are left out of it.
 
 *threads*
-	Every thread's *pid*, *tid*, *process*, *count*, *rate*, *lost* and *spans*.
+	Every thread's *index*, *pid*, *tid*, *process*, *count*, *rate*, *lost* and
+	*spans*. IDs may be used again, so only the *index* is unique.
+
+With kernel events, there is more. A _split_ has *total*, *scheduled*, *kernel*
+and each state. A _usage_ has a split *time*; the counts *faults*,
+*major_faults*, *waits* and *preemptions*; and *syscalls*, each with *name*,
+*count*, *errors*, *total* and *scheduled*.
+
+*kernel*
+	The recording's *groups*, *scope*, *source*, *release*, *cpus* and what is
+	*missing*; the CPUs' *idle* and *busy* time; the *notes*; and the usage of
+	all selected threads.
+
+*processes*
+	In the order of the tree: *index*, the *parent*'s index, *depth*, *pid*,
+	*name*, *command*, *start*, *end* and usage. One that ended has a *status* as
+	from *wait*(2).
+
+*threads*
+	Each also has *process_index*, *name*, *start*, *end* and usage.
+
+*spans*
+	Each also has *syscalls*, the split *time*, and *max_time* for the longest.
 
 # EXIT STATUS
 
@@ -120,6 +211,13 @@ sdtkit report trace \\
     --pair=postgresql:transaction__start,postgresql:transaction__abort
 ```
 
+See where a phase's time went:
+
+```
+sudo sdtkit record -o trace --kernel -- ./app
+sdtkit report trace
+```
+
 Fail if one request in a hundred takes over 5 ms:
 
 ```
@@ -129,4 +227,4 @@ sdtkit report --format=json trace |
 
 # SEE ALSO
 
-*sdtkit*(1), *sdtkit-dump*(1), *sdtkit-record*(1)
+*sdtkit*(1), *sdtkit-dump*(1), *sdtkit-export*(1), *sdtkit-record*(1)

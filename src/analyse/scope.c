@@ -19,7 +19,7 @@ static void find_states(struct scope *scope)
         return;
     has[STATE_RUNNING] = has[STATE_WAITING] = has[STATE_CPU_WAIT] = true;
     has[STATE_OWN_CODE] = has[STATE_SYSCALL] = has[STATE_KERNEL] = scope->has_syscalls;
-    has[STATE_FAULT] = scope->has_fault_exits;
+    has[STATE_FAULT] = scope->has_faults;
     has[STATE_IRQ] = has_group(scope, "irqs");
     has[STATE_SOFTIRQ] = has_group(scope, "softirqs");
     has[STATE_IO_WAIT] = has[STATE_ASLEEP] = scope->has_wait_causes;
@@ -62,7 +62,6 @@ void scope_fill(struct scope *scope, const struct trace_schema *schema)
     scope->has_switches = has_group(scope, "sched");
     scope->has_wait_causes = scope->has_switches && !is_from_perf;
     scope->has_faults = has_group(scope, "faults");
-    scope->has_fault_exits = scope->has_faults && !is_from_perf;
     scope->has_process_life = has_group(scope, "process");
     scope->has_idle_time = scope->has_all_threads && scope->has_switches;
     scope->cpu_count = strtoull(trace_schema_property(schema, "cpus") ?: "0", NULL, 10);

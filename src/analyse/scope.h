@@ -12,7 +12,6 @@ struct scope {
     bool has_switches;
     bool has_wait_causes; /* and wake-ups */
     bool has_faults;
-    bool has_fault_exits;
     bool has_process_life;
     bool has_idle_time;
     bool has_state[STATE_COUNT];

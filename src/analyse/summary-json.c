@@ -69,7 +69,7 @@ static void put_usage(struct json *json, const struct scope *scope, const struct
 {
     put_split(json, "time", scope, &usage->time);
     put_if_known(json, "faults", scope->has_faults, usage->counts.faults);
-    put_if_known(json, "major_faults", scope->has_fault_exits, usage->counts.major_faults);
+    put_if_known(json, "major_faults", scope->has_faults, usage->counts.major_faults);
     put_if_known(json, "waits", scope->has_switches, usage->counts.waits);
     put_if_known(json, "preemptions", scope->has_switches, usage->counts.preemptions);
     put_calls(json, scope, &usage->calls);

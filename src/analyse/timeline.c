@@ -275,8 +275,7 @@ static void take_event_on_cpu(struct pass *pass, struct activity *activity,
         counts->faults += is_counted(activity, time);
         if (!event->fields[8])
             activity_reach_own_code(activity, time);
-        if (pass->timeline->scope->has_fault_exits)
-            activity_enter(activity, time, STATE_FAULT, NULL);
+        activity_enter(activity, time, STATE_FAULT, NULL);
         break;
     case KERNEL_FAULT_EXIT:
         counts->major_faults += event->fields[0] && is_counted(activity, time);

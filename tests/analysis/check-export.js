@@ -1,8 +1,8 @@
 // usage: node check-export.js FILE
 // Checks the Trace Event Format's rules, on which a viewer depends to show every event.
-'use strict';
-const assert = require('node:assert');
-const fs = require('node:fs');
+import assert from 'node:assert';
+import fs from 'node:fs';
+import process from 'node:process';
 
 const text = new TextDecoder('utf-8', { fatal: true }).decode(fs.readFileSync(process.argv[2]));
 const events = JSON.parse(text).traceEvents;

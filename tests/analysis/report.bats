@@ -281,6 +281,7 @@ END
 property kernel_missing System%20calls%20need%20root.
 0 1 exec app
 10 1 fault
+13 1 faulted
 20 1 out other
 50 1 in
 60 1 out cpu
@@ -288,8 +289,8 @@ property kernel_missing System%20calls%20need%20root.
 70 1 exit -1
 end 100
 END
-    assert_equal "$(analysed '.processes[] | [(.time | states, .asleep, .fault), .faults, .major_faults, .status]' trace)" \
-        '[{running:35,cpu_wait:5,waiting:30},null,null,1,null,null]'
+    assert_equal "$(analysed '.processes[] | [(.time | states, .asleep, .kernel), .faults, .major_faults, .status]' trace)" \
+        '[{fault:3,running:32,cpu_wait:5,waiting:30},null,null,1,0,null]'
     run -0 sdtkit report trace
     assert_contains "$output" "missing   System calls need root."
     assert_contains "$(tr -s ' ' <<<"$output")" 'app 1 70 ns 35 ns ? ? 5 ns ? ? 30 ns'
