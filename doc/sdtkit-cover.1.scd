@@ -28,6 +28,9 @@ count, nor do the providers of the toolchain (libstdcxx, libgcc, libc, rtld),
 unless *--probes* or *--against* names them. If the command is itself such a
 program and nothing else has probes, its own count.
 
+If the command runs *sdtkit cover* itself, the sites that the inner run saw fire
+count for the outer one too.
+
 # OPTIONS
 
 *--against* _file.d_
@@ -78,9 +81,13 @@ program and nothing else has probes, its own count.
 *command-failed* (error)
 	The command's status was not 0.
 
+*incomplete* (error)
+	There is no *--against*, and a process or file that was not watched may
+	have had probes. A warning below names it.
+
 *untraced-process* (warning)
-	A process was not watched: it is set-user-ID, a debugger has it, or it was
-	still running when the command ended.
+	A process was not watched: it is set-user-ID, a debugger has it, valgrind or
+	qemu ran it, or it was still running when the command ended.
 
 *unwatched-file*, *unwatched-site* (warning)
 	A loaded file could not be read, or a site could not be armed.

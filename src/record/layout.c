@@ -167,6 +167,8 @@ static void summarise(struct layout *layout)
             layout->loader_state = instance->object->loader_state + instance->bias;
         layout->has_jump_sites |= instance->patches.count > instance->hook_count;
         layout->checks_leaks |= instance->object->checks_leaks;
+        layout->misses_loads |= instance->object->is_static && !instance->object->bypasses_libc &&
+                                !instance->object->hooks[HOOK_LOADER].address;
     }
 }
 
@@ -260,4 +262,23 @@ void layout_update(struct session *session, struct update *update)
     }
     update->layout = layout;
     tracees_set_layout(&session->tracees, update->pid, layout);
+}
+
+void layout_name_missed(struct session *session, pid_t pid, const struct layout *layout)
+{
+    AUTO_MAPS maps = {0};
+
+    maps_read(&maps, pid);
+    VEC_EACH (mapping, &maps.list) {
+        const struct object *object = mapping_may_have_probes(mapping) && !is_known(layout, mapping)
+                                          ? objects_find(&session->objects, pid, &maps, mapping)
+                                          : NULL;
+
+        session_announce(session);
+        for (size_t i = 0; object && i < object->targets.count; i++)
+            if (object->targets.items[i]->is_wanted)
+                session_escape(
+                    session, pid, NULL,
+                    "it is static and stripped, so the libraries that it loaded were not seen");
+    }
 }

@@ -13,6 +13,7 @@ struct layout {
     uint64_t loader_state;
     bool has_jump_sites;
     bool checks_leaks;
+    bool misses_loads; /* a stripped static program has a loader that cannot be found */
 };
 
 /* Number 0 is the empty layout. */
@@ -47,3 +48,5 @@ struct update {
 
 /* Arms whatever the process has loaded since the layout was made. */
 void layout_update(struct session *session, struct update *update);
+/* For a process that is ending: it is an escape if it has loaded probes unnoticed. */
+void layout_name_missed(struct session *session, pid_t pid, const struct layout *layout);

@@ -2,8 +2,8 @@
  * Watches the probes of a command's process tree, or of a running process, and tells an observer.
  *
  * Each new program is stopped once, at its exec, to be given the agent (src/runtime). From then on
- * the agent reports new code and further execs, and the process is not under ptrace. One is held
- * under ptrace only if it has breakpoints, or if the agent cannot see its execs.
+ * the agent reports unknown code and further execs, and the process is not under ptrace. One is
+ * held under ptrace only if it has breakpoints, or if the agent cannot see its execs.
  */
 #pragma once
 

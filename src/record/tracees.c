@@ -89,7 +89,15 @@ static void resume(const struct task *task, int signal)
 {
     bool watches_syscalls = task->process && task->process->layout->checks_leaks;
 
+    if (task->process && task->process->layout->misses_loads)
+        ptrace(PTRACE_SETOPTIONS, task->tid, NULL, (long)(OPTIONS | PTRACE_O_TRACEEXIT));
     ptrace(watches_syscalls ? PTRACE_SYSCALL : PTRACE_CONT, task->tid, NULL, (long)signal);
+}
+
+/* Those are asked for as a thread is resumed. */
+static bool needs_more_stops(const struct layout *layout)
+{
+    return layout->checks_leaks || layout->misses_loads;
 }
 
 static void ask_to_leave(struct task *task)
@@ -148,7 +156,7 @@ bool tracees_hold(struct session *session, pid_t pid, const struct layout *layou
 {
     struct tracees *tracees = &session->tracees;
     struct process *process = find_process(tracees, pid);
-    bool watched_syscalls = process && process->layout->checks_leaks;
+    bool had_more_stops = process && needs_more_stops(process->layout);
     int added = 0;
 
     if (!process) {
@@ -168,7 +176,7 @@ bool tracees_hold(struct session *session, pid_t pid, const struct layout *layou
     VEC_EACH (task, &tracees->tasks) {
         if (task->process == process && added < 0)
             ask_to_leave(task);
-        else if (task->process == process && layout->checks_leaks && !watched_syscalls)
+        else if (task->process == process && needs_more_stops(layout) && !had_more_stops)
             ptrace(PTRACE_INTERRUPT, task->tid, NULL, NULL);
     }
     errno = EPERM;
@@ -341,6 +349,15 @@ static void let_last_go(struct tracees *tracees)
     }
 }
 
+static void note_exit(struct session *session, const struct task *task)
+{
+    const struct process *process = task->process;
+
+    if (process && process->pid == task->tid && process->layout->misses_loads &&
+        !session->is_closed)
+        layout_name_missed(session, process->pid, process->layout);
+}
+
 static void handle_stop(struct session *session, pid_t tid, int event, int signal)
 {
     struct tracees *tracees = &session->tracees;
@@ -355,7 +372,9 @@ static void handle_stop(struct session *session, pid_t tid, int event, int signa
         make_way(tracees, task);
         return;
     }
-    if (event && event != PTRACE_EVENT_STOP)
+    if (event == PTRACE_EVENT_EXIT)
+        note_exit(session, task);
+    else if (event && event != PTRACE_EVENT_STOP)
         claim_child(session, task);
     else if (!event && signal == SIGTRAP && task->process &&
              traps_handle(session, tid, task->process))

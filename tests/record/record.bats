@@ -148,6 +148,21 @@ raw:unknown(arg1=<unreadable>, arg2=6)"
     done
 }
 
+@test "names a stripped static program that loads a library with probes" {
+    echo 'void *dlopen(const char *, int); int main(int n, char **v) { return n > 1 && !dlopen(v[1], 2); }' |
+        gcc -static -s -xc -o loader - 2>/dev/null
+    ./loader "$BIN/plugins/libplugin.so" || skip "static programs cannot load libraries here"
+    for way in "" --breakpoints; do
+        record $way ./loader "$BIN/plugins/libplugin.so"
+        assert_contains "$stderr" "it is static and stripped, so the libraries that it loaded were not seen"
+        record $way ./loader
+        assert_lacks "$stderr" "not fully traced"
+    done
+    strip -o stripped "$BIN/app-static"
+    record ./stripped threads 10 exec-thread "$BIN/app" ticks 2
+    assert_equal "$(count app:tick)" 22
+}
+
 @test "names a program that valgrind or qemu runs" {
     valgrind -q true || skip "valgrind does not work here"
     record valgrind -q --tool=none app ticks 1
