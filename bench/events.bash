@@ -1,7 +1,7 @@
 # For benchmarks that time events beside LTTng-UST. Load it after lib.bash.
 
 subjects=$SRCDIR/bench/recording-subjects
-events=${EVENTS:-10000000}
+events=${EVENTS:-5000000}
 
 gcc -O2 -pthread -I"$subjects" -DWITH_LTTNG -D_LGPL_SOURCE -o loop-lttng "$subjects/loop.c" -llttng-ust -llttng-ust-common
 
@@ -28,8 +28,4 @@ with_lttng() {
         lttng destroy >/dev/null' sh "$1" "$events" "${2:-./loop-lttng}" "${3:-loop:step}"
     expect LTTng "$(babeltrace2 lttng-trace -c sink.utils.counter -p step=+0 | awk '/Event messages/ { print $1 }')" \
         $(($1 * events))
-}
-
-median() {
-    sort -g "$1" | awk '{ values[NR] = $1 } END { print values[int((NR + 1) / 2)] }'
 }

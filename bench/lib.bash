@@ -11,24 +11,73 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
-# report WHAT OURS THEIRS UNIT TARGET: a table row. TARGET is the least THEIRS / OURS that we want.
-report() {
-    awk -v what="$1" -v ours="$2" -v theirs="$3" -v unit="$4" -v target="$5" 'BEGIN {
-        printf "| %s | %.4g %s | %.4g %s | %.3gx | %.3gx%s |\n", what, ours, unit, theirs, unit,
-            theirs / ours, target, (theirs / ours >= target ? "" : ", missed") }'
+# figure NUMBER: prints four digits of it, or all those before the point.
+figure() {
+    awk -v number="$1" 'BEGIN { printf((number < 9999 ? "%.4g" : "%.0f"), number) }'
 }
 
-# compare WHAT TARGET OURS THEIRS [HYPERFINE-OPTION]...: reports the median times of two commands.
-# They take turns, so that a drift in the machine's speed hits both. QUANTILE=0 gives the best times.
-compare() {
-    local what=$1 target=$2 ours=$3 theirs=$4 round
-    shift 4
-    for round in $(seq "${ROUNDS:-3}"); do
-        hyperfine --style none --warmup 1 --runs "${RUNS:-5}" --export-json "$scratch/round-$round.json" \
-            "$@" "$ours" "$theirs" 2>"$scratch/hyperfine.log" || { cat "$scratch/hyperfine.log" >&2 && return 1; }
+# report WHAT OURS THEIRS UNIT TARGET: a table row. TARGET is the least THEIRS / OURS that we want.
+report() {
+    echo "| $1 | $(figure "$2") $4 | $(figure "$3") $4 | $(awk -v ours="$2" -v theirs="$3" -v target="$5" 'BEGIN {
+        printf "%.3gx | %.3gx%s", theirs / ours, target, (theirs / ours >= target ? "" : ", missed") }') |"
+}
+
+# report_alone WHAT OURS UNIT: a row for a job that has no peer.
+report_alone() {
+    echo "| $1 | $(figure "$2") $3 | | | |"
+}
+
+# measure COMMAND... [-- HYPERFINE-OPTION...]: prints the median milliseconds of each command.
+# They take turns, so that a drift in the machine's speed hits all, for about BUDGET seconds in all
+# but at least three times. ROUNDS and RUNS fix the turns instead. QUANTILE=0 gives the best times.
+measure() {
+    local commands=() rounds runs round
+    while [ $# -gt 0 ] && [ "$1" != -- ]; do commands+=("$1") && shift; done
+    for ((round = 0; round <= ${rounds:-0}; round++)); do
+        hyperfine --style none --runs "${runs:-1}" --export-json "$scratch/round-$round.json" "${@:2}" \
+            "${commands[@]}" 2>"$scratch/hyperfine.log" || { cat "$scratch/hyperfine.log" >&2 && return 1; }
+        # The first turn warms the caches, and shows how many more there is time for.
+        [ "$round" != 0 ] || read -r rounds runs < <(jq -r --argjson budget "${BUDGET:-1}" '
+            ($budget / (0.001 + ([.results[].mean] | add))) as $turns | ([3, ([$turns, 10] | min)] | max) as $rounds |
+            [$rounds, ([1, $turns / $rounds] | max)] | map(floor) | @tsv' "$scratch/round-0.json")
+        rounds=${ROUNDS:-$rounds} runs=${RUNS:-$runs}
     done
-    read -r ours theirs < <(jq -rs '[range(2) as $side | map(.results[$side].times[]) | sort |
-        .[length * $quantile | floor] * 1000] | @tsv' --argjson quantile "${QUANTILE:-0.5}" "$scratch"/round-*.json)
+    rm "$scratch/round-0.json"
+    jq -rs '[range(.[0].results | length) as $side | map(.results[$side].times[]) | sort |
+        .[length * $quantile | floor] * 1000] | @tsv' --argjson quantile "${QUANTILE:-0.5}" "$scratch"/round-*.json
     rm "$scratch"/round-*.json
-    report "$what" "$ours" "$theirs" ms "$target"
+}
+
+# compare WHAT TARGET OURS THEIRS [HYPERFINE-OPTION]...
+compare() {
+    local times
+    times=$(measure "$3" "$4" -- "${@:5}")
+    report "$1" "${times%$'\t'*}" "${times#*$'\t'}" ms "$2"
+}
+
+# alone WHAT COMMAND [HYPERFINE-OPTION]...
+alone() {
+    local time
+    time=$(BUDGET=0.3 measure "$2" -- "${@:3}")
+    report_alone "$1" "$time" ms
+}
+
+# peak_memory COMMAND...: in MB
+peak_memory() {
+    env time -q -f %M -o "$scratch/memory" "$@" >/dev/null
+    awk '{ print $1 / 1000 }' "$scratch/memory"
+}
+
+# tenfold WHAT COMMAND: @ in the command stands for 1, and then for 10, which names an input ten
+# times as large. That may take 15 times as long. The row has the peak memory of both.
+tenfold() {
+    local small=${2//@/1} large=${2//@/10} times memory
+    times=$(BUDGET=0.3 measure "$large" "$small" -- -N)
+    memory=$(printf '%.0f and %.0f MB' "$(eval "peak_memory $large" 2>/dev/null)" "$(eval "peak_memory $small" 2>/dev/null)")
+    report "$1; ten runs on a tenth of it ($memory)" "${times%$'\t'*}" \
+        "$(awk '{ print 10 * $2 }' <<<"$times")" ms 0.67
+}
+
+median() {
+    sort -g "$1" | awk '{ values[NR] = $1 } END { print values[int((NR + 1) / 2)] }'
 }

@@ -6,6 +6,9 @@ SRCDIR=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 BUILDDIR=${BUILDDIR:-$SRCDIR/build}
 export SRCDIR BUILDDIR PATH=$BUILDDIR:$PATH LC_ALL=C.UTF-8
 
+# shellcheck source=tests/lib/stand-in-kernel.bash
+. "$SRCDIR/tests/lib/stand-in-kernel.bash"
+
 # Builds that the tests run must not inherit the jobs, variables or depth of `make check`.
 unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES TESTS TEST_LOGS TEST_SUITE_LOG CC CFLAGS CPPFLAGS \
     LDFLAGS
@@ -52,12 +55,6 @@ need_bpftrace() {
 # Runs stap on a stand-in for a kernel tree, which is enough for -L and -p2.
 stap_without_kernel() {
     local tree=$BATS_FILE_TMPDIR/kernel-tree
-    if [ ! -d "$tree" ]; then
-        mkdir -p "$tree/include/config"
-        printf '%s=y\n' CONFIG_UPROBES CONFIG_ARCH_SUPPORTS_UPROBES CONFIG_TRACEPOINTS \
-            >"$tree/.config"
-        : >"$tree/Module.symvers"
-        echo 6.1.0 >"$tree/include/config/kernel.release"
-    fi
+    [ -d "$tree" ] || stand_in_kernel "$tree"
     SYSTEMTAP_DIR=$BATS_FILE_TMPDIR/systemtap stap -r "$tree" "$@"
 }
