@@ -96,11 +96,12 @@ function explain(store, selection) {
     const calls = kind === 'call' ? [] : callsWithin(trace, selection);
     const probes = spans.length && calls.length ? [] : probesWithin(trace, selection);
     const heading = thread || process ? 'Where its time went' : 'Where all threads’ time went';
-    const isPartial = trace.about.is_cut && selection.to > trace.to;
-    const note = isPartial ? ', as far as this page holds' : '';
+    const isPartial = trace.about.is_cut && selection.to >= trace.to;
+    const note = isPartial ? ' (in this page)' : '';
 
     return [
-        split && section(heading, ...splitFigures(trace, split)),
+        split &&
+            section(kind === 'range' ? heading + note : heading, ...splitFigures(trace, split)),
         !split &&
             kind === 'span' &&
             section(heading + note, ...splitAmongChildren(store, selection, spans)),

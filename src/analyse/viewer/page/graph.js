@@ -13,7 +13,7 @@ import { hideTooltip, showTooltip } from 'viewer/tooltip.js';
 const REACH = 4;
 
 /** @param {import('viewer/trace.js').Trace} trace */
-function makeLegend({ about, intervals, events, losses }) {
+function makeLegend({ about, intervals, allThreads, losses }) {
     const isUsed = new Uint8Array(about.states.length);
 
     for (let i = 0; i < intervals.length; i++) isUsed[intervals.state[i]] = 1;
@@ -21,7 +21,7 @@ function makeLegend({ about, intervals, events, losses }) {
     const keys = about.states
         .filter((_, state) => isUsed[state])
         .map(({ key, label }) => [stateColour(key), label.replace(/^in (its )?/, '')]);
-    if (events.length) keys.push(['var(--probe-event)', 'probe']);
+    if (allThreads.some(({ probes }) => probes.length)) keys.push(['var(--probe-event)', 'probe']);
     if (losses.length) keys.push(['var(--loss-event)', 'lost events']);
     return keys.map(([colour, label]) => element('span', '', swatch(colour), label));
 }

@@ -34,7 +34,7 @@ function makeNotices(store) {
                 losses.length > 0 && button('link', 'Show the first', showFirstLoss),
             ),
         ...about.warnings.map((text) => element('div', 'notice', sentence(text))),
-        gaps && element('div', 'notice', element('b', '', 'Not everything was recorded. '), gaps),
+        gaps && element('div', 'notice', element('b', '', 'Limits of this recording. '), gaps),
         windowNotice(trace),
     ];
 }
