@@ -237,6 +237,14 @@ export async function showsLosses(viewer) {
     assert.match(await viewer.text('#details'), /^sdtkit:lost .*count=12/);
 }
 
+export async function namesFilters(viewer) {
+    assert.match(
+        await viewer.text('#notices'),
+        /only the events of --pid=200\..*part of the trace/,
+    );
+    await viewer.hover(0.1, 'in system calls: write');
+}
+
 export async function showsNothing(viewer) {
     assert.equal(await viewer.text('#graph-empty'), 'There are no events.');
     await viewer.press('w', 'd', '+', 'ArrowRight', 'ArrowDown', 'f', '2', 'End');

@@ -156,6 +156,12 @@ END
     browse content showsLosses
 }
 
+@test "a page of a part of a trace says which" {
+    scripted story
+    sdtkit view --pid=200 --from=31ms trace
+    browse content namesFilters
+}
+
 @test "an empty trace says that it is empty" {
     make-trace trace </dev/null
     sdtkit view trace

@@ -17,6 +17,7 @@ function makeNotices(store) {
     const showFirstLoss = () => store.zoomTo(rowSelection(trace, 'event', losses.rows[0]));
     const lost = BigInt(about.lost);
     const { missing, notes = [] } = report.kernel ?? {};
+    const filters = about.arguments.filter((word) => /^--(pid|tid|process|event)=/.test(word));
     const isNews = missing && !about.warnings.some((text) => text.includes(missing));
     const gaps = [...(isNews ? [missing] : []), ...notes].map(sentence).join(' ');
 
@@ -35,6 +36,8 @@ function makeNotices(store) {
             ),
         ...about.warnings.map((text) => element('div', 'notice', sentence(text))),
         gaps && element('div', 'notice', element('b', '', 'Limits of this recording. '), gaps),
+        filters.length > 0 &&
+            element('div', 'notice', `This page has only the events of ${filters.join(' ')}.`),
         windowNotice(trace),
     ];
 }
