@@ -144,7 +144,7 @@ static bool attach(struct programs *programs, const struct hook *hook)
     if (hook->kind == HOOK_COUNTER)
         return attach_counter(programs, hook->counter, program);
 
-    int fd = libbpf.bpf_raw_tracepoint_open(hook->event, program);
+    int fd = libbpf.bpf_raw_tracepoint_open(hook->kind == HOOK_TYPED ? NULL : hook->event, program);
     if (fd >= 0)
         VEC_PUSH(&programs->attachments, fd);
     return fd >= 0;

@@ -9,8 +9,15 @@ enum {
     SMALLEST_PAGE = 4096,
 };
 
-#define X86_REGISTER(name) BPF_CORE_READ((const struct pt_regs___x86 *)registers, name)
-#define ARM64_REGISTER(name) BPF_CORE_READ((const struct pt_regs___arm64 *)registers, name)
+/* The barrier keeps clang from merging two processors' loads into one that the kernel refuses. */
+#define LOAD(place)                                                                                \
+    ({                                                                                             \
+        uint64_t value = (place);                                                                  \
+        barrier_var(value);                                                                        \
+        value;                                                                                     \
+    })
+#define X86_REGISTER(name) LOAD(((const struct pt_regs___x86 *)registers)->name)
+#define ARM64_REGISTER(name) LOAD(((const struct pt_regs___arm64 *)registers)->name)
 
 static __always_inline bool is_x86(void)
 {
@@ -54,7 +61,7 @@ static __always_inline void copy_stack(struct record_stack *stack, const void *r
     }
 }
 
-IN_WATCHED(call_entry)
+IN_WATCHED_TYPED(call_entry, "sys_enter")
 {
     const void *registers = ARGUMENT(const void *, 0);
     uint64_t address = is_x86() ? X86_REGISTER(ip) : ARM64_REGISTER(pc);
@@ -70,10 +77,10 @@ IN_WATCHED(call_entry)
               copy_stack((void *)extra, registers, pointer, size), address);
 }
 
-IN_WATCHED(call_exit)
+IN_WATCHED_TYPED(call_exit, "sys_exit")
 {
     const void *registers = ARGUMENT(const void *, 0);
-    int32_t number = is_x86() ? (int32_t)X86_REGISTER(orig_ax) : ARM64_REGISTER(syscallno);
+    int32_t number = is_x86() ? (int32_t)X86_REGISTER(orig_ax) : (int32_t)ARM64_REGISTER(syscallno);
 
     EMIT_NUMBER(ids, RECORD_CALL_EXIT, number == -1 ? CALL_UNKNOWN : call_of(number),
                 ARGUMENT(uint64_t, 1));

@@ -10,15 +10,9 @@ enum {
 
 AT_FAULT(fault_entry)
 {
-    uint64_t instruction;
+    uint64_t instruction = is_x86() ? LOAD(((struct bpf_perf_event_data___x86 *)fault)->regs.ip)
+                                    : LOAD(((struct bpf_perf_event_data___arm64 *)fault)->regs.pc);
 
-    /* The barrier keeps clang from merging the loads into one that the kernel refuses. */
-    if (is_x86()) {
-        instruction = ((struct bpf_perf_event_data___x86 *)fault)->regs.ip;
-        barrier_var(instruction);
-    } else {
-        instruction = ((struct bpf_perf_event_data___arm64 *)fault)->regs.pc;
-    }
     EMIT(ids, RECORD_FAULT_ENTRY, fault->addr, instruction >> 63, instruction);
 }
 

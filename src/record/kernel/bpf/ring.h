@@ -138,4 +138,7 @@ static __always_inline uint64_t argument_at(const struct arguments *arguments, i
     static __always_inline void name##_body(__attribute__((unused)) parameter, uint64_t ids)
 
 #define IN_WATCHED(name) WATCHING("raw_tp", name, const struct arguments *arguments, arguments)
+/* Slower to load, but its arguments can be followed without a call. */
+#define IN_WATCHED_TYPED(name, event)                                                              \
+    WATCHING("tp_btf/" event, name, const struct arguments *arguments, arguments)
 #define AT_FAULT(name) WATCHING("perf_event", name, struct bpf_perf_event_data *fault, fault)

@@ -106,9 +106,10 @@ static __always_inline uint64_t watched(const struct task_struct *task)
 
 static __always_inline uint64_t watched_self(void)
 {
-    uint64_t ids = bpf_get_current_pid_tgid();
+    const struct task_struct *task = current();
+    uint32_t process = task->tgid;
 
-    if (!settings.watches_all && !is_in_tree(PID_OF(ids)))
+    if (!settings.watches_all && !is_in_tree(process))
         return HIDDEN_IDS;
-    return settings.is_in_namespace ? own_ids() : ids;
+    return settings.is_in_namespace ? own_ids() : (uint64_t)process << 32 | (uint32_t)task->pid;
 }
