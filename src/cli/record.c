@@ -98,6 +98,11 @@ static const char *take_range(struct caller_options *caller, const char *value)
                : "--caller-in takes a file, or a rising range such as 0x401000-0x402000";
 }
 
+static bool take_groups(struct kernel_options *kernel, const char *list, struct error *error)
+{
+    return groups_parse(list ? list : "default", &kernel->groups, error);
+}
+
 /* Returns what is wrong with the options together, or NULL. */
 static const char *settle(struct record_options *options)
 {
@@ -162,7 +167,7 @@ static int run(int argc, char **argv, struct record_options *options)
         } else if (option == 'k') {
             AUTO_ERROR error = {0};
 
-            if (!groups_parse(optarg ? optarg : "default", &options->kernel.groups, &error))
+            if (!take_groups(&options->kernel, optarg, &error))
                 return cli_usage_error(argv[0], "%s", error.message);
         } else if (option == 'a') {
             options->kernel.watches_all = true;

@@ -122,7 +122,9 @@ void output_finish(struct output *output)
     output_flush(output);
     output->totals = trace_writer_totals(output->writer);
     trace_writer_set_frequency(output->writer, clock_frequency(output->clock));
-    trace_writer_finish(output->writer, clock_ticks(output->clock), &output->failure);
+    trace_writer_finish(output->writer,
+                        output->end_ticks ? output->end_ticks : clock_ticks(output->clock),
+                        &output->failure);
     output->writer = NULL;
 }
 

@@ -154,6 +154,8 @@ static void end_trace(struct recording *recording)
                      "the program overwrote a buffer, so some of its events are missing");
     note_in_trace(recording);
     output_finish(output);
+    if (recording->tracer)
+        tracer_detach(recording->tracer);
 
     uint64_t kernel_lost = recording->tracer ? tracer_lost_count(recording->tracer) : 0;
     report_losses(findings, &lost_kernel_events, "kernel event", kernel_lost);
@@ -218,14 +220,15 @@ static bool begin(struct recording *recording, struct error *error)
     const struct record_options *options = recording->options;
     struct session *session = &recording->session;
 
+    /* Attaching comes first, since the kernel's buffers might fill meanwhile. */
+    if (options->pid && !session_attach(session, options->pid, !options->watch.only_traps, error))
+        return false;
     if (recording->tracer)
         tracer_start(recording->tracer, &recording->output, buf_text(&recording->command),
                      session->shared.code_segment);
-    if (options->pid)
-        return session_attach(session, options->pid, !options->watch.only_traps, error);
     if (*options->watch.command)
         return session_launch(session, &options->watch, error);
-    /* The whole system has no end to wait for: it is left as an attached process is. */
+    /* The whole system is left as a process is: after a time, or at a signal. */
     session->is_attached = true;
     return true;
 }

@@ -67,8 +67,8 @@ struct trace_class {
     bool names_thread;
 
     /* The schema fills these in. */
-    uint32_t id;
     bool has_strings;
+    uint32_t id;
     size_t fixed_size; /* of all that follows the header, without strings */
 };
 

@@ -99,6 +99,17 @@ caller() {
     assert_equal "$(caller getpgrp)" "10 even.so:even 5 odd.so:odd"
 }
 
+@test "a stripped file's callers are named from its debug file, or else by their place" {
+    strip -o bare "$BIN/app-subject"
+    record --kernel=syscalls --caller 1 ./bare nest 1
+    place=$(events | sed -n 's/.*entry_getppid.*caller=bare+\(0x[0-9a-f]*\).*/\1/p')
+    assert_equal "$(addr2line -f -e "$BIN/app-subject" "$place" | head -n 1)" inner
+
+    id=$(readelf -n "$(gcc -print-file-name=libc.so.6)" | sed -n 's/.*Build ID: \(..\)/\1\//p')
+    [ -e "/usr/lib/debug/.build-id/$id.debug" ] || skip "the C library has no debug file here"
+    assert_events 1 'entry_exit_group.*caller=libc.so.6:__run_exit_handlers'
+}
+
 @test "faults, traps and pages" {
     run -139 sdtkit record -o trace --kernel=faults,pages app-subject faults 200 crash 8
     assert_events 200 'page_fault_entry\(address=0x500[0-9a-f]{2}000, in_kernel=0'
@@ -119,7 +130,7 @@ caller() {
     assert_events 1 "exec\(.*name=app-subject, path=$BIN/app-subject"
 
     record --kernel app-subject exec-in-thread 0
-    assert_events 1 "exec\(old_tid=$(events | sed -n 's/.*child_tid=\([0-9]*\).*/\1/p'), name=true"
+    assert_events 1 "exec\(old_tid=$(events | sed -n 's/.*child_tid=\([0-9]*\).*/\1/p'), name=sleep"
     assert_events 2 'exit_execve\(result=0'
 }
 

@@ -37,7 +37,7 @@ wait
 record kthreads --kernel=sched --all sh -c \
     'umount /mnt; taskset 1 taskset 2 /bin/true; sleep 0.3'
 unshare -pf --mount-proc sdtkit record -o namespace --all app-subject calls 5 naps 5
-record sample --kernel=all app-subject probes 2 threads 1 naps 1 alarms 1 datagrams 1
+record sample --kernel=all app-subject probes 2 naps 1 alarms 1 datagrams 1
 
 echo 3 >/proc/sys/kernel/perf_event_paranoid
 record_as_user refused-perf --kernel true

@@ -78,6 +78,10 @@ record_as_user() {
     record_as_user --kernel sh -c './other-id -u; ./other-sleep 1; true'
     assert_equal "$output" 65533
     assert_contains "$stderr" "set-user-ID program"
+
+    # An exec by a second thread also ends the first thread of a process that goes on.
+    record_as_user --kernel app-subject exec-in-thread 0
+    assert_lacks "$stderr" "set-user-ID"
 }
 
 @test "bad options are refused before a trace is made" {
@@ -103,4 +107,24 @@ END
     LD_DEBUG=files LD_DEBUG_OUTPUT=$PWD/loaded sdtkit cover -q app-subject probes 1
     grep -q libelf loaded.*
     run -1 grep 'libbpf\|libdw' loaded.*
+}
+
+@test "a stored trace with kernel events still reads" {
+    TRACE=$SRCDIR/tests/trace/format-1-kernel
+    assert_readers_agree "$TRACE"
+    assert_true_order 2
+    assert_events_pair_up
+    assert_events 1 'net_send\(device=lo, bytes=142\)'
+    assert_events 2 'entry_getppid\(.*caller=libc.so.6:getppid\+0x7\)'
+    run -0 sdtkit report "$TRACE"
+    assert_contains "$output" clock_nanosleep
+}
+
+@test "the manual lists every tracepoint and event" {
+    names=$(sed -n 's/.*\(HOOK\|COUNTER\|NEEDED\)(\([A-Z]*, \)\?"\([^"]*\)".*/\3/p' "$SRCDIR/src/record/kernel/hooks.c"
+        sed -n 's/.*_CLASS("\([a-z_]*\)".*/\1/p' "$SRCDIR"/src/{record/kernel/classes,trace/kernel}.c)
+    [ "$(wc -l <<<"$names")" -gt 60 ]
+    for name in $names; do
+        grep -q "\`$name" "$SRCDIR/doc/kernel.md" || fail "doc/kernel.md lacks $name"
+    done
 }

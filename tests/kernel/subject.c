@@ -133,9 +133,9 @@ static void forks(int count)
     }
 }
 
-static void *become_true(void *unused)
+static void *become_sleep(void *unused)
 {
-    execlp("true", "true", NULL);
+    execlp("sleep", "sleep", "0.1", NULL);
     return unused;
 }
 
@@ -143,7 +143,7 @@ static void exec_in_thread(int unused)
 {
     pthread_t thread;
 
-    pthread_create(&thread, NULL, become_true, &unused);
+    pthread_create(&thread, NULL, become_sleep, &unused);
     pthread_join(thread, NULL);
 }
 

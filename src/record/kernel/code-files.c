@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <gelf.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -20,7 +21,8 @@ struct function {
 
 struct code_file {
     const char *name;
-    Elf *elf; /* or NULL */
+    Elf *elf; /* these three may be NULL */
+    Elf *debug;
     struct Dwarf_CFI_s *frames;
     VEC(GElf_Phdr) loads;
     VEC(struct function) functions; /* by address */
@@ -40,7 +42,7 @@ static int compare_functions(const void *one, const void *other)
     return order ? order : strcmp(right->name, left->name);
 }
 
-static void read_functions(struct code_file *file, Elf_Scn *table, size_t strings)
+static void read_functions(struct code_file *file, Elf *elf, Elf_Scn *table, size_t strings)
 {
     Elf_Data *data = elf_getdata(table, NULL);
     GElf_Sym symbol;
@@ -48,7 +50,7 @@ static void read_functions(struct code_file *file, Elf_Scn *table, size_t string
     for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
         const char *name = GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size &&
                                    symbol.st_shndx != SHN_UNDEF
-                               ? elf_strptr(file->elf, strings, symbol.st_name)
+                               ? elf_strptr(elf, strings, symbol.st_name)
                                : NULL;
 
         if (name)
@@ -56,23 +58,64 @@ static void read_functions(struct code_file *file, Elf_Scn *table, size_t string
     }
 }
 
-/* The file is read and not mapped, since a build may be rewriting it. */
+static void read_symbols(struct code_file *file, Elf *elf)
+{
+    GElf_Shdr section;
+
+    for (Elf_Scn *each = NULL; (each = elf_nextscn(elf, each));)
+        if (gelf_getshdr(each, &section) &&
+            (section.sh_type == SHT_SYMTAB || section.sh_type == SHT_DYNSYM))
+            read_functions(file, elf, each, section.sh_link);
+}
+
+/* A file is read and not mapped, since a build may be rewriting it. */
+static Elf *begin_reading(int fd)
+{
+    elf_version(EV_CURRENT);
+    return fd < 0 ? NULL : elf_begin(fd, ELF_C_READ, NULL);
+}
+
+/* Distributions move the names of static functions to a file that is named by the build id. */
+static void read_debug_file(struct code_file *file, const GElf_Phdr *notes)
+{
+    Elf_Data *data =
+        elf_getdata_rawchunk(file->elf, (int64_t)notes->p_offset, notes->p_filesz, ELF_T_NHDR);
+    size_t name, id;
+    GElf_Nhdr note;
+
+    for (size_t at = 0; data && !file->debug && (at = gelf_getnote(data, at, &note, &name, &id));) {
+        AUTO_BUF path = {0};
+
+        if (note.n_type != NT_GNU_BUILD_ID || note.n_namesz != sizeof ELF_NOTE_GNU ||
+            note.n_descsz > NAME_MAX)
+            continue;
+        buf_puts(&path, "/usr/lib/debug/.build-id/");
+        for (size_t i = 0; i < note.n_descsz; i++)
+            buf_printf(&path, "%02x%s", ((const uint8_t *)data->d_buf)[id + i], i ? "" : "/");
+        buf_puts(&path, ".debug");
+
+        AUTO_CLOSE fd = open(path.data, O_RDONLY | O_CLOEXEC);
+        if ((file->debug = begin_reading(fd))) {
+            read_symbols(file, file->debug);
+            elf_cntl(file->debug, ELF_C_FDDONE);
+        }
+    }
+}
+
 static void read_file(const struct code_files *files, struct code_file *file, const char *path)
 {
     AUTO_CLOSE fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    GElf_Shdr section;
     GElf_Phdr segment;
 
-    elf_version(EV_CURRENT);
-    if (fd < 0 || !(file->elf = elf_begin(fd, ELF_C_READ, NULL)))
+    if (!(file->elf = begin_reading(fd)))
         return;
-    for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++)
+    for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
         if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
             VEC_PUSH(&file->loads, segment);
-    for (Elf_Scn *each = NULL; (each = elf_nextscn(file->elf, each));)
-        if (gelf_getshdr(each, &section) &&
-            (section.sh_type == SHT_SYMTAB || section.sh_type == SHT_DYNSYM))
-            read_functions(file, each, section.sh_link);
+        else if (segment.p_type == PT_NOTE)
+            read_debug_file(file, &segment);
+    }
+    read_symbols(file, file->elf);
     if (file->functions.count)
         qsort(file->functions.items, file->functions.count, sizeof(struct function),
               compare_functions);
@@ -129,6 +172,14 @@ static const struct function *function_at(const struct code_file *file, uint64_t
     return function && address - function->address < function->size ? function : NULL;
 }
 
+/* Without its version, as in "write@@GLIBC_2.2.5". */
+static int name_length(const char *name)
+{
+    size_t length = strcspn(name, "@");
+
+    return length < MAX_SYMBOL_LENGTH ? (int)length : MAX_SYMBOL_LENGTH;
+}
+
 const struct code_place *code_file_place(struct code_files *files, struct code_file *file,
                                          uint64_t offset)
 {
@@ -144,10 +195,10 @@ const struct code_place *code_file_place(struct code_files *files, struct code_f
     const struct function *function = function_at(file, address - 1);
     place = arena_alloc(&files->arena, sizeof *place);
     place->offset = offset;
-    place->name = function
-                      ? arena_printf(&files->arena, "%s:%.*s+0x%" PRIx64, file->name,
-                                     MAX_SYMBOL_LENGTH, function->name, address - function->address)
-                      : arena_printf(&files->arena, "%s+0x%" PRIx64, file->name, address);
+    place->name = function ? arena_printf(&files->arena, "%s:%.*s+0x%" PRIx64, file->name,
+                                          name_length(function->name), function->name,
+                                          address - function->address)
+                           : arena_printf(&files->arena, "%s+0x%" PRIx64, file->name, address);
     if (file->frames)
         place->rule = frames_rule(file->frames, address - 1);
     *map_slot(&file->places, (const char *)&place->offset, sizeof offset) = place;
@@ -162,6 +213,7 @@ void code_files_free(struct code_files *files)
         if (file->frames)
             frames_close(file->frames);
         elf_end(file->elf);
+        elf_end(file->debug);
         VEC_FREE(&file->loads);
         VEC_FREE(&file->functions);
         map_free(&file->places);

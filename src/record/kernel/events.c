@@ -24,6 +24,7 @@ struct thread {
     bool in_agents_call;
     bool in_agents_fault;
     bool has_new_map; /* perf has told of an exec, and its event is yet to come */
+    bool has_escaped;
     char new_name[RECORD_NAME_SIZE];
 };
 
@@ -91,6 +92,13 @@ static enum kernel_wait wait_of(const struct thread *thread, uint32_t state)
     return state & TASK_UNINTERRUPTIBLE && !(state & TASK_NOLOAD) ? KERNEL_BLOCKS : KERNEL_SLEEPS;
 }
 
+static void leave_cpu(struct events *events, const struct thread *thread,
+                      const struct record *record, struct event event)
+{
+    event.words = (const uint64_t[]){wait_of(thread, record->number), record->words[0]};
+    packets_put(&events->packets, &event);
+}
+
 static void enter_call(struct events *events, struct thread *thread, const struct record *record,
                        struct event event)
 {
@@ -140,7 +148,8 @@ static void fork_thread(struct events *events, const struct thread *parent,
     child->process = find_thread(events, record->words[0]);
     child->call = parent->call;
     child->call_time = parent->call_time;
-    child->in_agents_call = child->in_agents_fault = child->has_new_map = false;
+    child->in_agents_call = child->in_agents_fault = child->has_new_map = child->has_escaped =
+        false;
     if (child->process == child && child != parent->process)
         code_map_copy(&child->map, &parent->process->map);
 }
@@ -178,6 +187,9 @@ static void begin_program(struct events *events, struct thread *thread, struct e
 {
     code_map_clear(&thread->map);
     thread->has_new_map = true;
+    /* It only seemed to: another thread has executed a program, and taken its number. */
+    events->escapes -= thread->has_escaped;
+    thread->has_escaped = false;
     snprintf(thread->new_name, sizeof thread->new_name, "%s", event.texts[0]);
     if (events->is_from_perf && events->command)
         introduce_command(events, event, thread->new_name);
@@ -225,8 +237,7 @@ static bool follow(struct events *events, struct thread *thread, const struct re
         event->texts[0] = softirq_name(record->number);
         return true;
     case RECORD_SWITCH_OUT:
-        event->words = (const uint64_t[]){wait_of(thread, record->number), record->words[0]};
-        packets_put(&events->packets, event);
+        leave_cpu(events, thread, record, *event);
         return false;
     case RECORD_FORK:
         fork_thread(events, thread, record);
@@ -237,8 +248,8 @@ static bool follow(struct events *events, struct thread *thread, const struct re
     case RECORD_EXIT:
         if (record->number || (events->is_from_perf && thread->process == thread))
             code_map_clear(&thread->process->map);
-        if (events->is_from_perf && snapshot_is_running_on((pid_t)record->tid))
-            events->escapes++;
+        thread->has_escaped = events->is_from_perf && snapshot_is_running_on((pid_t)record->tid);
+        events->escapes += thread->has_escaped;
         return true;
     case RECORD_NEW_PROGRAM:
         begin_program(events, thread, *event);

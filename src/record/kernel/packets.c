@@ -50,6 +50,9 @@ static uint64_t ticks_of(const struct packets *packets, struct batch *batch, uin
 {
     uint64_t ticks = clock_bridge_ticks(packets->bridge, time);
 
+    /* An event that was under way as recording stopped. */
+    if (packets->output->end_ticks && ticks > packets->output->end_ticks)
+        packets->output->end_ticks = ticks;
     return batch->latest = ticks > batch->latest ? ticks : batch->latest;
 }
 

@@ -54,7 +54,7 @@ static bool add_event(struct perf *perf, int cpu, pid_t tid, int counter, uint64
     event.clockid = CLOCK_MONOTONIC;
     event.read_format = perf->read_format;
     if (counter == PERF_COUNT_SW_DUMMY) {
-        event.mmap = event.mmap2 = event.comm = event.comm_exec = true;
+        event.mmap = event.mmap2 = event.comm = event.comm_exec = event.task = true;
         event.context_switch = (perf->groups & GROUP_SCHED) != 0;
     }
 

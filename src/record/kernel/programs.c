@@ -235,7 +235,8 @@ static bool start(struct programs *programs, const struct kernel_options *option
         libbpf.libbpf_set_print(NULL);
     if (!settle(programs, options, pid) || !load_what_loads(programs, &groups) ||
         !identify(programs))
-        return errno == EPERM ? error_set(error, NULL, "BPF needs root")
+        return errno == EPERM ? error_set(error, NULL,
+                                          geteuid() ? "BPF needs root" : "this system forbids BPF")
                               : error_errno(error, NULL, "load BPF programs");
     return attach_groups(programs, groups, error) &&
            (!pid || adopt(programs) || error_errno(error, NULL, "find the process with BPF")) &&

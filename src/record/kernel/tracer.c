@@ -14,12 +14,11 @@
 
 enum {
     LEAST_PAUSE = 1000 * 1000,
+    MAX_ATTACH_TRIES = 4,
 };
 
 static const struct rule missing_events = {"missing-kernel-events", SEVERITY_NOTE,
                                            "Some kernel events were not to be had", NULL};
-static const struct rule skipped_events = {"skipped-kernel-events", SEVERITY_NOTE,
-                                           "The kernel did not nest a BPF program", NULL};
 static const struct rule escaped = {"untraced-process", SEVERITY_WARNING,
                                     "A process was not watched, or not to its end",
                                     "root can record it"};
@@ -54,20 +53,41 @@ static void note_missing_groups(struct tracer *tracer, unsigned wanted, const ch
         note_missing(tracer, "not recorded: %s (%s)", names.data, reason);
 }
 
-static bool open_perf(struct tracer *tracer, unsigned groups)
+/* A thread that starts before its creator is watched inherits nothing, so then we try again. */
+static bool attach_perf(struct tracer *tracer, unsigned groups)
 {
-    pid_list threads = {0};
+    pid_list threads = {0}, after = {0};
     struct rlimit files;
+    bool is_whole = false;
 
     /* Each thread takes descriptors for each CPU, and no command will inherit the limit. */
-    if (tracer->pid && getrlimit(RLIMIT_NOFILE, &files) == 0)
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    if (tracer->pid)
+    for (int i = 0; i < MAX_ATTACH_TRIES && !is_whole; i++) {
+        threads.count = after.count = 0;
+        perf_free(tracer->perf);
         snapshot_list(tracer->pid, &threads);
-    errno = ESRCH;
-    if (threads.count || !tracer->pid)
-        tracer->perf = perf_open(&tracer->options, groups, &threads, &tracer->queues);
+        errno = ESRCH;
+        tracer->perf =
+            threads.count ? perf_open(&tracer->options, groups, &threads, &tracer->queues) : NULL;
+        if (!tracer->perf || !groups)
+            break;
+        snapshot_list(tracer->pid, &after);
+        is_whole = after.count == threads.count &&
+                   !memcmp(after.items, threads.items, after.count * sizeof(pid_t));
+    }
+    if (tracer->perf && groups && !is_whole)
+        note_missing(tracer, "threads that started while sdtkit attached may be absent");
     VEC_FREE(&threads);
+    VEC_FREE(&after);
+    return tracer->perf;
+}
+
+static bool open_perf(struct tracer *tracer, unsigned groups)
+{
+    if (tracer->pid)
+        return attach_perf(tracer, groups);
+    tracer->perf = perf_open(&tracer->options, groups, &(pid_list){0}, &tracer->queues);
     return tracer->perf;
 }
 
@@ -201,7 +221,7 @@ void tracer_flush(struct tracer *tracer)
     packets_flush(&tracer->events.packets);
 }
 
-static void detach(struct tracer *tracer)
+void tracer_detach(struct tracer *tracer)
 {
     programs_free(tracer->programs);
     perf_free(tracer->perf);
@@ -211,23 +231,25 @@ static void detach(struct tracer *tracer)
 
 void tracer_stop(struct tracer *tracer, struct findings *findings)
 {
+    struct output *output = tracer->events.packets.output;
+
     set_recording(tracer, false);
+    output->end_ticks = clock_ticks(output->clock);
 
     uint64_t skipped = tracer->programs ? programs_skipped(tracer->programs) : 0;
     fill_queues(tracer, true);
     queues_merge(&tracer->queues, UINT64_MAX, events_take, &tracer->events);
     tracer_flush(tracer);
+    if (skipped)
+        note_missing(tracer, "the kernel skipped %" PRIu64 " nested event%s, of any process",
+                     skipped, text_plural(skipped));
+    describe(tracer, output->writer);
     if (tracer->missing.length)
         findings_add(findings, &missing_events, NULL, NULL, "%s", tracer->missing.data);
-    if (skipped)
-        findings_add(findings, &skipped_events, NULL, NULL,
-                     "the kernel skipped %" PRIu64 " nested event%s, of any process", skipped,
-                     text_plural(skipped));
     if (tracer->events.escapes)
         findings_add(findings, &escaped, NULL, NULL,
                      "the kernel's events of %zu set-user-ID program%s end at the exec",
                      tracer->events.escapes, text_plural(tracer->events.escapes));
-    detach(tracer);
 }
 
 uint64_t tracer_event_count(const struct tracer *tracer)
@@ -244,7 +266,7 @@ void tracer_free(struct tracer *tracer)
 {
     if (!tracer)
         return;
-    detach(tracer);
+    tracer_detach(tracer);
     events_free(&tracer->events);
     queues_free(&tracer->queues);
     buf_free(&tracer->missing);

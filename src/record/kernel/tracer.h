@@ -20,8 +20,10 @@ void tracer_start(struct tracer *tracer, struct output *output, const char *comm
 /* The kernel does not wait, so call this every few milliseconds. */
 void tracer_drain(struct tracer *tracer);
 void tracer_flush(struct tracer *tracer);
-/* Writes the last events, detaches, and says what is missing. */
+/* Ends the trace's time, writes the last events, and says what is missing. */
 void tracer_stop(struct tracer *tracer, struct findings *findings);
+/* This is slow, so finish the trace first. */
+void tracer_detach(struct tracer *tracer);
 
 uint64_t tracer_event_count(const struct tracer *tracer);
 uint64_t tracer_lost_count(const struct tracer *tracer);
