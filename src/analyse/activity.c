@@ -65,6 +65,14 @@ static void close_as(struct activity *activity, uint64_t time, enum thread_state
     uint64_t start = activity->since, end = time;
 
     activity->since = time;
+
+    /* A call whose entry was not seen is not taken to reach back through unknown time. */
+    if (state == STATE_UNKNOWN && start < end && activity->base == STATE_RUNNING &&
+        activity->timeline->scope->has_switches) {
+        release_held(activity);
+        activity->call_start = time;
+        activity->call_scheduled = 0;
+    }
     if (!activity->is_selected || !timeline_clip(activity->timeline, &start, &end) || start == end)
         return;
 
@@ -78,7 +86,7 @@ static void close_as(struct activity *activity, uint64_t time, enum thread_state
         .cpu = is_on_cpu ? activity->cpu : TRACE_NO_CPU,
         .detail = is_on_cpu && name ? name : activity->call,
     };
-    bool is_held = is_in_doubt(activity);
+    bool is_held = is_in_doubt(activity) && (state != STATE_UNKNOWN || activity->held.count);
     if (activity->held.count == MAX_HELD_INTERVALS || !is_held)
         release_held(activity);
     if (is_held)
@@ -254,8 +262,10 @@ void activity_leave_call(struct activity *activity, uint64_t time, const char *n
 
     reach_base(activity, time, began_unseen ? STATE_SYSCALL : STATE_KERNEL,
                began_unseen ? name : NULL);
-    if (began_unseen)
+    if (began_unseen) {
         activity->call = name;
+        activity->call_start = activity->call_start < time ? activity->call_start : time;
+    }
     end_call(activity, time, &result);
     activity->base = STATE_OWN_CODE;
     activity->is_newborn = false;
@@ -305,18 +315,21 @@ void activity_switch_out(struct activity *activity, uint64_t time, enum thread_s
     wait_from_now(activity, wait);
 }
 
+static enum thread_state state_before_switch_in(const struct activity *activity)
+{
+    if (activity->presence != PRESENCE_OFF_CPU)
+        return activity->presence == PRESENCE_RUNNABLE ? STATE_CPU_WAIT : STATE_UNKNOWN;
+
+    /* Without a wake-up, nothing says where its own wait ended and that for a CPU began. */
+    return activity->wait == STATE_CPU_WAIT || activity->is_woken_early ? STATE_CPU_WAIT
+                                                                        : STATE_WAITING;
+}
+
 void activity_switch_in(struct activity *activity, uint64_t time, int32_t cpu)
 {
     if (!activity->timeline->scope->has_switches)
         return;
-    if (activity->presence == PRESENCE_RUNNABLE)
-        close_as(activity, time, STATE_CPU_WAIT);
-    else if (activity->presence != PRESENCE_OFF_CPU)
-        close_as(activity, time, STATE_UNKNOWN);
-    else if (activity->wait == STATE_CPU_WAIT || activity->is_woken_early)
-        close_as(activity, time, STATE_CPU_WAIT);
-    else /* no wake-up says where its wait ended and that for a CPU began */
-        close_as(activity, time, STATE_WAITING);
+    close_as(activity, time, state_before_switch_in(activity));
     activity->presence = PRESENCE_ON_CPU;
     activity->cpu = cpu;
     activity->is_woken_early = false;
@@ -352,6 +365,8 @@ void activity_forget(struct activity *activity, uint64_t time)
     activity->is_newborn = activity->is_woken_early = false;
     end_call(activity, activity->since, NULL);
     forget_base(activity);
+    if (!activity->timeline->scope->has_switches)
+        activity->call_start = UINT64_MAX;
 }
 
 void activity_finish(struct activity *activity, uint64_t time)

@@ -44,7 +44,7 @@ struct activity {
     enum thread_state base;
     bool is_newborn; /* its first return is from its parent's call */
     const char *call;
-    uint64_t call_start; /* while the base is unknown, since when */
+    uint64_t call_start; /* while the base is unknown, the earliest that is credible */
     uint64_t call_scheduled;
     struct frame frames[MAX_FRAMES];
     size_t depth;

@@ -50,6 +50,7 @@ struct exporter {
     struct map taken_ids;
     uint32_t made_up_count;
     uint64_t link_count; /* flows and asynchronous slices */
+    uint64_t last_flow_time;
     bool needs_comma;
     struct arena arena;
 };
@@ -240,6 +241,7 @@ static void take_wakeup(void *context, const struct timeline_wakeup *wakeup)
     struct exporter *exporter = context;
 
     exporter->link_count++;
+    exporter->last_flow_time = wakeup->time;
     put_flow_end(exporter,
                  wakeup->waker && !wakeup->is_from_interrupt
                      ? &find_tracks(exporter, wakeup->waker)->own
@@ -349,7 +351,8 @@ static void take_event(void *context, const struct trace_event *event, const str
         tracks->entry_time = event->time;
         buf_truncate(&tracks->entry_args, 0);
         describe_args(exporter->describer, &tracks->entry_args, event->class, values);
-    } else if (kind != KERNEL_WAKEUP && !(tracks && is_in_slices(exporter->timeline.scope, kind))) {
+    } else if (kind == KERNEL_WAKEUP ? exporter->last_flow_time != event->time
+                                     : !(tracks && is_in_slices(exporter->timeline.scope, kind))) {
         trace_event_values(event, values);
         put_instant(exporter, event, tracks ? &tracks->own : cpu_track(exporter, event->cpu),
                     values);
@@ -450,6 +453,7 @@ bool export_trace(struct selection *selection, const pair_requests *requests, FI
     __attribute__((cleanup(exporter_free))) struct exporter exporter = {
         .describer = describer_new(selection->schema),
         .stream = stream,
+        .last_flow_time = UINT64_MAX,
         .instant_labels = xcalloc(selection->schema->classes.count, sizeof(struct piece)),
     };
     const struct timeline_observer observer = {&exporter, take_event,  take_interval,

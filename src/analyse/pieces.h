@@ -36,8 +36,8 @@ static inline void commit(struct buf *out, char *end)
 }
 
 /* For a literal that is shorter than a chunk. */
-#define PUT_LITERAL(out, literal)                                                                  \
-    put_piece(out, (const char[CHUNK_SIZE]){literal}, sizeof literal - 1)
+#define PUT_LITERAL(out, ...)                                                                      \
+    put_piece(out, (const char[CHUNK_SIZE]){__VA_ARGS__}, sizeof(__VA_ARGS__) - 1)
 
 /* Empties the text into a piece. */
 static inline struct piece take_piece(struct arena *arena, struct buf *text)

@@ -1,5 +1,6 @@
 #include "analyse/timeline.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "analyse/activity.h"
@@ -84,6 +85,12 @@ static void add_thread(struct pass *pass, const struct thread *thread, uint64_t 
     VEC_PUSH(&pass->threads, tracked);
 }
 
+static struct tracked_thread *find_tracked(const struct pass *pass, const struct thread *thread)
+{
+    assert(thread->index < pass->threads.count);
+    return &pass->threads.items[thread->index];
+}
+
 /* After a loss, an open span's end may be among the lost, and a later end another span's. */
 static void abandon_spans(struct pass *pass, struct tracked_thread *thread, uint64_t time)
 {
@@ -108,7 +115,7 @@ static void end_thread(struct pass *pass, struct tracked_thread *thread, uint64_
 /* For a change to the thread's activity. Returns NULL if there is no thread, or it has ended. */
 TRACE_INLINE struct activity *learn_about(struct pass *pass, const struct thread *thread)
 {
-    struct tracked_thread *tracked = thread ? &pass->threads.items[thread->index] : NULL;
+    struct tracked_thread *tracked = thread ? find_tracked(pass, thread) : NULL;
 
     if (!tracked)
         return NULL;
@@ -121,7 +128,7 @@ TRACE_INLINE struct activity *learn_about(struct pass *pass, const struct thread
 static void select_again(struct pass *pass, const struct process *process, uint64_t time)
 {
     VEC_EACH (thread, &process->threads) {
-        struct tracked_thread *tracked = &pass->threads.items[(*thread)->index];
+        struct tracked_thread *tracked = find_tracked(pass, *thread);
         bool is_selected = selection_has_thread(pass->timeline->selection, *thread);
 
         if (!tracked->activity || (*thread)->has_exited)
@@ -331,7 +338,7 @@ static void take_kernel_event(struct pass *pass, const struct trace_event *event
     else if (kind != KERNEL_OTHER && kind != KERNEL_RENAME && kind != KERNEL_WAKEUP)
         take_event_on_cpu(pass, activity, event, kind);
     if (step->thread->is_gone)
-        end_thread(pass, &pass->threads.items[step->thread->index], event->time);
+        end_thread(pass, find_tracked(pass, step->thread), event->time);
     else if (step->thread->has_exited)
         activity_settle(activity, event->time);
 }
@@ -364,7 +371,7 @@ static void take_selected(struct pass *pass, const struct trace_event *event,
     if (!owner)
         return;
 
-    struct tracked_thread *thread = &pass->threads.items[owner->index];
+    struct tracked_thread *thread = find_tracked(pass, owner);
     struct thread_figures *figures = thread->figures;
     if (*event->process)
         memcpy(figures->process, event->process, TRACE_NAME_SIZE);

@@ -18,6 +18,7 @@ exported() {
 2500 1 out asleep
 3000 1/2@1 in
 4001 1/2 wakes 1
+4500 1/2 wakes 99
 5000 1 in
 6000 1 return read -4
 7000 1 probe load_done
@@ -41,7 +42,7 @@ END
 [in system calls,5,read]
 [in its own code,6,null]"
     assert_equal "$(exported 'select(.ph == "i") | .name' trace | xargs)" \
-        'kernel:exec kernel:fork kernel:rename p:load_start p:load_done'
+        'kernel:exec kernel:fork kernel:rename p:load_start kernel:wakeup p:load_done'
     assert_equal "$(exported 'select(.cat == "syscall") | [.ts, .dur, .args]' --from=3us --to=5us trace)" '[3,2,{}]'
 }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Simulated threads, whose every moment is known.
+# shellcheck disable=SC2016
 
 load analysis
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Real recordings, against the kernel's own accounts and strace. On a busy machine any thread may
 # wait long for a CPU, so no test bounds that wait, or the time that a phase takes.
+# shellcheck disable=SC2016
 
 load analysis
 

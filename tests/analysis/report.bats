@@ -265,6 +265,14 @@ END
     assert_contains "$(sdtkit report --from=30ns trace)" "Events were lost before"
 }
 
+@test "a call whose entry was lost does not get the time of the loss" {
+    local script=$'0 1 call write\n10 1 return write\n10 lost 0 9\n900 1 return read'
+    kernel_trace trace <<<"$script"
+    assert_equal "$(analysed '.kernel | calls' trace)" '[[write,1,0,10,10],[read,1,0,0,0]]'
+    kernel_trace calls syscalls <<<"$script"
+    assert_equal "$(analysed '[.kernel.syscalls[].total]' calls)" '[10,0]'
+}
+
 @test "what the recorded groups cannot say is unknown, not 0" {
     phase | grep -v ' call \| return ' | kernel_trace sched sched
     assert_equal "$(analysed '.kernel | [(.time | .own_code, .kernel, .irq, .scheduled, .io_wait), .syscalls, .faults]' sched)" \

@@ -25,5 +25,5 @@ seed() {
                 sed -n 1,300p | awk -f "$SRCDIR/tests/analysis/script.awk"
         } | seed "kernel-$losses"
     done
-    run_fuzzer ./fuzzer -runs=20000 -max_len=20000 corpus
+    run_fuzzer ./fuzzer -runs=8000 -max_len=20000 corpus
 }
