@@ -14,19 +14,25 @@ unpack() {
     command -v dpkg >/dev/null || skip "the guest is made of Debian's packages"
     kernel=$(debian_package linux-image-cloud-arm64 arm64) || skip "cannot download a kernel"
     unpack "$(dpkg -f "$kernel" Depends | cut -d' ' -f1)" kernel
-    unpack libelf-dev sysroot
-    unpack zlib1g-dev sysroot
     unpack busybox-static root
+    for package in libelf1 zlib1g libbpf1 libdw1 liblzma5 libbz2-1.0; do
+        unpack $package libraries
+    done
+    mkdir root/lib
+    cp -P libraries/{,usr/}lib/aarch64-linux-gnu/*.so* root/lib
+    ln -s libelf.so.1 root/lib/libelf.so
+    ln -s libz.so.1 root/lib/libz.so
 
     # The libraries that read packages are loaded on first use, so the host's headers will do.
-    mkdir build root/proc root/dev
+    mkdir build root/proc root/dev root/sys
     env -C build "$SRCDIR/configure" -q --host=aarch64-linux-gnu CFLAGS=-Werror \
-        CPPFLAGS="-idirafter /usr/include" LDFLAGS="-static -L$PWD/sysroot/usr/lib/aarch64-linux-gnu" \
-        sdtkit_cv_soname_LIB{RPM,ARCHIVE,LZMA,ZSTD,JSON,BPF,DW}=absent
+        CPPFLAGS="-idirafter /usr/include" LDFLAGS="-L$PWD/root/lib -Wl,-rpath-link,$PWD/root/lib" \
+        sdtkit_cv_soname_LIB{RPM,ARCHIVE,LZMA,ZSTD,JSON}=absent \
+        sdtkit_cv_soname_LIBBPF=libbpf.so.1 sdtkit_cv_soname_LIBDW=libdw.so.1
     make -s -C build -j2 sdtkit-tracing >make.log 2>&1 || fail "$(cat make.log)"
     cp build/sdtkit-tracing root/bin/sdtkit
 
-    mkdir root/lib root/opt
+    mkdir root/opt
     cp /usr/aarch64-linux-gnu/lib/{ld-linux-aarch64.so.1,libc.so.6} root/lib
     for name in app plugin; do
         sdtkit gen --header -o "$name.h" "$SUBJECTS/$name.d"
@@ -36,8 +42,9 @@ unpack() {
     cat >root/init <<'END'
 #!/bin/busybox sh
 /bin/busybox --install -s /bin
-export PATH=/opt:/bin LD_LIBRARY_PATH=/opt
+export PATH=/opt:/bin LD_LIBRARY_PATH=/opt NO_COLOR=1
 mount -t proc proc /proc
+mount -t sysfs sys /sys
 mount -t devtmpfs dev /dev
 sdtkit cover -q sh -c 'app everything plugins 1; true'
 sdtkit record -o trace app everything threads 50 fork 10 plugins 2 strings
@@ -48,11 +55,13 @@ sdtkit record -o attached --pid $! --duration 1
 sdtkit dump attached | grep -m 1 guarded | sed 's/.*app:/attached /'
 touch stop
 wait
+sdtkit record -o kernel --kernel=all --caller-in app app fork 1
+sdtkit dump kernel | grep -o 'kernel:.*' | sed 's/=0x[0-9a-f]*//' | sort -u
 poweroff -f
 END
     chmod +x root/init
     (cd root && find . | cpio --quiet -o -H newc) >initrd
-    run -0 timeout 120 qemu-system-aarch64 -M virt -cpu cortex-a57 -smp 2 -m 512 -accel tcg -nic none \
+    run -0 timeout 300 qemu-system-aarch64 -M virt -cpu cortex-a57 -smp 2 -m 512 -accel tcg -nic none \
         -nographic -no-reboot -kernel kernel/boot/vmlinuz-* -initrd initrd -append 'quiet panic=-1' </dev/null
     assert_contains "$output" "passed: 0 errors, 0 warnings; 8 probes, 7 probes fired"
     assert_contains "$output" "150 events in trace, 0 lost"
@@ -61,4 +70,10 @@ END
     assert_contains "$output" "app:text(text=xxxx<cut>)"
     assert_contains "$output" "attached text(text=guarded)"
     assert_contains "$output" "enabled 00"
+    assert_contains "$output" "from the kernel, by bpf"
+    assert_lacks "$output" "not recorded: "
+    assert_contains "$output" "syscall_entry_wait4(address, caller=app:"
+    assert_contains "$output" "syscall_exit_clone(result=0)"
+    assert_contains "$output" "page_fault_entry(address, in_kernel=1)"
+    assert_contains "$output" "name=arch_timer)"
 }

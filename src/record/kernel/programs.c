@@ -42,7 +42,9 @@ __asm__(".pushsection .rodata\n"
         "kernel_programs_start: .incbin \"kernel-programs.bpf\"\n"
         "kernel_programs_end:\n"
         ".popsection");
-extern const char kernel_programs_start[], kernel_programs_end[];
+/* Hidden, because aarch64 cannot reach a local label through the global offset table. */
+__attribute__((visibility("hidden"))) extern const char kernel_programs_start[],
+    kernel_programs_end[];
 
 struct programs {
     struct program_settings settings;
