@@ -73,8 +73,7 @@ static void change_name(void)
     size_t room = strlen(program_invocation_name);
 
     prctl(PR_SET_NAME, name);
-    memset(program_invocation_name, ' ', room);
-    memcpy(program_invocation_name, name, room < strlen(name) ? room : strlen(name));
+    snprintf(program_invocation_name, room + 1, "%-*s", (int)room, name);
 }
 
 static void set_action(int number, const struct sigaction *action)

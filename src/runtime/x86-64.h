@@ -32,6 +32,7 @@ static inline uint64_t machine_thread_pointer(void)
 }
 
 /* A plain read would take one page fault, and the write that follows it another. */
+// NOLINTNEXTLINE(readability-non-const-parameter): the instruction writes
 static inline uint8_t machine_read_for_writing(uint8_t *byte)
 {
     __asm__ volatile("orb $0, %0" : "+m"(*byte) : : "cc");
