@@ -215,6 +215,9 @@ bool session_run(struct session *session, struct error *error)
             close_session(session);
 
         uint64_t pause = (!is_over && end < next_tick ? end : next_tick) - now;
+        uint64_t until_look = read_ahead_poll(&session->read_ahead, &session->objects, now);
+        pause = until_look < pause ? until_look : pause;
+
         bool polls = session->source.context || session->observer.drain;
         shared_sleep(&session->shared, bell, polls && pause > source_pause ? source_pause : pause);
     }
