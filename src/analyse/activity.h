@@ -33,7 +33,8 @@ struct activity {
     struct thread_figures *figures;
     bool is_selected;
     uint64_t selected_since;
-    uint64_t since; /* the start of the interval that is not yet closed */
+    uint64_t last_seen; /* the time of its latest event */
+    uint64_t since;     /* the start of the interval that is not yet closed */
 
     enum presence presence;
     int32_t cpu;

@@ -32,6 +32,12 @@ struct thread_tracks {
     struct buf entry_args; /* of its latest system call */
 };
 
+struct shown_process {
+    uint32_t pid; /* 0 until it is used */
+    bool has_leader;
+    bool is_named;
+};
+
 struct cpu_track {
     int32_t cpu;
     struct track track;
@@ -42,9 +48,9 @@ struct exporter {
     struct describer *describer;
     FILE *stream;
     struct buf out;
-    struct piece *instant_labels;      /* by class */
-    VEC(struct thread_tracks) threads; /* by index */
-    VEC(uint32_t) pids;                /* by the process's index; 0 until it is used */
+    struct piece *instant_labels;        /* by class */
+    VEC(struct thread_tracks) threads;   /* by index */
+    VEC(struct shown_process) processes; /* by index */
     VEC(struct cpu_track *) cpus;
     struct map cpus_by_number;
     struct map taken_ids;
@@ -87,15 +93,18 @@ static struct thread_tracks *find_tracks(struct exporter *exporter, const struct
 
     while (exporter->threads.count <= thread->index)
         VEC_PUSH(&exporter->threads, (struct thread_tracks){0});
-    while (exporter->pids.count <= process->index)
-        VEC_PUSH(&exporter->pids, 0);
+    while (exporter->processes.count <= process->index)
+        VEC_PUSH(&exporter->processes, (struct shown_process){0});
 
     struct thread_tracks *tracks = &exporter->threads.items[thread->index];
-    uint32_t *pid = &exporter->pids.items[process->index];
+    struct shown_process *shown = &exporter->processes.items[process->index];
     if (!tracks->own.ids.text) {
-        *pid = *pid ?: claim_id(exporter, process->pid);
-        tracks->own = make_track(
-            exporter, *pid, thread->tid == process->pid ? *pid : claim_id(exporter, thread->tid));
+        bool is_leader = thread->tid == process->pid && !shown->has_leader;
+
+        shown->pid = shown->pid ?: claim_id(exporter, process->pid);
+        shown->has_leader |= is_leader;
+        tracks->own = make_track(exporter, shown->pid,
+                                 is_leader ? shown->pid : claim_id(exporter, thread->tid));
     }
     return tracks;
 }
@@ -382,12 +391,12 @@ static void name_thread(struct exporter *exporter, const struct thread *thread)
 {
     const struct thread_tracks *tracks = &exporter->threads.items[thread->index];
     const struct process *process = thread->process;
-    uint32_t *pid = &exporter->pids.items[process->index];
+    struct shown_process *shown = &exporter->processes.items[process->index];
 
-    if (*pid)
+    if (!shown->is_named)
         name_track(exporter, &tracks->own, "process_name",
-                   name_with_id(exporter, process->name, process->pid, *pid));
-    *pid = 0;
+                   name_with_id(exporter, process->name, process->pid, shown->pid));
+    shown->is_named = true;
     name_track(exporter, &tracks->own, "thread_name",
                name_with_id(exporter, thread->name, thread->tid, tracks->own.tid));
     if (tracks->states.ids.text)
@@ -436,7 +445,7 @@ static void exporter_free(struct exporter *exporter)
     VEC_EACH (tracks, &exporter->threads)
         buf_free(&tracks->entry_args);
     VEC_FREE(&exporter->threads);
-    VEC_FREE(&exporter->pids);
+    VEC_FREE(&exporter->processes);
     VEC_FREE(&exporter->cpus);
     map_free(&exporter->cpus_by_number);
     map_free(&exporter->taken_ids);

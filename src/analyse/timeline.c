@@ -103,6 +103,16 @@ static void abandon_spans(struct pass *pass, struct tracked_thread *thread, uint
                   time < timeline->to ? time : timeline->to);
 }
 
+/* A thread that has exited, or whose id is another's, lived only until its last event. */
+static uint64_t alive_until(const struct tracked_thread *thread, uint64_t time)
+{
+    const struct activity *activity = thread->activity;
+
+    if (!activity || !thread->figures->thread->has_exited)
+        return time;
+    return activity->since > activity->last_seen ? activity->since : activity->last_seen;
+}
+
 static void end_thread(struct pass *pass, struct tracked_thread *thread, uint64_t time)
 {
     abandon_spans(pass, thread, time);
@@ -131,11 +141,13 @@ static void select_again(struct pass *pass, const struct process *process, uint6
         struct tracked_thread *tracked = find_tracked(pass, *thread);
         bool is_selected = selection_has_thread(pass->timeline->selection, *thread);
 
-        if (!tracked->activity || (*thread)->has_exited)
+        if (!tracked->activity)
             continue;
-        activity_select(tracked->activity, time, is_selected);
+
+        uint64_t until = alive_until(tracked, time);
+        activity_select(tracked->activity, until, is_selected);
         if (!is_selected)
-            abandon_spans(pass, tracked, time);
+            abandon_spans(pass, tracked, until);
     }
 }
 
@@ -329,6 +341,7 @@ static void take_kernel_event(struct pass *pass, const struct trace_event *event
         activity_be_born(learn_about(pass, step->other));
     if (!activity)
         return;
+    activity->last_seen = event->time;
     if (kind == KERNEL_SNAPSHOT)
         activity_take_snapshot(activity, event->time, state_of_wait(event->fields[4]));
     else if (kind == KERNEL_SWITCH_IN)
@@ -339,8 +352,6 @@ static void take_kernel_event(struct pass *pass, const struct trace_event *event
         take_event_on_cpu(pass, activity, event, kind);
     if (step->thread->is_gone)
         end_thread(pass, find_tracked(pass, step->thread), event->time);
-    else if (step->thread->has_exited)
-        activity_settle(activity, event->time);
 }
 
 /* A probe shows its thread in its own code, but not that it stays there while a CPU is blind. */
@@ -349,7 +360,10 @@ static void take_probe(struct pass *pass, const struct trace_event *event,
 {
     struct activity *activity = learn_about(pass, thread);
 
-    if (!activity || (pass->blind_count && activity->presence != PRESENCE_ON_CPU))
+    if (!activity)
+        return;
+    activity->last_seen = event->time;
+    if (pass->blind_count && activity->presence != PRESENCE_ON_CPU)
         return;
     activity_be_seen(activity, event->time, event->cpu);
     if (activity->base != STATE_SYSCALL)
@@ -387,8 +401,7 @@ static void take_selected(struct pass *pass, const struct trace_event *event,
     figures->event_count++;
     if (thread->activity && (probe->ends || probe->begins)) {
         activity_settle(thread->activity, event->time);
-        figures->spans.may_be_in_call =
-            timeline->scope->has_syscalls && thread->activity->base != STATE_OWN_CODE;
+        figures->spans.may_be_in_call = thread->activity->base != STATE_OWN_CODE;
     }
     if (probe->ends)
         span_end(&timeline->tree, &figures->spans, probe->ends, event->time);
@@ -417,9 +430,8 @@ static void finish(struct pass *pass, uint64_t last_time)
     end = end > last_time ? end : last_time;
     VEC_EACH (thread, &pass->threads) {
         struct thread_figures *figures = thread->figures;
-        bool has_ended = thread->activity && figures->thread->has_exited;
 
-        end_thread(pass, thread, has_ended ? thread->activity->since : end);
+        end_thread(pass, thread, alive_until(thread, end));
         if (!*figures->process)
             memcpy(figures->process, figures->thread->process->name, TRACE_NAME_SIZE);
     }

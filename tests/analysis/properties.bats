@@ -74,3 +74,23 @@ holds() {
                 [[.spans[] | .count + .unended] | add]' --from=10us --to=90us trace)"
     done
 }
+
+@test "events in no sensible order still give parts that sum, and slices that nest" {
+    local groups=("$ALL_GROUPS" "$ALL_GROUPS" 'sched,faults' 'syscalls,process') scopes=(tree all)
+    local filters=(--from=0 --process=a '--from=500ns --to=1500ns')
+    for seed in $(seq "${SEEDS:-12}"); do
+        echo "seed $seed"
+        rm -rf trace
+        awk -v seed="$seed" -f "$BATS_TEST_DIRNAME/nonsense.awk" |
+            kernel_trace trace "${groups[seed % 4]}" "${scopes[seed / 4 % 2]}"
+        read -ra filter <<<"${filters[seed % 3]}"
+        sdtkit report "${filter[@]}" trace >text 2>&1
+        sdtkit report --format=json "${filter[@]}" trace 2>/dev/null | jq -e --arg filter "${filter[0]}" '
+            .duration as $duration | (.threads | length) > 3 and all(.spans[]; .time.total == .total) and
+            all(.threads[]; (.end - .start) as $life | $life <= $duration and
+                (.time.total == $life or .time.total < $life and $filter == "--process=a") and
+                ([.syscalls[]?.total] | add) <= .time.total and all(.syscalls[]?; .scheduled <= .total))'
+        sdtkit export -o export.json "${filter[@]}" trace 2>/dev/null
+        assert_sound_export export.json
+    done
+}

@@ -28,7 +28,7 @@ phase_holds() {
         def about(low; high): . >= low * 0.8 - 3e6 and . <= high * 1.25 + 3e6;
         def matches(state): .unknown as $doubt |
             .[state] | about($inside[state] - $doubt; $outside[state]);
-        . == $thread.time and .unknown <= .total / 2 and
+        . == $thread.time and .unknown <= .total / 10 and
         .scheduled >= $inside.scheduled * 0.8 - 3e6 - .unknown and
         all("faults", "waits", "preemptions"; $inside[.] <= $thread[.] and $thread[.] <= $outside[.]) and
         '"$1" span thread accounts
@@ -49,7 +49,7 @@ phase() {
 }
 
 @test "sleep is asleep" {
-    phase nap '.asleep > 20e6 and .asleep + .cpu_wait + .unknown > 90e6 and .io_wait == 0 and
+    phase nap '.asleep > 20e6 and .asleep + .cpu_wait + .waiting + .unknown > 90e6 and .io_wait == 0 and
         ($span.syscalls[] | select(.name == "clock_nanosleep") | .count == 5 and .total >= 100e6)'
 }
 
