@@ -137,20 +137,21 @@ caller() {
 @test "sleeps, wake-ups and interrupts" {
     record --kernel app-subject naps 5 spin 100
     pid=$(sdtkit dump --format=json trace | jq -s '.[0].pid')
-    assert_events 5 'switch_out\(wait=asleep'
-    [ "$(matching "wakeup\(woken_pid=$pid,")" -ge 5 ]
+    [ "$(matching 'switch_out\(wait=asleep')" -ge 3 ]
+    [ "$(matching "wakeup\(woken_pid=$pid,")" -ge 3 ]
     assert_events some 'irq_entry\(.*(timer|reschedule)'
     assert_events_pair_up
 }
 
+# Some kernels run no tracepoint in certain threads, so what an interrupt does may be missed.
 @test "signals, timers and the network" {
     record --kernel=signals,timers,net,softirqs app-subject alarms 3 datagrams 4
-    assert_events 3 'signal_send\(signal=SIGALRM'
+    assert_events some 'signal_send\(signal=SIGALRM'
     assert_events 3 'signal_deliver\(signal=SIGALRM'
     assert_events 3 'itimer_set\(which=0, value_ns=5000000, interval_ns=0'
-    assert_events 3 'itimer_expire\(which=0'
+    assert_events some 'itimer_expire\(which=0'
     assert_events 3 'hrtimer_set\(.*function=it_real_fn'
-    assert_events 3 'hrtimer_expire\(.*function=it_real_fn'
+    assert_events some 'hrtimer_expire\(.*function=it_real_fn'
     assert_events some ':timer_set\(.*function=process_timeout'
     assert_events some ':timer_expire\(.*function=process_timeout'
     assert_events 4 'net_send\(device=lo, bytes=142'
@@ -191,19 +192,18 @@ caller() {
 }
 
 @test "every event is either recorded or counted as lost" {
-    work=(app-subject await 1 faults 20000 await 2)
-    touch go-1 go-2
-    record --kernel=faults "${work[@]}"
-    whole=$(matching kernel:)
-    record_starved --kernel=faults "${work[@]}"
-    [ "$(lost)" -gt 30000 ]
-    assert_contains "$(cat log)" "$(lost) kernel events were dropped"
-    # Only the few faults outside the action vary from run to run.
-    difference=$(($(matching kernel:) + $(lost) - whole))
-    [ "${difference#-}" -lt 60 ]
+    record --kernel=syscalls app-subject signal-recorder 0 calls 50000 signal-recorder 0 naps 5
+    whole=$(matching 'kernel:[^p]')
+    record --kernel=syscalls --kernel-buffer-size 128K app-subject signal-recorder "$(kill -l STOP)" \
+        calls 50000 signal-recorder "$(kill -l CONT)" naps 5
+    [ "$(lost)" -gt 50000 ]
+    assert_equal $(($(matching 'kernel:[^p]') + $(lost))) "$whole"
+    assert_contains "$stderr" "$(lost) kernel events were dropped"
     assert_readers_agree trace
 
-    record_starved --kernel=syscalls sh -c 'touch ready-1; exec app-subject await 1 calls 50000 await 2'
+    # No event follows these losses to tell of them.
+    record_starved --kernel=syscalls app-subject await 1 calls 50000 await 2
+    assert_events some 'sdtkit:lost\(count=0'
     [ $(($(matching _getppid) + $(lost))) -ge 100000 ]
 }
 

@@ -19,13 +19,14 @@ setup_file() {
         "$(gcc -print-file-name=libdw.so.1 | xargs realpath -s)"
     guest_add_libraries "$PWD/root" root/opt/*
     echo 'nobody:x:65534:65534::/tmp:/bin/sh' >root/etc/passwd
-    (cd files/directory && seq 300 | xargs touch)
-    seq 150000 >files/numbers
+    (cd files/directory && seq 600 | xargs touch)
+    seq 60000 >files/numbers
     PATH=$PATH:/usr/sbin:/sbin mke2fs -q -t ext4 -d files disk0 16M
     truncate -s 64M disk1 disk2
+    # Slow disks, or a read may be done before its thread has left the CPU.
     local disks=(-device "nvme,id=nvme,serial=1") n
     for n in 0 1 2; do
-        disks+=(-drive "file=disk$n,format=raw,if=none,id=disk$n,throttling.iops-read=1000"
+        disks+=(-drive "file=disk$n,format=raw,if=none,id=disk$n,throttling.bps-read=200000"
             -device "nvme-ns,drive=disk$n")
     done
     guest_run "$PWD/root" -smp 2 "${disks[@]}" <"$BATS_TEST_DIRNAME/guest.sh" >said
@@ -48,6 +49,7 @@ setup() {
     assert_events some ' 0/0 \[1\] kernel:switch_out'
     assert_events some 'app-subject .*entry_clock_nanosleep.*caller=libc.so.6:clock_nanosleep'
     assert_events 0 sdtkit:lost
+    assert_events 1 'snapshot\(.*command=app-subject await 1'
     assert_events_pair_up
     assert_readers_agree $TRACE
 }
@@ -91,10 +93,13 @@ setup() {
     assert_events 3 'net_send\(device=lo'
 }
 
-@test "the kernel's own threads are stopped and waited for" {
+@test "the kernel's own threads and tasklets, and migrations" {
     TRACE=kthreads
     assert_events some 'kthread_stop\(stopped_tid=[1-9]'
     assert_events some process_free
+    assert_events some 'wait_task\(awaited_tid=[1-9]'
+    assert_events some 'tasklet_entry\(function=kbd_bh'
+    assert_events some 'tasklet_exit\(function=kbd_bh'
     assert_events some 'migrate\(.*to_cpu=1'
 }
 

@@ -24,6 +24,7 @@ cd /traces || exit
 record experiment --all --kernel=default,pagewait --kernel-buffer-size 32M sh -c \
     '/bin/ls -l /mnt/directory; /usr/bin/bzip2 -c /mnt/numbers; app-subject probes 5 threads 3 naps 2'
 app-subject await 1 &
+until [ -e ready-1 ]; do sleep 0.1; done
 record duration --all --duration 0.5
 touch go-1
 wait
@@ -34,8 +35,9 @@ until [ -e ready-2 ]; do sleep 0.2; done
 echo 32M >/sys/fs/cgroup/memory.reclaim
 touch go-2
 wait
-record kthreads --kernel=sched --all sh -c \
-    'umount /mnt; taskset 1 taskset 2 /bin/true; sleep 0.3'
+# A console's lights are set by a tasklet.
+record kthreads --kernel=sched,softirqs --all sh -c \
+    'umount /mnt; chvt 2; printf "\033[1q" >/dev/tty2; taskset 1 taskset 2 /bin/true; sleep 0.3'
 unshare -pf --mount-proc sdtkit record -o namespace --all app-subject calls 5 naps 5
 record sample --kernel=all app-subject probes 2 naps 1 alarms 1 datagrams 1
 

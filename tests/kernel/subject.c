@@ -172,7 +172,7 @@ static void crash(int address)
     *(volatile int *)(long)address = 1;
 }
 
-/* To a socket of its own. The last wait times out, by one of the kernel's coarse timers. */
+/* To a socket of its own. The last waits time out, by the kernel's coarse timers. */
 static void datagrams(int count)
 {
     struct sockaddr_in address = {AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
@@ -188,7 +188,13 @@ static void datagrams(int count)
             abort();
     setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_usec = 20000},
                sizeof(struct timeval));
-    recv(fd, bytes, sizeof bytes, 0);
+    for (int i = 0; i < 4; i++)
+        recv(fd, bytes, sizeof bytes, 0);
+}
+
+static void signal_recorder(int number)
+{
+    kill(getppid(), number);
 }
 
 static void strange_call(int number)
@@ -231,25 +237,16 @@ static const struct {
     const char *name;
     void (*run)(int number);
 } actions[] = {
-    {"alarms", alarms},
-    {"await", await},
-    {"calls", calls},
-    {"crash", crash},
-    {"datagrams", datagrams},
-    {"exec-in-thread", exec_in_thread},
-    {"exit", exit},
-    {"faults", faults},
-    {"forks", forks},
-    {"libraries", libraries},
-    {"naps", naps},
-    {"narrow-call", narrow_call},
-    {"nest", outer},
-    {"only-probes", only_probes},
-    {"probes", probes},
-    {"spin", spin},
-    {"strange-call", strange_call},
-    {"page-out", page_out},
-    {"page-in", page_in},
+    {"alarms", alarms},       {"await", await},
+    {"calls", calls},         {"crash", crash},
+    {"datagrams", datagrams}, {"exec-in-thread", exec_in_thread},
+    {"exit", exit},           {"faults", faults},
+    {"forks", forks},         {"libraries", libraries},
+    {"naps", naps},           {"narrow-call", narrow_call},
+    {"nest", outer},          {"only-probes", only_probes},
+    {"probes", probes},       {"signal-recorder", signal_recorder},
+    {"spin", spin},           {"strange-call", strange_call},
+    {"page-out", page_out},   {"page-in", page_in},
     {"threads", threads},
 };
 

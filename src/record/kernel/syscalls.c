@@ -5,7 +5,8 @@
 #include "base/memory.h"
 #include "record/kernel/records.h"
 
-static const char *const names[2][SYSCALL_NUMBERS] = {
+/* Pointers would have to be relocated at every start. */
+static const char names[2][SYSCALL_NUMBERS][48] = {
 #include "syscall-names.h"
 };
 
@@ -32,6 +33,6 @@ char *syscall_name(uint32_t call)
 
     if (number >= SYSCALL_NUMBERS)
         return xstrdup("unknown");
-    return names[is_32_bit][number] ? xstrdup(names[is_32_bit][number])
-                                    : xasprintf("unknown%s_%u", is_32_bit ? "32" : "", number);
+    return *names[is_32_bit][number] ? xstrdup(names[is_32_bit][number])
+                                     : xasprintf("unknown%s_%u", is_32_bit ? "32" : "", number);
 }
