@@ -16,7 +16,8 @@ record_kernel() {
     sdtkit record -f -o trace --kernel -- "$@"
 }
 
-# phase_holds FILTER: of the span's split, with the span as $span. It must also match the accounts.
+# phase_holds FILTER: of the span's split, with the span as $span. It must also match the accounts,
+# which may have the time from a wake-up to the switch as scheduled.
 phase_holds() {
     local window
     sdtkit report --format=json trace | jq '.spans[0]' >span
@@ -29,7 +30,7 @@ phase_holds() {
         def matches(state): .unknown as $doubt |
             .[state] | about($inside[state] - $doubt; $outside[state]);
         . == $thread.time and .unknown <= .total / 10 and
-        .scheduled >= $inside.scheduled * 0.8 - 3e6 - .unknown and
+        .scheduled >= $inside.scheduled * 0.8 - 3e6 - .unknown - $inside.waits * 1e5 and
         all("faults", "waits", "preemptions"; $inside[.] <= $thread[.] and $thread[.] <= $outside[.]) and
         '"$1" span thread accounts
 }
