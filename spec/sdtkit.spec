@@ -86,7 +86,7 @@ What a C or C++ program needs to be built with libsdtkit, shared or static.
 
 %files
 %license LICENSE
-%doc NEWS README.md doc/*.md
+%doc NEWS README.md doc/*.md doc/viewer.png
 %{_bindir}/sdtkit
 %{_bindir}/sdtkit-dtrace
 %dir %{_datadir}/aclocal
