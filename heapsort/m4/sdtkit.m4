@@ -120,6 +120,7 @@ AS_IF([test -z "$sdtkit_lack"], [enable_systemtap=yes],
 # _SDTKIT_ADD(FILE.d, TARGETS, HEADER, TEMPLATE, TAPSETS, GEN-FLAGS)
 m4_define([_SDTKIT_ADD],
 [m4_append([_SDTKIT_TABLE], [$1|$2|$3|$4|$5|$6], m4_newline)dnl
+m4_ifval([$6], [m4_define([_SDTKIT_HAS_FLAGS])])dnl
 m4_append([_SDTKIT_WRITTEN], m4_map_args_w([$1 $5], [_SDTKIT_IN_SRCDIR(], [)]))dnl
 m4_append([_SDTKIT_GENERATED], m4_map_args_w([$3 $4], [_SDTKIT_IN_SRCDIR(], [)]))])
 m4_define([_SDTKIT_IN_SRCDIR], [[ $(top_srcdir)/$1]])
@@ -134,6 +135,8 @@ AC_SUBST([SDTKIT_RULES])AM_SUBST_NOTMAKE([SDTKIT_RULES])dnl
 AC_CONFIG_COMMANDS_PRE([DEFS="$DEFS -DHAVE_SDTKIT_CONFIG_H -I\${top_builddir}/.sdtkit"
 SDTKIT_RULES='sdtkit_written =m4_defn([_SDTKIT_WRITTEN])
 sdtkit_generated =m4_defn([_SDTKIT_GENERATED])
+sdtkit_included =m4_ifdef([_SDTKIT_HAS_FLAGS],
+  [[ $(addprefix $(top_srcdir)/,$(shell cat $(sdtkit_dir)/included 2>/dev/null))]])
 m4_defn([_SDTKIT_BUILD_RULES])'
 test "$enable_systemtap" = no || SDTKIT_RULES=$SDTKIT_RULES'm4_defn([_SDTKIT_INSTALL_RULES])'])
 AC_CONFIG_COMMANDS([sdtkit],
@@ -154,7 +157,6 @@ m4_define([_SDTKIT_BUILD_RULES],
 sdtkit_helper = cd $(top_builddir) && SDTKIT="$(SDTKIT)" $(SHELL) .sdtkit/helper
 sdtkit_object_lists = $(patsubst %_SOURCES,%_OBJECTS,$(filter %_SOURCES,$(.VARIABLES)))
 sdtkit_objects = $(foreach list,$(sdtkit_object_lists),$($(list)))
-sdtkit_included = $(addprefix $(top_srcdir)/,$(shell cat $(sdtkit_dir)/included 2>/dev/null))
 DISTFILES += $(sdtkit_written) $(sdtkit_included) $(sdtkit_generated)
 .PHONY: sdtkit-update sdtkit-cover sdtkit-distclean
 $(sdtkit_objects) all-am all-recursive distdir: $(sdtkit_dir)/stamp
@@ -211,13 +213,21 @@ each_provider() {
     done
 }
 
+# Each directory with a target asks after all the others, so these avoid starting programs.
+parent_of() {
+    case $1 in ?*/*) parent=${1%/*} ;; /*) parent=/ ;; *) parent=. ;; esac
+}
+
 # Sets dir to the directory whose Makefile builds the target $1, and name to what it calls it.
 find_makefile() {
     dir=$1
     while [ "$dir" != . ] && [ "$dir" != / ]; do
-        dir=$(dirname "$dir")
-        name=${1#"$dir"/}
-        objects=$(printf '%s\n' "$name" | sed 's/[^A-Za-z0-9_@]/_/g')_OBJECTS
+        parent_of "$dir"
+        dir=$parent name=${1#"$parent"/}
+        objects=${name}_OBJECTS
+        while rest=${objects#*[!A-Za-z0-9_@]} && [ "$rest" != "$objects" ]; do
+            objects=${objects%?"$rest"}_$rest
+        done
         for makefile in "$dir/Makefile" "$dir/GNUmakefile"; do
             if grep "^$objects *=" "$srcdir/$makefile.in" >/dev/null 2>&1; then return; fi
         done
@@ -291,10 +301,12 @@ locate() {
     for target in $targets; do
         find_makefile "$target"
         [ -f "$makefile" ] || continue
-        answer=$(cd "$dir" && $MAKE -s sdtkit-locate \
-            sdtkit_target="$(printf '%s\n' "$name" | sed 's/@\([^@]*\)@/${\1}/g')")
-        printf '%s\n' "$answer" | sed -n 's/^sdtkit|//p' | while IFS='|' read -r list file place; do
-            folder=$(dirname "$file") leaf=${file##*/} built=$dir/$file kind=static
+        case $name in *@*) name=$(printf '%s\n' "$name" | sed 's/@\([^@]*\)@/${\1}/g') ;; esac
+        answer=$(cd "$dir" && $MAKE -s sdtkit-locate sdtkit_target="$name")
+        printf '%s\n' "$answer" | while IFS='|' read -r mark list file place; do
+            [ "$mark" = sdtkit ] || continue
+            parent_of "$file"
+            folder=$parent leaf=${file##*/} built=$dir/$file kind=static
             case $list in
             noinst_* | check_*) place= ;;
             nobase_*) [ "$folder" = . ] || place=$place/$folder ;;
@@ -302,7 +314,8 @@ locate() {
             case $list in
             *_PROGRAMS)
                 [ ! -f "$dir/$folder/.libs/$leaf" ] || built=$dir/$folder/.libs/$leaf
-                kind=program leaf=$(printf '%s\n' "$leaf" | sed "$transform")
+                kind=program
+                [ "$transform" = s,x,x, ] || leaf=$(printf '%s\n' "$leaf" | sed "$transform")
                 ;;
             *_LTLIBRARIES)
                 if [ -f "$built" ]; then
