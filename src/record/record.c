@@ -176,9 +176,9 @@ static bool poll_output(void *context, bool is_last)
     return !recording->output.failure.message;
 }
 
-static void drain_kernel(void *context)
+static uint64_t drain_kernel(void *context)
 {
-    tracer_drain(((struct recording *)context)->tracer);
+    return tracer_drain(((struct recording *)context)->tracer);
 }
 
 static void describe(struct recording *recording)

@@ -194,8 +194,10 @@ bool session_run(struct session *session, struct error *error)
         requests_serve(session);
         has_children = reap(session);
         rings_drain(&session->rings, false);
-        if (session->observer.drain && !session->is_closed)
-            session->observer.drain(session->observer.context);
+
+        uint64_t longest = session->observer.drain && !session->is_closed
+                               ? session->observer.drain(session->observer.context)
+                               : tick;
         now = clock_elapsed_nanoseconds(&session->clock);
         if (session->source.context)
             session->source.poll(session->source.context, now >= next_tick);
@@ -218,8 +220,9 @@ bool session_run(struct session *session, struct error *error)
         uint64_t until_look = read_ahead_poll(&session->read_ahead, &session->objects, now);
         pause = until_look < pause ? until_look : pause;
 
-        bool polls = session->source.context || session->observer.drain;
-        shared_sleep(&session->shared, bell, polls && pause > source_pause ? source_pause : pause);
+        if (session->source.context && longest > source_pause)
+            longest = source_pause;
+        shared_sleep(&session->shared, bell, pause < longest ? pause : longest);
     }
     if (session->command &&
         read(session->launched, &session->launch_error, sizeof session->launch_error) <= 0)

@@ -38,8 +38,8 @@ struct observer {
     void *context;
     /* Takes the word of a cover that the command ran, that a site fired. May be NULL. */
     void (*fired)(void *context, struct target *target, const char *sample);
-    /* Called every few milliseconds until the last poll. May be NULL. */
-    void (*drain)(void *context);
+    /* Called until the last poll, again within the nanoseconds that it returns. May be NULL. */
+    uint64_t (*drain)(void *context);
 };
 
 /* Events that come from the kernel. It cannot ring the bell, so it is polled often. */

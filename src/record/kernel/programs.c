@@ -277,6 +277,11 @@ const char *programs_lacking(const struct programs *programs)
     return buf_text(&programs->lacking);
 }
 
+bool programs_have_room(const struct programs *programs)
+{
+    return programs->rings.size >= RING_SIZE;
+}
+
 void programs_set_recording(struct programs *programs, bool is_recording)
 {
     __atomic_store_n(&programs->state->is_recording, is_recording, __ATOMIC_SEQ_CST);

@@ -19,6 +19,9 @@ unsigned programs_groups(const struct programs *programs);
 /* The events that this kernel lacks, separated by commas. */
 const char *programs_lacking(const struct programs *programs);
 
+/* Whether the rings are at least of the usual size. */
+bool programs_have_room(const struct programs *programs);
+
 void programs_set_recording(struct programs *programs, bool is_recording);
 /* Fills the queues. Returns the time before which they are complete, at most `now`. */
 uint64_t programs_drain(struct programs *programs, uint64_t now, bool is_last);

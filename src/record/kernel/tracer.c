@@ -12,8 +12,12 @@
 #include "record/kernel/programs.h"
 #include "record/kernel/snapshot.h"
 
+/* Times are in nanoseconds. */
 enum {
     LEAST_PAUSE = 1000 * 1000,
+    BUSY_PAUSE = 5 * LEAST_PAUSE,
+    CALM_PAUSE = 17 * LEAST_PAUSE,
+    CALM_GAP = 10 * 1000, /* between events, on average */
     MAX_ATTACH_TRIES = 4,
 };
 
@@ -210,10 +214,21 @@ void tracer_start(struct tracer *tracer, struct output *output, const char *comm
     VEC_FREE(&threads);
 }
 
-void tracer_drain(struct tracer *tracer)
+uint64_t tracer_drain(struct tracer *tracer)
 {
-    if (clock_bridge_age(&tracer->bridge) >= LEAST_PAUSE)
-        queues_merge(&tracer->queues, fill_queues(tracer, false), events_take, &tracer->events);
+    uint64_t age = clock_bridge_age(&tracer->bridge), before = tracer_event_count(tracer);
+
+    if (age < LEAST_PAUSE)
+        return BUSY_PAUSE;
+    queues_merge(&tracer->queues, fill_queues(tracer, false), events_take, &tracer->events);
+    if (tracer->events.code.files.reads_frames)
+        return LEAST_PAUSE;
+
+    /* Waking costs a busy machine more than a few events do, and the usual ring outlasts a burst.
+     */
+    bool is_calm = (tracer_event_count(tracer) - before) * CALM_GAP < age;
+    return is_calm && tracer->programs && programs_have_room(tracer->programs) ? CALM_PAUSE
+                                                                               : BUSY_PAUSE;
 }
 
 void tracer_flush(struct tracer *tracer)

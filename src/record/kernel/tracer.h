@@ -17,8 +17,8 @@ struct tracer *tracer_open(const struct kernel_options *options, pid_t pid, stru
 /* The next child of this process is the `command`. `agent_segment` may be -1. */
 void tracer_start(struct tracer *tracer, struct output *output, const char *command,
                   int agent_segment);
-/* The kernel does not wait, so call this every few milliseconds. */
-void tracer_drain(struct tracer *tracer);
+/* The kernel does not wait, so call this again within the nanoseconds that it returns. */
+uint64_t tracer_drain(struct tracer *tracer);
 void tracer_flush(struct tracer *tracer);
 /* Ends the trace's time, writes the last events, and says what is missing. */
 void tracer_stop(struct tracer *tracer, struct findings *findings);
