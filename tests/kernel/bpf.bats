@@ -28,7 +28,8 @@ setup() {
 @test "system calls are those that strace sees, without the recorder's own" {
     work=(sh -c 'app-subject probes 3 only-probes 300000 forks 1; ls / >/dev/null; exec true')
     record --kernel=syscalls --buffer-size 128K "${work[@]}"
-    strace -f -qq -e signal=none -o seen "${work[@]}"
+    # As for record, timeout resets ignored signals, which the shell would treat differently.
+    timeout 120 strace -f -qq -e signal=none -o seen "${work[@]}"
     # SIGCHLD may interrupt a wait or not. The first execve has begun before the trace does.
     assert_equal "$(events | sed -n 's/.*syscall_entry_\([a-z_0-9]*\).*/\1/p' | grep -v 'wait4\|sigreturn' | sort | uniq -c)" \
         "$(sed -n '1d; s/^[0-9]* *\([a-z_0-9]*\)(.*/\1/p' seen | grep -v 'wait4\|sigreturn' | sort | uniq -c)"

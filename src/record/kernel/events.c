@@ -15,6 +15,12 @@ enum {
     TASK_NOLOAD = 0x400,
 };
 
+#ifdef __aarch64__
+#define HIDES_FIRST_RETURN true
+#else
+#define HIDES_FIRST_RETURN false
+#endif
+
 struct thread {
     uint32_t tid;
     struct thread *process; /* its first thread, which has the map */
@@ -25,6 +31,8 @@ struct thread {
     bool in_agents_fault;
     bool has_new_map; /* perf has told of an exec, and its event is yet to come */
     bool has_escaped;
+    bool is_newborn;     /* it has yet to leave the call that made it */
+    bool has_left_early; /* we have said that it did, so the kernel need not */
     char new_name[RECORD_NAME_SIZE];
 };
 
@@ -106,7 +114,7 @@ static void enter_call(struct events *events, struct thread *thread, const struc
 
     thread->call = event.call = record->number;
     thread->call_time = record->time;
-    thread->in_agents_fault = false;
+    thread->in_agents_fault = thread->is_newborn = thread->has_left_early = false;
     thread->in_agents_call = code_map_is_agent(&events->code, map, record->words[0] - 1);
     if (thread->in_agents_call)
         return;
@@ -127,8 +135,23 @@ static void leave_call(struct events *events, struct thread *thread, const struc
     event.call = is_sure || record->number == CALL_UNKNOWN ? thread->call : record->number;
     thread->call = CALL_UNKNOWN;
     thread->in_agents_call = thread->in_agents_fault = false;
-    if (!is_agents)
+    if (!is_agents && !thread->has_left_early)
         packets_put(&events->packets, &event);
+    thread->is_newborn = thread->has_left_early = false;
+}
+
+/* On aarch64 a new thread returns unseen, and would seem to stay in the kernel. */
+static void enter_cpu(struct events *events, struct thread *thread, struct event event)
+{
+    packets_put(&events->packets, &event);
+    if (!thread->is_newborn || !HIDES_FIRST_RETURN)
+        return;
+    event.kind = RECORD_CALL_EXIT;
+    event.call = thread->call;
+    event.words = (const uint64_t[]){0};
+    packets_put(&events->packets, &event);
+    thread->is_newborn = false;
+    thread->has_left_early = true;
 }
 
 static bool is_agents_fault(struct events *events, struct thread *thread,
@@ -148,6 +171,7 @@ static void fork_thread(struct events *events, const struct thread *parent,
     child->process = find_thread(events, record->words[0]);
     child->call = parent->call;
     child->call_time = parent->call_time;
+    child->is_newborn = parent->call != CALL_UNKNOWN;
     child->in_agents_call = child->in_agents_fault = child->has_new_map = child->has_escaped =
         false;
     if (child->process == child && child != parent->process)
@@ -238,6 +262,9 @@ static bool follow(struct events *events, struct thread *thread, const struct re
         return true;
     case RECORD_SWITCH_OUT:
         leave_cpu(events, thread, record, *event);
+        return false;
+    case RECORD_SWITCH_IN:
+        enter_cpu(events, thread, *event);
         return false;
     case RECORD_FORK:
         fork_thread(events, thread, record);
