@@ -81,7 +81,3 @@ tenfold() {
 median() {
     sort -g "$1" | awk '{ values[NR] = $1 } END { print values[int((NR + 1) / 2)] }'
 }
-
-median() {
-    sort -g "$1" | awk '{ values[NR] = $1 } END { print values[int((NR + 1) / 2)] }'
-}

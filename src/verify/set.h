@@ -54,6 +54,8 @@ struct set {
     struct arena arena;
 };
 
+#define AUTO_SET __attribute__((cleanup(set_free))) struct set
+
 void set_add_path(struct set *set, const char *path);
 void set_add_root(struct set *set, const char *directory);
 /* Takes the file's binaries and script. A file of this machine is added only once. */

@@ -73,6 +73,7 @@ END
         for switch in 1 0; do
             $compiler "${STRICT[@]}" -DSDTKIT_PROBES=$switch -DTEXT='"text"' -o app app.c
             run -$switch ./app
+            # shellcheck disable=SC2086
             run ! $compiler "${STRICT[@]}" -DSDTKIT_PROBES=$switch -DTEXT=5 -c app.c
         done
     done
