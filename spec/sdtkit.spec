@@ -50,8 +50,8 @@ Requires:       elfutils-libs%{?_isa}
 Requires:       libbpf%{?_isa}
 
 %description tracing
-The commands cover, record, dump and report of sdtkit. They work on any program
-that has static probes, with no daemon and no kernel module.
+The commands cover, record, dump, report, view and export of sdtkit. They work
+on any program that has static probes, with no daemon and no kernel module.
 
 %package -n libsdtkit
 Summary:        Tracepoints and markers for user space

@@ -1,7 +1,7 @@
 # Adds --disable-tracing. Sets the Automake conditionals TRACING and FAST_PATH, and TRACING_LIBS.
 AC_DEFUN([TRACING_SWITCH],
 [AC_ARG_ENABLE([tracing],
-  [AS_HELP_STRING([--disable-tracing], [leave out cover, record, dump, report and libsdtkit])],
+  [AS_HELP_STRING([--disable-tracing], [leave out cover, record, the commands that read traces, and libsdtkit])],
   [], [enable_tracing=yes])
 AS_CASE([$enable_tracing], [yes], [_TRACING_FAST_PATH
   _TRACING_KERNEL], [no], [],
