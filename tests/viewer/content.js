@@ -71,6 +71,18 @@ export async function agreesWithReport(viewer) {
     }
 }
 
+export async function sumsSpansAsReportDoes(viewer) {
+    assert.deepEqual(
+        await viewer.figures('#details', 'Spans'),
+        Object.fromEntries(
+            readReport().spans.map(({ name, count, total, max }) => [
+                name,
+                [grouped(count), total, max],
+            ]),
+        ),
+    );
+}
+
 /** The page adds up these itself. Each of the trace's three threads is there throughout. */
 export async function sumsAsReportDoes(viewer) {
     const keys = {

@@ -104,6 +104,31 @@ END
     browse content agreesWithReport
 }
 
+@test "under the graph, recursion counts once and a span without an end not at all, as in report" {
+    make-trace trace <<'END'
+class app:outer_start
+class app:outer_done
+class app:inner_start
+class app:inner_done
+thread 1 1 app
+50 app:outer_start
+100 app:outer_start
+200 app:inner_start
+300 app:outer_start
+400 app:outer_done
+500 app:inner_done
+700 app:outer_done
+700 app:outer_start
+800 app:outer_done
+thread 1 2 app
+150 app:outer_start
+250 app:outer_done
+end 1000
+END
+    sdtkit view trace
+    browse content sumsSpansAsReportDoes
+}
+
 @test "a stretch of a dense trace has the figures of report --from --to" {
     printf '%s\n' 'kernel syscalls,faults,irqs,sched tree bpf' 'load-kernel 3 50000' | make-trace trace
     sdtkit view trace

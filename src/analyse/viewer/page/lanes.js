@@ -47,6 +47,22 @@ export function stackSpans(spans, rows, parents) {
 }
 
 /**
+ * Marks the spans that lie in another of their pair, and so add nothing to its total.
+ * @param {Tables['spans']} spans
+ * @param {Uint32Array} rows of one thread, as stackSpans() leaves them
+ * @param {Uint8Array} marks by row
+ */
+export function markRecursion({ end, pair, hasEnd }, rows, marks) {
+    /** @type {number[]} by pair */
+    const outerEnds = [];
+
+    for (const row of rows) {
+        if (end[row] <= outerEnds[pair[row]]) marks[row] = 1;
+        else if (hasEnd[row]) outerEnds[pair[row]] = end[row];
+    }
+}
+
+/**
  * Joins the intervals in which a thread stayed on a CPU.
  * @param {Tables['intervals']} intervals
  * @param {import('viewer/state-track.js').StateTrack[]} tracks of every thread

@@ -54,8 +54,11 @@ class Tallies {
         this.selection = selection;
     }
 
-    /** @param {number} row */
-    add(row) {
+    /**
+     * @param {number} row
+     * @param {boolean} isInTotal whether another row has brought its time already
+     */
+    add(row, isInTotal = false) {
         const { from, to } = this.selection;
         const time = Math.min(this.table.end[row], to) - Math.max(this.table.start[row], from);
         const key = this.keys[row];
@@ -67,12 +70,15 @@ class Tallies {
                 (tally = { key, count: 0, total: 0, longest: row, longestTime: 0 }),
             );
         tally.count++;
-        tally.total += time;
+        if (!isInTotal) tally.total += time;
         if (time > tally.longestTime) [tally.longest, tally.longestTime] = [row, time];
     }
 
-    /** @param {import('viewer/track.js').Track} track */
-    addTrack(track) {
+    /**
+     * @param {import('viewer/track.js').Track} track
+     * @param {(row: number) => void} add
+     */
+    addTrack(track, add = (row) => this.add(row)) {
         const { kind, from, to } = this.selection;
 
         for (let i = track.seek(from); i < track.length && track.start(i) <= to; i++) {
@@ -80,7 +86,7 @@ class Tallies {
 
             // What only touches the selection is outside it, and so are a span's own two probes.
             if (!isAtEdge || (kind !== 'span' && track.start(i) === track.end(i)))
-                this.add(track.rows[i]);
+                add(track.rows[i]);
         }
     }
 
@@ -114,17 +120,20 @@ export function runsWithin(trace, selection) {
 }
 
 /**
- * By pair: the spans that began directly in a span, or all that overlap any other selection.
+ * By pair: the spans that began directly in a span, or all that overlap any other selection. As
+ * in the report, those leave out a span without an end, and count the time of a recursion once.
  * @param {Trace} trace
  * @param {Selection} selection
  */
 export function spansWithin(trace, selection) {
-    const { start, pair } = trace.spans;
+    const { start, pair, hasEnd } = trace.spans;
     const tallies = new Tallies(trace.spans, pair, selection);
+    /** @param {number} row */
+    const addIfEnded = (row) => hasEnd[row] && tallies.add(row, trace.isRecursion[row] > 0);
 
     for (const { spans, lanes } of threadsOf(trace, selection)) {
         if (selection.kind !== 'span') {
-            for (const lane of lanes) tallies.addTrack(lane);
+            for (const lane of lanes) tallies.addTrack(lane, addIfEnded);
             continue;
         }
 

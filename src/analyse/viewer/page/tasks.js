@@ -1,6 +1,6 @@
 // Processes and threads, with their tracks and their figures from the report.
 
-import { stackSpans } from 'viewer/lanes.js';
+import { markRecursion, stackSpans } from 'viewer/lanes.js';
 import { StateTrack } from 'viewer/state-track.js';
 import { groupRows, Track } from 'viewer/track.js';
 
@@ -109,6 +109,7 @@ export function makeTasks(about, report, { events, intervals, calls, wakeups, sp
     const figures = new Map(report.threads.map((it) => [it.index, it]));
     const processes = makeProcesses(about, report);
     const spanParents = new Int32Array(spans.length);
+    const isRecursion = new Uint8Array(spans.length);
     /** @type {Thread[]} by index, with holes */
     const threads = [];
 
@@ -129,6 +130,7 @@ export function makeTasks(about, report, { events, intervals, calls, wakeups, sp
             lanes: stackSpans(spans, spanRows[index], spanParents),
             figures: figures.get(index),
         };
+        markRecursion(spans, spanRows[index], isRecursion);
         process.threads.push(threads[index]);
     }
     for (const process of processes.flat()) {
@@ -140,6 +142,7 @@ export function makeTasks(about, report, { events, intervals, calls, wakeups, sp
         threads,
         processes: inTreeOrder(processes),
         spanParents,
+        isRecursion,
         /** Those of an idle CPU, or of a thread that was not traced. */
         strayEvents: eventRows.slice(2 * count).map((rows) => new Track(events, rows)),
     };
