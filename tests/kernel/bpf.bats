@@ -91,6 +91,33 @@ caller() {
     assert_equal "$(caller getppid)" "1 fixed:outer"
 }
 
+@test "a caller that no system call has is named as missing" {
+    record --kernel=syscalls --caller-in 'app-*' app-subject nest 1
+    [[ $(property kernel_missing) != *--caller* ]]
+    record --kernel=syscalls --caller-in mistyped app-subject nest 1
+    assert_contains "$(property kernel_missing)" "no system call had the frame"
+}
+
+@test "a gap in the record of mappings is named as missing" {
+    gcc -o mapper -xc - <<'END'
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
+int main(int count, char **words)
+{
+    int self = open(words[0], O_RDONLY);
+
+    kill(getppid(), SIGSTOP);
+    for (int i = 0; i < 50000; i++)
+        munmap(mmap(0, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, self, 0), 1);
+    return kill(getppid(), SIGCONT);
+}
+END
+    sdtkit record -o trace --kernel=syscalls -- ./mapper
+    assert_contains "$(property kernel_missing)" "the record of where code lies has gaps"
+}
+
 @test "callers have names in short-lived processes, and in libraries that share an address" {
     for name in even odd; do
         gcc -shared -fPIC -o $name.so -xc - <<<"int getpgrp(void); void $name(void) { getpgrp(); }"

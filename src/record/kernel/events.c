@@ -120,6 +120,8 @@ static void enter_call(struct events *events, struct thread *thread, const struc
         return;
 
     struct caller caller = code_map_caller(&events->code, map, record);
+    events->has_calls = true;
+    events->has_callers |= caller.address != 0;
     event.words = &caller.address;
     event.texts[0] = caller.name;
     packets_put(&events->packets, &event);
@@ -285,6 +287,7 @@ static bool follow(struct events *events, struct thread *thread, const struct re
         add_mapping(events, thread, *event);
         return false;
     case RECORD_MAPPINGS_LOST:
+        events->has_lost_mappings = true;
         VEC_EACH (each, &events->all_threads)
             code_map_clear(&(*each)->map);
         return false;

@@ -18,6 +18,9 @@ struct events {
     struct thread *last_thread;
     uint64_t last_loss;
     size_t escapes; /* processes that perf let go when they gained privileges */
+    bool has_lost_mappings;
+    bool has_calls;
+    bool has_callers;
 };
 
 /* For queues_merge(). */

@@ -258,6 +258,11 @@ void tracer_stop(struct tracer *tracer, struct findings *findings)
     if (skipped)
         note_missing(tracer, "the kernel skipped %" PRIu64 " nested event%s, of any process",
                      skipped, text_plural(skipped));
+    if (tracer->events.has_lost_mappings)
+        note_missing(tracer, "the record of where code lies has gaps, so callers may lack names "
+                             "and the agent's system calls may count as the program's");
+    if (tracer->events.has_calls && !tracer->events.has_callers)
+        note_missing(tracer, "no system call had the frame that --caller or --caller-in asks for");
     describe(tracer, output->writer);
     if (tracer->missing.length)
         findings_add(findings, &missing_events, NULL, NULL, "%s", tracer->missing.data);
