@@ -118,7 +118,8 @@ A figure that the recorded groups cannot give is *?* in the text and *null* in
 JSON, and a note says why. Idle time needs *sdtkit record --all*.
 
 When a CPU loses events, every thread that is not running on another CPU is
-unknown until an event shows its state again.
+unknown until an event shows its state again. If its exit is lost, it lasts until
+*kernel:process_free* names it, or else to the end of the trace.
 
 # OPTIONS
 

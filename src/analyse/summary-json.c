@@ -197,7 +197,7 @@ static void put_kernel(struct json *json, const struct summary *summary)
     put_if_known(json, "cpus", scope->cpu_count, scope->cpu_count);
     put_if_known(json, "idle", scope->has_idle_time, summary->timeline.idle_time);
     put_if_known(json, "busy", scope->has_idle_time, summary->timeline.busy_time);
-    json_strings(json, "notes", &scope->notes);
+    json_strings(json, "notes", &summary->notes);
     put_usage(json, scope, &summary->usage);
     json_close(json, '}');
 }

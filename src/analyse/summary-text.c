@@ -62,13 +62,11 @@ static void print_kernel(const struct summary *summary, FILE *stream)
     print_fact(stream, "kernel", text.data);
     print_fact(stream, "groups", trace_schema_property(selection->schema, "kernel_groups"));
     print_fact(stream, "missing", trace_schema_property(selection->schema, "kernel_missing"));
-    VEC_EACH (note, &scope->notes)
+    VEC_EACH (note, &summary->notes)
         print_fact(stream, "note", *note);
     if (selection->lost)
         print_fact(stream, "note",
                    "Events were lost, so counts are too low and some time is unknown.");
-    else if (summary->timeline.has_nearby_loss && summary->usage.time.in[STATE_UNKNOWN])
-        print_fact(stream, "note", "Events were lost before or just after this part of the trace.");
 }
 
 static void print_overview(const struct summary *summary, FILE *stream)

@@ -123,6 +123,22 @@ static void order_processes(struct summary *summary)
     }
 }
 
+static void write_notes(struct summary *summary)
+{
+    const struct scope *scope = &summary->selection->scope;
+    const uint64_t *time_in = summary->usage.time.in;
+
+    VEC_EACH (note, &scope->notes)
+        VEC_PUSH(&summary->notes, *note);
+    if (summary->selection->lost)
+        return;
+    if (summary->timeline.has_nearby_loss && time_in[STATE_UNKNOWN])
+        VEC_PUSH(&summary->notes, "Events were lost before or just after this part of the trace.");
+    if (scope->has_wait_causes && time_in[STATE_WAITING] > split_total(&summary->usage.time) / 100)
+        VEC_PUSH(&summary->notes, "A wait whose wake-up the kernel did not report has an unknown "
+                                  "cause, since any part of it may be for a CPU.");
+}
+
 bool summarise(struct summary *summary, struct selection *selection, const pair_requests *requests,
                const struct timeline_observer *observer, struct error *error)
 {
@@ -138,6 +154,7 @@ bool summarise(struct summary *summary, struct selection *selection, const pair_
     total_threads(summary);
     order_processes(summary);
     total_spans(summary);
+    write_notes(summary);
     SORT(&timeline->table.probes, compare_probes);
     return true;
 }
@@ -155,6 +172,7 @@ void summary_free(struct summary *summary)
     VEC_EACH (figures, &summary->spans)
         span_figures_free(figures);
     VEC_FREE(&summary->usage.calls);
+    VEC_FREE(&summary->notes);
     VEC_FREE(&summary->processes);
     VEC_FREE(&summary->threads);
     VEC_FREE(&summary->spans);

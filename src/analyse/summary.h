@@ -27,6 +27,7 @@ struct summary {
     uint64_t duration;
     uint64_t event_count;
     struct usage usage;
+    string_list notes; /* on what the kernel's events leave unsaid, apart from `lost` */
     VEC(struct process_summary *) processes; /* each is followed by its descendants */
     VEC(struct thread_figures *) threads;    /* busiest first */
     VEC(struct span_figures) spans;          /* of all threads, for the pairs that fired */

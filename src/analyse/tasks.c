@@ -32,6 +32,11 @@ static inline struct id_holder *find_holder(struct tasks *tasks, uint32_t pid, u
     return *recent;
 }
 
+struct thread *tasks_find(struct tasks *tasks, uint32_t pid, uint32_t tid)
+{
+    return find_holder(tasks, pid, tid)->thread;
+}
+
 static struct process *find_process(const struct tasks *tasks, uint32_t pid)
 {
     return map_get(&tasks->processes_by_pid, (const char *)&pid, sizeof pid);
@@ -43,7 +48,7 @@ static void mark_exited(struct thread *thread)
     thread->has_exited = true;
 }
 
-static void mark_gone(struct thread *thread)
+void tasks_mark_gone(struct thread *thread)
 {
     mark_exited(thread);
     thread->is_gone = true;
@@ -56,7 +61,7 @@ static struct process *add_process(struct tasks *tasks, uint32_t pid)
 
     if (earlier)
         VEC_EACH (thread, &earlier->threads)
-            mark_gone(*thread);
+            tasks_mark_gone(*thread);
     *process = (struct process){.index = tasks->processes.count,
                                 .pid = pid,
                                 .status = -1,
@@ -72,7 +77,7 @@ static struct thread *add_thread(struct tasks *tasks, struct id_holder *holder,
     struct thread *thread = arena_alloc(&tasks->arena, sizeof *thread);
 
     if (holder->thread)
-        mark_gone(holder->thread);
+        tasks_mark_gone(holder->thread);
     *thread = (struct thread){tasks->threads.count, process, .tid = holder->ids.tid};
     memcpy(thread->name, process->name, TRACE_NAME_SIZE);
     VEC_PUSH(&tasks->threads, thread);
@@ -121,7 +126,7 @@ static struct thread *find_party(struct tasks *tasks, uint32_t pid, uint32_t tid
     if (!tasks_can_trace(tid))
         return NULL;
 
-    struct thread *thread = find_holder(tasks, pid, tid)->thread;
+    struct thread *thread = tasks_find(tasks, pid, tid);
     if (!thread)
         return tasks->scope->has_all_threads ? find_thread(tasks, pid, tid) : NULL;
     return thread->is_gone ? NULL : thread;
@@ -189,7 +194,7 @@ static void take_exec(struct tasks *tasks, const struct trace_event *event,
                                                                     : NULL;
 
     if (caller && caller != step->thread) {
-        mark_gone(step->thread);
+        tasks_mark_gone(step->thread);
         step->thread = find_holder(tasks, event->pid, event->tid)->thread = caller;
     }
     if (old->ids.tid != event->tid)
@@ -213,12 +218,12 @@ static void take_exit(const struct tasks *tasks, struct thread *thread, int32_t 
 static void take_death(struct tasks *tasks, struct task_step *step)
 {
     const struct process *process = step->thread->process;
-    struct thread *leader = find_holder(tasks, process->pid, process->pid)->thread;
+    struct thread *leader = tasks_find(tasks, process->pid, process->pid);
 
     if (!step->thread->has_exited && process->live_count == 1 && leader && leader->has_exited &&
         !leader->is_gone)
         step->thread = leader;
-    mark_gone(step->thread);
+    tasks_mark_gone(step->thread);
 }
 
 static void take_fields(struct tasks *tasks, const struct trace_event *event,
@@ -241,7 +246,7 @@ static void take_fields(struct tasks *tasks, const struct trace_event *event,
         take_exit(tasks, step->thread, (int32_t)values[0].signed_integer);
     } else if (step->kind == KERNEL_RENAME) {
         uint32_t tid = values[0].unsigned_integer;
-        struct thread *renamed = find_holder(tasks, event->pid, tid)->thread;
+        struct thread *renamed = tasks_find(tasks, event->pid, tid);
 
         if (renamed)
             rename_thread(tasks, renamed, tid == event->pid, values[1].string, step);
@@ -268,7 +273,7 @@ static void take_other_event(struct tasks *tasks, const struct trace_event *even
     if (event->class->id == TRACE_LOSS_CLASS) {
         if (trace_loss_is_shared(event))
             return;
-        step->thread = find_holder(tasks, event->pid, event->tid)->thread;
+        step->thread = tasks_find(tasks, event->pid, event->tid);
     }
     if (!step->thread)
         step->thread = find_thread(tasks, event->pid, event->tid);

@@ -76,6 +76,10 @@ struct tasks {
 void tasks_start(struct tasks *tasks, const struct trace_schema *schema, const struct scope *scope);
 /* For tasks_take(). */
 void tasks_take_change(struct tasks *tasks, struct trace_event *event, struct task_step *step);
+/* The latest thread to have had these ids, or NULL. */
+struct thread *tasks_find(struct tasks *tasks, uint32_t pid, uint32_t tid);
+/* For a thread whose last switch is missing. A later event with its ids is another thread's. */
+void tasks_mark_gone(struct thread *thread);
 /* Finds the parents of the processes that were there at the start. */
 void tasks_finish(struct tasks *tasks);
 void tasks_free(struct tasks *tasks);

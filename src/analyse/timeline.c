@@ -267,6 +267,21 @@ static void take_wakeup(struct pass *pass, const struct trace_event *event,
     timeline->observer.wakeup(timeline->observer.context, &wakeup);
 }
 
+/* Without this, a thread whose exit was lost would live to the end of the trace. */
+static void take_free(struct pass *pass, const struct trace_event *event)
+{
+    struct thread *freed =
+        tasks_find(&pass->timeline->selection->tasks, trace_get_integer(event->fields, 4),
+                   trace_get_integer(event->fields + 4, 4));
+    struct tracked_thread *tracked = freed ? find_tracked(pass, freed) : NULL;
+
+    if (!tracked || !tracked->activity || freed->has_exited ||
+        tracked->activity->presence != PRESENCE_UNKNOWN || !pass->timeline->scope->has_switches)
+        return;
+    tasks_mark_gone(freed);
+    end_thread(pass, tracked, event->time);
+}
+
 static bool is_counted(const struct activity *activity, uint64_t time)
 {
     return activity->is_selected && time >= activity->timeline->from &&
@@ -330,9 +345,12 @@ static void take_event_on_cpu(struct pass *pass, struct activity *activity,
 static void take_kernel_event(struct pass *pass, const struct trace_event *event,
                               const struct task_step *step)
 {
-    struct activity *activity = learn_about(pass, step->thread);
     enum kernel_event kind = step->kind;
 
+    if (kind == KERNEL_FREE)
+        take_free(pass, event);
+
+    struct activity *activity = learn_about(pass, step->thread);
     if (kind != KERNEL_SNAPSHOT)
         follow_cpu(pass, event, kind);
     if (kind == KERNEL_WAKEUP)
@@ -348,7 +366,8 @@ static void take_kernel_event(struct pass *pass, const struct trace_event *event
         activity_switch_in(activity, event->time, event->cpu);
     else if (event->class == pass->signal_class)
         activity_take_signal(activity, event->time);
-    else if (kind != KERNEL_OTHER && kind != KERNEL_RENAME && kind != KERNEL_WAKEUP)
+    else if (kind != KERNEL_OTHER && kind != KERNEL_RENAME && kind != KERNEL_WAKEUP &&
+             kind != KERNEL_FREE)
         take_event_on_cpu(pass, activity, event, kind);
     if (step->thread->is_gone)
         end_thread(pass, find_tracked(pass, step->thread), event->time);

@@ -25,6 +25,8 @@ const struct trace_class kernel_classes[KERNEL_EVENT_COUNT] = {
                                  {"path", TRACE_STRING}),
     [KERNEL_RENAME] = KERNEL_CLASS("rename", {"renamed_tid", TRACE_U32}, {"name", TRACE_STRING}),
     [KERNEL_EXIT] = KERNEL_CLASS("exit", {"status", TRACE_S32}),
+    [KERNEL_FREE] =
+        KERNEL_CLASS("process_free", {"freed_pid", TRACE_U32}, {"freed_tid", TRACE_U32}),
 };
 
 static bool extends(const struct trace_class *class, const struct trace_class *base)

@@ -48,6 +48,7 @@ enum kernel_event {
     KERNEL_EXEC,
     KERNEL_RENAME,
     KERNEL_EXIT,
+    KERNEL_FREE, /* in any thread, a while after the one that it names has died */
     KERNEL_EVENT_COUNT,
 };
 

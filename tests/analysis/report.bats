@@ -263,6 +263,32 @@ END
         assert_contains "$output" "note      Events were lost"
     done
     assert_contains "$(sdtkit report --from=30ns trace)" "Events were lost before"
+    assert_contains "$(analysed .kernel.notes --from=30ns trace)" "Events were lost before"
+}
+
+@test "a wait without its wake-up has an unknown cause, and a note says why" {
+    kernel_trace whole <<<$'0 1 call read\n10 1 out asleep\n20 2@1 wakes 1\n30 1 in\n40 1 return read'
+    assert_equal "$(analysed .kernel.notes whole)" '[]'
+    kernel_trace trace <<<$'0 1 call read\n10 1 out asleep\n30 1 in\n40 1 return read'
+    assert_equal "$(analysed '.kernel.time | states' trace)" '{syscall:20,waiting:20}'
+    assert_contains "$(sdtkit report trace)" "note      A wait whose wake-up"
+    assert_contains "$(analysed .kernel.notes trace)" "A wait whose wake-up"
+}
+
+@test "a thread whose exit was lost ends when the kernel frees it" {
+    kernel_trace trace <<'END'
+0 1@1 call wait4
+0 2@0 call read
+10 2 return read
+10 lost 0 5
+40 1 frees 2
+50 1 frees 1
+60 1 frees 9
+end 100
+END
+    assert_equal "$(analysed '.threads[] | [.tid, .end, (.time | states)]' trace)" "\
+[1,100,{syscall:100}]
+[2,40,{syscall:10,unknown:30}]"
 }
 
 @test "a call whose entry was lost does not get the time of the loss" {

@@ -39,6 +39,7 @@ $3 == "out" { kernel("switch_out", wait[$4] " " $5 + 0); next } # WAIT [NEXT]
 $3 == "in" { kernel("switch_in", $4 + 0); next }                # [PREVIOUS]
 $3 == "wakes" { kernel("wakeup", ids($4)); next }
 $3 == "forks" { kernel("fork", ids($4)); next }
+$3 == "frees" { kernel("process_free", ids($4)); next }
 $3 == "exec" { kernel($3, $5 + 0 " =" $4 " =/bin/" $4); next } # NAME [OLD-TID]
 $3 == "rename" { kernel($3, $4 " =" $5); next }
 $3 == "exit" { kernel($3, $4 + 0); next }

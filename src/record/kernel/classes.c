@@ -30,6 +30,7 @@ static const enum kernel_event events[RECORD_CLASS_COUNT] = {
     [RECORD_EXEC] = KERNEL_EXEC,
     [RECORD_RENAME] = KERNEL_RENAME,
     [RECORD_EXIT] = KERNEL_EXIT,
+    [RECORD_PROCESS_FREE] = KERNEL_FREE,
 };
 
 /* To the analysis, these are all KERNEL_OTHER. */
@@ -43,8 +44,6 @@ static const struct trace_class others[RECORD_CLASS_COUNT] = {
     [RECORD_WAIT_TASK] = KERNEL_CLASS("wait_task", {"awaited_tid", TRACE_U32}),
     [RECORD_KTHREAD_STOP] = KERNEL_CLASS("kthread_stop", {"stopped_tid", TRACE_U32}),
     [RECORD_PROCESS_WAIT] = KERNEL_CLASS("process_wait", {"awaited_pid", TRACE_U32}),
-    [RECORD_PROCESS_FREE] =
-        KERNEL_CLASS("process_free", {"freed_pid", TRACE_U32}, {"freed_tid", TRACE_U32}),
     [RECORD_SIGNAL_SEND] = KERNEL_CLASS("signal_send", {"signal", TRACE_U8},
                                         {"target_pid", TRACE_U32}, {"target_tid", TRACE_U32}),
     [RECORD_SIGNAL_DELIVER] = KERNEL_CLASS("signal_deliver", {"signal", TRACE_U8}),
