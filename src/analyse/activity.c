@@ -380,3 +380,9 @@ bool activity_is_interrupted(const struct activity *activity)
 {
     return innermost(activity) == STATE_IRQ || innermost(activity) == STATE_SOFTIRQ;
 }
+
+bool activity_may_be_stopped(const struct activity *activity)
+{
+    return activity->presence == PRESENCE_OFF_CPU &&
+           (activity->wait == STATE_STOPPED || activity->wait == STATE_WAITING);
+}

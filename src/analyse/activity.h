@@ -85,3 +85,4 @@ void activity_forget(struct activity *activity, uint64_t time);
 void activity_finish(struct activity *activity, uint64_t time);
 
 bool activity_is_interrupted(const struct activity *activity);
+bool activity_may_be_stopped(const struct activity *activity);

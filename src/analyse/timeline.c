@@ -373,7 +373,10 @@ static void take_kernel_event(struct pass *pass, const struct trace_event *event
         end_thread(pass, find_tracked(pass, step->thread), event->time);
 }
 
-/* A probe shows its thread in its own code, but not that it stays there while a CPU is blind. */
+/*
+ * A probe shows its thread in its own code, but not that it stays there while a CPU is blind. At a
+ * breakpoint, the recorder reads the time while the thread is stopped.
+ */
 static void take_probe(struct pass *pass, const struct trace_event *event,
                        const struct thread *thread)
 {
@@ -384,7 +387,8 @@ static void take_probe(struct pass *pass, const struct trace_event *event,
     activity->last_seen = event->time;
     if (pass->blind_count && activity->presence != PRESENCE_ON_CPU)
         return;
-    activity_be_seen(activity, event->time, event->cpu);
+    if (!activity_may_be_stopped(activity))
+        activity_be_seen(activity, event->time, event->cpu);
     if (activity->base != STATE_SYSCALL)
         activity_reach_own_code(activity, event->time);
 }

@@ -275,6 +275,26 @@ END
     assert_contains "$(analysed .kernel.notes trace)" "A wait whose wake-up"
 }
 
+@test "a thread stays stopped through the probe of its breakpoint" {
+    kernel_trace trace <<'END'
+0 1 in
+10 1 out stopped
+20 1 probe a_start
+30 2@1 wakes 1
+35 1 in
+60 1 out stopped
+70 1 probe a_done
+80 2 wakes 1
+85 1 in
+end 100
+END
+    assert_equal "$(analysed '.threads[], .spans[] | .time | states' trace)" "\
+{own_code:50,cpu_wait:10,stopped:40}
+{own_code:25,cpu_wait:5,stopped:20}"
+    kernel_trace perf sched tree perf <<<$'0 1 in\n10 1 out other\n20 1 probe a\n35 1 in\nend 50'
+    assert_equal "$(analysed '.kernel.time | states' perf)" '{running:25,waiting:25}'
+}
+
 @test "a thread whose exit was lost ends when the kernel frees it" {
     kernel_trace trace <<'END'
 0 1@1 call wait4
