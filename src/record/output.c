@@ -97,6 +97,9 @@ void output_hit(struct output *output, const struct hit *hit)
     struct batch *batch = &output->batches[hit->origin.tid % OUTPUT_BATCHES];
     uint32_t id = hit->target->plan.class_id;
 
+    /* Uprobes go one by one, and the last may fire when the kernel's events have ended. */
+    if (output->end_ticks && hit->time > output->end_ticks)
+        return;
     if (!is_open(output) || (hit->unreadable && !output_class(output, hit->target, hit->unreadable,
                                                               &id, &output->failure)))
         return;

@@ -181,6 +181,11 @@ static uint64_t drain_kernel(void *context)
     return tracer_drain(((struct recording *)context)->tracer);
 }
 
+static void end_kernel(void *context)
+{
+    tracer_end(((struct recording *)context)->tracer);
+}
+
 static void describe(struct recording *recording)
 {
     const struct record_options *options = recording->options;
@@ -208,6 +213,7 @@ static bool can_begin(struct recording *recording, struct error *error)
     if (!options->kernel.groups)
         return true;
     recording->session.observer.drain = drain_kernel;
+    recording->session.observer.end = end_kernel;
     recording->tracer =
         tracer_open(&options->kernel, options->kernel.watches_all ? 0 : options->pid, error);
     /* Loading took a while, which is no part of the trace. */

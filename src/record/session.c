@@ -133,6 +133,8 @@ static void close_session(struct session *session)
 
     session->is_closed = true;
     shared_close(&session->shared);
+    if (session->observer.end)
+        session->observer.end(session->observer.context);
     if (session->source.context)
         session->source.close(session->source.context);
     session->source.context = NULL;

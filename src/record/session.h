@@ -40,6 +40,8 @@ struct observer {
     void (*fired)(void *context, struct target *target, const char *sample);
     /* Called until the last poll, again within the nanoseconds that it returns. May be NULL. */
     uint64_t (*drain)(void *context);
+    /* Called as the probes stop. Removing them takes a while, before the last poll. May be NULL. */
+    void (*end)(void *context);
 };
 
 /* Events that come from the kernel. It cannot ring the bell, so it is polled often. */

@@ -268,6 +268,19 @@ END
     wait $subject
 }
 
+@test "with --pid, probes and the kernel's events end together" {
+    rounds=()
+    for _ in {1..1000}; do rounds+=(probes 1 naps 1); done
+    app-subject await 1 "${rounds[@]}" 3>&- &
+    subject=$!
+    wait_until test -e ready-1
+    touch go-1
+    record --kernel --pid $subject --duration 0.3
+    kill $subject
+    sdtkit dump trace | grep -Eo 'subject:before|entry_getppid' | tail -n 3 | uniq >last
+    assert_equal "$(wc -l <last)" 3
+}
+
 @test "in a PID and time namespace, ids and times are the recorder's" {
     inside=(unshare --pid --time --monotonic 100000 --fork --mount-proc)
     "${inside[@]}" true || skip "namespaces cannot be made"

@@ -244,14 +244,19 @@ void tracer_detach(struct tracer *tracer)
     tracer->perf = NULL;
 }
 
-void tracer_stop(struct tracer *tracer, struct findings *findings)
+void tracer_end(struct tracer *tracer)
 {
     struct output *output = tracer->events.packets.output;
 
     set_recording(tracer, false);
     output->end_ticks = clock_ticks(output->clock);
+}
 
+void tracer_stop(struct tracer *tracer, struct findings *findings)
+{
+    const struct output *output = tracer->events.packets.output;
     uint64_t skipped = tracer->programs ? programs_skipped(tracer->programs) : 0;
+
     fill_queues(tracer, true);
     queues_merge(&tracer->queues, UINT64_MAX, events_take, &tracer->events);
     tracer_flush(tracer);

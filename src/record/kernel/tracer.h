@@ -20,7 +20,9 @@ void tracer_start(struct tracer *tracer, struct output *output, const char *comm
 /* The kernel does not wait, so call this again within the nanoseconds that it returns. */
 uint64_t tracer_drain(struct tracer *tracer);
 void tracer_flush(struct tracer *tracer);
-/* Ends the trace's time, writes the last events, and says what is missing. */
+/* Ends the kernel's events, and with them the trace's time. */
+void tracer_end(struct tracer *tracer);
+/* After that, writes the last events, and says what is missing. */
 void tracer_stop(struct tracer *tracer, struct findings *findings);
 /* This is slow, so finish the trace first. */
 void tracer_detach(struct tracer *tracer);
