@@ -82,6 +82,8 @@ bool proc_status(pid_t pid, struct proc_status *status)
         .user = column(field(&text, "\nUid:"), 1, 10),
         .seccomp_filters = column(field(&text, "\nSeccomp_filters:"), 0, 10),
         .pending_signals = column(field(&text, "\nSigPnd:"), 0, 16),
+        .ignored_signals = column(field(&text, "\nSigIgn:"), 0, 16),
+        .caught_signals = column(field(&text, "\nSigCgt:"), 0, 16),
     };
     if (!status->own_tid)
         status->own_tid = pid;

@@ -23,6 +23,7 @@ struct proc_status {
     uid_t user;    /* effective */
     unsigned seccomp_filters;
     uint64_t pending_signals; /* of the thread; bit 0 is signal 1 */
+    uint64_t ignored_signals, caught_signals;
 };
 
 bool proc_status(pid_t pid, struct proc_status *status);

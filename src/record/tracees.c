@@ -87,7 +87,8 @@ static void detach(struct tracees *tracees, pid_t tid, int signal)
 
 static void resume(const struct task *task, int signal)
 {
-    bool watches_syscalls = task->process && task->process->layout->checks_leaks;
+    bool watches_syscalls =
+        task->wait.state != WAIT_NONE || (task->process && task->process->layout->checks_leaks);
 
     if (task->process && task->process->layout->misses_loads)
         ptrace(PTRACE_SETOPTIONS, task->tid, NULL, (long)(OPTIONS | PTRACE_O_TRACEEXIT));
@@ -372,13 +373,17 @@ static void handle_stop(struct session *session, pid_t tid, int event, int signa
         make_way(tracees, task);
         return;
     }
-    if (event == PTRACE_EVENT_EXIT)
+    if (signal == SYSCALL_STOP)
+        wait_take_syscall(&task->wait, tid, clock_elapsed_nanoseconds(&session->clock));
+    else if (event == PTRACE_EVENT_EXIT)
         note_exit(session, task);
     else if (event && event != PTRACE_EVENT_STOP)
         claim_child(session, task);
     else if (!event && signal == SIGTRAP && task->process &&
              traps_handle(session, tid, task->process))
         signal = 0;
+    else if (!event || is_job_control)
+        wait_take_signal(&task->wait, tid, signal, clock_elapsed_nanoseconds(&session->clock));
     if (event || signal == SYSCALL_STOP)
         signal = 0;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "record/layout.h"
+#include "record/waits.h"
 
 /* A process that is held: all its threads are traced, and so are those that it creates. */
 struct process {
@@ -26,6 +27,7 @@ struct task {
     unsigned age;            /* in calls of tracees_tidy() */
     bool can_have_agent;     /* these two are from tracees_expect_exec() */
     char next_name[16];
+    struct wait wait;
 };
 
 struct tracees {

@@ -170,6 +170,70 @@ void machine_return(struct machine_state *state)
     machine_jump(state, address);
 }
 
+/* Other processors have lost the call's number or its first argument when the thread stops. */
+static const struct waiting_call {
+    uint16_t elf_machine;
+    uint8_t number_place, result_place, timeout_place;
+    unsigned number;
+    enum {
+        TIMEOUT_NONE,
+        TIMEOUT_MILLISECONDS,
+        TIMEOUT_IN_MEMORY
+    } timeout;
+} waiting_calls[] = {
+    {EM_X86_64, 15, 10, 7, 232, TIMEOUT_MILLISECONDS}, /* epoll_wait */
+    {EM_X86_64, 15, 10, 7, 281, TIMEOUT_MILLISECONDS}, /* epoll_pwait */
+    {EM_X86_64, 15, 10, 7, 441, TIMEOUT_IN_MEMORY},    /* epoll_pwait2 */
+    {EM_X86_64, 15, 10, 12, 128, TIMEOUT_IN_MEMORY},   /* rt_sigtimedwait */
+    {EM_X86_64, 15, 10, 7, 220, TIMEOUT_IN_MEMORY},    /* semtimedop */
+    {EM_X86_64, 15, 10, 0, 65, TIMEOUT_NONE},          /* semop */
+    {EM_386, 11, 6, 3, 256, TIMEOUT_MILLISECONDS},     /* epoll_wait */
+    {EM_386, 11, 6, 3, 319, TIMEOUT_MILLISECONDS},     /* epoll_pwait */
+};
+
+static const struct waiting_call *find_waiting_call(struct machine_state *state)
+{
+    for (size_t i = 0; i < COUNT_OF(waiting_calls); i++) {
+        const struct waiting_call *call = &waiting_calls[i];
+
+        if (call->elf_machine == state->machine->elf_machine &&
+            call->number == get_word(state, call->number_place))
+            return call;
+    }
+    return NULL;
+}
+
+bool machine_get_wait(struct machine_state *state, struct machine_wait *wait)
+{
+    const struct waiting_call *call = find_waiting_call(state);
+
+    if (!call)
+        return false;
+    wait->result = (int32_t)get_word(state, call->result_place);
+    wait->timeout = call->timeout == TIMEOUT_NONE ? 0 : get_word(state, call->timeout_place);
+    /* One in the program's memory cannot be shortened. */
+    return call->timeout != TIMEOUT_IN_MEMORY || !wait->timeout;
+}
+
+void machine_set_wait(struct machine_state *state, const struct machine_wait *wait)
+{
+    const struct waiting_call *call = find_waiting_call(state);
+
+    set_word(state, call->result_place, (uint64_t)(int64_t)wait->result);
+    if (call->timeout == TIMEOUT_MILLISECONDS)
+        set_word(state, call->timeout_place, wait->timeout);
+    machine_jump(state, state->pc);
+}
+
+void machine_end_wait(struct machine_state *state, int32_t result)
+{
+    const struct waiting_call *call = find_waiting_call(state);
+
+    set_word(state, call->result_place, (uint64_t)(int64_t)result);
+    set_word(state, call->number_place, UINT64_MAX);
+    machine_jump(state, state->pc);
+}
+
 #ifdef __x86_64__
 /* The kernel withdraws the counter if it finds that it drifts, or differs between CPUs. */
 bool machine_has_counter(void)

@@ -40,6 +40,18 @@ void machine_jump(struct machine_state *state, uint64_t address);
 void machine_skip_nop(struct machine_state *state, const uint8_t *nop);
 void machine_return(struct machine_state *state);
 
+/* A system call that is safe to repeat, but that the kernel does not restart after a signal. */
+struct machine_wait {
+    int32_t result;
+    uint64_t timeout; /* a register with an int of milliseconds, or 0 for a call without one */
+};
+
+/* Returns false if the thread is in no such call. */
+bool machine_get_wait(struct machine_state *state, struct machine_wait *wait);
+void machine_set_wait(struct machine_state *state, const struct machine_wait *wait);
+/* The thread is then in no system call. */
+void machine_end_wait(struct machine_state *state, int32_t result);
+
 /* Whether time can be read from a counter that is steady and the same on every CPU. */
 bool machine_has_counter(void);
 uint64_t machine_read_counter(void);
