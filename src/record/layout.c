@@ -210,7 +210,7 @@ static void arm(struct session *session, const struct update *update, struct lay
         instance_arm(layout->instances.items[i], memory, trap_failure);
         VEC_PUSH(&session->layouts.instances, layout->instances.items[i]);
         if (layout->instances.items[i]->object)
-            quiet_offer(&session->quiet, &session->shared, layout->instances.items[i]->object);
+            quiet_offer(&session->quiet, &session->shared, layout->instances.items[i], memory);
     }
 }
 

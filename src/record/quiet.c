@@ -49,16 +49,30 @@ static bool has_hooks(const struct object *object)
     return false;
 }
 
-void quiet_offer(struct quiet *quiet, const struct shared *shared, struct object *object)
+static uint64_t read_head(const struct instance *instance, int memory)
 {
+    const GElf_Phdr *first = instance->object->loads.items;
+    uint64_t words[HEAD_WORDS];
+
+    if (first->p_vaddr || !(first->p_flags & PF_R) ||
+        !memory_get(memory, instance->bias, words, sizeof words))
+        return 0;
+    return head_hash(words);
+}
+
+void quiet_offer(struct quiet *quiet, const struct shared *shared, const struct instance *instance,
+                 int memory)
+{
+    struct object *object = instance->object;
     struct quiet_files *table = shared->quiet_files;
-    struct quiet_file file = {object->identity, 0};
+    struct quiet_file file = {.identity = object->identity};
     uint32_t slot;
 
     if (!table || object->was_offered || quiet->file_count == MAX_QUIET_FILES ||
         needs_recorder(object))
         return;
     object->was_offered = true;
+    file.head = read_head(instance, memory);
     if (has_hooks(object)) {
         /* A static program may have hooks too, but always needs the recorder. */
         if (object->is_static || quiet->hook_set_count == MAX_HOOK_SETS ||

@@ -1,7 +1,7 @@
 /* Tells agents which files they need not ask about. See runtime/quiet.h. */
 #pragma once
 
-#include "record/object.h"
+#include "record/patch.h"
 #include "record/shared.h"
 
 struct quiet {
@@ -10,4 +10,5 @@ struct quiet {
 };
 
 /* Adds the file, if nothing in it needs the recorder any more. */
-void quiet_offer(struct quiet *quiet, const struct shared *shared, struct object *object);
+void quiet_offer(struct quiet *quiet, const struct shared *shared, const struct instance *instance,
+                 int memory);

@@ -110,8 +110,10 @@ bool alone_load(void)
         if (map->l_addr == vdso || map->l_addr == loader)
             continue;
 
+        /* The name may have come to lead to another file since the loader opened it. */
         const struct quiet_file *file = find(map->l_name);
-        if (!file || (file->hook_set && libc))
+        if (!file || !file->head || !map->l_addr ||
+            file->head != head_hash((const uint64_t *)map->l_addr) || (file->hook_set && libc))
             return false;
         if (file->hook_set) {
             libc = hooks_of(file);

@@ -28,9 +28,13 @@ enum {
     MAX_HOOK_SETS = 8,
     HOOK_JUMP_SIZE = 5,
     HOOK_STUB_SIZE = 64,
+    HEAD_WORDS = 128,
 };
 
-/* A build writes new programs under old names, and they often get old inode numbers. */
+/*
+ * A build writes new programs under old names, and they often get old inode numbers. The time is
+ * that of the inode's last change, since `cp -p` and reproducible builds set the other one back.
+ */
 struct file_identity {
     uint64_t device, inode, size, seconds, nanoseconds;
 };
@@ -52,6 +56,7 @@ struct hook_set {
 struct quiet_file {
     struct file_identity identity;
     uint32_t hook_set; /* counts from 1 */
+    uint64_t head;     /* from head_hash(), or 0 if the file does not start at its address 0 */
 };
 
 struct quiet_files {
@@ -63,7 +68,7 @@ struct quiet_files {
 static inline struct file_identity file_identity_of(const struct stat *status)
 {
     return (struct file_identity){status->st_dev, status->st_ino, status->st_size,
-                                  status->st_mtim.tv_sec, status->st_mtim.tv_nsec};
+                                  status->st_ctim.tv_sec, status->st_ctim.tv_nsec};
 }
 
 static inline bool file_identity_equals(const struct file_identity *a,
@@ -71,6 +76,16 @@ static inline bool file_identity_equals(const struct file_identity *a,
 {
     return a->inode == b->inode && a->device == b->device && a->size == b->size &&
            a->seconds == b->seconds && a->nanoseconds == b->nanoseconds;
+}
+
+/* The start of a loaded file has the sizes of all its parts, and its build ID. */
+static inline uint64_t head_hash(const uint64_t words[HEAD_WORDS])
+{
+    uint64_t hash = 0;
+
+    for (int i = 0; i < HEAD_WORDS; i++)
+        hash = (hash ^ hash >> 32 ^ words[i]) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash | 1;
 }
 
 /* Returns the file's entry, or NULL; and then `slot` is free for it. */

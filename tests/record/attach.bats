@@ -82,6 +82,20 @@ finish() {
     assert_readers_agree trace
 }
 
+@test "a file that is touched under uprobes does not get them twice" {
+    need_bpftrace
+    printf '6.10\n%s\n' "$(uname -r)" | sort -C -V || skip "the kernel lacks uprobe_multi"
+    cp "$BIN/app" .
+    start ./app wait 1
+    sdtkit record -o trace --pid $subject 2>log 3>&- &
+    wait_until has_events
+    touch app
+    sleep 1
+    touch stop
+    wait $!
+    assert_equal "$(count app:kinds)" 1
+}
+
 @test "operands of every form, in a process that is attached to" {
     need_x86_64
     need_to_attach

@@ -101,6 +101,40 @@ setup_file() {
     assert_equal "$(grep -c 'fired: app:constructor' <<<"$output")" 2
 }
 
+# one/ and two/ have a library and a program each, with one probe that fires if there is an argument.
+build_twins() {
+    for name in one two; do
+        printf '#include <sys/sdt.h>\nvoid call(int n) { if (n) DTRACE_PROBE(swap, %s); }\n' $name >$name.c
+        mkdir $name
+        gcc -shared -fPIC -o $name/libswap.so $name.c
+        echo "void call(int); int main(int n, char **v) { call(n - 1); }" >main.c
+        gcc -o $name/whole main.c $name.c
+    done
+    gcc -o user main.c -Lone -lswap
+}
+
+@test "a program or library that is replaced is read again, though its size and time are the same" {
+    build_twins
+    touch -d @1000000000 one/* two/*
+    export LD_LIBRARY_PATH=.
+    for program in ./whole ./user; do
+        run -1 sdtkit cover -- sh -c "cp -p one/* .; $program 1; $program; cp -p two/* .; $program"
+        assert_contains "$output" "swap:two never fired"
+    done
+    run -1 sdtkit cover -- sh -c './user 1; ./user; LD_LIBRARY_PATH=one ./user'
+    assert_contains "$output" "swap:one never fired"
+    run -0 sdtkit cover -- sh -c 'for i in $(seq 20); do ./user 1 & done; LD_LIBRARY_PATH=one ./user 1; wait'
+    assert_contains "$output" "2 probes, 2 probes fired"
+}
+
+@test "a library is not taken for the one that gets its name while the program starts" {
+    build_twins
+    mkfifo pause
+    LD_LIBRARY_PATH=./link run -1 sdtkit cover -- sh -c 'ln -s one link; ./user 1; ./user; ln -sfn two link
+        LD_PRELOAD="link/libswap.so ./pause" ./user & { ln -sfn one link; echo; } >pause; wait'
+    assert_contains "$output" "swap:two never fired"
+}
+
 @test "a site is disarmed once seen" {
     for way in "" --breakpoints; do
         # With a breakpoint still there, the ticks would take an hour.

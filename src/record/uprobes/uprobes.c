@@ -149,10 +149,17 @@ static bool attach_object(struct uprobes *uprobes, const struct object *object,
     return can_attach;
 }
 
+/* A file that is touched or linked to is read again, but its uprobes are still on its inode. */
+static bool shares_uprobes(const struct object *old, const struct object *new)
+{
+    return old->targets.count && old->identity.device == new->identity.device &&
+           old->identity.inode == new->identity.inode && old->identity.size == new->identity.size;
+}
+
 static bool has_seen(const struct uprobes *uprobes, const struct object *object)
 {
     VEC_EACH (each, &uprobes->seen)
-        if (*each == object)
+        if (*each == object || shares_uprobes(*each, object))
             return true;
     return false;
 }
