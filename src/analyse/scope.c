@@ -37,6 +37,8 @@ static void write_notes(struct scope *scope)
     }
     if (!scope->has_syscalls)
         VEC_PUSH(notes, "Without system calls, own code cannot be told from the kernel's.");
+    if (!scope->has_syscalls && scope->has_wait_causes)
+        VEC_PUSH(notes, "Without system calls, some waits for the recorder count as asleep.");
     if (scope->has_syscalls && !has[STATE_FAULT])
         VEC_PUSH(notes, "The time of page faults counts for the code that caused them.");
     if (scope->has_syscalls && !(has[STATE_IRQ] && has[STATE_SOFTIRQ]))

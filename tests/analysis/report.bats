@@ -324,6 +324,7 @@ END
     assert_equal "$(analysed '.kernel | [(.time | .own_code, .kernel, .irq, .scheduled, .io_wait), .syscalls, .faults]' sched)" \
         '[null,null,null,21000000,26000000,null,null]'
     assert_contains "$(sdtkit report sched | tr -s ' ')" 'app 1 50.0 ms 21.0 ms ? ? 3.00 ms 26.0 ms 0'
+    assert_contains "$(sdtkit report sched)" "waits for the recorder count as asleep"
     phase | grep -v ' in$\| out \| wakes ' | kernel_trace calls syscalls
     assert_equal "$(analysed '.kernel | [(.time | states, .scheduled, .asleep), calls[0]]' calls)" \
         '[{unknown:50000000},null,null,[read,1,0,31000000,null]]'
