@@ -213,7 +213,7 @@ each_provider() {
     done
 }
 
-# Each directory with a target asks after all the others, so these avoid starting programs.
+# These run once for each target, so they avoid starting programs.
 parent_of() {
     case $1 in ?*/*) parent=${1%/*} ;; /*) parent=/ ;; *) parent=. ;; esac
 }
@@ -297,10 +297,14 @@ refresh() {
 
 # Prints KIND|DIRECTORY|PATH for each target that this configuration builds. KIND is program,
 # shared or static, with the installed path; or internal or unbuilt, with one in the build tree.
+# Unless $1 is empty, it keeps to that directory's targets.
 locate() {
     for target in $targets; do
+        case ${1:-.}:$target in .:* | "$1:$1"/*) ;; *) continue ;; esac
         find_makefile "$target"
+        [ "${1:-$dir}" = "$dir" ] || continue
         [ -f "$makefile" ] || continue
+        printf './%s\n' "$makefile" >>"$work/.makefiles"
         case $name in *@*) name=$(printf '%s\n' "$name" | sed 's/@\([^@]*\)@/${\1}/g') ;; esac
         answer=$(cd "$dir" && $MAKE -s sdtkit-locate sdtkit_target="$name")
         printf '%s\n' "$answer" | while IFS='|' read -r mark list file place; do
@@ -376,12 +380,23 @@ fill() {
             for (i = 2; i <= pieces; i++) line = line modules piece[i]
             print line
         }' "$srcdir/$1" >>"$work/$2"
-    [ -z "$(paths '.*' "$subdir")" ] || printf '%s\n' "$2" >>"$work/.names"
+    assign .names "$2"
+}
+
+# assign LIST TEXT: adds DIRECTORY|TEXT for each directory that has one of the provider's targets.
+assign() {
+    printf '%s\n' "$places" | text=$2 $AWK -F'|' '!seen[$2]++ { print $2 "|" ENVIRON["text"] }' >>"$work/$1"
+}
+
+# ours LIST: prints what was assigned to this directory.
+ours() {
+    $AWK -F'|' -v dir="$subdir" '$1 == dir { sub(/^[^|]*./, ""); print }' "$made$1"
 }
 
 # Libraries get a tapset of their own, named for their width, so that two builds install together.
 make_tapsets() {
-    places=$(locate)
+    places=$(locate '')
+    printf '%s\n' "$places" >>"$work/.places"
     provider=$(declared | sed 's/:.*//;q')
     programs=$(paths program) libraries=$(paths 'shared|unbuilt')
     if [ -z "$provider" ] || [ -z "$places" ]; then return; fi
@@ -395,7 +410,7 @@ make_tapsets() {
     [ -z "$libraries" ] || fill "$template" "$provider-$bits.stp" "$libraries"
     if [ -z "$programs$libraries" ]; then
         fill "$template" "$provider.stp" ''
-        [ "$mode" != install ] || [ -z "$(paths '.*' "$subdir")" ] || echo >&2 \
+        assign .notes \
             "$source: note: no target is an installed program or shared library, so its aliases need stap -c or -x"
     fi
     for file in $tapsets; do
@@ -405,9 +420,54 @@ make_tapsets() {
     done
 }
 
+# In one `make install`, the first directory with a target asks after all the others, and keeps the
+# tapsets for them. The last one removes them. installcheck never uses them.
+kept=.sdtkit/install-
+
+settings() {
+    printf '%s\n' "$MAKE" "$MAKEFLAGS" "$transform"
+}
+
+drop_kept() {
+    (set +f && rm -f "$kept"*)
+}
+
+keep() {
+    drop_kept || return
+    for name in .places .names .notes .makefiles $(cut -d'|' -f2 "$work/.names" | sort -u); do
+        cp "$work/$name" "$kept$name" || return
+    done
+    printf '%s\n' "$waiting" >"$kept.waiting" && settings >"$kept.settings"
+}
+
+# A directory that comes a second time belongs to another `make install`.
+can_use_kept() {
+    settings | cmp -s - "$kept.settings" && [ -w "$kept.waiting" ] &&
+        grep -Fx -e "$subdir" "$kept.waiting" >/dev/null || return
+    # shellcheck disable=SC2046
+    [ "$own" = "$($AWK -F'|' -v dir="$subdir" '$2 == dir' "$kept.places")" ] &&
+        [ -z "$(find .sdtkit/helper .sdtkit/stamp $(cat "$kept.makefiles") -newer "$kept.settings" 2>&1)" ]
+}
+
+prepare_install() {
+    if can_use_kept; then
+        made=$PWD/$kept
+        waiting=$(grep -Fxv -e "$subdir" "$kept.waiting") || :
+        printf '%s\n' "$waiting" >"$kept.waiting"
+    else
+        each_provider make_tapsets
+        waiting=$(cut -d'|' -f1 "$work/.names" | sort -u | grep -Fxv -e "$subdir") || :
+        # What a library is called is known only once it is built.
+        if grep '^unbuilt|' "$work/.places" >/dev/null; then waiting=; fi
+        # The build tree may be read-only.
+        [ -z "$waiting" ] || keep 2>/dev/null || waiting=
+    fi
+    ours .notes >&2
+}
+
 # Needs only binutils. It leaves in $work/.arguments what `sdtkit verify` needs to check the rest.
 check_by_name() {
-    places=$(locate)
+    places=$(locate '')
     [ -n "$(paths '.*' "$subdir")" ] || return 0
     declared | cut -d' ' -f1 >"$work/.declared"
     : >"$work/.sites"
@@ -472,16 +532,22 @@ esac
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 trap 'exit 1' HUP INT TERM
-touch "$work/.names" "$work/.arguments"
+made=$work/ waiting=
+touch "$work/.names" "$work/.notes" "$work/.arguments"
+own=$(each_provider locate "$subdir")
+[ -n "$own" ] || exit 0
 [ "$mode" != installcheck ] || each_provider check_by_name
-[ -z "$tapsetdir" ] || each_provider make_tapsets
-sort -u "$work/.names" | while read -r name; do
+case $mode:$tapsetdir in
+install:?*) prepare_install ;;
+*:?*) each_provider make_tapsets ;;
+esac
+ours .names | sort -u | while read -r name; do
     tapset=$DESTDIR$tapsetdir/$name
     case $mode in
     install)
         echo " $INSTALL_DATA $name '$DESTDIR$tapsetdir'"
         (cd "$subdir" && umask 022 && mkdir -p "$DESTDIR$tapsetdir" &&
-            eval "$INSTALL_DATA"' "$work/$name" "$tapset"')
+            eval "$INSTALL_DATA"' "$made$name" "$tapset"')
         [ "$tapsetdir" = /usr/share/systemtap/tapset ] ||
             echo "note: to use $name, run stap with -I $tapsetdir"
         ;;
@@ -495,6 +561,7 @@ sort -u "$work/.names" | while read -r name; do
         ;;
     esac
 done
+[ "$mode" = installcheck ] || [ -n "$waiting" ] || drop_kept 2>/dev/null || :
 if [ "$mode" = installcheck ] && [ -s "$work/.arguments" ] && have_sdtkit; then
     # shellcheck disable=SC2086
     sort -u "$work/.arguments" | tr '\n' '\0' | xargs -0 $SDTKIT verify

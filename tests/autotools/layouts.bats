@@ -130,3 +130,53 @@ END
     run -0 stap_without_kernel -I "usr/$TAPSETS" -p2 -e 'probe flat_a, flat_b { println(probestr) }'
     assert_equal "$(grep -c '^process(".*/usr/bin/tool")' <<<"$output")" 2
 }
+
+# Five directories with a program each, and a make that logs what it is asked.
+make_wide_package() {
+    write configure.ac <<END
+AC_INIT([wide], [1])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([foreign])
+AC_PROG_CC
+SDTKIT_INIT
+SDTKIT_PROVIDER([probes.d], [$(echo d{1..5}/main)])
+AC_CONFIG_FILES([Makefile $(echo d{1..5}/Makefile)])
+AC_OUTPUT
+END
+    echo 'provider wide { probe run(); };' >probes.d
+    echo SUBDIRS = d{1..5} >Makefile.am
+    for dir in d{1..5}; do
+        printf '%s\n' "${dir}dir = \$(prefix)/$dir" "${dir}_PROGRAMS = main" @SDTKIT_RULES@ | write "$dir/Makefile.am"
+        printf '#include "probes.h"\nint main(void) { WIDE_RUN(); return 0; }\n' >"$dir/main.c"
+    done
+    write logged-make <<END
+#!/bin/sh
+echo "\$*" >>"$PWD/asked"
+exec make "\$@"
+END
+    chmod +x logged-make
+    bootstrap
+    ./configure -q --enable-systemtap --prefix="$PWD/usr"
+    make -s
+}
+
+@test "make install asks each directory at most twice, and never installs what an earlier one was told" {
+    make_wide_package
+    tapset=usr/$TAPSETS/wide.stp
+    before=$(ls -A .sdtkit)
+    make -s install MAKE="$PWD/logged-make"
+    [ "$(grep -c sdtkit-locate asked)" -le 10 ] || fail "$(cat asked)"
+    assert_equal "$(binaries_of "$tapset" | xargs)" "$(echo "$PWD"/usr/d{1..5}/main)"
+    assert_equal "$(ls -A .sdtkit)" "$before"
+    make -s installcheck
+
+    make -s -C d1 install d3dir=/elsewhere
+    rm "$tapset"
+    make -s -C d2 install
+    make -s installcheck
+    sed -i 's|^d5dir = .*|d5dir = /moved|' d5/Makefile
+    make -s -C d4 install
+    assert_contains "$(binaries_of "$tapset")" /moved/main
+    make -s -C d1 uninstall
+    assert_equal "$(ls -A .sdtkit)" "$before"
+}
