@@ -33,19 +33,38 @@ void recorder_wake(void)
         SYSCALL(futex, &control->bell, FUTEX_WAKE, 1);
 }
 
-static struct request *claim(struct control *control, int32_t tid)
+static struct request *claim_if_free(struct control *control, int32_t tid)
 {
-    for (unsigned tries = 1; control_is_open(control); tries++) {
-        struct request *request = &control->requests[(tries - 1) % MAX_REQUESTS];
+    for (size_t i = 0; i < MAX_REQUESTS; i++) {
         int32_t nobody = 0;
 
-        if (__atomic_compare_exchange_n(&request->owner, &nobody, tid, false, __ATOMIC_ACQUIRE,
-                                        __ATOMIC_RELAXED))
-            return request;
-        if (tries % MAX_REQUESTS == 0)
-            SYSCALL(nanosleep, &(struct timespec){.tv_nsec = 500 * 1000});
+        if (__atomic_compare_exchange_n(&control->requests[i].owner, &nobody, tid, false,
+                                        __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))
+            return &control->requests[i];
     }
     return NULL;
+}
+
+/* Hundreds of threads may wait here, and if they polled, the recorder would get no CPU. */
+static struct request *claim(struct control *control, int32_t tid)
+{
+    struct request *request = claim_if_free(control, tid);
+
+    if (request)
+        return request;
+    __atomic_add_fetch(&control->claimants, 1, __ATOMIC_SEQ_CST);
+    while (!request && control_is_open(control)) {
+        uint32_t releases = __atomic_load_n(&control->releases, __ATOMIC_SEQ_CST);
+
+        request = claim_if_free(control, tid);
+        if (!request)
+            SYSCALL(futex, &control->releases, FUTEX_WAIT, releases,
+                    &(struct timespec){.tv_nsec = 500 * 1000 * 1000});
+    }
+    __atomic_sub_fetch(&control->claimants, 1, __ATOMIC_RELAXED);
+    if (!request)
+        SYSCALL(futex, &control->releases, FUTEX_WAKE, INT32_MAX);
+    return request;
 }
 
 bool call_begin(struct call *call, enum request_kind kind)
@@ -88,6 +107,12 @@ bool call_send(struct call *call)
 
 void call_end(struct call *call)
 {
-    __atomic_store_n(&call->request->owner, 0, __ATOMIC_RELEASE);
+    struct control *control = agent.control;
+
+    __atomic_store_n(&call->request->owner, 0, __ATOMIC_SEQ_CST);
+    if (__atomic_load_n(&control->claimants, __ATOMIC_SEQ_CST)) {
+        __atomic_add_fetch(&control->releases, 1, __ATOMIC_SEQ_CST);
+        SYSCALL(futex, &control->releases, FUTEX_WAKE, 1);
+    }
     signals_restore(call->mask);
 }

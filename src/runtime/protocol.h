@@ -98,7 +98,9 @@ struct control {
     uint32_t is_asleep;
     uint64_t posted;
     uint64_t tickets;
-    uint64_t started; /* the bits of the programs that started without a request */
+    uint64_t started;   /* the bits of the programs that started without a request */
+    uint32_t claimants; /* how many wait for a free request */
+    uint32_t releases;  /* a futex for them */
 
     struct ring rings[MAX_RINGS];
     struct request requests[MAX_REQUESTS];

@@ -187,3 +187,23 @@ assert_same() {
     wait "$recorder" $!
     assert_equal "$(count app:kinds) $(grep saw theirs)" "1 saw 65535"
 }
+
+@test "a crowd that waits for the recorder sleeps, and so leaves it a CPU" {
+    mkfifo never
+    # shellcheck disable=SC2016 # The inner shell expands these.
+    run -0 --separate-stderr sdtkit record -o trace -- bash -c '
+        kill -STOP $PPID
+        for ((i = 0; i < 100; i++)); do /bin/true & crowd+=($!); done
+        read -rt 1 <>never
+        for pid in "${crowd[@]}"; do
+            while read -r name count; do
+                [[ $name != voluntary_ctxt_switches: ]] || echo "$count"
+            done <"/proc/$pid/status"
+        done
+        kill -CONT $PPID
+        echo "$SECONDS" >seconds
+        wait'
+    assert_equal "${#lines[@]}" 100
+    # A wait for an answer lasts 50 ms at a time.
+    (($(sort -n <<<"$output" | tail -n 1) < 40 * ($(<seconds) + 1)))
+}
