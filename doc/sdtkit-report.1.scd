@@ -136,7 +136,8 @@ unknown until an event shows its state again. If its exit is lost, it lasts unti
 
 *--processes* _number_|*all*
 	How many processes the text shows, besides their ancestors. The default is
-	the 20 that were scheduled longest.
+	the 20 that were scheduled longest. If there are more than that number, those
+	that never ran are left out.
 
 *--calls* _number_|*all*
 	How many system calls the text shows in each list. The default is 10.

@@ -221,6 +221,10 @@ static bool *choose_processes(const struct summary *summary, size_t limit)
     VEC_EACH (process, &summary->processes)
         VEC_PUSH(&busiest, *process);
     SORT(&busiest, compare_processes);
+    /* Most of a whole system never runs, and would only fill the list. */
+    while (busiest.count > limit && limit > 1 && split_scheduled(&busiest.items[0]->usage.time) &&
+           !split_scheduled(&busiest.items[limit - 1]->usage.time))
+        limit--;
     for (size_t i = 0; i < busiest.count && i < limit; i++)
         for (const struct process_summary *at = busiest.items[i];
              at && !is_chosen[at->process->index]; at = at->parent)

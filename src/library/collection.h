@@ -10,9 +10,8 @@
 
 #include "runtime/protocol.h"
 
-/* Raise it with any change that would break an older library. The layout also depends on the size
- * of a pointer. */
-#define COLLECTION_VERSION (sizeof(void *) == 8 ? "1-64" : "1-32")
+/* Raise it with any change to these headers. The layout also depends on the size of a pointer. */
+#define COLLECTION_VERSION (sizeof(void *) == 8 ? "2-64" : "2-32")
 
 enum collection_request {
     /*

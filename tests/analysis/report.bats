@@ -408,3 +408,11 @@ END
         [ "$(<large.kb)" -lt $(($(<small.kb) + 3000)) ]
     done
 }
+
+@test "a long list of processes leaves out those that never ran" {
+    printf '%s\n' '0 1 snapshot 0 cpu busy busy' '0 '{2,3,4}' snapshot 0 asleep idler idler' \
+        '10 1 in' '20 1 call read' '30 1 return read' 'end 40' | kernel_trace trace
+    run -0 sdtkit report --processes=3 trace
+    assert_contains "$output" "(3 more; see --processes)"
+    assert_contains "$(sdtkit report --processes=4 trace)" "idler 4"
+}
