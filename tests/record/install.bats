@@ -5,9 +5,9 @@ load ../lib/common
 @test "an installed tree finds its tracing program after it is moved" {
     make -s -C "$BUILDDIR" install DESTDIR="$PWD/staged" >/dev/null
     mv staged moved
-    run -1 "$(find moved -name sdtkit -type f)" cover true
+    run -1 "$(find moved -path '*/bin/sdtkit')" cover true
     assert_contains "$output" "nothing that ran has probes"
-    assert_lacks "$(readelf -d "$(find moved -name sdtkit -type f)")" Zydis
+    assert_lacks "$(readelf -d "$(find moved -path '*/bin/sdtkit')")" Zydis
 }
 
 @test "--disable-tracing builds and installs the rest without Zydis" {

@@ -47,7 +47,8 @@ assert_mostly_fast() {
     suite=(/usr/bin/python3 -m unittest -v test.test_{gc,generators,exceptions,thread,threadsignals,fork1,fcntl,mmap,resource,select,epoll,popen}
         test.test_posix.TestPosixSpawn test.test_signal.{PosixTests,PendingSignalsTests,RaiseSignalTest})
     results() { grep -E ' \.\.\. |^(OK|FAILED)' | sed 's/0x[0-9a-f]*//g'; }
-    alone=$("${suite[@]}" 2>&1 | results)
+    # Both under timeout, which resets an inherited ignored SIGINT.
+    alone=$(timeout 600 "${suite[@]}" 2>&1 | results)
     [ "$(grep -c 'ok$' <<<"$alone")" -gt 300 ]
     run timeout 600 sdtkit record -o trace "${suite[@]}"
     assert_equal "$(results <<<"$output")" "$alone"
