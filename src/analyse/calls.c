@@ -2,21 +2,15 @@
 
 #include <string.h>
 
-#include "analyse/order.h"
+#include "base/order.h"
 
 /* Until it is finished, a table is sorted by the addresses of the names. */
 static struct call_figures *find(call_table *table, const char *name)
 {
-    size_t at = 0;
+    size_t at = BISECT(i, 0, table->count, (uintptr_t)table->items[i].name >= (uintptr_t)name);
 
-    for (size_t count = table->count; count > 0; count /= 2)
-        at += (uintptr_t)table->items[at + count / 2].name < (uintptr_t)name ? (count + 1) / 2 : 0;
-    if (at == table->count || table->items[at].name != name) {
-        VEC_PUSH(table, (struct call_figures){0});
-        memmove(table->items + at + 1, table->items + at,
-                (table->count - at - 1) * sizeof *table->items);
-        table->items[at] = (struct call_figures){.name = name};
-    }
+    if (at == table->count || table->items[at].name != name)
+        VEC_INSERT(table, at, (struct call_figures){.name = name});
     return &table->items[at];
 }
 
@@ -48,7 +42,7 @@ static int compare_calls(const void *left, const void *right)
 
 void calls_finish(call_table *table)
 {
-    SORT(table, compare_calls);
+    VEC_SORT(table, compare_calls);
 }
 
 const char *call_error_name(int64_t result)

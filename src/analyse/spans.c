@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyse/timeline.h"
+#include "base/order.h"
 
 struct open_span {
     struct thread_pair *owner;
@@ -23,26 +24,16 @@ struct open_span {
 static struct thread_pair *find_pair(struct span_tree *tree, struct thread_spans *thread,
                                      const struct pair *pair)
 {
-    size_t low = 0, high = thread->pairs.count;
+    struct thread_pair **known = thread->pairs.items;
+    size_t at = BISECT(i, 0, thread->pairs.count, known[i]->figures.pair->index >= pair->index);
 
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        struct thread_pair *found = thread->pairs.items[middle];
-
-        if (found->figures.pair == pair)
-            return found;
-        if (found->figures.pair->index < pair->index)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    if (at < thread->pairs.count && known[at]->figures.pair == pair)
+        return known[at];
 
     struct thread_pair *added = arena_alloc(&tree->arena, sizeof *added);
     added->figures.pair = pair;
-    VEC_PUSH(&thread->pairs, added);
-    memmove(thread->pairs.items + low + 1, thread->pairs.items + low,
-            (thread->pairs.count - low - 1) * sizeof added);
-    return thread->pairs.items[low] = added;
+    VEC_INSERT(&thread->pairs, at, added);
+    return added;
 }
 
 static struct span_node *find_child(struct span_tree *tree, struct span_node *parent,

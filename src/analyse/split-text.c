@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "analyse/meanings.h"
-#include "analyse/order.h"
+#include "base/order.h"
 
 enum {
     MAX_INDENTED_DEPTH = 16,
@@ -220,7 +220,7 @@ static bool *choose_processes(const struct summary *summary, size_t limit)
 
     VEC_EACH (process, &summary->processes)
         VEC_PUSH(&busiest, *process);
-    SORT(&busiest, compare_processes);
+    VEC_SORT(&busiest, compare_processes);
     /* Most of a whole system never runs, and would only fill the list. */
     while (busiest.count > limit && limit > 1 && split_scheduled(&busiest.items[0]->usage.time) &&
            !split_scheduled(&busiest.items[limit - 1]->usage.time))

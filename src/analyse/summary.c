@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analyse/order.h"
+#include "base/order.h"
 
 static int compare_probes(const void *left, const void *right)
 {
@@ -50,7 +50,7 @@ static void total_spans(struct summary *summary)
         if (totals[i].pair)
             VEC_PUSH(&summary->spans, totals[i]);
     }
-    SORT(&summary->spans, compare_spans);
+    VEC_SORT(&summary->spans, compare_spans);
 }
 
 static void add_usage(struct usage *usage, const struct thread_figures *thread)
@@ -82,7 +82,7 @@ static void total_threads(struct summary *summary)
         VEC_PUSH(&summary->threads, thread);
     }
     calls_finish(&summary->usage.calls);
-    SORT(&summary->threads, compare_threads);
+    VEC_SORT(&summary->threads, compare_threads);
 }
 
 /* Without recursion, since a chain of forks can be very long. */
@@ -155,7 +155,7 @@ bool summarise(struct summary *summary, struct selection *selection, const pair_
     order_processes(summary);
     total_spans(summary);
     write_notes(summary);
-    SORT(&timeline->table.probes, compare_probes);
+    VEC_SORT(&timeline->table.probes, compare_probes);
     return true;
 }
 

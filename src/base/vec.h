@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 
@@ -21,6 +22,17 @@
         }                                                                                          \
         (vec)->items[(vec)->count] = (__VA_ARGS__);                                                \
         (vec)->count++;                                                                            \
+    } while (0)
+
+#define VEC_INSERT(vec, index, ...)                                                                \
+    do {                                                                                           \
+        const size_t vec_index = (index);                                                          \
+        const __typeof__(*(vec)->items) vec_item = (__VA_ARGS__);                                  \
+                                                                                                   \
+        VEC_PUSH(vec, vec_item);                                                                   \
+        memmove((vec)->items + vec_index + 1, (vec)->items + vec_index,                            \
+                ((vec)->count - 1 - vec_index) * sizeof vec_item);                                 \
+        (vec)->items[vec_index] = vec_item;                                                        \
     } while (0)
 
 #define VEC_EACH(item, vec)                                                                        \

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/order.h"
 #include "record/arch/machine.h"
 #include "record/target.h"
 
@@ -80,20 +81,11 @@ static void plan_hooks(struct instance *instance, const struct patching *patchin
 
 static struct patch *find_site(const struct instance *instance, uint64_t address)
 {
-    size_t low = instance->hook_count, high = instance->patches.count;
+    struct patch *patches = instance->patches.items;
+    size_t count = instance->patches.count;
+    size_t at = BISECT(i, instance->hook_count, count, patches[i].address <= address);
 
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        struct patch *patch = &instance->patches.items[middle];
-
-        if (patch->address == address)
-            return patch;
-        if (patch->address > address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return NULL;
+    return at < count && patches[at].address == address ? &patches[at] : NULL;
 }
 
 const struct patch *instance_patch_at(const struct instance *instance, uint64_t address)

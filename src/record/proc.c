@@ -10,6 +10,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "base/order.h"
+
 enum {
     READ_SIZE = 8192,
     STAT_HEAP_FIELD = 47,
@@ -243,17 +245,9 @@ bool maps_read(struct maps *maps, pid_t pid)
 
 const struct mapping *maps_from(const struct maps *maps, uint64_t address)
 {
-    size_t low = 0, high = maps->list.count;
+    size_t at = BISECT(i, 0, maps->list.count, maps->list.items[i].end > address);
 
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-
-        if (maps->list.items[middle].end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < maps->list.count ? &maps->list.items[low] : NULL;
+    return at < maps->list.count ? &maps->list.items[at] : NULL;
 }
 
 void maps_free(struct maps *maps)

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/map.h"
+#include "base/order.h"
 #include "base/vec.h"
 
 static void containers_keep_everything_as_they_grow(void **state)
@@ -30,6 +31,26 @@ static void containers_keep_everything_as_they_grow(void **state)
     VEC_FREE(&keys);
     map_free(&map);
     arena_free(&arena);
+}
+
+static void insertion_where_a_search_ends_keeps_the_order(void **state)
+{
+    enum {
+        COUNT = 101,
+    };
+    VEC(size_t) numbers = {0};
+
+    (void)state;
+    for (size_t step = 0; step < COUNT; step++) {
+        size_t number = step * 37 % COUNT;
+
+        VEC_INSERT(&numbers, BISECT(i, 0, numbers.count, numbers.items[i] >= number), number);
+    }
+    for (size_t number = 0; number < COUNT; number++)
+        assert_int_equal(numbers.items[number], number);
+    assert_int_equal(BISECT(i, 10, 20, numbers.items[i] >= 5), 10);
+    assert_int_equal(BISECT(i, 10, 20, numbers.items[i] >= 50), 20);
+    VEC_FREE(&numbers);
 }
 
 static void only_printable_text_reaches_a_terminal(void **state)
@@ -72,6 +93,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(containers_keep_everything_as_they_grow),
+        cmocka_unit_test(insertion_where_a_search_ends_keeps_the_order),
         cmocka_unit_test(only_printable_text_reaches_a_terminal),
         cmocka_unit_test(a_write_keeps_the_link_and_the_mode),
     };

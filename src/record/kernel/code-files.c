@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/order.h"
 #include "record/proc.h"
 
 enum {
@@ -116,9 +117,7 @@ static void read_file(const struct code_files *files, struct code_file *file, co
             read_debug_file(file, &segment);
     }
     read_symbols(file, file->elf);
-    if (file->functions.count)
-        qsort(file->functions.items, file->functions.count, sizeof(struct function),
-              compare_functions);
+    VEC_SORT(&file->functions, compare_functions);
     if (files->reads_frames)
         file->frames = frames_open(file->elf);
     elf_cntl(file->elf, ELF_C_FDDONE);
@@ -157,18 +156,10 @@ struct code_file *code_files_find(struct code_files *files, pid_t pid, const cha
 
 static const struct function *function_at(const struct code_file *file, uint64_t address)
 {
-    size_t low = 0;
+    const struct function *all = file->functions.items;
+    size_t above = BISECT(i, 0, file->functions.count, all[i].address > address);
+    const struct function *function = above ? &all[above - 1] : NULL;
 
-    for (size_t high = file->functions.count; low < high;) {
-        size_t middle = (low + high) / 2;
-
-        if (file->functions.items[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-
-    const struct function *function = low ? &file->functions.items[low - 1] : NULL;
     return function && address - function->address < function->size ? function : NULL;
 }
 

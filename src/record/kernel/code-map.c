@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "base/order.h"
 #include "base/text.h"
 #include "record/arch/jump.h"
 #include "record/kernel/queues.h"
@@ -27,17 +28,7 @@ static const char *intern(struct code_index *code, const char *path)
 /* The index of the first range that ends above the address. */
 static size_t search(const struct code_map *map, uint64_t address)
 {
-    size_t low = 0;
-
-    for (size_t high = map->ranges.count; low < high;) {
-        size_t middle = (low + high) / 2;
-
-        if (map->ranges.items[middle].end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return BISECT(i, 0, map->ranges.count, map->ranges.items[i].end > address);
 }
 
 /* Puts the range in place of those from `first` to before `last`. */
