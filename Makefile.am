@@ -20,7 +20,6 @@ libinternal_a_SOURCES = \
 	src/base/map.c src/base/map.h \
 	src/base/memory.c src/base/memory.h \
 	src/base/order.h \
-	src/base/private-file.c src/base/private-file.h \
 	src/base/spelling.c src/base/spelling.h \
 	src/base/terminal.c src/base/terminal.h \
 	src/base/text.h \

@@ -38,21 +38,35 @@ bool file_read(const char *path, size_t limit, struct buf *content, struct error
     return ok;
 }
 
-static bool write_and_close(int fd, const char *path, const char *bytes, size_t size,
+struct content {
+    file_writer *writer;
+    void *context;
+};
+
+struct bytes {
+    const void *start;
+    size_t size;
+};
+
+static bool write_bytes(void *context, FILE *stream, struct error *error)
+{
+    const struct bytes *bytes = context;
+
+    (void)error;
+    if (bytes->size)
+        fwrite(bytes->start, 1, bytes->size, stream);
+    return true;
+}
+
+static bool write_and_close(FILE *stream, const char *path, struct content content,
                             struct error *error)
 {
-    while (size > 0) {
-        ssize_t written = write(fd, bytes, size);
+    if (!stream)
+        return error_errno(error, path, "open");
 
-        if (written < 0) {
-            error_errno(error, path, "write");
-            close(fd);
-            return false;
-        }
-        bytes += written;
-        size -= written;
-    }
-    return close(fd) == 0 || error_errno(error, path, "write");
+    bool ok = content.writer(content.context, stream, error) &&
+              ((fflush(stream) == 0 && !ferror(stream)) || error_errno(error, path, "write"));
+    return fclose(stream) == 0 ? ok : ok && error_errno(error, path, "write");
 }
 
 static mode_t mode_for(const char *path)
@@ -67,7 +81,7 @@ static mode_t mode_for(const char *path)
     return 0666 & ~mask;
 }
 
-int file_stage_open(struct staged_file *staged, const char *path, struct error *error)
+static int open_temporary(struct staged_file *staged, const char *path, struct error *error)
 {
     staged->path = realpath(path, NULL);
     if (!staged->path)
@@ -83,13 +97,20 @@ int file_stage_open(struct staged_file *staged, const char *path, struct error *
     return fd;
 }
 
+static bool fill_temporary(const struct staged_file *staged, int fd, const char *path, mode_t mode,
+                           struct content content, struct error *error)
+{
+    return fd >= 0 && write_and_close(fdopen(fd, "w"), path, content, error) &&
+           (chmod(staged->temporary, mode) == 0 || error_errno(error, path, "set the mode"));
+}
+
 bool file_stage(struct staged_file *staged, const char *path, const void *bytes, size_t size,
                 struct error *error)
 {
-    int fd = file_stage_open(staged, path, error);
+    struct content content = {write_bytes, &(struct bytes){bytes, size}};
+    int fd = open_temporary(staged, path, error);
 
-    if (fd >= 0 && write_and_close(fd, path, bytes, size, error) &&
-        (chmod(staged->temporary, mode_for(path)) == 0 || error_errno(error, path, "set the mode")))
+    if (fill_temporary(staged, fd, path, mode_for(path), content, error))
         return true;
     file_discard(staged);
     return false;
@@ -117,25 +138,65 @@ void file_discard(struct staged_file *staged)
     *staged = (struct staged_file){0};
 }
 
+static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE, SIGALRM,
+                                    SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
+static struct staged_file in_progress;
+
+static void remove_and_die(int number)
+{
+    if (in_progress.temporary)
+        unlink(in_progress.temporary);
+    raise(number);
+}
+
+/* A signal that is ignored stays so. */
+static void catch_signals(struct sigaction *before)
+{
+    const struct sigaction action = {.sa_handler = remove_and_die, .sa_flags = SA_RESETHAND};
+
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
+        sigaction(fatal_signals[i], NULL, &before[i]);
+        if (before[i].sa_handler == SIG_DFL)
+            sigaction(fatal_signals[i], &action, NULL);
+    }
+}
+
+static bool replace(const char *path, mode_t mode, struct content content, struct error *error)
+{
+    struct sigaction actions[COUNT_OF(fatal_signals)];
+    struct stat status;
+    sigset_t all, mask;
+
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return write_and_close(fopen(path, "we"), path, content, error);
+
+    /* The handler must not see `in_progress` while it changes. */
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &mask);
+    catch_signals(actions);
+
+    int fd = open_temporary(&in_progress, path, error);
+    sigprocmask(SIG_SETMASK, &mask, NULL);
+
+    bool ok = fill_temporary(&in_progress, fd, path, mode, content, error);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    ok = ok && file_commit(&in_progress, error);
+    file_discard(&in_progress);
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
+        sigaction(fatal_signals[i], &actions[i], NULL);
+    sigprocmask(SIG_SETMASK, &mask, NULL);
+    return ok;
+}
+
 bool file_write(const char *path, const void *bytes, size_t size, struct error *error)
 {
-    struct stat status;
+    return replace(path, mode_for(path),
+                   (struct content){write_bytes, &(struct bytes){bytes, size}}, error);
+}
 
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        int fd = open(path, O_WRONLY | O_CLOEXEC);
-
-        return fd < 0 ? error_errno(error, path, "open")
-                      : write_and_close(fd, path, bytes, size, error);
-    }
-
-    /* A signal that came now would leave the temporary file behind. */
-    struct staged_file staged;
-    sigset_t all, before;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
-    bool ok = file_stage(&staged, path, bytes, size, error) && file_commit(&staged, error);
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    return ok;
+bool file_write_private(const char *path, file_writer *writer, void *context, struct error *error)
+{
+    return replace(path, 0600, (struct content){writer, context}, error);
 }
 
 bool file_refuse_same(const char *output, const char *input, struct error *error)

@@ -17,14 +17,21 @@ struct staged_file {
 /* Follows a symbolic link, and keeps the mode of a file that exists. */
 bool file_stage(struct staged_file *staged, const char *path, const void *bytes, size_t size,
                 struct error *error);
-/* For a caller that writes the content itself. Returns a descriptor of mode 0600, or -1. */
-int file_stage_open(struct staged_file *staged, const char *path, struct error *error);
 /* Each of these ends the staged file. Discarding one that has ended does nothing. */
 bool file_commit(struct staged_file *staged, struct error *error);
 void file_discard(struct staged_file *staged);
 
-/* Replaces the file in one step, or leaves it as it was. Devices and pipes are written in place. */
+/*
+ * Replaces the file in one step, or leaves it as it was, also if a signal ends the program. Links
+ * and modes are as for file_stage(). Devices and pipes are written in place.
+ */
 bool file_write(const char *path, const void *bytes, size_t size, struct error *error);
+
+/* It need not report a failure of the stream. */
+typedef bool file_writer(void *context, FILE *stream, struct error *error);
+
+/* The same with mode 0600, for output that is too large for memory and may hold secrets. */
+bool file_write_private(const char *path, file_writer *writer, void *context, struct error *error);
 
 /* Fails if writing `output` would destroy `input`. */
 bool file_refuse_same(const char *output, const char *input, struct error *error);

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "cli/cli.h"
 #include "trace/directory.h"
 
@@ -139,7 +138,7 @@ bool reading_start(struct reading *reading, int operand_count, char **operands)
     return false;
 }
 
-bool reading_write(const struct reading *reading, const char *path, stream_writer *writer,
+bool reading_write(const struct reading *reading, const char *path, file_writer *writer,
                    void *context, struct error *error)
 {
     AUTO_FREE char *output = realpath(path, NULL);
@@ -151,7 +150,7 @@ bool reading_write(const struct reading *reading, const char *path, stream_write
         if (!file_refuse_same(path, input, error))
             return false;
     }
-    return private_file_write(path, writer, context, error);
+    return file_write_private(path, writer, context, error);
 }
 
 int reading_finish(const struct reading *reading)

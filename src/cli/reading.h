@@ -4,7 +4,7 @@
 #include <getopt.h>
 
 #include "analyse/probes.h"
-#include "base/private-file.h"
+#include "base/file.h"
 
 // clang-format off
 #define FILTER_OPTIONS                                                                             \
@@ -43,8 +43,8 @@ struct reading {
 bool reading_take_option(struct reading *reading, int option, char *value);
 /* Opens the trace, which must be the only operand. */
 bool reading_start(struct reading *reading, int operand_count, char **operands);
-/* As private_file_write(), but never over a file of the trace. */
-bool reading_write(const struct reading *reading, const char *path, stream_writer *writer,
+/* As file_write_private(), but never over a file of the trace. */
+bool reading_write(const struct reading *reading, const char *path, file_writer *writer,
                    void *context, struct error *error);
 /* Prints warnings and damage, and returns the exit status. */
 int reading_finish(const struct reading *reading);
