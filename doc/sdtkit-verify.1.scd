@@ -78,8 +78,9 @@ A _path_ is known by its content:
 - a directory. RPMs and debs in it are read; tarballs in it are not, and neither
   are archives inside packages.
 
-Checksums of compressed data and the digests of RPMs are checked. Signatures are
-not. A source RPM adds no files.
+Checksums of compressed data and the digests of RPMs are checked. Where an xz
+RPM states the SHA-256 of its decoded payload, that takes the place of xz's own
+checksum. Signatures are not checked. A source RPM adds no files.
 
 Sites and operands are understood for x86, Arm, AArch64, PowerPC, s390, RISC-V
 and MIPS. For other processors, nops and operands are not checked.

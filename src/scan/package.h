@@ -5,6 +5,7 @@
 
 enum {
     MAX_THREADS = 8,
+    MAX_TRAILING_BYTES = 64 << 20, /* after the end mark of an archive */
 };
 
 /* How many threads to use, the caller's included. */

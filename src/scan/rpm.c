@@ -45,11 +45,15 @@ enum {
     DIGEST_STEP = 64 << 10,
 };
 
+static const char wrong_digest[] =
+    "truncated or corrupt RPM: its payload does not match its digest";
+
 struct rpm_reader {
     struct package *package;
     Header header;
     uint64_t payload_offset;
-    char *digest; /* as computed, in hexadecimal */
+    char *digest;             /* of the payload as it is stored: computed, in hexadecimal */
+    const char *plain_digest; /* of the decoded payload: as stated since rpm 4.16, or NULL */
 
     struct stream *xz;
     int pipe[2];
@@ -99,29 +103,39 @@ static void *compute_digest(void *context)
     return NULL;
 }
 
+/* Returns NULL if the header has none. The text lives as long as the header. */
+static const char *stated_digest(const struct rpm_reader *reader, rpmTagVal tag)
+{
+    struct rpmtd_s value;
+
+    if (!lib.headerGet(reader->header, tag, &value, HEADERGET_MINMEM))
+        return NULL;
+
+    const char *text = lib.rpmtdGetString(&value);
+    lib.rpmtdFreeData(&value);
+    return text ? text : "";
+}
+
+static bool digests_match(const char *stated, const char *computed)
+{
+    return stated && computed && !strcmp(stated, computed);
+}
+
 /* Packages from before rpm 4.14 state no digest; their compressors have checksums. */
 static bool digest_is_right(const struct rpm_reader *reader)
 {
-    static const rpmTagVal tags[] = {TAG_PAYLOAD_SHA256, TAG_PLAIN_PAYLOAD_SHA256};
-    bool is_stated = false, matches = false;
+    const char *packed = stated_digest(reader, TAG_PAYLOAD_SHA256), *plain = reader->plain_digest;
 
-    for (size_t i = 0; i < COUNT_OF(tags); i++) {
-        struct rpmtd_s value;
-
-        if (lib.headerGet(reader->header, tags[i], &value, HEADERGET_MINMEM)) {
-            const char *stated = lib.rpmtdGetString(&value);
-
-            is_stated = true;
-            matches |= stated && reader->digest && !strcmp(stated, reader->digest);
-            lib.rpmtdFreeData(&value);
-        }
-    }
-    return matches || !is_stated;
+    return (!packed && !plain) || digests_match(packed, reader->digest) ||
+           digests_match(plain, reader->digest);
 }
 
 static void *pump_xz(void *context)
 {
     struct rpm_reader *reader = context;
+    DIGEST_CTX digest =
+        reader->plain_digest ? lib.rpmDigestInit(PGPHASHALGO_SHA256, RPMDIGEST_NONE) : NULL;
+    AUTO_FREE char *computed = NULL;
     const void *block;
     sigset_t all;
     ssize_t size;
@@ -131,9 +145,31 @@ static void *pump_xz(void *context)
     pthread_sigmask(SIG_BLOCK, &all, NULL);
     while ((size = stream_next(reader->xz, &block, &reader->xz_error)) > 0 &&
            write(reader->pipe[1], block, size) == size)
-        continue;
+        if (digest)
+            lib.rpmDigestUpdate(digest, block, size);
+    if (digest)
+        lib.rpmDigestFinal(digest, (void **)&computed, NULL, 1);
+    if (size == 0 && reader->plain_digest && !digests_match(reader->plain_digest, computed))
+        error_set(&reader->xz_error, NULL, "%s", wrong_digest);
     close(reader->pipe[1]);
     return NULL;
+}
+
+/* The decoded bytes are checked only when they end, which may be after the archive does. */
+static bool drain_pipe(struct rpm_reader *reader)
+{
+    char block[DIGEST_STEP];
+
+    for (size_t total = 0; total <= MAX_TRAILING_BYTES;) {
+        ssize_t size = read(reader->pipe[0], block, sizeof block);
+
+        if (size <= 0)
+            return size == 0 || error_errno(&reader->package->error, NULL, "read");
+        total += size;
+    }
+    return error_set(&reader->package->error, NULL,
+                     "more than the limit of %d MiB follows the end of its payload",
+                     MAX_TRAILING_BYTES >> 20);
 }
 
 static ssize_t read_member(void *iterator, void *buffer, size_t size)
@@ -211,8 +247,10 @@ static bool read_xz_archive(struct rpm_reader *reader)
     struct package *package = reader->package;
     pthread_t pump;
 
-    reader->xz = stream_open(package->fd, reader->payload_offset,
-                             package->size - reader->payload_offset, &package->error);
+    /* Both take a SHA-256 of the same bytes, but librpm's is several times as fast as liblzma's. */
+    reader->xz =
+        stream_open(package->fd, reader->payload_offset, package->size - reader->payload_offset,
+                    reader->plain_digest ? XZ_CHECK_BY_CALLER : XZ_CHECK_OWN, &package->error);
     if (!reader->xz)
         return false;
     if (pipe2(reader->pipe, O_CLOEXEC) != 0)
@@ -222,7 +260,7 @@ static bool read_xz_archive(struct rpm_reader *reader)
     /* librpm takes a short read for the end. Its gzip reader fills each read, and passes plain
      * data. */
     bool started = start_thread(reader, &pump, pump_xz);
-    bool ok = started && read_archive(reader, reader->pipe[0], "gzip");
+    bool ok = started && read_archive(reader, reader->pipe[0], "gzip") && drain_pipe(reader);
     close(reader->pipe[0]);
     if (started)
         pthread_join(pump, NULL);
@@ -239,6 +277,7 @@ static bool read_payload(struct rpm_reader *reader)
     const char *compressor = lib.headerGetString(reader->header, RPMTAG_PAYLOADCOMPRESSOR);
     pthread_t digester;
 
+    reader->plain_digest = stated_digest(reader, TAG_PLAIN_PAYLOAD_SHA256);
     if (!start_thread(reader, &digester, compute_digest))
         return false;
 
@@ -249,8 +288,7 @@ static bool read_payload(struct rpm_reader *reader)
                    : read_archive(reader, package->fd, compressor ? compressor : "gzip"));
     pthread_join(digester, NULL);
     if (!digest_is_right(reader))
-        return error_set(&package->error, NULL,
-                         "truncated or corrupt RPM: its payload does not match its digest");
+        return error_set(&package->error, NULL, "%s", wrong_digest);
     return ok;
 }
 

@@ -59,28 +59,30 @@ enum compression compression_at(int fd, uint64_t offset)
     return memcmp(start, gzip, sizeof gzip) == 0 ? COMPRESSION_GZIP : COMPRESSION_OTHER;
 }
 
-static lzma_ret start_xz(lzma_stream *xz)
+static lzma_ret start_xz(lzma_stream *xz, enum xz_check check)
 {
+    uint32_t flags = LZMA_CONCATENATED | (check == XZ_CHECK_BY_CALLER ? LZMA_IGNORE_CHECK : 0);
+
 #if HAVE_THREADED_XZ
-    const lzma_mt options = {.flags = LZMA_CONCATENATED,
+    const lzma_mt options = {.flags = flags,
                              .threads = thread_count(),
                              .memlimit_threading = XZ_THREADS_MEMORY,
                              .memlimit_stop = XZ_MEMORY_LIMIT};
 
     return lzma.lzma_stream_decoder_mt(xz, &options);
 #else
-    return lzma.lzma_stream_decoder(xz, XZ_MEMORY_LIMIT, LZMA_CONCATENATED);
+    return lzma.lzma_stream_decoder(xz, XZ_MEMORY_LIMIT, flags);
 #endif
 }
 
-static bool start_decoder(struct stream *stream, struct error *error)
+static bool start_decoder(struct stream *stream, enum xz_check check, struct error *error)
 {
     bool ok = true;
 
     if (stream->compression == COMPRESSION_XZ) {
         if (!load_lzma(error))
             return false;
-        ok = start_xz(&stream->xz) == LZMA_OK;
+        ok = start_xz(&stream->xz, check) == LZMA_OK;
     } else if (stream->compression == COMPRESSION_GZIP) {
         ok = inflateInit2(&stream->gzip, MAX_WBITS + GZIP_ONLY) == Z_OK;
     } else if (stream->compression == COMPRESSION_ZSTD) {
@@ -93,7 +95,8 @@ static bool start_decoder(struct stream *stream, struct error *error)
     return ok || error_set(error, NULL, "cannot start decompressing");
 }
 
-struct stream *stream_open(int fd, uint64_t offset, uint64_t size, struct error *error)
+struct stream *stream_open(int fd, uint64_t offset, uint64_t size, enum xz_check check,
+                           struct error *error)
 {
     struct stream *stream = xcalloc(1, sizeof *stream);
 
@@ -101,7 +104,7 @@ struct stream *stream_open(int fd, uint64_t offset, uint64_t size, struct error 
     stream->offset = offset;
     stream->remaining = size;
     stream->compression = compression_at(fd, offset);
-    if (start_decoder(stream, error))
+    if (start_decoder(stream, check, error))
         return stream;
     free(stream);
     return NULL;

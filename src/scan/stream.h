@@ -18,8 +18,14 @@ enum compression {
 
 struct stream;
 
+enum xz_check {
+    XZ_CHECK_OWN,
+    XZ_CHECK_BY_CALLER, /* who knows a digest of all the decoded bytes */
+};
+
 /* Returns NULL with the error set. Errors have no place. */
-struct stream *stream_open(int fd, uint64_t offset, uint64_t size, struct error *error);
+struct stream *stream_open(int fd, uint64_t offset, uint64_t size, enum xz_check check,
+                           struct error *error);
 /* Points *block at bytes that last until the next call. Returns 0 at the end, -1 on failure. */
 ssize_t stream_next(struct stream *stream, const void **block, struct error *error);
 void stream_close(struct stream *stream);

@@ -30,7 +30,6 @@ LAZY_LIBRARY(lib, LIBARCHIVE_SONAME, ARCHIVE_FUNCTIONS)
 
 enum {
     TAR_BLOCK_SIZE = 512,
-    MAX_TRAILING_BYTES = 64 << 20,
 };
 
 struct tar_reader {
@@ -150,7 +149,7 @@ bool tar_scan(struct package *package, uint64_t offset, uint64_t size)
     struct tar_reader reader = {.package = package};
 
     if (!load_lib(&package->error) ||
-        !(reader.stream = stream_open(package->fd, offset, size, &package->error)))
+        !(reader.stream = stream_open(package->fd, offset, size, XZ_CHECK_OWN, &package->error)))
         return false;
     reader.archive = lib.archive_read_new();
 

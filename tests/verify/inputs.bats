@@ -189,6 +189,19 @@ END
     done
 }
 
+@test "an xz RPM that is stored intact, but decodes to other bytes than were packed, is refused" {
+    cp "$BUILT/xzdio.rpm" changed
+    offsets() { LC_ALL=C grep -boaP "$1" changed | cut -d: -f1; }
+    replace() { patch_bytes changed "$(offsets "$1")" "$2"; }
+    start=$(offsets '\x8e\xad\xe8\x01' | sed -n 2p) end=$(offsets '\xfd7zXZ\x00' | sed q)
+    header_sum() { head -c "$end" "$1" | tail -c +$((start + 1)) | "$2" | cut -d' ' -f1; }
+    replace "$(tail -c +$((end + 1)) changed | xz -d | sha256sum | cut -d' ' -f1)" 0123456789
+    for sum in sha1sum sha256sum; do
+        replace "$(header_sum "$BUILT/xzdio.rpm" $sum)" "$(header_sum changed $sum)"
+    done
+    assert_refused changed "its payload does not match its digest"
+}
+
 @test "a corrupt binary inside a package or tree is named" {
     cp -a "$BUILT/root" . && truncate -s 5000 root/usr/lib/libwork.so.1.0
     assert_refused root "root/usr/lib/libwork.so.1.0: error: truncated or corrupt ELF file"
