@@ -307,7 +307,9 @@ int record(const struct record_options *options, struct findings *findings, stru
         summarise(&recording, summary);
     if (failure->message) {
         error_set(error, failure->place, "%s", failure->message);
-        error_hint(error, "recording stopped there; the events before it can be read");
+        error_hint(error, recording.output.totals.events
+                              ? "recording stopped there; the events before it can be read"
+                              : "no event was recorded");
     }
 
     int status = options->pid ? 0 : session_exit_status(&recording.session);

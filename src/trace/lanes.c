@@ -1,6 +1,8 @@
 #include "trace/lanes.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
@@ -43,6 +45,11 @@ static off_t packet_end(off_t start, size_t events_size)
     return room < PACKET_HEADER_SIZE ? end + room : end;
 }
 
+static bool has_room(const struct lane *lane, const struct packet *packet)
+{
+    return packet_end(lane->end, packet->events_size) + PACKET_HEADER_SIZE <= lane->capacity;
+}
+
 static void encode_empty_packet(const struct lane *lane, uint8_t bytes[PACKET_HEADER_SIZE])
 {
     packet_encode(&(struct packet){.size = lane->capacity - lane->end,
@@ -81,14 +88,34 @@ static bool end_file(const struct lanes *lanes, struct lane *lane, struct error 
     return close_file(lanes, lane, error) && is_cut;
 }
 
-static bool start_file(struct lanes *lanes, struct lane *lane, uint64_t time, struct error *error)
+/* The hole counts towards `ulimit -f`, though the events may never fill it. */
+static off_t permitted_capacity(off_t wanted)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur >= (rlim_t)wanted)
+        return wanted;
+    return (off_t)limit.rlim_cur & -SECTOR_SIZE;
+}
+
+static bool start_file(struct lanes *lanes, struct lane *lane, const struct packet *first,
+                       struct error *error)
 {
     uint8_t header[PACKET_HEADER_SIZE];
-    struct lane next = {.fd = -1, .capacity = FIRST_CAPACITY, .last_time = time};
+    off_t wanted = lane->capacity ? GROWTH * lane->capacity : FIRST_CAPACITY;
+    struct lane next = {.fd = -1,
+                        .capacity =
+                            permitted_capacity(wanted < MAX_CAPACITY ? wanted : MAX_CAPACITY),
+                        .last_time = first->first_time};
 
-    if (lane->capacity)
-        next.capacity = lane->capacity < MAX_CAPACITY ? GROWTH * lane->capacity : MAX_CAPACITY;
     snprintf(next.name, sizeof next.name, DATA_FILE_PREFIX "%u", lanes->file_count++);
+    /* More files would get round a limit that the user set to stop runaway output. */
+    if ((next.capacity < MAX_CAPACITY && next.capacity <= lane->capacity) ||
+        !has_room(&next, first)) {
+        errno = EFBIG;
+        return directory_fail(lanes->directory, *lane->name ? lane->name : next.name, "write",
+                              error);
+    }
     encode_empty_packet(&next, header);
     if (!end_file(lanes, lane, error) || !directory_publish(lanes->directory, next.name, header,
                                                             sizeof header, next.capacity, error))
@@ -126,8 +153,7 @@ bool lanes_append(struct lanes *lanes, struct packet packet, const void *events,
 {
     struct lane *lane = choose_lane(lanes, packet.first_time);
 
-    if (packet_end(lane->end, packet.events_size) + PACKET_HEADER_SIZE > lane->capacity &&
-        !start_file(lanes, lane, packet.first_time, error))
+    if (!has_room(lane, &packet) && !start_file(lanes, lane, &packet, error))
         return false;
     if (!open_file(lanes, lane, error))
         return false;

@@ -98,6 +98,27 @@ is_gone() {
     assert_readers_agree trace
 }
 
+@test "a limit on file size stops only a trace that reaches it, and record says what is left" {
+    bash -c 'ulimit -f 64 && sdtkit record -o trace app ticks 100'
+    assert_equal "$(count app:tick)" 100
+    assert_readers_agree trace
+
+    run -2 bash -c 'ulimit -f 400 && sdtkit record -f --buffer-size 128K -o trace app ticks 300000'
+    assert_contains "$output" "File too large"
+    assert_contains "$output" "the events before it can be read"
+    [ "$(count app:tick)" -gt 10000 ]
+    assert_ticks_in_order
+    assert_readers_agree trace
+
+    # Whether the first packet fits depends on when the recorder first looks.
+    run -2 bash -c 'ulimit -f 8 && sdtkit record -f -o trace app ticks 300000'
+    if sdtkit dump trace | grep -q app:tick; then
+        assert_contains "$output" "the events before it can be read"
+    else
+        assert_contains "$output" "no event was recorded"
+    fi
+}
+
 @test "--duration ends the trace but not the command" {
     for way in "" --breakpoints; do
         rm -f stop

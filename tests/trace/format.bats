@@ -185,7 +185,7 @@ END
 @test "the trace so far reads after a limit on file size stops the writer" {
     run -2 bash -c 'ulimit -f 2000 && make-trace trace' <<<'load 1 1000000'
     assert_contains "$output" "File too large"
-    assert_equal "$(report_json '[.count, .complete]' trace)" "[80000,false]"
+    assert_equal "$(report_json '[.count > 200000, .complete]' trace)" "[true,false]"
     babeltrace2 -o dummy trace
 }
 
