@@ -30,6 +30,8 @@ are.
 A trace stores the format once and the arguments in binary, and *sdtkit-dump*(1)
 puts them together. *sdtkit_write*(3) lists the conversions; with any other, the
 trace has only the arguments. To a tracer the arguments are _arg1_, _arg2_ and so on.
+A tracer does not get _errno_, so *%m* is *<unreadable>* in a trace that
+*sdtkit-record*(1) made.
 
 All the sites of a marker must have arguments of the same types; within a source
 file, others do not compile. If their formats differ, *sdtkit-record*(1) stores

@@ -39,7 +39,8 @@ format or fields, is kept for the life of the process.
 
 *sdtkit_write()* and *sdtkit_vwrite()* store the arguments in binary. The format may
 have flags, widths, precisions, stars and length modifiers, with the conversions
-*d i o u x X b B c s p e E f F g G a A*. *%m* is printed as it stands. Numbered
+*d i o u x X b B c s p e E f F g G a A m*. For *%m*, _errno_ is stored as one more
+field, if there are fewer than 12. Numbered
 arguments, *%n*, *long double* and wide text cannot be recorded. The name and format
 together may have 16,000 bytes.
 

@@ -12,6 +12,8 @@ struct fields {
     const struct trace_class *class;
     const struct trace_value *values;
     size_t next;
+    size_t count;                           /* of the arguments */
+    const struct trace_value *error_number; /* or NULL */
 };
 
 struct layout {
@@ -25,8 +27,7 @@ static bool take_amount(struct fields *fields, int written, int absent, int *amo
     int64_t value = written == FORMAT_ABSENT ? absent : written;
 
     if (written == FORMAT_ARGUMENT) {
-        if (fields->next == fields->class->field_count ||
-            fields->class->fields[fields->next].type > TRACE_S64)
+        if (fields->next == fields->count || fields->class->fields[fields->next].type > TRACE_S64)
             return false;
         value = (int32_t)fields->values[fields->next++].signed_integer;
     }
@@ -66,6 +67,18 @@ static void put_string(struct buf *out, const struct layout *layout,
         buf_puts(out, "<cut>");
 }
 
+static void put_error(struct buf *out, const struct layout *layout, const struct trace_value *value)
+{
+    if (!value) {
+        put_text(out, layout, -1, "<unreadable>");
+        return;
+    }
+
+    int number = (int)value->signed_integer;
+    const char *name = strchr(layout->flags, '#') ? strerrorname_np(number) : NULL;
+    put_text(out, layout, layout->precision, name ? name : strerror(number));
+}
+
 /* The field may be narrower than the conversion or wider, and its long not ours. */
 static void put_integer(struct buf *out, const struct conversion *conversion,
                         const struct layout *layout, size_t field_size, uint64_t value)
@@ -97,11 +110,13 @@ static bool put_conversion(struct buf *out, const struct conversion *conversion,
 
     if (!conversion->letter || !take_layout(fields, conversion, &layout))
         return false;
-    if (!conversion_has_value(conversion)) {
-        buf_puts(out, conversion->letter == 'm' ? "%m" : "%");
+    if (conversion->letter == 'm')
+        put_error(out, &layout, fields->error_number);
+    else if (conversion->letter == '%')
+        buf_putc(out, '%');
+    if (!conversion_has_value(conversion))
         return true;
-    }
-    if (fields->next == fields->class->field_count)
+    if (fields->next == fields->count)
         return false;
 
     enum trace_type type = fields->class->fields[fields->next].type;
@@ -123,14 +138,17 @@ static bool put_conversion(struct buf *out, const struct conversion *conversion,
 
 bool message_put(struct buf *out, const struct trace_class *class, const struct trace_value *values)
 {
-    struct fields fields = {class, values, 0};
+    struct fields fields = {class, values, .count = class->field_count};
     const char *rest = class->format;
 
+    if (fields.count && !strcmp(class->fields[fields.count - 1].name, FORMAT_ERRNO_FIELD) &&
+        format_uses_errno(rest))
+        fields.error_number = &values[--fields.count];
     for (struct conversion each; format_next(rest, &each); rest = each.end) {
         buf_append(out, rest, each.start - rest);
         if (!put_conversion(out, &each, &fields))
             return false;
     }
     buf_puts(out, rest);
-    return fields.next == class->field_count;
+    return fields.next == fields.count;
 }

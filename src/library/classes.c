@@ -80,11 +80,24 @@ static int read_fields(const struct key *key, struct format_argument *fields)
     return count;
 }
 
+/* The arguments before it have empty names, and so are numbered. */
+static const char *errno_field_names(int argument_count)
+{
+    static const char names[] = ",,,,,,,,,,,," FORMAT_ERRNO_FIELD;
+
+    _Static_assert(sizeof names - sizeof FORMAT_ERRNO_FIELD == SDTKIT_MAX_FIELDS,
+                   "a comma for each field");
+    return names + SDTKIT_MAX_FIELDS - argument_count;
+}
+
 static struct sdtkit_class *make_class(const struct key *key)
 {
     struct format_argument fields[SDTKIT_MAX_FIELDS];
     int count = read_fields(key, fields);
-    size_t size = strlen(key->name) + count + strlen(key->field_names) + 4 +
+    bool has_errno =
+        key->format && count >= 0 && count < SDTKIT_MAX_FIELDS && format_uses_errno(key->format);
+    const char *names = has_errno ? errno_field_names(count) : key->field_names;
+    size_t size = strlen(key->name) + count + has_errno + strlen(names) + 4 +
                   (key->format ? strlen(key->format) + 1 : 0);
     struct sdtkit_class *class =
         count >= 0 && *key->name && size <= MAX_CLASS_TEXT ? allocate(sizeof *class + size) : NULL;
@@ -92,6 +105,7 @@ static struct sdtkit_class *make_class(const struct key *key)
     if (!class)
         return NULL;
     class->count = count;
+    class->has_errno = has_errno;
     class->text_size = size;
     class->max_size = CAPTURE_MAX_PLAIN_SIZE;
 
@@ -102,7 +116,9 @@ static struct sdtkit_class *make_class(const struct key *key)
         class->max_size += class->sizes[i] ? 0 : CAPTURE_MAX_STRING + 2;
         *at++ = (char)(FIRST_TYPE_LETTER + fields[i].type);
     }
-    at = stpcpy(at + 1, key->field_names) + 1;
+    if (has_errno)
+        *at++ = FIRST_TYPE_LETTER + TRACE_S32;
+    at = stpcpy(at + 1, names) + 1;
     if (key->format) {
         *at++ = '+';
         class->format = memcpy(at, key->format, strlen(key->format) + 1);

@@ -11,6 +11,7 @@ struct sdtkit_class {
     uint64_t registration; /* the number of a trace << 32 | its id there */
     uint32_t max_size;     /* of an event */
     uint32_t count;
+    bool has_errno;                   /* as a field after those that are counted */
     uint8_t sizes[SDTKIT_MAX_FIELDS]; /* 0 for a string */
     struct format_argument fields[SDTKIT_MAX_FIELDS];
     const char *format; /* or NULL */

@@ -1,5 +1,7 @@
 #include "library/event.h"
 
+#include <errno.h>
+
 #include "library/collection.h"
 #include "library/readers.h"
 
@@ -172,6 +174,8 @@ void event_write_arguments(const struct sdtkit_class *class, va_list arguments)
             value = va_arg(arguments, uint64_t);
         at = trace_put_integer(at, value, size);
     }
+    if (__builtin_expect(class->has_errno, 0))
+        at = trace_put_integer(at, errno, sizeof(int32_t));
     event.at = at;
     event_commit(&event);
 }

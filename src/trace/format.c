@@ -82,6 +82,14 @@ bool format_next(const char *text, struct conversion *conversion)
     return true;
 }
 
+bool format_uses_errno(const char *format)
+{
+    for (struct conversion each; format_next(format, &each); format = each.end)
+        if (each.letter == 'm')
+            return true;
+    return false;
+}
+
 int format_arguments(const char *format, struct format_argument *arguments, int most)
 {
     int count = 0;

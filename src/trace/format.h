@@ -9,6 +9,8 @@ enum {
     FORMAT_MAX_WIDTH = 4096,
 };
 
+#define FORMAT_ERRNO_FIELD "errno"
+
 struct conversion {
     const char *start; /* its '%' */
     const char *end;
@@ -33,6 +35,9 @@ struct format_argument {
     enum trace_type type;
     int precision;
 };
+
+/* Whether it has a %m. Its events may then have FORMAT_ERRNO_FIELD after the arguments. */
+bool format_uses_errno(const char *format);
 
 /* Returns how many arguments it takes, or -1 if there are too many or one cannot be recorded. */
 int format_arguments(const char *format, struct format_argument *arguments, int most);

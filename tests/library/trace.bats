@@ -48,6 +48,27 @@ app:passed(abc)"
     assert_readers_agree trace
 }
 
+@test "%m is the text of errno, which a recorder outside cannot read" {
+    build failing -Wno-pedantic -x c - <<'END'
+#include <errno.h>
+#include <sdtkit/marker.h>
+int main(void)
+{
+    sdtkit_trace_start("trace", "*", 0);
+    errno = ENOENT;
+    sdtkit_mark(app, failed, "%s: %m (%d%%m)", "a", 7);
+    errno = EPIPE;
+    sdtkit_write("own:failed", "%-12m|%.6m");
+    return errno != EPIPE;
+}
+END
+    sdtkit record -o outside ./failing
+    assert_equal "$(events trace)" "app:failed(a: No such file or directory (7%m))
+own:failed(Broken pipe |Broken)"
+    assert_equal "$(events outside)" "app:failed(a: <unreadable> (7%m))"
+    assert_contains "$(babeltrace2 trace)" "arg2 = 7, errno = 2"
+}
+
 @test "a marker whose format cannot be recorded keeps its arguments" {
     build odd -Wno-pedantic -x c - <<'END'
 #include <sdtkit/marker.h>
