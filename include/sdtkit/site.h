@@ -35,7 +35,8 @@ __attribute__((__destructor__(101))) static void sdtkit_destruct_(void)
 
 #if defined __x86_64__ && defined __LP64__
 #define SDTKIT_FIND_(type, id, symbol) __extension__({ \
-    type *sdtkit_at; __asm__("lea " symbol "(%%rip), %0" : "=r"(sdtkit_at)); sdtkit_at; })
+    type *sdtkit_at; \
+    __asm__("lea {" symbol "(%%rip), %0|%0, [rip + " symbol "]}" : "=r"(sdtkit_at)); sdtkit_at; })
 #elif defined __aarch64__
 #define SDTKIT_FIND_(type, id, symbol) __extension__({ \
     type *sdtkit_at; \
@@ -105,33 +106,52 @@ __attribute__((__destructor__(101))) static void sdtkit_destruct_(void)
  * a jump. The second is the library's, and is open until the library has shown that it can write
  * there. The first has 0x90 in that place, and a note on it, so a tracer's breakpoint opens it.
  */
-#define SDTKIT_GATE_BODY_(kind, provider, name, count) \
-    __label__ sdtkit_open; \
-    bool sdtkit_is_open = false; \
+#define SDTKIT_GATE_CODE_ \
+    ".byte 0x0f, 0x1f\n990: .byte 0x90, 0xeb, 5, 0, 0\n" \
+    ".byte 0x0f, 0x1f\n993: .byte 0xc0, 0xe9\n.4byte %l[sdtkit_open] - . - 4\n"
+/* Operand 0 is the number of arguments. */
+#define SDTKIT_GATE_RECORDS_(kind, provider, name) \
+    SDTKIT_ENTRY_("993b - .", kind, provider, name, __LINE__) \
+    ".pushsection .note.stapsdt,\"?\",\"note\"\n" \
+    ".balign 4\n.4byte 8, 992f-991f, 3\n.asciz \"stapsdt\"\n" \
+    "991: .8byte 990b, _.stapsdt.base, " SDTKIT_SEMAPHORE_NAME_(provider, name) "\n" \
+    ".asciz \"" #provider "\", \"" #name "\"\n" \
+    ".if %c0\n.rept %c0 - 1\n.byte 56, 64, 36, 48, 32\n.endr\n.byte 56, 64, 36, 48\n.endif\n" \
+    ".byte 0\n992: .balign 4\n.popsection\n"
+#if defined __clang__ && __clang_major__ < 17
+/*
+ * These releases take an asm goto to reach every such label in its function, and refuse to jump
+ * past a destructor or a variable-length array. So the gate has a function of its own, and the site
+ * leaves its records for it in a macro. A copy that was not inlined is never called, and has none.
+ */
+SDTKIT_INLINE_ bool sdtkit_gate_(void)
+{
+    SDTKIT_ASM_ goto(SDTKIT_GATE_CODE_ ".ifndef .Lsdtkit_due\n.elseif .Lsdtkit_due\n"
+                     "sdtkit_records\n.purgem sdtkit_records\n.set .Lsdtkit_due, 0\n.endif\n"
+                     : : : : sdtkit_open);
+    return false;
+sdtkit_open:
+    return true;
+}
+#define SDTKIT_GATE_(kind, provider, name, count) __extension__({ \
     SDTKIT_FILE_; \
-    SDTKIT_ASM_ goto( \
-        ".byte 0x0f, 0x1f\n990: .byte 0x90, 0xeb, 5, 0, 0\n" \
-        ".byte 0x0f, 0x1f\n993: .byte 0xc0, 0xe9\n.4byte %l[sdtkit_open] - . - 4\n" \
-        SDTKIT_ENTRY_("993b - .", kind, provider, name, __LINE__) \
-        ".pushsection .note.stapsdt,\"?\",\"note\"\n" \
-        ".balign 4\n.4byte 8, 992f-991f, 3\n.asciz \"stapsdt\"\n" \
-        "991: .8byte 990b, _.stapsdt.base, " SDTKIT_SEMAPHORE_NAME_(provider, name) "\n" \
-        ".asciz \"" #provider "\", \"" #name "\"\n" \
-        ".if %c0\n.rept %c0 - 1\n.byte 56, 64, 36, 48, 32\n.endr\n.byte 56, 64, 36, 48\n.endif\n" \
-        ".byte 0\n992: .balign 4\n.popsection\n" \
-        : : "n"(count) : : sdtkit_open); \
-    if (0) { sdtkit_open: SDTKIT_COLD_; sdtkit_is_open = true; }
+    SDTKIT_ASM_(".set .Lsdtkit_due, 1\n.macro sdtkit_records\n" \
+                SDTKIT_GATE_RECORDS_(kind, provider, name) ".endm\n" : : "n"(count)); \
+    sdtkit_gate_(); })
+#else
 #ifdef __clang__
 #define SDTKIT_COLD_
 #else
 #define SDTKIT_COLD_ __attribute__((__cold__))
 #endif
-#if defined __cplusplus && defined __clang__
-/* Before release 17, clang takes an asm goto to reach every such label in its function. */
-#define SDTKIT_GATE_(...) [&]() __attribute__((__always_inline__)) { \
-    return __extension__({ SDTKIT_GATE_BODY_(__VA_ARGS__) sdtkit_is_open; }); }()
-#else
-#define SDTKIT_GATE_(...) __extension__({ SDTKIT_GATE_BODY_(__VA_ARGS__) sdtkit_is_open; })
+#define SDTKIT_GATE_(kind, provider, name, count) __extension__({ \
+    __label__ sdtkit_open; \
+    bool sdtkit_is_open = false; \
+    SDTKIT_FILE_; \
+    SDTKIT_ASM_ goto(SDTKIT_GATE_CODE_ SDTKIT_GATE_RECORDS_(kind, provider, name) \
+                     : : "n"(count) : : sdtkit_open); \
+    if (0) { sdtkit_open: SDTKIT_COLD_; sdtkit_is_open = true; } \
+    sdtkit_is_open; })
 #endif
 #else
 #define SDTKIT_GATE_(kind, provider, name, count) \

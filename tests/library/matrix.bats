@@ -19,10 +19,40 @@ assert_values() {
         assert_values -std=c99 -O0
         assert_values -std=c11 -Os -Wconversion -Wundef -Wcast-qual
         assert_values -DSDTKIT_NO_PATCHING
+        [ "$(uname -m)" != x86_64 ] || assert_values -masm=intel
     done
     for COMPILER in g++ clang++; do
         assert_values -std=c++11 -O0 -x c++
-        assert_values -std=c++20 -x c++
+        assert_values -std=c++20 -x c++ -finstrument-functions
+    done
+}
+
+@test "sites may stand before, beside and after a variable-length array or a cleanup" {
+    cat >scopes.c <<'END'
+#include <sdtkit/marker.h>
+#include <sdtkit/tracepoint.h>
+SDTKIT_TRACEPOINT(app, step, (int, number));
+static void leave(int *number) { sdtkit_tracepoint(app, step, *number); }
+int main(int argc, char **argv)
+{
+    sdtkit_trace_start(argv[1], "*", 0);
+    sdtkit_tracepoint(app, step, 1);
+    {
+        char array[argc];
+        __attribute__((cleanup(leave), unused)) int number = 3;
+        sdtkit_mark(app, sized, "%zu", sizeof array);
+    }
+    sdtkit_tracepoint(app, step, 4);
+}
+END
+    for COMPILER in gcc clang; do
+        for flag in -O0 -O2; do
+            rm -rf trace
+            build scopes $flag scopes.c
+            ./scopes trace
+            assert_equal "$(events trace | xargs)" \
+                "app:step(number=1) app:sized(2) app:step(number=3) app:step(number=4)"
+        done
     done
 }
 

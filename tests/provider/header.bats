@@ -268,6 +268,19 @@ END
     done
 }
 
+@test "-masm=intel changes no operand" {
+    [ "$(uname -m)" = x86_64 ] || skip "only x86 has two syntaxes"
+    make_values
+    for compiler in gcc clang; do
+        for level in -O0 -O2; do
+            $compiler $level -o usual values.c
+            $compiler $level -masm=intel -o intel values.c
+            diff <(readelf -n usual | grep Arguments:) <(readelf -n intel | grep Arguments:)
+        done
+        assert_gdb_sees ./intel
+    done
+}
+
 @test "each site is a nop, then the long nop" {
     [ "$(uname -m)" = x86_64 ] || skip "only x86-64 has the long nop"
     header_for app 'probe only();'
