@@ -220,7 +220,8 @@ struct sdtkit1_zero { template <class T> operator T() const { return T(); } };
 #define SDTKIT1_NOP "nop\n.byte 0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0"
 #define SDTKIT1_LINK ".reloc ., R_X86_64_NONE, "
 #define SDTKIT1_PLACE "nr"
-#define SDTKIT1_WHOLE "q"
+/* -masm=intel leaves out the $ or the %, which tracers need. Only a register has two names. */
+#define SDTKIT1_WHOLE(v) "{|\";.ifc %k[" v "],%q[" v "];.byte 36;.else;.byte 37;.endif;.ascii \"}%q"
 #elif defined __i386__
 #define SDTKIT1_NOP "nop"
 #define SDTKIT1_LINK ".reloc ., R_386_NONE, "
@@ -229,7 +230,7 @@ struct sdtkit1_zero { template <class T> operator T() const { return T(); } };
 #define SDTKIT1_NOP "nop"
 #define SDTKIT1_LINK ".reloc ., R_AARCH64_NONE, "
 #define SDTKIT1_PLACE "r"
-#define SDTKIT1_WHOLE "x"
+#define SDTKIT1_WHOLE(v) "%x"
 #elif defined __powerpc64__
 #define SDTKIT1_NOP "nop"
 #define SDTKIT1_LINK ".reloc ., R_PPC64_NONE, "
@@ -242,7 +243,7 @@ struct sdtkit1_zero { template <class T> operator T() const { return T(); } };
 
 #ifdef SDTKIT1_NOP
 #ifndef SDTKIT1_WHOLE
-#define SDTKIT1_WHOLE
+#define SDTKIT1_WHOLE(v) "%"
 #endif
 #ifdef __LP64__
 #define SDTKIT1_WORD ".8byte "
@@ -254,7 +255,7 @@ struct sdtkit1_zero { template <class T> operator T() const { return T(); } };
 #else
 #define SDTKIT1_ASM __asm__ __volatile__
 #endif
-#define SDTKIT1_FORMAT(v) "%n[" #v "_size]@%" SDTKIT1_WHOLE "[" #v "]"
+#define SDTKIT1_FORMAT(v) "%n[" #v "_size]@" SDTKIT1_WHOLE(#v) "[" #v "]"
 #define SDTKIT1_NEXT_FORMAT(v) " " SDTKIT1_FORMAT(v)
 #define SDTKIT1_OPERAND(v) \
     [v##_size] "n"(SDTKIT1_SIGNED(v) ? sizeof v : 0 - sizeof v), [v] SDTKIT1_PLACE(v)
@@ -268,7 +269,7 @@ struct sdtkit1_zero { template <class T> operator T() const { return T(); } };
     ".balign 4\n.4byte 8, 992f-991f, 3\n.asciz \"stapsdt\"\n" \
     "991: " SDTKIT1_WORD "990b, _.stapsdt.base, " #provider "_" #name "_semaphore\n" \
     ".asciz \"" #provider "\", \"" #name "\"\n" \
-    ".asciz \"" SDTKIT1_EACH##count(SDTKIT1_FORMAT, SDTKIT1_NEXT_FORMAT) "\"\n" \
+    ".ascii \"" SDTKIT1_EACH##count(SDTKIT1_FORMAT, SDTKIT1_NEXT_FORMAT) "\\0\"\n" \
     "992: .balign 4\n.popsection\n" \
     ".pushsection .data.sdtkit,\"aw?" SDTKIT1_RETAIN "\",\"progbits\"\n" \
     SDTKIT1_LINK "990b\n" SDTKIT1_LINK "_.stapsdt.base\n" \
