@@ -25,6 +25,16 @@ const struct layout *layouts_get(struct layouts *layouts, uint32_t number)
     return layouts->list.items[number < layouts->list.count ? number : 0];
 }
 
+static void withdraw(struct proposal *proposal)
+{
+    VEC_EACH (instance, &proposal->instances)
+        instance_free(*instance);
+    VEC_FREE(&proposal->instances);
+    space_free(&proposal->space);
+    proposal->space = (struct space){0};
+    proposal->asking = NULL;
+}
+
 void layouts_free(struct layouts *layouts)
 {
     VEC_EACH (layout, &layouts->list) {
@@ -34,7 +44,8 @@ void layouts_free(struct layouts *layouts)
     }
     VEC_EACH (instance, &layouts->instances)
         instance_free(*instance);
-    maps_free(&layouts->maps);
+    withdraw(&layouts->proposal);
+    maps_free(&layouts->proposal.maps);
     VEC_FREE(&layouts->list);
     VEC_FREE(&layouts->instances);
 }
@@ -188,12 +199,6 @@ static bool needs_holding(const struct layout *layout, size_t kept, bool is_star
     return must_hold || !(is_start ? has_loader : reports_execs);
 }
 
-static void drop_new_instances(struct layout *layout, size_t kept)
-{
-    while (layout->instances.count > kept)
-        instance_free(layout->instances.items[--layout->instances.count]);
-}
-
 static void arm(struct session *session, const struct update *update, struct layout *layout,
                 size_t kept, int memory)
 {
@@ -214,49 +219,79 @@ static void arm(struct session *session, const struct update *update, struct lay
     }
 }
 
-/* They are slow to read, and still serve if the agent got every region that it was asked for. */
-static bool refresh_maps(struct layouts *layouts, const struct update *update)
+/* Returns how many of the layout's instances are not new. */
+static size_t propose(struct session *session, const struct update *update, struct layout *layout,
+                      int memory)
 {
-    bool is_current = update->request && update->layout == layouts->asking &&
-                      update->request->region_count == layouts->asked_count;
+    struct proposal *proposal = &session->layouts.proposal;
+    const struct load_request *request = update->request;
+    struct patching patching = {&proposal->space, &proposal->maps, memory,
+                                request ? request->agent : 0, session->shared.ring_count};
+    size_t kept = find_instances(session, update, &proposal->maps, layout);
 
-    layouts->asking = NULL;
-    return is_current || maps_read(&layouts->maps, update->tid);
+    proposal->space =
+        (struct space){update->tid, &proposal->maps,
+                       .new_allowed = request && request->round < MAX_ROUNDS ? MAX_REGIONS : 0};
+    session_announce(session);
+    prepare_space(&proposal->space, layout, kept, update->is_start);
+    for (size_t i = kept; i < layout->instances.count; i++)
+        if (layout->instances.items[i]->object)
+            instance_plan(layout->instances.items[i], &patching);
+    return kept;
+}
+
+static void postpone(struct proposal *proposal, struct layout *layout, size_t kept)
+{
+    for (size_t i = kept; i < layout->instances.count; i++)
+        VEC_PUSH(&proposal->instances, layout->instances.items[i]);
+    layout->instances.count = kept;
+}
+
+static bool is_granted(const struct proposal *proposal, const struct update *update)
+{
+    return update->request && update->layout == proposal->asking &&
+           update->tid == proposal->space.pid &&
+           update->request->region_count == proposal->asked_count;
+}
+
+/* Returns as propose() does. */
+static size_t take_up(struct proposal *proposal, struct layout *layout)
+{
+    VEC_EACH (instance, &proposal->asking->instances)
+        VEC_PUSH(&layout->instances, *instance);
+    VEC_EACH (instance, &proposal->instances)
+        VEC_PUSH(&layout->instances, *instance);
+    proposal->instances.count = 0;
+    return proposal->asking->instances.count;
 }
 
 void layout_update(struct session *session, struct update *update)
 {
+    struct proposal *proposal = &session->layouts.proposal;
     struct load_request *request = update->request;
     struct layout *layout = add_layout(&session->layouts);
-    AUTO_CLOSE memory = memory_open(update->tid);
-    bool is_open = memory >= 0 && refresh_maps(&session->layouts, update);
-    const struct maps *maps = &session->layouts.maps;
+    bool is_planned = is_granted(proposal, update);
 
+    if (!is_planned)
+        withdraw(proposal);
     take_regions(layout, update);
-    if (!is_open) {
+
+    AUTO_CLOSE memory = memory_open(update->tid);
+    if (memory < 0 || (!is_planned && !maps_read(&proposal->maps, update->tid))) {
         if (errno == EACCES || errno == EPERM)
             session_escape(session, update->pid, NULL, "its memory is closed to other processes");
         return;
     }
 
-    size_t kept = find_instances(session, update, maps, layout);
-    AUTO_SPACE space = {update->tid, maps,
-                        .new_allowed = request && request->round < MAX_ROUNDS ? MAX_REGIONS : 0};
-    struct patching patching = {&space, maps, memory, request ? request->agent : 0,
-                                session->shared.ring_count};
-
-    session_announce(session);
-    prepare_space(&space, layout, kept, update->is_start);
-    for (size_t i = kept; i < layout->instances.count; i++)
-        if (layout->instances.items[i]->object)
-            instance_plan(layout->instances.items[i], &patching);
-    if (request && ask_for_regions(request, &space)) {
-        session->layouts.asking = layout;
-        session->layouts.asked_count = request->region_count;
-        drop_new_instances(layout, kept);
-    } else if (!space_write(&space, memory)) {
+    size_t kept = is_planned ? take_up(proposal, layout) : propose(session, update, layout, memory);
+    proposal->asking = NULL;
+    if (!is_planned && request && ask_for_regions(request, &proposal->space)) {
+        proposal->asking = layout;
+        proposal->asked_count = request->region_count;
+        postpone(proposal, layout, kept);
+    } else if (!space_write(&proposal->space, memory)) {
         session_escape(session, update->pid, NULL, "its memory cannot be written");
-        drop_new_instances(layout, kept);
+        postpone(proposal, layout, kept);
     } else {
         arm(session, update, layout, kept, memory);
     }

@@ -16,15 +16,20 @@ struct layout {
     bool misses_loads; /* a stripped static program has a loader that cannot be found */
 };
 
+/* A plan for what a process has newly loaded. It is kept while an agent maps regions for it. */
+struct proposal {
+    struct maps maps;
+    struct space space;
+    VEC(struct instance *) instances;
+    const struct layout *asking; /* what the agent will name when it comes back, or NULL */
+    size_t asked_count;
+};
+
 /* Number 0 is the empty layout. */
 struct layouts {
     VEC(struct layout *) list;
     VEC(struct instance *) instances;
-
-    /* The maps last read, and the layout that asked an agent for regions in their light. */
-    struct maps maps;
-    const struct layout *asking;
-    size_t asked_count;
+    struct proposal proposal; /* the latest */
 };
 
 /* Returns the empty layout for a number that is not known. */

@@ -158,15 +158,31 @@ void space_put(struct space *space, uint64_t address, const void *bytes, size_t 
     buf_append(&space->bytes, bytes, size);
 }
 
-bool space_write(const struct space *space, int memory)
+static int compare_writes(const void *left, const void *right)
 {
-    for (size_t i = 0; i < space->writes.count;) {
-        struct space_write run = space->writes.items[i++];
+    const struct space_write *a = left, *b = right;
 
-        while (i < space->writes.count && space->writes.items[i].address == run.address + run.size)
-            run.size += space->writes.items[i++].size;
-        if (!memory_put(memory, run.address, space->bytes.data + run.offset, run.size))
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+/* Each write is a system call, so neighbours are joined. */
+bool space_write(struct space *space, int memory)
+{
+    AUTO_BUF run = {0};
+
+    if (space->writes.count)
+        qsort(space->writes.items, space->writes.count, sizeof *space->writes.items,
+              compare_writes);
+    for (size_t i = 0; i < space->writes.count; i++) {
+        const struct space_write *write = &space->writes.items[i];
+        uint64_t end = write->address + write->size;
+
+        buf_append(&run, space->bytes.data + write->offset, write->size);
+        if (i + 1 < space->writes.count && write[1].address == end)
+            continue;
+        if (!memory_put(memory, end - run.length, run.data, run.length))
             return false;
+        buf_truncate(&run, 0);
     }
     return true;
 }

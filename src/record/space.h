@@ -32,8 +32,6 @@ struct space {
     uint64_t heap_start, heap_end;
 };
 
-#define AUTO_SPACE __attribute__((cleanup(space_free))) struct space
-
 void space_add_region(struct space *space, struct region region);
 void space_mark_used(struct space *space, uint64_t address, size_t size);
 
@@ -44,5 +42,5 @@ uint64_t space_find_near(struct space *space, uint64_t address, size_t size);
 /* Takes a free place, and remembers what to write there. */
 void space_put(struct space *space, uint64_t address, const void *bytes, size_t size);
 
-bool space_write(const struct space *space, int memory);
+bool space_write(struct space *space, int memory);
 void space_free(struct space *space);
