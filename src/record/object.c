@@ -261,7 +261,7 @@ struct object *objects_find(struct objects *objects, pid_t pid, const struct map
     int failure = path ? errno : ENOENT;
     if (fd >= 0 && read_plain(&draft, fd, identity.size))
         return keep(objects, &draft);
-    return maps && looks_like_elf(pid, maps, mapping) ? add(objects, &draft, fd, failure) : NULL;
+    return looks_like_elf(pid, maps, mapping) ? add(objects, &draft, fd, failure) : NULL;
 }
 
 struct object *objects_find_named(struct objects *objects, const char *path,

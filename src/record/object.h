@@ -79,10 +79,7 @@ static inline bool mapping_may_have_probes(const struct mapping *mapping)
     return mapping->is_code && !mapping->is_shared && mapping->inode;
 }
 
-/*
- * Returns NULL if the mapping is not of an ELF file. Without `maps`, it reads only a library of the
- * system that has no probes.
- */
+/* Returns NULL if the mapping is not of an ELF file. */
 struct object *objects_find(struct objects *objects, pid_t pid, const struct maps *maps,
                             const struct mapping *mapping);
 /* For a file that another recorder saw. The object has a failure if the file has changed since. */

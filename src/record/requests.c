@@ -80,8 +80,6 @@ static void serve_load(struct session *session, struct request *request, struct 
         return;
     }
     layout_update(session, &update);
-    if (caller.pid == session->pid)
-        session->read_ahead = (struct read_ahead){update.is_start ? caller.pid : 0, 0};
     load->layout = update.layout->number;
     load->needs_rings = update.layout->has_jump_sites && session->shared.ring_count;
     if (update.layout->loader_state)

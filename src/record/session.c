@@ -219,9 +219,6 @@ bool session_run(struct session *session, struct error *error)
             close_session(session);
 
         uint64_t pause = (!is_over && end < next_tick ? end : next_tick) - now;
-        uint64_t until_look = read_ahead_poll(&session->read_ahead, &session->objects, now);
-        pause = until_look < pause ? until_look : pause;
-
         if (session->source.context && longest > source_pause)
             longest = source_pause;
         shared_sleep(&session->shared, bell, pause < longest ? pause : longest);

@@ -12,7 +12,6 @@
 #include "record/layout.h"
 #include "record/nested.h"
 #include "record/quiet.h"
-#include "record/read-ahead.h"
 #include "record/rings.h"
 #include "record/shared.h"
 #include "record/starts.h"
@@ -82,7 +81,6 @@ struct session {
     struct source source;
     struct starts starts;
     struct quiet quiet;
-    struct read_ahead read_ahead;
     VEC(struct inner_run) inner_runs;
     VEC(struct escape) escapes;
     struct request_watch request_watches[MAX_REQUESTS];

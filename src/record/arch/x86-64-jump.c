@@ -277,7 +277,7 @@ static bool borrow(const struct attempt *attempt)
     return land(attempt, 0);
 }
 
-/* The same trials in every run, since a plan is made again once its pages are mapped. */
+/* The same trials in every run, since a plan may be made again once its pages are mapped. */
 static uint32_t scramble(uint32_t number)
 {
     number = (number ^ number >> 15) * 0x2c1b3c6d;
