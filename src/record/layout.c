@@ -199,6 +199,13 @@ static bool needs_holding(const struct layout *layout, size_t kept, bool is_star
     return must_hold || !(is_start ? has_loader : reports_execs);
 }
 
+/* The thread is waiting for us, so if it has been killed meanwhile, nothing is missed. */
+static void give_up(struct session *session, const struct update *update, const char *reason)
+{
+    if (!proc_has_exited(update->tid))
+        session_escape(session, update->pid, NULL, reason);
+}
+
 static void arm(struct session *session, const struct update *update, struct layout *layout,
                 size_t kept, int memory)
 {
@@ -208,8 +215,8 @@ static void arm(struct session *session, const struct update *update, struct lay
     if (needs_holding(layout, kept, update->is_start) &&
         !tracees_hold(session, update->pid, layout)) {
         trap_failure = "it needs a breakpoint, and ptrace was refused";
-        session_escape(session, update->pid, NULL,
-                       "ptrace was refused, so the programs that it starts are not followed");
+        give_up(session, update,
+                "ptrace was refused, so the programs that it starts are not followed");
     }
     for (size_t i = kept; i < layout->instances.count; i++) {
         instance_arm(layout->instances.items[i], memory, trap_failure);
@@ -279,7 +286,7 @@ void layout_update(struct session *session, struct update *update)
     AUTO_CLOSE memory = memory_open(update->tid);
     if (memory < 0 || (!is_planned && !maps_read(&proposal->maps, update->tid))) {
         if (errno == EACCES || errno == EPERM)
-            session_escape(session, update->pid, NULL, "its memory is closed to other processes");
+            give_up(session, update, "its memory is closed to other processes");
         return;
     }
 
@@ -290,7 +297,7 @@ void layout_update(struct session *session, struct update *update)
         proposal->asked_count = request->region_count;
         postpone(proposal, layout, kept);
     } else if (!space_write(&proposal->space, memory)) {
-        session_escape(session, update->pid, NULL, "its memory cannot be written");
+        give_up(session, update, "its memory cannot be written");
         postpone(proposal, layout, kept);
     } else {
         arm(session, update, layout, kept, memory);

@@ -15,8 +15,11 @@ bool patch_arms(const struct patch *patch, size_t target)
     return patch->wanted >> target & 1;
 }
 
-static void fail(const struct patch *patch, const char *reason)
+/* A process that has been killed meanwhile will reach no site. */
+static void fail(const struct patch *patch, int memory, const char *reason)
 {
+    if (memory_is_gone(memory))
+        return;
     for (size_t i = 0; i < patch->target_count; i++)
         if (patch_arms(patch, i))
             patch->targets[i]->failure = reason;
@@ -207,7 +210,7 @@ void instance_plan(struct instance *instance, const struct patching *patching)
                                   ? "too many probes share its address"
                                   : plan_site(instance, patching, &patch);
         if (failure)
-            fail(&patch, failure);
+            fail(&patch, patching->memory, failure);
         else
             VEC_PUSH(&instance->patches, patch);
     }
@@ -246,10 +249,10 @@ void instance_arm(struct instance *instance, int memory, const char *trap_failur
         const struct rewrite *rewrite = &patch->rewrite;
 
         if (patch->way == WAY_TRAP && trap_failure) {
-            fail(patch, trap_failure);
+            fail(patch, memory, trap_failure);
         } else if (!memory_put(memory, patch->address + rewrite->start,
                                rewrite->bytes + rewrite->start, rewrite->end - rewrite->start)) {
-            fail(patch, "its code cannot be written");
+            fail(patch, memory, "its code cannot be written");
         } else {
             move_semaphores(patch, instance->bias, memory, 1);
             for (size_t i = 0; i < patch->target_count; i++)

@@ -83,6 +83,7 @@ bool proc_status(pid_t pid, struct proc_status *status)
         .own_tid = (pid_t)column(field(&text, "\nNSpid:"), -1, 10),
         .user = column(field(&text, "\nUid:"), 1, 10),
         .seccomp_filters = column(field(&text, "\nSeccomp_filters:"), 0, 10),
+        .has_memory = *field(&text, "\nVmSize:"),
         .pending_signals = column(field(&text, "\nSigPnd:"), 0, 16),
         .ignored_signals = column(field(&text, "\nSigIgn:"), 0, 16),
         .caught_signals = column(field(&text, "\nSigCgt:"), 0, 16),
@@ -112,6 +113,13 @@ void proc_command(pid_t pid, struct buf *text)
 bool proc_is_alive(pid_t tid)
 {
     return tid > 0 && (kill(tid, 0) == 0 || errno != ESRCH);
+}
+
+bool proc_has_exited(pid_t tid)
+{
+    struct proc_status status;
+
+    return proc_status(tid, &status) ? !status.has_memory : !proc_is_alive(tid);
 }
 
 /* The link's text names the namespace, and is far cheaper than what it leads to. */
@@ -269,6 +277,14 @@ bool memory_get(int memory, uint64_t address, void *bytes, size_t size)
 bool memory_put(int memory, uint64_t address, const void *bytes, size_t size)
 {
     return pwrite(memory, bytes, size, (off_t)address) == (ssize_t)size;
+}
+
+/* An address that is merely not mapped gives an error, not an end of file. */
+bool memory_is_gone(int memory)
+{
+    char byte;
+
+    return pread(memory, &byte, 1, 0) == 0;
 }
 
 size_t memory_peek(pid_t pid, uint64_t address, void *bytes, size_t size)

@@ -22,6 +22,7 @@ struct proc_status {
     pid_t own_tid; /* in its own PID namespace */
     uid_t user;    /* effective */
     unsigned seccomp_filters;
+    bool has_memory;          /* a thread gives it up early in its exit */
     uint64_t pending_signals; /* of the thread; bit 0 is signal 1 */
     uint64_t ignored_signals, caught_signals;
 };
@@ -32,6 +33,8 @@ void proc_name(pid_t pid, char name[16]);
 /* Replaces `text` with the arguments, separated by spaces. */
 void proc_command(pid_t pid, struct buf *text);
 bool proc_is_alive(pid_t tid);
+/* Unlike !proc_is_alive(), this is true before the thread has been reaped. */
+bool proc_has_exited(pid_t tid);
 bool proc_shares_ipc(pid_t pid);
 /* Where brk() starts, or 0. */
 uint64_t proc_heap_start(pid_t pid);
@@ -75,6 +78,8 @@ void maps_free(struct maps *maps);
 int memory_open(pid_t pid);
 bool memory_get(int memory, uint64_t address, void *bytes, size_t size);
 bool memory_put(int memory, uint64_t address, const void *bytes, size_t size);
+/* Whether the address space has ended since it was opened. */
+bool memory_is_gone(int memory);
 /* Reads only what the process itself could. Returns how many bytes that was. */
 size_t memory_peek(pid_t pid, uint64_t address, void *bytes, size_t size);
 

@@ -13,6 +13,7 @@ struct caller {
     pid_t tid;
     bool is_known;    /* the ids are those that it has here */
     bool is_verified; /* and we have read its memory, so we may change it */
+    bool is_gone;     /* it was killed while it waited */
 };
 
 static bool has_ticket(const struct session *session, const struct request *request, pid_t tid)
@@ -37,6 +38,7 @@ static struct caller search_descendants(const struct session *session,
     struct caller caller = claimed;
     struct proc_status status;
 
+    caller.is_gone = proc_has_exited(claimed.tid);
     proc_descendants(getpid(), &processes);
     VEC_EACH (pid, &processes)
         proc_threads(*pid, &threads);
@@ -44,9 +46,10 @@ static struct caller search_descendants(const struct session *session,
         if (!proc_status(*tid, &status) || status.own_tid != claimed.tid)
             continue;
         if (has_ticket(session, request, *tid)) {
-            caller = (struct caller){status.pid, *tid, true, true};
+            caller = (struct caller){status.pid, *tid, true, true, false};
             break;
         }
+        caller.is_gone &= !status.has_memory;
         caller.is_known |= *tid == claimed.tid && status.pid == claimed.pid;
     }
     VEC_FREE(&processes);
@@ -56,7 +59,7 @@ static struct caller search_descendants(const struct session *session,
 
 static struct caller identify(const struct session *session, struct request *request)
 {
-    struct caller caller = {request->pid, request->owner, false, false};
+    struct caller caller = {request->pid, request->owner, .is_known = false};
 
     caller.is_known = caller.is_verified = has_ticket(session, request, caller.tid);
     if (!caller.is_verified)
@@ -74,7 +77,7 @@ static void serve_load(struct session *session, struct request *request, struct 
     if (update.is_start)
         starts_remove(&session->starts, caller.pid);
     if (!caller.is_verified) {
-        if (caller.is_known)
+        if (caller.is_known && !caller.is_gone)
             session_escape(session, caller.pid, NULL, "its memory is closed to other processes");
         load->region_count = 0;
         return;
@@ -120,7 +123,7 @@ static void serve_exec(struct session *session, struct request *request, struct 
     else if (!tracees_follow(&session->tracees, caller.tid) && proc_status(caller.tid, &status) &&
              !nested_adopt(session, status.tracer))
         reason = status.tracer ? "a debugger or another tracer has it" : "ptrace was refused";
-    if (reason)
+    if (reason && !(caller.is_verified ? proc_has_exited(caller.tid) : caller.is_gone))
         session_escape(session, caller.pid, *name ? basename(name) : NULL, reason);
     answer(request);
     if (!reason)

@@ -66,11 +66,25 @@ setup_file() {
     assert_contains "$output" "[untraced-process]"
 }
 
-@test "a daemon that was watched to the command's end, or a child killed as it starts, fails nothing" {
+@test "a daemon that was watched to the command's end fails nothing" {
     run -0 sdtkit cover -- sh -c 'app everything wait 1 >/dev/null 2>&1 3>&- &
-        for i in $(seq 100); do sleep 9 & [ $((i % 2)) = 0 ] || env true; kill -9 $!; done
         until [ -e ready ]; do sleep 0.01; done'
     assert_contains "$output" "it outlived the command"
+}
+
+@test "a child that is killed while it waits for sdtkit fails nothing" {
+    build killer killer.c
+    for way in -q --breakpoints; do
+        run -0 sdtkit cover $way -- sh -c 'killer 700 app wait 1; app everything'
+        assert_lacks "$output" unwatched-site
+    done
+}
+
+@test "a child whose memory is closed is not taken for one that was killed" {
+    need_x86_64
+    become_ordinary
+    run -1 "${as_user[@]}" sdtkit cover -- app everything hide exec true
+    assert_contains "$output" "its parent's memory is closed to other processes"
 }
 
 @test "takes in what a cover inside it saw" {
