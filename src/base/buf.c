@@ -74,6 +74,12 @@ void buf_truncate(struct buf *buf, size_t length)
     }
 }
 
+void buf_trim_end(struct buf *buf, size_t floor, const char *characters)
+{
+    while (buf->length > floor && strchr(characters, buf->data[buf->length - 1]))
+        buf_truncate(buf, buf->length - 1);
+}
+
 const char *buf_text(const struct buf *buf)
 {
     return buf->data ? buf->data : "";

@@ -22,6 +22,11 @@ static inline bool text_equal(const char *left, const char *right)
     return left && right ? !strcmp(left, right) : left == right;
 }
 
+static inline const char *text_skip(const char *text, const char *characters)
+{
+    return text + strspn(text, characters);
+}
+
 /* The ending of a regular noun: "%zu probe%s". */
 static inline const char *text_plural(size_t count)
 {
