@@ -9,38 +9,18 @@
 #include <inttypes.h>
 
 #include "analyse/describe.h"
-#include "analyse/pieces.h"
+#include "analyse/export-tracks.h"
 #include "analyse/timeline.h"
 #include "base/json.h"
 
 enum {
     FLUSH_SIZE = 64 * 1024,
-    FIRST_MADE_UP_ID = 1000000000, /* Linux has at most 4194304 */
-    CPUS_PID = FIRST_MADE_UP_ID,
 };
 
-struct track {
-    uint32_t pid;
-    uint32_t tid;
-    struct piece ids; /* as JSON; no text until the track is used */
-};
-
-struct thread_tracks {
-    struct track own;
-    struct track states;
-    uint64_t entry_time;
-    struct buf entry_args; /* of its latest system call */
-};
-
-struct shown_process {
-    uint32_t pid; /* 0 until it is used */
-    bool has_leader;
-    bool is_named;
-};
-
-struct cpu_track {
-    int32_t cpu;
-    struct track track;
+/* Of a thread's latest system call. */
+struct call_entry {
+    uint64_t time;
+    struct buf args;
 };
 
 struct exporter {
@@ -48,87 +28,20 @@ struct exporter {
     struct describer *describer;
     FILE *stream;
     struct buf out;
-    struct piece *instant_labels;        /* by class */
-    VEC(struct thread_tracks) threads;   /* by index */
-    VEC(struct shown_process) processes; /* by index */
-    VEC(struct cpu_track *) cpus;
-    struct map cpus_by_number;
-    struct map taken_ids;
-    uint32_t made_up_count;
-    uint64_t link_count; /* flows and asynchronous slices */
+    struct piece *instant_labels; /* by class */
+    struct tracks tracks;
+    VEC(struct call_entry) entries; /* by the thread's index */
+    uint64_t link_count;            /* flows and asynchronous slices */
     uint64_t last_flow_time;
     bool needs_comma;
     struct arena arena;
 };
 
-static uint32_t make_up_id(struct exporter *exporter)
+static struct call_entry *entry_of(struct exporter *exporter, const struct thread *thread)
 {
-    return FIRST_MADE_UP_ID + ++exporter->made_up_count;
-}
-
-/* A viewer would join all who had the same id, so only the first keeps it. */
-static uint32_t claim_id(struct exporter *exporter, uint32_t id)
-{
-    if (id == 0 || id >= FIRST_MADE_UP_ID ||
-        map_get(&exporter->taken_ids, (const char *)&id, sizeof id))
-        return make_up_id(exporter);
-
-    uint32_t *key = arena_alloc(&exporter->arena, sizeof *key);
-    *key = id;
-    *map_slot(&exporter->taken_ids, (const char *)key, sizeof *key) = key;
-    return id;
-}
-
-static struct track make_track(struct exporter *exporter, uint32_t pid, uint32_t tid)
-{
-    AUTO_BUF text = {0};
-
-    buf_printf(&text, "\n{\"pid\":%" PRIu32 ",\"tid\":%" PRIu32 ",\"ts\":", pid, tid);
-    return (struct track){pid, tid, take_piece(&exporter->arena, &text)};
-}
-
-static struct thread_tracks *find_tracks(struct exporter *exporter, const struct thread *thread)
-{
-    const struct process *process = thread->process;
-
-    while (exporter->threads.count <= thread->index)
-        VEC_PUSH(&exporter->threads, (struct thread_tracks){0});
-    while (exporter->processes.count <= process->index)
-        VEC_PUSH(&exporter->processes, (struct shown_process){0});
-
-    struct thread_tracks *tracks = &exporter->threads.items[thread->index];
-    struct shown_process *shown = &exporter->processes.items[process->index];
-    if (!tracks->own.ids.text) {
-        bool is_leader = thread->tid == process->pid && !shown->has_leader;
-
-        shown->pid = shown->pid ?: claim_id(exporter, process->pid);
-        shown->has_leader |= is_leader;
-        tracks->own = make_track(exporter, shown->pid,
-                                 is_leader ? shown->pid : claim_id(exporter, thread->tid));
-    }
-    return tracks;
-}
-
-static const struct track *state_track(struct exporter *exporter, const struct thread *thread)
-{
-    struct thread_tracks *tracks = find_tracks(exporter, thread);
-
-    if (!tracks->states.ids.text)
-        tracks->states = make_track(exporter, tracks->own.pid, make_up_id(exporter));
-    return &tracks->states;
-}
-
-static const struct track *cpu_track(struct exporter *exporter, int32_t cpu)
-{
-    struct cpu_track *found = map_get(&exporter->cpus_by_number, (const char *)&cpu, sizeof cpu);
-
-    if (!found) {
-        found = arena_alloc(&exporter->arena, sizeof *found);
-        *found = (struct cpu_track){cpu, make_track(exporter, CPUS_PID, make_up_id(exporter))};
-        *map_slot(&exporter->cpus_by_number, (const char *)&found->cpu, sizeof cpu) = found;
-        VEC_PUSH(&exporter->cpus, found);
-    }
-    return &found->track;
+    while (exporter->entries.count <= thread->index)
+        VEC_PUSH(&exporter->entries, (struct call_entry){0});
+    return &exporter->entries.items[thread->index];
 }
 
 static void put_microseconds(struct buf *out, char *at, uint64_t nanoseconds)
@@ -209,7 +122,7 @@ static void take_interval(void *context, const struct timeline_interval *interva
         return;
 
     struct buf *out =
-        start_slice(exporter, state_track(exporter, interval->thread), interval->start,
+        start_slice(exporter, track_of_states(&exporter->tracks, interval->thread), interval->start,
                     interval->end, "state", state_names[interval->state].label);
     open_args(out);
     if (interval->cpu != TRACE_NO_CPU)
@@ -222,14 +135,14 @@ static void take_interval(void *context, const struct timeline_interval *interva
 static void take_call(void *context, const struct timeline_call *call)
 {
     struct exporter *exporter = context;
-    struct thread_tracks *tracks = find_tracks(exporter, call->thread);
-    struct buf *out =
-        start_slice(exporter, &tracks->own, call->start, call->end, "syscall", call->name);
+    struct call_entry *entry = entry_of(exporter, call->thread);
+    struct buf *out = start_slice(exporter, track_of_thread(&exporter->tracks, call->thread),
+                                  call->start, call->end, "syscall", call->name);
 
     open_args(out);
-    if (tracks->entry_time == call->start)
-        buf_append(out, buf_text(&tracks->entry_args), tracks->entry_args.length);
-    buf_truncate(&tracks->entry_args, 0);
+    if (entry->time == call->start)
+        buf_append(out, buf_text(&entry->args), entry->args.length);
+    buf_truncate(&entry->args, 0);
     if (call->has_result)
         put_number(out, "result", call->result);
     if (call_error_name(call->result))
@@ -253,17 +166,17 @@ static void take_wakeup(void *context, const struct timeline_wakeup *wakeup)
     exporter->last_flow_time = wakeup->time;
     put_flow_end(exporter,
                  wakeup->waker && !wakeup->is_from_interrupt
-                     ? &find_tracks(exporter, wakeup->waker)->own
-                     : cpu_track(exporter, wakeup->cpu),
+                     ? track_of_thread(&exporter->tracks, wakeup->waker)
+                     : track_of_cpu(&exporter->tracks, wakeup->cpu),
                  wakeup->time, "wakes", "flow_out");
-    put_flow_end(exporter, &find_tracks(exporter, wakeup->woken)->own, wakeup->time, "is woken",
-                 "flow_in");
+    put_flow_end(exporter, track_of_thread(&exporter->tracks, wakeup->woken), wakeup->time,
+                 "is woken", "flow_in");
 }
 
 static struct buf *start_async(struct exporter *exporter, const struct timeline_span *span,
                                char phase, uint64_t time)
 {
-    struct buf *out = start_event(exporter, &find_tracks(exporter, span->thread)->own, time);
+    struct buf *out = start_event(exporter, track_of_thread(&exporter->tracks, span->thread), time);
 
     buf_printf(out, ",\"ph\":\"%c\",\"id2\":{\"local\":\"0x%" PRIx64 "\"}", phase,
                exporter->link_count);
@@ -277,9 +190,10 @@ static void take_span(void *context, const struct timeline_span *span)
 
     exporter->link_count += !span->nests;
 
-    struct buf *out = span->nests ? start_slice(exporter, &find_tracks(exporter, span->thread)->own,
-                                                span->start, span->end, "span", span->pair->name)
-                                  : start_async(exporter, span, 'b', span->start);
+    struct buf *out = span->nests
+                          ? start_slice(exporter, track_of_thread(&exporter->tracks, span->thread),
+                                        span->start, span->end, "span", span->pair->name)
+                          : start_async(exporter, span, 'b', span->start);
     open_args(out);
     if (!span->nests)
         put_number(out, "tid", span->thread->tid);
@@ -350,76 +264,35 @@ static void take_event(void *context, const struct trace_event *event, const str
 {
     struct exporter *exporter = context;
     enum kernel_event kind = exporter->timeline.tasks->kinds[event->class->id];
-    struct thread_tracks *tracks = thread ? find_tracks(exporter, thread) : NULL;
+    const struct track *own = thread ? track_of_thread(&exporter->tracks, thread) : NULL;
     struct trace_value values[TRACE_MAX_FIELDS];
 
     if (ferror(exporter->stream))
         timeline_end_at(&exporter->timeline, event->time);
-    if (tracks && kind == KERNEL_SYSCALL_ENTRY) {
+    if (thread && kind == KERNEL_SYSCALL_ENTRY) {
+        struct call_entry *entry = entry_of(exporter, thread);
+
         trace_event_values(event, values);
-        tracks->entry_time = event->time;
-        buf_truncate(&tracks->entry_args, 0);
-        describe_args(exporter->describer, &tracks->entry_args, event->class, values);
+        entry->time = event->time;
+        buf_truncate(&entry->args, 0);
+        describe_args(exporter->describer, &entry->args, event->class, values);
     } else if (kind == KERNEL_WAKEUP ? exporter->last_flow_time != event->time
-                                     : !(tracks && is_in_slices(exporter->timeline.scope, kind))) {
+                                     : !(thread && is_in_slices(exporter->timeline.scope, kind))) {
         trace_event_values(event, values);
-        put_instant(exporter, event, tracks ? &tracks->own : cpu_track(exporter, event->cpu),
+        put_instant(exporter, event, own ? own : track_of_cpu(&exporter->tracks, event->cpu),
                     values);
     }
 }
 
-static void name_track(struct exporter *exporter, const struct track *track, const char *what,
-                       const char *name)
+static void name_track(void *context, const struct track *track, const char *what, const char *name)
 {
+    struct exporter *exporter = context;
     struct buf *out = start_event(exporter, track, exporter->timeline.from);
 
     buf_printf(out, ",\"ph\":\"M\",\"name\":\"%s\"", what);
     open_args(out);
     put_text(out, "name", name);
     close_args(out);
-}
-
-/* A track whose id is made up has the true one in its name. */
-static const char *name_with_id(struct exporter *exporter, const char *name, uint32_t id,
-                                uint32_t shown_id)
-{
-    name = *name ? name : "-";
-    return id == shown_id ? name : arena_printf(&exporter->arena, "%s %" PRIu32, name, id);
-}
-
-static void name_thread(struct exporter *exporter, const struct thread *thread)
-{
-    const struct thread_tracks *tracks = &exporter->threads.items[thread->index];
-    const struct process *process = thread->process;
-    struct shown_process *shown = &exporter->processes.items[process->index];
-
-    if (!shown->is_named)
-        name_track(exporter, &tracks->own, "process_name",
-                   name_with_id(exporter, process->name, process->pid, shown->pid));
-    shown->is_named = true;
-    name_track(exporter, &tracks->own, "thread_name",
-               name_with_id(exporter, thread->name, thread->tid, tracks->own.tid));
-    if (tracks->states.ids.text)
-        name_track(
-            exporter, &tracks->states, "thread_name",
-            arena_printf(&exporter->arena, "%s state",
-                         name_with_id(exporter, thread->name, thread->tid, tracks->states.tid)));
-}
-
-static void name_tracks(struct exporter *exporter)
-{
-    for (size_t i = 0; i < exporter->threads.count; i++)
-        if (exporter->threads.items[i].own.ids.text)
-            name_thread(exporter, exporter->timeline.tasks->threads.items[i]);
-    if (exporter->cpus.count)
-        name_track(exporter, &exporter->cpus.items[0]->track, "process_name", "CPUs");
-    VEC_EACH (each, &exporter->cpus) {
-        int32_t cpu = (*each)->cpu;
-
-        name_track(exporter, &(*each)->track, "thread_name",
-                   cpu == TRACE_NO_CPU ? "any CPU"
-                                       : arena_printf(&exporter->arena, "CPU %" PRId32, cpu));
-    }
 }
 
 static void put_facts(struct exporter *exporter, const struct selection *selection)
@@ -442,13 +315,10 @@ static void put_facts(struct exporter *exporter, const struct selection *selecti
 
 static void exporter_free(struct exporter *exporter)
 {
-    VEC_EACH (tracks, &exporter->threads)
-        buf_free(&tracks->entry_args);
-    VEC_FREE(&exporter->threads);
-    VEC_FREE(&exporter->processes);
-    VEC_FREE(&exporter->cpus);
-    map_free(&exporter->cpus_by_number);
-    map_free(&exporter->taken_ids);
+    VEC_EACH (entry, &exporter->entries)
+        buf_free(&entry->args);
+    VEC_FREE(&exporter->entries);
+    tracks_free(&exporter->tracks);
     free(exporter->instant_labels);
     buf_free(&exporter->out);
     describer_free(exporter->describer);
@@ -471,7 +341,7 @@ bool export_trace(struct selection *selection, const pair_requests *requests, FI
     buf_puts(&exporter.out, "{\"traceEvents\":[");
     if (!timeline_run(&exporter.timeline, selection, requests, &observer, error))
         return false;
-    name_tracks(&exporter);
+    tracks_name_each(&exporter.tracks, &selection->tasks, name_track, &exporter);
     buf_puts(&exporter.out, "\n],\"otherData\":");
     put_facts(&exporter, selection);
     buf_puts(&exporter.out, "}\n");
