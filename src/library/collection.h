@@ -10,7 +10,7 @@
 
 #include "runtime/protocol.h"
 
-/* Raise it with any change to these headers. The layout also depends on the size of a pointer. */
+/* Raise it when a member that either side uses moves or changes. Pointer size matters too. */
 #define COLLECTION_VERSION (sizeof(void *) == 8 ? "2-64" : "2-32")
 
 enum collection_request {

@@ -73,7 +73,7 @@ static void plan_hooks(struct instance *instance, const struct patching *patchin
             is_intact(&patch, code.bytes);
         if (hook == HOOK_LOADER)
             instance->reports_loads = jumps;
-        else if (hook != HOOK_VFORK)
+        else if (hook <= HOOK_SYSCALL)
             instance->reports_execs &= jumps;
         if (jumps || (hook == HOOK_LOADER && is_read && make_trap(&patch, object->arch) &&
                       is_intact(&patch, code.bytes)))

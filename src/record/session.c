@@ -120,6 +120,18 @@ static void note_survivors(struct session *session)
     VEC_FREE(&survivors);
 }
 
+static void note_silenced(struct session *session)
+{
+    struct process_identity first = session->shared.control->silenced;
+
+    first.name[sizeof first.name - 1] = '\0';
+    if (first.pid)
+        session_escape(
+            session, first.pid, first.name,
+            "its seccomp filter forbids system calls that sdtkit needs in process, so use "
+            "--breakpoints");
+}
+
 static void poll_observer(struct session *session, bool is_last)
 {
     rings_drain(&session->rings, true);
@@ -149,6 +161,7 @@ static void close_session(struct session *session)
             break;
         shared_sleep(&session->shared, bell, tick);
     }
+    note_silenced(session);
     poll_observer(session, true);
 }
 

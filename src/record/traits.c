@@ -93,8 +93,8 @@ bool traits_are_absent(const struct object *object, const struct image *image, i
 
 static void find_hook(struct object *object, struct symbols *symbols, enum hook hook)
 {
-    static const char *const names[HOOK_COUNT] = {"_dl_debug_state", "execve",  "execveat",
-                                                  "fexecve",         "syscall", "vfork"};
+    static const char *const names[HOOK_COUNT] = {
+        "_dl_debug_state", "execve", "execveat", "fexecve", "syscall", "vfork", "prctl"};
     uint64_t address = symbols_find(symbols, names[hook], true);
 
     if (address)
@@ -116,7 +116,8 @@ static void find_hooks(struct object *object, struct symbols *dynamic,
             find_hook(object, dynamic, hook);
     if (object->is_static) {
         find_hook(object, &all, HOOK_LOADER);
-        find_hook(object, &all, HOOK_VFORK);
+        for (enum hook hook = HOOK_SYSCALL; hook < HOOK_COUNT; hook++)
+            find_hook(object, &all, hook);
     }
 }
 

@@ -15,7 +15,7 @@
 
 #define SYSCALL(name, ...) SYSCALL_(SYS_##name, ##__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 #define SYSCALL_(number, a, b, c, d, e, f, ...)                                                    \
-    machine_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+    agent_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 
 struct agent {
     struct control *control;
@@ -24,6 +24,11 @@ struct agent {
     uint32_t layout;
     const int *loader_state; /* or NULL */
     bool is_fast;            /* there are rings, a counter and a thread pointer */
+
+    /* These are zero until the program installs a seccomp filter. See sandbox.c. */
+    bool (*allows)(long number, const long *arguments);
+    bool is_silenced; /* it forbids a call that the agent cannot do without */
+    struct process_identity identity;
 };
 
 extern struct agent agent;
@@ -36,11 +41,18 @@ void agent_load(void);
 bool agent_before_exec(int directory, const char *path);
 void agent_after_exec(bool is_followed);
 void agent_before_vfork(void);
+/* Takes the number of prctl or seccomp, and its arguments. */
+void agent_before_seccomp(int number, unsigned first, uint64_t second, uint64_t third);
 void agent_hit(const struct capture_plan *plan, const uint64_t *registers);
 
 /* These return false if the recorder must be asked: at the start, and once the libraries are in. */
 bool alone_start(const uint64_t *stack);
 bool alone_load(void);
+
+/* Returns -errno on failure, and -EPERM for a call that a filter would refuse. */
+long agent_syscall(long number, long a, long b, long c, long d, long e, long f);
+/* Returns whether the agent is silenced, and then tells the recorder that something is missed. */
+bool agent_misses(void);
 
 void memory_copy(void *to, uint64_t from, size_t size);
 /* Reads this process's memory without ever faulting. */
@@ -61,7 +73,7 @@ struct call {
     struct proof proof;
 };
 
-/* These return false if the recorder is gone. End the call only if it began. */
+/* These return false if the recorder is gone or out of reach. End the call only if it began. */
 bool call_begin(struct call *call, enum request_kind kind);
 bool call_send(struct call *call);
 void call_end(struct call *call);

@@ -1,8 +1,27 @@
 /* How the agent talks to the recorder. */
 #include "runtime/agent.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <time.h>
+
+long agent_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    if (agent.allows && !agent.allows(number, (const long[]){a, b, c, d, e, f}))
+        return -EPERM;
+    return machine_syscall(number, a, b, c, d, e, f);
+}
+
+bool agent_misses(void)
+{
+    struct process_identity *first = &agent.control->silenced;
+    int32_t none = 0;
+
+    if (agent.is_silenced && __atomic_compare_exchange_n(&first->pid, &none, agent.identity.pid,
+                                                         false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        memory_copy(first->name, (uintptr_t)agent.identity.name, sizeof first->name);
+    return agent.is_silenced;
+}
 
 uint64_t signals_block(void)
 {
@@ -71,7 +90,7 @@ bool call_begin(struct call *call, enum request_kind kind)
 {
     struct control *control = agent.control;
 
-    if (!control_is_open(control))
+    if (!control_is_open(control) || agent_misses())
         return false;
     call->mask = signals_block();
     call->request = claim(control, (int32_t)SYSCALL(gettid));

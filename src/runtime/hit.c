@@ -99,7 +99,7 @@ static __attribute__((noinline)) void hit_any(const struct capture_plan *plan,
 {
     struct capture_values values;
 
-    if (site_flags[plan->site] & MUTED)
+    if (site_flags[plan->site] & MUTED || agent_misses())
         return;
     if (!ring && agent.control->has_thread_pointer)
         ring = buffers_cached();

@@ -6,7 +6,7 @@
 /* The kernel reads a new signal mask before it looks at what to do with it. */
 static bool is_readable(uint64_t address)
 {
-    return address >= AGENT_PAGE && SYSCALL(rt_sigprocmask, -1, address & ~7, NULL, 8) != -EFAULT;
+    return address >= AGENT_PAGE && SYSCALL(rt_sigprocmask, -1, address & ~7, NULL, 8) == -EINVAL;
 }
 
 /* The empty asm keeps the compiler from making a call to memcpy() of it. */

@@ -80,6 +80,11 @@ struct request {
     };
 };
 
+struct process_identity {
+    int32_t pid;
+    char name[16];
+};
+
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): writers get their own cache lines
 struct control {
     uint64_t secret;
@@ -101,6 +106,8 @@ struct control {
     uint64_t started;   /* the bits of the programs that started without a request */
     uint32_t claimants; /* how many wait for a free request */
     uint32_t releases;  /* a futex for them */
+    /* The first process whose seccomp filter kept its agent from reporting something. */
+    struct process_identity silenced;
 
     struct ring rings[MAX_RINGS];
     struct request requests[MAX_REQUESTS];
@@ -118,6 +125,7 @@ struct agent_header {
     uint32_t loader_entry;
     uint32_t exec_entries[4]; /* execve, execveat, fexecve, syscall */
     uint32_t vfork_entry;
+    uint32_t prctl_entry;
     uint32_t boot; /* code for the recorder to copy, ending in a struct agent_boot */
     uint32_t boot_end;
     uint32_t quiet_files;

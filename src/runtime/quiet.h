@@ -11,7 +11,7 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
-/* Functions through which a process gains code or lends its memory, as in struct agent_header. */
+/* Where a process gains code, lends its memory or confines itself, as in struct agent_header. */
 enum hook {
     HOOK_LOADER,
     HOOK_EXECVE,
@@ -19,6 +19,7 @@ enum hook {
     HOOK_FEXECVE,
     HOOK_SYSCALL,
     HOOK_VFORK,
+    HOOK_PRCTL,
     HOOK_COUNT
 };
 

@@ -15,6 +15,7 @@ agent_image: /* a struct agent_header */
     OFFSET(fexecve_entry)
     OFFSET(syscall_entry)
     OFFSET(vfork_entry)
+    OFFSET(prctl_entry)
     OFFSET(boot)
     OFFSET(boot_end)
     OFFSET(agent_quiet_files)
@@ -95,11 +96,27 @@ probe_entry:
     lea 128(%rsp), %rsp
     ret
 
+    .macro save_arguments
+    .irp r, rdi, rsi, rdx, rcx, r8, r9, r11
+    push %\r
+    .endr
+    .endm
+
+    .macro restore_arguments
+    .irp r, r11, r9, r8, rcx, rdx, rsi, rdi
+    pop %\r
+    .endr
+    .endm
+
 /*
- * These stand in for functions of the C library, whose own code is at %r11. Each sets %eax and %r10
- * to the directory and the path of the program.
+ * These stand in for functions of the C library, whose own code is at %r11. For an exec, each sets
+ * %eax and %r10 to the directory and the path of the program.
  */
 syscall_entry:
+    cmp $__NR_seccomp, %edi
+    je seccomp
+    cmp $__NR_prctl, %edi
+    je seccomp
     mov %esi, %eax
     mov %rdx, %r10
     cmp $__NR_execveat, %edi
@@ -121,15 +138,11 @@ fexecve_entry:
     mov %edi, %eax
     xor %r10d, %r10d
 exec:
-    .irp r, rdi, rsi, rdx, rcx, r8, r9, r11
-    push %\r
-    .endr
+    save_arguments
     mov %eax, %edi
     mov %r10, %rsi
     call agent_before_exec
-    .irp r, r11, r9, r8, rcx, rdx, rsi, rdi
-    pop %\r
-    .endr
+    restore_arguments
     push %rax
     call *%r11
     xchg %rax, (%rsp)
@@ -137,6 +150,19 @@ exec:
     call agent_after_exec
     pop %rax
     ret
+
+prctl_entry:
+    save_arguments
+    mov %rdx, %rcx
+    mov %rsi, %rdx
+    mov %edi, %esi
+    mov $__NR_prctl, %edi
+    jmp 1f
+seccomp:
+    save_arguments
+1:  call agent_before_seccomp
+    restore_arguments
+    jmp *%r11
 
 /* The child will use the stack, so nothing of ours may stay on it. */
 vfork_entry:

@@ -1,6 +1,7 @@
 /* What the agent needs from the processor. x86-64.S has the ways in. */
 #pragma once
 
+#include <linux/audit.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/syscall.h>
@@ -57,3 +58,4 @@ static inline void machine_put_jump(uint8_t *from, const uint8_t *to)
 /* Where glibc and musl keep a thread's id, from its thread pointer. */
 #define MACHINE_TID_OFFSETS 0x2d0, 0x30
 #define MACHINE_STACK_POINTER 4
+#define MACHINE_AUDIT_ARCH AUDIT_ARCH_X86_64

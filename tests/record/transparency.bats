@@ -207,3 +207,43 @@ assert_same() {
     # A wait for an answer lasts 50 ms at a time.
     (($(sort -n <<<"$output" | tail -n 1) < 40 * ($(<seconds) + 1)))
 }
+
+@test "a program's own seccomp filter never kills it for a call of ours" {
+    need_x86_64
+    build confined confined.c
+    build confined-static confined.c -static 2>/dev/null
+    for program in "confined prctl" "confined seccomp" "confined-static prctl" "confined-static seccomp"; do
+        # shellcheck disable=SC2086
+        record $program lenient fire
+        assert_equal "$output" "done"
+        assert_equal "$(events)" $'app:text(text=on the heap)\napp:text(text=<unreadable>)'
+        assert_lacks "$stderr" warning
+    done
+    record confined prctl lenient exec
+    assert_lacks "$stderr" warning
+    PLUGIN=$BIN/plugins/libplugin.so record --probes 'plugin:*' confined prctl lenient load
+    assert_lacks "$stderr" warning
+    assert_equal "$(events | wc -l)" 1
+}
+
+@test "what a harsh seccomp filter hides is named, and breakpoints see it" {
+    need_x86_64
+    build confined confined.c
+    export PLUGIN=$BIN/plugins/libplugin.so
+    for arguments in "prctl harsh fire" "seccomp harsh exec" "seccomp harsh load"; do
+        # shellcheck disable=SC2086
+        record confined $arguments
+        assert_equal "$output" "done"
+        assert_contains "$stderr" "confined (process"
+        assert_contains "$stderr" "its seccomp filter forbids"
+    done
+    record confined prctl harsh idle
+    assert_lacks "$stderr" warning
+    record --breakpoints confined prctl harsh fire
+    assert_equal "$(count app:text)" 2
+    # A container's own filter rules this mode out.
+    if confined strict - idle; then
+        record confined strict - fire
+        assert_contains "$stderr" "its seccomp filter forbids"
+    fi
+}

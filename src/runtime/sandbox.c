@@ -1,0 +1,96 @@
+/*
+ * A seccomp filter that the program installs was not written with the agent in mind, and may kill
+ * it for one of our system calls. So we keep a copy of each, and make no call that one would
+ * refuse. A filter may be for one thread, but is taken to be for all.
+ */
+#include "runtime/agent.h"
+
+#include <linux/prctl.h>
+#include <signal.h>
+#include <time.h>
+
+#include "runtime/filter.h"
+
+enum {
+    MAX_FILTERS = 1024,
+    MAX_STEPS = 32768, /* the kernel's limit for one thread */
+};
+
+static struct sock_filter steps[MAX_STEPS];
+static struct kept_filter {
+    uint32_t start;
+    uint32_t length; /* 0 until its steps are there */
+} filters[MAX_FILTERS];
+static uint32_t step_count, filter_count;
+static bool allows_nothing;
+
+static bool allows(long number, const long *arguments)
+{
+    struct seccomp_data call = {(int)number, MACHINE_AUDIT_ARCH, (uintptr_t)agent_image, {0}};
+    uint32_t count = __atomic_load_n(&filter_count, __ATOMIC_RELAXED);
+
+    memory_copy(call.args, (uintptr_t)arguments, sizeof call.args);
+    for (uint32_t i = 0; i < count && i < MAX_FILTERS; i++) {
+        uint32_t length = __atomic_load_n(&filters[i].length, __ATOMIC_ACQUIRE);
+        uint32_t action =
+            length ? filter_run(steps + filters[i].start, length, &call) & SECCOMP_RET_ACTION_FULL
+                   : SECCOMP_RET_ALLOW;
+
+        if (action != SECCOMP_RET_ALLOW && action != SECCOMP_RET_LOG)
+            return false;
+    }
+    return !allows_nothing;
+}
+
+#define ALLOWS(name, ...) allows(SYS_##name, (const long[6]){__VA_ARGS__})
+
+/* The agent's other calls may fail. */
+static bool allows_the_essentials(void)
+{
+    long pointer = (long)agent.control;
+
+    return ALLOWS(gettid, 0) && ALLOWS(getpid, 0) &&
+           ALLOWS(rt_sigprocmask, SIG_SETMASK, pointer, pointer, 8) &&
+           ALLOWS(futex, pointer, FUTEX_WAIT, 0, pointer) &&
+           ALLOWS(futex, pointer, FUTEX_WAKE, 1) &&
+           (agent.control->uses_counter || ALLOWS(clock_gettime, CLOCK_MONOTONIC, pointer));
+}
+
+/* libseccomp learns what the kernel can do from calls that must fail, and those have no filter. */
+static void keep(uint64_t address)
+{
+    int tid = (int)SYSCALL(gettid);
+    struct sock_fprog program;
+
+    if (!address || memory_read(tid, &program, address, sizeof program) < sizeof program)
+        return;
+
+    uint32_t start = __atomic_fetch_add(&step_count, program.len, __ATOMIC_RELAXED);
+    uint32_t number = __atomic_fetch_add(&filter_count, 1, __ATOMIC_RELAXED);
+    size_t size = program.len * sizeof *steps;
+    if (number >= MAX_FILTERS || start + program.len > MAX_STEPS) {
+        allows_nothing = true;
+    } else if (memory_read(tid, steps + start, (uintptr_t)program.filter, size) == size) {
+        filters[number].start = start;
+        __atomic_store_n(&filters[number].length, program.len, __ATOMIC_RELEASE);
+    }
+}
+
+void agent_before_seccomp(int number, unsigned first, uint64_t second, uint64_t third)
+{
+    bool is_prctl = number == SYS_prctl;
+
+    if ((is_prctl && first != PR_SET_SECCOMP) || agent.is_silenced)
+        return;
+    if (!agent.identity.pid) {
+        agent.identity.pid = (int32_t)SYSCALL(getpid);
+        SYSCALL(prctl, PR_GET_NAME, agent.identity.name);
+    }
+    if (is_prctl ? second == SECCOMP_MODE_FILTER : first == SECCOMP_SET_MODE_FILTER)
+        keep(third);
+    else if (is_prctl ? second == SECCOMP_MODE_STRICT
+                      : first == SECCOMP_SET_MODE_STRICT && !(unsigned)second && !third)
+        allows_nothing = true;
+    agent.is_silenced = !allows_the_essentials();
+    __atomic_store_n(&agent.allows, allows, __ATOMIC_RELEASE);
+}
