@@ -59,7 +59,8 @@ gives to *m4_esyscmd*, even under *--dry-run*.
 # LATER RUNS
 
 With a further *--target*, the provider gains that target. With a further
-*--provider*, _NAME-probes.d_ and _NAME-probes.h_ are added.
+*--provider*, _NAME-probes.d_ and _NAME-probes.h_ are added. Once targets are in
+several directories, the top _Makefile.am_ gets *@SDTKIT_RULES@* too.
 
 Every run refreshes _sdtkit.m4_, unless the project's copy has a later serial
 number. A copy that was edited is first saved as _sdtkit.m4~_. Nothing else

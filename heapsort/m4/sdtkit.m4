@@ -1,5 +1,5 @@
 # sdtkit.m4 - static probes (SystemTap SDT, USDT) for an Automake package
-# serial 2
+# serial 3
 #
 # This file comes from sdtkit. Copy, change and distribute it without any condition.
 #
@@ -11,6 +11,9 @@
 # In each Makefile.am that compiles a source with probes, on a line of its own:
 #
 #     @SDTKIT_RULES@
+#
+# With that line in the top Makefile.am too, `make install` makes the tapsets once, and not in each
+# directory that has a target.
 #
 # SDTKIT_INIT
 #     Adds --enable-systemtap[=yes|no|auto] (default no; also spelt --enable-dtrace, unless the
@@ -68,7 +71,7 @@ AC_DEFUN([SDTKIT_PROVIDER],
 [AC_REQUIRE([SDTKIT_INIT])AC_REQUIRE([_SDTKIT_WIRING])dnl
 m4_ifblank([$2], [m4_fatal([$0 needs a provider file, and the targets that carry its probes])])dnl
 m4_pushdef([_SDTKIT_STEM], [m4_bpatsubst(m4_normalize([$1]), [\.[^./]*$])])dnl
-_SDTKIT_ADD(m4_normalize([$1]), m4_normalize([$2]),
+_SDTKIT_ADD(m4_normalize([$1]), m4_normalize(m4_bpatsubst([[ $2]], [\(\s\)\./], [\1])),
   m4_default_nblank(m4_normalize([$3]), _SDTKIT_STEM.h), _SDTKIT_STEM.stp.in,
   m4_normalize([$4]), m4_normalize([$5]))dnl
 m4_popdef([_SDTKIT_STEM])])
@@ -120,6 +123,7 @@ AS_IF([test -z "$sdtkit_lack"], [enable_systemtap=yes],
 # _SDTKIT_ADD(FILE.d, TARGETS, HEADER, TEMPLATE, TAPSETS, GEN-FLAGS)
 m4_define([_SDTKIT_ADD],
 [m4_append([_SDTKIT_TABLE], [$1|$2|$3|$4|$5|$6], m4_newline)dnl
+m4_append([_SDTKIT_TARGETS], m4_bpatsubst([[ $2]], [ ], [ $1:]))dnl
 m4_ifval([$6], [m4_define([_SDTKIT_HAS_FLAGS])])dnl
 m4_append([_SDTKIT_WRITTEN], m4_map_args_w([$1 $5], [_SDTKIT_IN_SRCDIR(], [)]))dnl
 m4_append([_SDTKIT_GENERATED], m4_map_args_w([$3 $4], [_SDTKIT_IN_SRCDIR(], [)]))])
@@ -138,7 +142,9 @@ sdtkit_generated =m4_defn([_SDTKIT_GENERATED])
 sdtkit_included =m4_ifdef([_SDTKIT_HAS_FLAGS],
   [[ $(addprefix $(top_srcdir)/,$(shell cat $(sdtkit_dir)/included 2>/dev/null))]])
 m4_defn([_SDTKIT_BUILD_RULES])'
-test "$enable_systemtap" = no || SDTKIT_RULES=$SDTKIT_RULES'm4_defn([_SDTKIT_INSTALL_RULES])'])
+test "$enable_systemtap" = no || SDTKIT_RULES=$SDTKIT_RULES'dnl
+sdtkit_targets =m4_bpatsubst(m4_dquote(m4_defn([_SDTKIT_TARGETS])), [@\([^@]*\)@], [${\1}])
+m4_defn([_SDTKIT_INSTALL_RULES])'])
 AC_CONFIG_COMMANDS([sdtkit],
 [AS_MKDIR_P([.sdtkit])
 { echo "srcdir='$srcdir' $sdtkit_settings" && cat <<\_SDTEOF
@@ -147,9 +153,9 @@ m4_defn([_SDTKIT_TABLE])
 _SDTEND
 )
 m4_defn([_SDTKIT_HELPER])_SDTEOF
-} >.sdtkit/helper && $SHELL .sdtkit/helper configure ||
+} >.sdtkit/helper && AWK=$AWK $SHELL .sdtkit/helper configure ||
   AC_MSG_ERROR([cannot wire in the static probes])],
-[sdtkit_settings='probes=$enable_systemtap bits=$sdtkit_cv_bits shared=$enable_shared'])])
+[AWK='$AWK' sdtkit_settings='probes=$enable_systemtap bits=$sdtkit_cv_bits shared=$enable_shared'])])
 
 # Any make reads these. Only GNU make finds the objects; others check the header beside them.
 m4_define([_SDTKIT_BUILD_RULES],
@@ -176,22 +182,30 @@ sdtkit-distclean:
 ])
 
 # Added when probes are on, and for GNU make. Paths are asked of make at install time, so that they
-# follow conditionals and `make install prefix=...`.
+# follow conditionals and `make install prefix=...`. A directory that has its turn after its
+# SUBDIRS does their tapsets too, and tells them so through SDTKIT_OUTER.
 m4_define([_SDTKIT_INSTALL_RULES],
-[sdtkit_lists = $(filter-out EXTRA_%,$(filter %_PROGRAMS %_LIBRARIES %_LTLIBRARIES,$(.VARIABLES)))
+[sdtkit_lists = $(sort $(filter-out EXTRA_%,$(filter %_PROGRAMS %_LIBRARIES %_LTLIBRARIES,$(.VARIABLES))))
 sdtkit_place = $(patsubst nobase_%,%,$(subst _$(lastword $(subst _, ,$(list))),,$(list)))
+sdtkit_places = $(foreach list,$(sdtkit_lists),$(foreach file,$($(list)),$(foreach target, \
+  $(filter %:$(patsubst ./%,%,$(subdir)/$(file)),$(sdtkit_targets)), \
+  "$(firstword $(subst :, ,$(target)))|$(subdir)|$(list)|$(file)|$($(sdtkit_place)dir)")))
+sdtkit_job = |$(abspath $(DESTDIR)$(ABS_TAPSET_DIR))|$(abs_top_builddir)|$(abs_builddir)
+sdtkit_inner = $(if $(findstring $(SDTKIT_OUTER),$(sdtkit_job)),inner-)
+ifeq ($(filter .,$(filter-out $(lastword $(SUBDIRS)),$(SUBDIRS))),)
+install-recursive uninstall-recursive installcheck-recursive: export SDTKIT_OUTER ?= $(sdtkit_job)/
+endif
 .PHONY: sdtkit-locate sdtkit-install sdtkit-uninstall sdtkit-installcheck
 sdtkit-locate:
-	@: $(foreach list,$(sdtkit_lists),$(foreach file,$(filter $(sdtkit_target),$($(list))), \
-	  ; printf "%s\n" "sdtkit|$(list)|$(file)|$($(sdtkit_place)dir)"))
-install-data-am: sdtkit-install
-uninstall-am: sdtkit-uninstall
+	$(info sdtkit: $(sdtkit_places))
+install-data-am: $(if $(sdtkit_inner),,sdtkit-install)
+uninstall-am: $(if $(sdtkit_inner),,sdtkit-uninstall)
 installcheck-am: sdtkit-installcheck
 sdtkit-install sdtkit-uninstall sdtkit-installcheck: $(sdtkit_dir)/sdtkit-config.h
 	@$(am__make_dryrun) && exit; \
 	export MAKE="$(MAKE) $(AM_MAKEFLAGS)" AWK="$(AWK)" INSTALL_DATA="$(INSTALL_DATA)" \
 	  DESTDIR="$(DESTDIR)" subdir="$(subdir)" tapsetdir="$(ABS_TAPSET_DIR)" transform="$(transform)"; \
-	$(sdtkit_helper) $(@:sdtkit-%=%)
+	$(sdtkit_helper) $(sdtkit_inner)$(@:sdtkit-%=%) $(sdtkit_places)
 sdtkit-install: $(sdtkit_dir)/stamp
 ])
 
@@ -208,57 +222,57 @@ fail() {
 }
 
 each_provider() {
-    printf '%s\n' "$providers" | while IFS='|' read -r source targets header template tapsets flags; do
+    while IFS='|' read -r source targets header template tapsets flags; do
         "$@" </dev/null
-    done
-}
-
-# These run once for each target, so they avoid starting programs.
-parent_of() {
-    case $1 in ?*/*) parent=${1%/*} ;; /*) parent=/ ;; *) parent=. ;; esac
-}
-
-# Sets dir to the directory whose Makefile builds the target $1, and name to what it calls it.
-find_makefile() {
-    dir=$1
-    while [ "$dir" != . ] && [ "$dir" != / ]; do
-        parent_of "$dir"
-        dir=$parent name=${1#"$parent"/}
-        objects=${name}_OBJECTS
-        while rest=${objects#*[!A-Za-z0-9_@]} && [ "$rest" != "$objects" ]; do
-            objects=${objects%?"$rest"}_$rest
-        done
-        for makefile in "$dir/Makefile" "$dir/GNUmakefile"; do
-            if grep "^$objects *=" "$srcdir/$makefile.in" >/dev/null 2>&1; then return; fi
-        done
-    done
-    fail "configure.ac: error: no Makefile.am builds '$1', a target of $source" \
-        "  hint: give its path from the top directory, as in src/hello or lib/libhello.la"
+    done <<END
+$providers
+END
 }
 
 write_if_changed() {
-    printf '%s\n' "$2" | cmp -s - "$1" || printf '%s\n' "$2" >"$1"
+    [ "$(cat "$1" 2>/dev/null)" = "$2" ] || printf '%s\n' "$2" >"$1"
 }
 
 wire() {
     for file in $source $tapsets; do
         [ -f "$srcdir/$file" ] || fail "configure.ac: error: $file does not exist"
     done
-    for target in $targets; do
-        find_makefile "$target"
-        grep '^@SDTKIT_RULES@' "$srcdir/$makefile.in" >/dev/null ||
-            fail "${makefile#./}.am: error: $name carries probes, but the line @SDTKIT_RULES@ is missing"
-        grep '@DEFS@' "$srcdir/$makefile.in" >/dev/null ||
-            fail "${makefile#./}.am: error: DEFS lacks @DEFS@, so $name would get no probes"
-    done
+    # A target belongs to the nearest Makefile above it that has its objects.
+    srcdir=$srcdir $AWK -v source="$source" -v targets="$targets" '
+        function refuse(message) { print message; exit 1 }
+        function builds(makefile, name,    path, line) {
+            path = ENVIRON["srcdir"] "/" makefile ".in"
+            if (!loaded[makefile]++)
+                while ((getline line <path) > 0)
+                    if (match(line, /^[^ \t=]*_OBJECTS|^@SDTKIT_RULES@|@DEFS@/))
+                        has[makefile, substr(line, RSTART, RLENGTH)] = 1
+            close(path); found = makefile
+            gsub(/[^A-Za-z0-9_@]/, "_", name)
+            return has[makefile, name "_OBJECTS"]
+        }
+        BEGIN {
+            for (i = split(targets, target); i > 0; i--) {
+                dir = target[i]
+                do {
+                    if (dir ~ "^$|(^|/)[.]*/")
+                        refuse("configure.ac: error: no Makefile.am builds \047" target[i] "\047, a target of " \
+                            source "\n  hint: give its path from the top directory, as in src/hello or lib/libhello.la")
+                    sub("[^/]*/?$", "", dir); name = substr(target[i], length(dir) + 1)
+                } while (!builds(dir "Makefile", name) && !builds(dir "GNUmakefile", name))
+                if (!has[found, "@SDTKIT_RULES@"])
+                    refuse(found ".am: error: " name " carries probes, but the line @SDTKIT_RULES@ is missing")
+                if (!has[found, "@DEFS@"])
+                    refuse(found ".am: error: DEFS lacks @DEFS@, so " name " would get no probes")
+            }
+        }' >&2
     # Any source can include the header by its base name, unless two providers share that name.
     base=${header##*/}
     case $srcdir in /* | ?:*) up= ;; *) up=../ ;; esac
-    if [ "$(printf '%s\n' "$providers" | cut -d'|' -f3 | sed 's|.*/||' | grep -Fxc "$base")" = 1 ]; then
-        write_if_changed ".sdtkit/$base" "#include \"$up$srcdir/$header\""
-    else
-        rm -f ".sdtkit/$base"
-    fi
+    case $bases/ in
+    */"$base"/*) rm -f ".sdtkit/$base" ;;
+    *) write_if_changed ".sdtkit/$base" "#include \"$up$srcdir/$header\"" ;;
+    esac
+    bases=$bases/$base
 }
 
 have_sdtkit() {
@@ -295,58 +309,74 @@ refresh() {
         has_sum "$header" sdtkit-inputs || update
 }
 
-# Prints KIND|DIRECTORY|PATH for each target that this configuration builds. KIND is program,
-# shared or static, with the installed path; or internal or unbuilt, with one in the build tree.
-# Unless $1 is empty, it keeps to that directory's targets.
-locate() {
-    for target in $targets; do
-        case ${1:-.}:$target in .:* | "$1:$1"/*) ;; *) continue ;; esac
-        find_makefile "$target"
-        [ "${1:-$dir}" = "$dir" ] || continue
-        [ -f "$makefile" ] || continue
-        printf './%s\n' "$makefile" >>"$work/.makefiles"
-        case $name in *@*) name=$(printf '%s\n' "$name" | sed 's/@\([^@]*\)@/${\1}/g') ;; esac
-        answer=$(cd "$dir" && $MAKE -s sdtkit-locate sdtkit_target="$name")
-        printf '%s\n' "$answer" | while IFS='|' read -r mark list file place; do
-            [ "$mark" = sdtkit ] || continue
-            parent_of "$file"
-            folder=$parent leaf=${file##*/} built=$dir/$file kind=static
-            case $list in
-            noinst_* | check_*) place= ;;
-            nobase_*) [ "$folder" = . ] || place=$place/$folder ;;
-            esac
-            case $list in
-            *_PROGRAMS)
-                [ ! -f "$dir/$folder/.libs/$leaf" ] || built=$dir/$folder/.libs/$leaf
-                kind=program
-                [ "$transform" = s,x,x, ] || leaf=$(printf '%s\n' "$leaf" | sed "$transform")
-                ;;
-            *_LTLIBRARIES)
-                if [ -f "$built" ]; then
-                    # dlname is the soname, which the runtime package ships.
-                    leaf=$(sed -n "s/^dlname='\(..*\)'/\1/p" "$built")
-                    [ -z "$leaf" ] || kind=shared
-                    [ -n "$leaf" ] || leaf=$(sed -n "s/^old_library='\(.*\)'/\1/p" "$built")
-                    built=$dir/$folder/.libs/$leaf
-                elif [ "$shared" != no ] && [ -n "$place" ]; then
-                    printf '%s\n' "unbuilt|$dir|$built"
-                    continue
-                fi
-                ;;
-            esac
-            case $place in
-            '') printf '%s\n' "internal|$dir|$built" ;;
-            /*) printf '%s\n' "$kind|$dir|$place/$leaf" ;;
-            *) fail "$makefile: error: $file is installed in '$place', which is not an absolute path" ;;
-            esac
+# Takes what make knows of targets, and adds a line FILE.d|DIRECTORY|KIND|PATH to $places for each.
+# KIND is program, shared or static, with the installed path; or internal or unbuilt, with one in
+# the build tree.
+add_places() {
+    for answer; do
+        IFS='|' read -r source dir list file place <<END
+$answer
+END
+        leaf=${file##*/} folder=${file%"${file##*/}"} built=$dir/$file kind=static
+        case $list in noinst_* | check_*) place= ;; nobase_*) ;; *) folder= ;; esac
+        case $list in
+        *_PROGRAMS)
+            [ ! -f "${built%/*}/.libs/$leaf" ] || built=${built%/*}/.libs/$leaf
+            [ "$transform" = s,x,x, ] || leaf=$(printf '%s\n' "$leaf" | sed "$transform")
+            kind=program
+            ;;
+        *_LTLIBRARIES)
+            if [ -f "$built" ]; then
+                # dlname is the soname, which the runtime package ships.
+                # shellcheck disable=SC1090
+                . "./$built"
+                [ -z "$dlname" ] || kind=shared
+                leaf=${dlname:-$old_library} built=${built%/*}/.libs/${dlname:-$old_library}
+            elif [ "$shared" != no ]; then
+                kind=unbuilt
+            fi
+            ;;
+        esac
+        case $kind:$place in
+        *:) place="internal|$built" ;;
+        unbuilt:*) place="unbuilt|$built" ;;
+        *:/*) place="$kind|$place/$folder$leaf" ;;
+        *) fail "$dir/Makefile: error: $file is installed in '$place', which is not an absolute path" ;;
+        esac
+        places=$places$source\|$dir\|$place$newline
+    done
+}
+
+list_makefiles() {
+    for dir in $targets; do
+        dir=./$dir
+        while [ "$dir" != . ] && dir=${dir%/*}; do
+            case "$makefiles " in *" $dir/Makefile "*) break ;; esac
+            makefiles="$makefiles $dir/Makefile $dir/GNUmakefile"
         done
     done
 }
 
-# paths KINDS [DIRECTORY]: picks from what locate printed.
-paths() {
-    printf '%s\n' "$places" | $AWK -F'|' -v kinds="^($1)\$" -v dir="$2" \
-        '$1 ~ kinds && (dir == "" || $2 == dir) { sub(/^[^|]*.[^|]*./, ""); print }'
+# Asks every other directory that may build a target. The arguments are this directory's answer.
+locate() {
+    each_provider list_makefiles
+    # shellcheck disable=SC2013
+    for makefile in $(grep -ls '^sdtkit-locate:' $makefiles); do
+        case $makefile in ./"$subdir/${makefile##*/}" | "$subdir/${makefile##*/}") add_places "$@"; continue ;; esac
+        answer=$(exec $MAKE -rs -C "${makefile%/*}" -f "${makefile##*/}" -o "${makefile##*/}" sdtkit-locate)
+        answer=${answer##*sdtkit: }
+        eval "add_places ${answer%%"$newline"*}"
+    done
+}
+
+# Runs a command for each of the provider's places, with file set to where it is now.
+each_place() {
+    while IFS='|' read -r owner dir kind path; do
+        case $kind in internal | unbuilt) file=$path ;; *) file=$DESTDIR$path ;; esac
+        [ "$owner" != "$source" ] || "$@" </dev/null
+    done <<END
+$places
+END
 }
 
 # Prints "PROVIDER:PROBE required" or "PROVIDER:PROBE optional" for each declared probe.
@@ -357,7 +387,8 @@ declared() {
 
 # fill TEMPLATE NAME BINARIES: adds to the tapset NAME, repeating each probe point for each binary.
 fill() {
-    binaries=$3 $AWK -v several="$(paths 'program|shared|unbuilt' | sed 1d | wc -l)" '
+    case "$names " in *" $2 "*) ;; *) names="$names ${ours:+$2}" ;; esac
+    binaries=${3%"$newline"} $AWK -v several=$((count > 1)) '
         BEGIN {
             count = split(ENVIRON["binaries"], binary, "\n")
             for (i = 1; i <= count; i++) {
@@ -380,117 +411,69 @@ fill() {
             for (i = 2; i <= pieces; i++) line = line modules piece[i]
             print line
         }' "$srcdir/$1" >>"$work/$2"
-    assign .names "$2"
 }
 
-# assign LIST TEXT: adds DIRECTORY|TEXT for each directory that has one of the provider's targets.
-assign() {
-    printf '%s\n' "$places" | text=$2 $AWK -F'|' '!seen[$2]++ { print $2 "|" ENVIRON["text"] }' >>"$work/$1"
-}
-
-# ours LIST: prints what was assigned to this directory.
-ours() {
-    $AWK -F'|' -v dir="$subdir" '$1 == dir { sub(/^[^|]*./, ""); print }' "$made$1"
+# The provider is ours if it has a target here, or one that a directory below has installed.
+sort_place() {
+    case $kind:$mode in
+    program:*) programs=$programs$path$newline ;;
+    shared:* | unbuilt:uninstall) libraries=$libraries$path$newline ;;
+    esac
+    case $kind in program | shared | unbuilt) count=$((count + 1)) ;; esac
+    case $kind in shared | unbuilt) width=-$bits ;; esac
+    case $subdir:$dir in
+    "$dir:$dir")
+        ours=yes
+        [ "$kind" != unbuilt ] || [ "$mode" = uninstall ] || fail "$file: error: not built yet"
+        case $kind:$mode in internal:* | *install) ;; *) [ -f "$file" ] || fail "$file: error: not installed" ;; esac
+        ;;
+    .:* | "$subdir:$subdir"/*) if [ -f "$file" ] || [ "$mode" = uninstall ]; then ours=yes; fi ;;
+    esac
 }
 
 # Libraries get a tapset of their own, named for their width, so that two builds install together.
 make_tapsets() {
-    places=$(locate '')
-    printf '%s\n' "$places" >>"$work/.places"
-    provider=$(declared | sed 's/:.*//;q')
-    programs=$(paths program) libraries=$(paths 'shared|unbuilt')
-    if [ -z "$provider" ] || [ -z "$places" ]; then return; fi
-    if [ "$mode" = install ] && [ -n "$(paths unbuilt)" ]; then
-        [ -z "$(paths unbuilt "$subdir")" ] || fail "$(paths unbuilt "$subdir"): error: not built yet"
-        # Its own directory completes the tapset.
-        libraries=$(paths shared)
-        [ -n "$programs$libraries" ] || return 0
-    fi
+    ours='' programs='' libraries='' width='' count=0
+    each_place sort_place
+    declared=$(declared) provider=${declared%%:*}
+    [ "$ours$mode" != yesinstallcheck ] || check_by_name
+    if [ -z "$provider" ] || [ -z "$tapsetdir" ]; then return; fi
     [ -z "$programs" ] || fill "$template" "$provider.stp" "$programs"
-    [ -z "$libraries" ] || fill "$template" "$provider-$bits.stp" "$libraries"
+    [ -z "$libraries" ] || fill "$template" "$provider$width.stp" "$libraries"
     if [ -z "$programs$libraries" ]; then
+        # What a library is called is known only once it is built. Its own directory does the rest.
+        case $width:$newline$places in :*"$newline$source|"*) ;; *) return ;; esac
         fill "$template" "$provider.stp" ''
-        assign .notes \
+        [ "$ours$mode" != yesinstall ] || echo >&2 \
             "$source: note: no target is an installed program or shared library, so its aliases need stap -c or -x"
     fi
     for file in $tapsets; do
-        name=${file##*/} name=${name%.in} name=${name%.stp}
-        [ -z "$(paths 'shared|unbuilt')" ] || name=$name-$bits
-        fill "$file" "$name.stp" "$programs${programs:+${libraries:+$newline}}$libraries"
+        name=${file##*/} name=${name%.in}
+        fill "$file" "${name%.stp}$width.stp" "$programs$libraries"
     done
 }
 
-# In one `make install`, the first directory with a target asks after all the others, and keeps the
-# tapsets for them. The last one removes them. installcheck never uses them.
-kept=.sdtkit/install-
-
-settings() {
-    printf '%s\n' "$MAKE" "$MAKEFLAGS" "$transform"
-}
-
-drop_kept() {
-    (set +f && rm -f "$kept"*)
-}
-
-keep() {
-    drop_kept || return
-    for name in .places .names .notes .makefiles $(cut -d'|' -f2 "$work/.names" | sort -u); do
-        cp "$work/$name" "$kept$name" || return
-    done
-    printf '%s\n' "$waiting" >"$kept.waiting" && settings >"$kept.settings"
-}
-
-# A directory that comes a second time belongs to another `make install`.
-can_use_kept() {
-    settings | cmp -s - "$kept.settings" && [ -w "$kept.waiting" ] &&
-        grep -Fx -e "$subdir" "$kept.waiting" >/dev/null || return
-    # shellcheck disable=SC2046
-    [ "$own" = "$($AWK -F'|' -v dir="$subdir" '$2 == dir' "$kept.places")" ] &&
-        [ -z "$(find .sdtkit/helper .sdtkit/stamp $(cat "$kept.makefiles") -newer "$kept.settings" 2>&1)" ]
-}
-
-prepare_install() {
-    if can_use_kept; then
-        made=$PWD/$kept
-        waiting=$(grep -Fxv -e "$subdir" "$kept.waiting") || :
-        printf '%s\n' "$waiting" >"$kept.waiting"
-    else
-        each_provider make_tapsets
-        waiting=$(cut -d'|' -f1 "$work/.names" | sort -u | grep -Fxv -e "$subdir") || :
-        # What a library is called is known only once it is built.
-        if grep '^unbuilt|' "$work/.places" >/dev/null; then waiting=; fi
-        # The build tree may be read-only.
-        [ -z "$waiting" ] || keep 2>/dev/null || waiting=
-    fi
-    ours .notes >&2
+check_place() {
+    # The target of another directory may have been left out of SUBDIRS.
+    if [ "$kind" = unbuilt ] || [ ! -f "$file" ]; then return; fi
+    # Objects for link-time optimisation hold no code yet.
+    [ "$kind" != internal ] ||
+        readelf -S "$file" 2>/dev/null | $AWK '/gnu.lto_/ { exit 1 } END { if (!NR) exit 1 }' || return 0
+    readelf -n "$file" | $AWK '$1 == "Provider:" { p = $2 } $1 == "Name:" { print p ":" $2 }' |
+        grep -Fx -f "$work/.declared" >>"$work/.sites" ||
+        fail "$file: error: it is a target of $source, but has none of its probes"
+    [ "$kind" != internal ] || return 0
+    printf '%s\n' "${DESTDIR:+--root=}${DESTDIR:-$file}" >>"$work/.arguments"
+    [ -n "$flags" ] || echo "--against=$srcdir/$source" >>"$work/.arguments"
 }
 
 # Needs only binutils. It leaves in $work/.arguments what `sdtkit verify` needs to check the rest.
 check_by_name() {
-    places=$(locate '')
-    [ -n "$(paths '.*' "$subdir")" ] || return 0
-    declared | cut -d' ' -f1 >"$work/.declared"
+    printf '%s\n' "$declared" | cut -d' ' -f1 >"$work/.declared"
     : >"$work/.sites"
-    printf '%s\n' "$places" | while IFS='|' read -r kind dir file; do
-        case $kind in
-        internal | unbuilt)
-            # Objects for link-time optimisation hold no code yet.
-            readelf -S "$file" 2>/dev/null | $AWK '/gnu.lto_/ { exit 1 } END { if (!NR) exit 1 }' || continue
-            ;;
-        *) file=$DESTDIR$file ;;
-        esac
-        # The target of another directory may have been left out of SUBDIRS.
-        [ -f "$file" ] || [ "$dir" = "$subdir" ] || continue
-        [ -f "$file" ] || fail "$file: error: not installed"
-        readelf -n "$file" | $AWK '$1 == "Provider:" { p = $2 } $1 == "Name:" { print p ":" $2 }' |
-            grep -Fx -f "$work/.declared" >>"$work/.sites" ||
-            fail "$file: error: it is a target of $source, but has none of its probes"
-        [ "$kind" != internal ] || continue
-        printf '%s\n' "${DESTDIR:+--root=}${DESTDIR:-$file}" >>"$work/.arguments"
-        [ -n "$flags" ] || echo "--against=$srcdir/$source" >>"$work/.arguments"
-    done
+    each_place check_place
     [ -s "$work/.sites" ] || return 0
-    missing=$(declared | sed -n 's/ required$//p' | grep -Fxv -f "$work/.sites" | tr '\n' ' ')
+    missing=$(printf '%s\n' "$declared" | sed -n 's/ required$//p' | grep -Fxv -f "$work/.sites" | tr '\n' ' ')
     [ -z "$missing" ] || fail "$source: error: declared, but in no target: $missing"
     echo "$source: the probes are in place"
 }
@@ -499,12 +482,12 @@ cover_options() {
     printf '%s ' "--against-with=$source $flags"
 }
 
-mode=$1
+mode=$1 bases='' makefiles='' places='' names=''
+shift
 case $mode in
 cover)
     [ "$probes" = yes ] || fail "error: probes are off; run configure with --enable-systemtap"
     have_sdtkit || fail "error: make sdtkit-cover needs '$SDTKIT', which is not installed"
-    shift
     set -- "$@" -- sh -c 'cd "$0" && $MAKE check' "$PWD"
     options=$(each_provider cover_options)
     cd "$srcdir"
@@ -512,12 +495,12 @@ cover)
     ;;
 configure)
     # The stamp and the forwarding headers hold only for the wiring that made them.
-    printf '%s\n' "$providers" | cmp -s - .sdtkit/providers ||
+    [ "$(cat .sdtkit/providers 2>/dev/null)" = "$providers" ] ||
         find .sdtkit -type f ! -name helper -exec rm -f {} +
     each_provider wire
     if [ "$probes" = yes ]; then switch=1; else switch=0; fi
-    write_if_changed .sdtkit/providers "$providers"
-    write_if_changed .sdtkit/.gitignore '*'
+    printf '%s\n' "$providers" >.sdtkit/providers
+    echo '*' >.sdtkit/.gitignore
     write_if_changed .sdtkit/sdtkit-config.h \
         "#ifndef SDTKIT_PROBES$newline#define SDTKIT_PROBES $switch$newline#endif"
     exit
@@ -527,33 +510,32 @@ refresh | update)
     each_provider includes >.sdtkit/included
     exec touch .sdtkit/stamp
     ;;
+inner-installcheck)
+    # The outer directory passes over what is not installed, and checks the rest.
+    add_places "$@"
+    each_provider each_place sort_place
+    exit
+    ;;
 esac
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 trap 'exit 1' HUP INT TERM
-made=$work/ waiting=
-touch "$work/.names" "$work/.notes" "$work/.arguments"
-own=$(each_provider locate "$subdir")
-[ -n "$own" ] || exit 0
-[ "$mode" != installcheck ] || each_provider check_by_name
-case $mode:$tapsetdir in
-install:?*) prepare_install ;;
-*:?*) each_provider make_tapsets ;;
-esac
-ours .names | sort -u | while read -r name; do
+locate "$@"
+each_provider make_tapsets
+for name in $names; do
     tapset=$DESTDIR$tapsetdir/$name
     case $mode in
     install)
         echo " $INSTALL_DATA $name '$DESTDIR$tapsetdir'"
         (cd "$subdir" && umask 022 && mkdir -p "$DESTDIR$tapsetdir" &&
-            eval "$INSTALL_DATA"' "$made$name" "$tapset"')
+            eval "$INSTALL_DATA"' "$work/$name" "$tapset"')
         [ "$tapsetdir" = /usr/share/systemtap/tapset ] ||
             echo "note: to use $name, run stap with -I $tapsetdir"
         ;;
     uninstall)
         echo " rm -f '$tapset'"
-        rm -f "$tapset"
+        (cd "$subdir" && rm -f "$tapset")
         ;;
     installcheck)
         cmp -s "$work/$name" "$tapset" || fail "$tapset: error: missing, or not from this build"
@@ -561,8 +543,7 @@ ours .names | sort -u | while read -r name; do
         ;;
     esac
 done
-[ "$mode" = installcheck ] || [ -n "$waiting" ] || drop_kept 2>/dev/null || :
-if [ "$mode" = installcheck ] && [ -s "$work/.arguments" ] && have_sdtkit; then
+if [ -s "$work/.arguments" ] && have_sdtkit; then
     # shellcheck disable=SC2086
     sort -u "$work/.arguments" | tr '\n' '\0' | xargs -0 $SDTKIT verify
 fi

@@ -235,6 +235,13 @@ static bool is_generated(const struct document *document)
     return false;
 }
 
+static void add_rules(struct makefile *makefile, struct document *document, const char *summary)
+{
+    document_insert_paragraph(document, document->lines.count, RULES "\n");
+    document_describe(document, summary);
+    makefile->has_rules = true;
+}
+
 static bool wire_makefile(struct project *project, struct makefile *makefile, struct error *error)
 {
     struct document *document = changes_open(&project->changes, makefile->path, error);
@@ -258,23 +265,41 @@ static bool wire_makefile(struct project *project, struct makefile *makefile, st
         return project_leave_to_user(project, makefile->path,
                                      "have its generator add, on a line of its own", RULES);
     }
-    document_insert_paragraph(document, document->lines.count, RULES "\n");
-    document_describe(document, RULES);
-    makefile->has_rules = true;
+    add_rules(makefile, document, RULES);
     return true;
+}
+
+/* This only saves time, so a file that resists is left alone. */
+static bool wire_top(struct project *project, struct error *error)
+{
+    struct makefile *top = project->build.top;
+
+    if (!top || top->has_rules || top->globs_d_files)
+        return true;
+
+    struct document *document = changes_open(&project->changes, top->path, error);
+    if (document && !is_generated(document))
+        add_rules(top, document, RULES ", to install the tapsets of all directories at once");
+    return document != NULL;
 }
 
 bool wire_makefiles(struct project *project, struct error *error)
 {
+    const struct makefile *previous = NULL;
+    bool spans_directories = false;
+
     VEC_EACH (wiring, &project->wirings) {
         VEC_EACH (path, &wiring->targets) {
             const struct target *target = build_find_target(&project->build, *path);
 
-            if (target &&
-                (!wire_makefile(project, target->makefile, error) ||
-                 !wire_makefile(project, target_with_sources(project, target)->makefile, error)))
+            if (!target)
+                continue;
+            if (!wire_makefile(project, target->makefile, error) ||
+                !wire_makefile(project, target_with_sources(project, target)->makefile, error))
                 return false;
+            spans_directories |= previous && previous != target->makefile;
+            previous = target->makefile;
         }
     }
-    return true;
+    return !spans_directories || wire_top(project, error);
 }

@@ -131,7 +131,7 @@ END
     assert_equal "$(grep -c '^process(".*/usr/bin/tool")' <<<"$output")" 2
 }
 
-# Five directories with a program each, and a make that logs what it is asked.
+# make_wide_package TOP-LINE...: five directories with a program each, and a make that logs what it is asked.
 make_wide_package() {
     write configure.ac <<END
 AC_INIT([wide], [1])
@@ -139,12 +139,12 @@ AC_CONFIG_MACRO_DIRS([m4])
 AM_INIT_AUTOMAKE([foreign])
 AC_PROG_CC
 SDTKIT_INIT
-SDTKIT_PROVIDER([probes.d], [$(echo d{1..5}/main)])
+SDTKIT_PROVIDER([probes.d], [./$(echo d{1..5}/main)])
 AC_CONFIG_FILES([Makefile $(echo d{1..5}/Makefile)])
 AC_OUTPUT
 END
     echo 'provider wide { probe run(); };' >probes.d
-    echo SUBDIRS = d{1..5} >Makefile.am
+    printf '%s\n' "$@" >Makefile.am
     for dir in d{1..5}; do
         printf '%s\n' "${dir}dir = \$(prefix)/$dir" "${dir}_PROGRAMS = main" @SDTKIT_RULES@ | write "$dir/Makefile.am"
         printf '#include "probes.h"\nint main(void) { WIDE_RUN(); return 0; }\n' >"$dir/main.c"
@@ -160,23 +160,70 @@ END
     make -s
 }
 
-@test "make install asks each directory at most twice, and never installs what an earlier one was told" {
-    make_wide_package
-    tapset=usr/$TAPSETS/wide.stp
-    before=$(ls -A .sdtkit)
-    make -s install MAKE="$PWD/logged-make"
-    [ "$(grep -c sdtkit-locate asked)" -le 10 ] || fail "$(cat asked)"
-    assert_equal "$(binaries_of "$tapset" | xargs)" "$(echo "$PWD"/usr/d{1..5}/main)"
-    assert_equal "$(ls -A .sdtkit)" "$before"
-    make -s installcheck
+assert_wide_tapset() {
+    assert_equal "$(binaries_of "usr/$TAPSETS/wide.stp")" "$(printf '%s\n' "$@" | sort)"
+}
 
+@test "with the rules in the top directory, each job asks each directory once" {
+    make_wide_package 'SUBDIRS = d1 d2 d3 d4 d5' @SDTKIT_RULES@
+    before=$(find . -path ./usr -prune -o ! -name asked -print)
+    for job in install installcheck uninstall; do
+        : >asked
+        make -s -j3 $job MAKE="$PWD/logged-make"
+        assert_equal "$(grep -c sdtkit-locate asked)" 5
+        [ $job = uninstall ] || assert_wide_tapset "$PWD"/usr/d{1..5}/main
+    done
+    assert_equal "$(find usr -type f)" ""
+    assert_equal "$(find . -path ./usr -prune -o ! -name asked -print)" "$before"
+}
+
+@test "one directory installs the whole tapset, with the paths that make is given now" {
+    make_wide_package 'SUBDIRS = d1 d2 d3 d4 d5' @SDTKIT_RULES@
+    make -s install
     make -s -C d1 install d3dir=/elsewhere
-    rm "$tapset"
+    assert_wide_tapset /elsewhere/main "$PWD"/usr/d{1,2,4,5}/main
+    run -2 make -s installcheck
     make -s -C d2 install
     make -s installcheck
-    sed -i 's|^d5dir = .*|d5dir = /moved|' d5/Makefile
-    make -s -C d4 install
-    assert_contains "$(binaries_of "$tapset")" /moved/main
+    rm usr/d4/main
+    run -2 make -s installcheck
+    assert_contains "$output" "usr/d4/main: error: not installed"
     make -s -C d1 uninstall
-    assert_equal "$(ls -A .sdtkit)" "$before"
+    [ ! -e "usr/$TAPSETS/wide.stp" ]
+}
+
+@test "the tapset is installed whichever directories make visits, and only if it visits a target" {
+    make_wide_package 'SUBDIRS = d1 d2 d3 d4 d5' @SDTKIT_RULES@
+    for goal in 'install SUBDIRS=d3' install-data install-strip; do
+        # shellcheck disable=SC2086
+        make -s $goal
+        assert_wide_tapset "$PWD"/usr/d{1..5}/main
+        rm -r usr
+    done
+    make -s install SUBDIRS=
+    [ ! -e usr ]
+    for order in 'd5 .' '. d5'; do
+        sed -i "s/^SUBDIRS = .*/SUBDIRS = $order/" Makefile
+        make -s install installcheck
+        assert_wide_tapset "$PWD"/usr/d{1..5}/main
+        rm -r usr
+    done
+}
+
+@test "without the rules in the top directory, each directory installs the tapset" {
+    make_wide_package 'SUBDIRS = d1 d2 d3 d4 d5'
+    make -s install installcheck
+    assert_wide_tapset "$PWD"/usr/d{1..5}/main
+}
+
+@test "the top directory installs the tapsets of libraries that make install has yet to build" {
+    cp -a "$BATS_FILE_TMPDIR/package" . && cd package
+    echo @SDTKIT_RULES@ >>Makefile.am
+    automake
+    ./configure -q --enable-systemtap --prefix="$USR"
+    make -s -j4 install DESTDIR="$PWD/stage"
+    diff -r "stage$USR/$TAPSETS" "$USR/$TAPSETS"
+    make -s installcheck DESTDIR="$PWD/stage"
+    make -s clean uninstall DESTDIR="$PWD/stage"
+    assert_equal "$(find stage -name '*.stp')" ""
 }

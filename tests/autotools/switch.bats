@@ -210,6 +210,8 @@ END
     refused "DEFS lacks @DEFS@"
     sed -i 's/\[heapsort\])/[heapsrot])/' configure.ac
     refused "no Makefile.am builds 'heapsrot'"
+    sed -i 's|\[heapsort\])|[m4/../heapsort])|' configure.ac
+    refused "no Makefile.am builds 'm4/../heapsort'"
 }
 
 @test "SDTKIT_PROG_DTRACE prefers sdtkit-dtrace, and probes need one of the two" {

@@ -112,6 +112,20 @@ SDTKIT_PROVIDER([tools/other-probes.d], [tools/two])'
         'demo:start demo:start other:start'
 }
 
+@test "targets in several directories bring the rules to the top one too" {
+    make_project 'AC_CONFIG_FILES([tools/Makefile])'
+    write Makefile.am <<<'SUBDIRS = src tools'
+    write tools/Makefile.am <<<'bin_PROGRAMS = tool'
+    probed_main tools/tool.c 'DEMO_START()'
+    probed_main src/demo.c 'DEMO_START()'
+    sdtkit init --target demo
+    run -1 grep SDTKIT_RULES Makefile.am
+    sdtkit init --target tool
+    grep -x @SDTKIT_RULES@ Makefile.am
+    build_with_probes
+    assert_equal "$(grep -o '/usr/bin/[a-z]*' "../root/usr/$TAPSETS/demo.stp" | xargs)" '/usr/bin/demo /usr/bin/tool'
+}
+
 @test "a convenience library brings in the library that ships its code" {
     make_project $'AM_PROG_AR\nLT_INIT([disable-static])\nAC_CONFIG_FILES([core/Makefile])'
     write Makefile.am <<<'SUBDIRS = core src'
