@@ -44,7 +44,7 @@ static void write_notes(struct scope *scope)
     if (scope->has_syscalls && !(has[STATE_IRQ] && has[STATE_SOFTIRQ]))
         VEC_PUSH(notes, "Interrupts that were not recorded count for the code that they stopped.");
     if (!scope->has_wait_causes)
-        VEC_PUSH(notes, "Without root, a wait for a CPU is known only after preemption.");
+        VEC_PUSH(notes, "Without BPF, a wait for a CPU is known only after preemption.");
 }
 
 void scope_fill(struct scope *scope, const struct trace_schema *schema)

@@ -228,6 +228,15 @@ static bool settle(struct programs *programs, const struct kernel_options *optio
     return true;
 }
 
+static bool explain_load_failure(struct error *error)
+{
+    if (errno == EPERM)
+        return error_set(error, NULL, geteuid() ? "BPF needs root" : "this system forbids BPF");
+    if (errno == ESRCH)
+        return error_set(error, NULL, "BPF needs a kernel built with CONFIG_DEBUG_INFO_BTF");
+    return error_errno(error, NULL, "load BPF programs");
+}
+
 static bool start(struct programs *programs, const struct kernel_options *options, pid_t pid,
                   struct queues *queues, struct error *error)
 {
@@ -237,9 +246,7 @@ static bool start(struct programs *programs, const struct kernel_options *option
         libbpf.libbpf_set_print(NULL);
     if (!settle(programs, options, pid) || !load_what_loads(programs, &groups) ||
         !identify(programs))
-        return errno == EPERM ? error_set(error, NULL,
-                                          geteuid() ? "BPF needs root" : "this system forbids BPF")
-                              : error_errno(error, NULL, "load BPF programs");
+        return explain_load_failure(error);
     return attach_groups(programs, groups, error) &&
            (!pid || adopt(programs) || error_errno(error, NULL, "find the process with BPF")) &&
            cpu_rings_map(&programs->rings, libbpf.bpf_map__fd(map_named(programs, "rings")), queues,

@@ -96,13 +96,14 @@ __attribute__((noinline)) static void everything(int unused)
 
 static void strings(int unused)
 {
-    char *pages = mmap(NULL, 5 * 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    char *end = pages + 4 * 4096;
+    size_t page = getpagesize();
+    char *pages = mmap(NULL, 5 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *end = pages + 4 * page;
     const char *texts[] = {"plain", "", NULL, (char *)8, (char *)-1, end, end - 4, pages};
 
     (void)unused;
-    memset(pages, 'x', 4 * 4096);
-    mprotect(end, 4096, PROT_NONE);
+    memset(pages, 'x', 4 * page);
+    mprotect(end, page, PROT_NONE);
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
         errno = EDOM;
         APP_TEXT(texts[i]);
