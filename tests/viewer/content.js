@@ -306,6 +306,20 @@ export async function offersWindows(viewer) {
     assert.match(await viewer.text('#totals'), /· (9\d\d|1,0\d\d) events/);
 }
 
+export async function keepsPlace(viewer) {
+    const firstTime = async () => (await viewer.cells(ROWS))[0][0];
+
+    await viewer.press('3', 'End');
+
+    const time = await firstTime();
+    await viewer.press('Escape', '1', '3');
+    assert.equal(await firstTime(), time);
+    await viewer.press('2', 'End', '3');
+    await viewer.page.check('#within');
+    await viewer.press('1');
+    assert.equal(await viewer.text('#tabs [aria-selected=true]'), 'Event graph');
+}
+
 export async function holdsAMillion(viewer) {
     const last = sdtkit('dump', '--event=load:request_done').trimEnd().split('\n').at(-1);
 

@@ -209,3 +209,22 @@ export async function showsManyThreads(viewer) {
     await page.mouse.click(12, y);
     assert.ok((await page.$eval('#graph-rows', (rows) => rows.scrollHeight)) < 850);
 }
+
+/** At this width, 513 ns is just short of the column that it starts, and 1710 just past the end. */
+export async function survivesRounding(viewer) {
+    await viewer.dragOverview(0.5, 1.1);
+    assert.equal(await viewer.text('#window-length'), '855 ns');
+}
+
+export async function unfoldsChosenSpan(viewer) {
+    await viewer.page.click('#details button:has-text("app:core")');
+    await viewer.hover(0.5, 'app:core');
+}
+
+export async function splitsCutSpan(viewer) {
+    await viewer.click(0.1, 'app:outer');
+    assert.deepEqual(await viewer.figures('#details', 'Where its time went (in this page)'), {
+        'app:inner': [300, '75.0%'],
+        'in no span inside it': [100, '25.0%'],
+    });
+}

@@ -92,6 +92,54 @@ END
     browse graph foldsSleepers
 }
 
+@test "rounding at the edge of a column, or of the overview, does no harm" {
+    make-trace trace <<'END'
+kernel syscalls,sched,process all bpf
+cpu 0
+0 kernel:snapshot 7 7 1 1 =app =app
+0 kernel:snapshot 7 8 1 1 =app =app
+513 kernel:switch_in 7 7 0
+end 1710
+END
+    sdtkit view trace
+    browse graph survivesRounding
+}
+
+@test "a span that is chosen elsewhere is unfolded" {
+    {
+        printf 'class app:%s\n' {level,core}_{start,done}
+        echo 'thread 1 1 app'
+        seq -f '%g app:level_start' 100
+        printf '%s\n' '200 app:core_start' '800 app:core_done'
+        seq -f '%g app:level_done' 901 1000
+    } | make-trace trace
+    sdtkit view trace
+    browse graph unfoldsChosenSpan
+}
+
+@test "a span that outlasts the page is split only as far as the page goes" {
+    make-trace trace <<'END'
+class app:outer_start
+class app:outer_done
+class app:inner_start
+class app:inner_done
+thread 1 1 app
+0 app:outer_start
+100 app:inner_start
+400 app:inner_done
+400 app:inner_start
+900 app:inner_done
+1000 app:outer_done
+END
+    sdtkit view --max-events 2 trace
+    browse graph splitsCutSpan
+}
+
+@test "the raw trace keeps its place, and the keys work after a click on its box" {
+    load_of 1 1000
+    browse content keepsPlace
+}
+
 @test "the figures are those of report" {
     story
     browse content agreesWithReport

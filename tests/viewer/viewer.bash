@@ -27,7 +27,7 @@ browse() {
     [ -n "$CHROMIUM" ] || skip "there is no Chromium"
     env -C "$VIEWER_TESTS" node -e 'require.resolve("playwright-core")' --input-type=commonjs 2>/dev/null ||
         skip "there is no node, or npm ci has not been run"
-    node "$VIEWER_TESTS/run.js" "$@"
+    timeout -k 10 300 node "$VIEWER_TESTS/run.js" "$@"
 }
 
 # block NAME: the bytes of one block of data in trace.html.

@@ -5,7 +5,7 @@ import { byId, element, fill, oncePerFrame, swatch } from 'viewer/dom.js';
 import { splitBar } from 'viewer/figures.js';
 import { counted, duration } from 'viewer/format.js';
 import { taskSelection } from 'viewer/selection.js';
-import { neverRan } from 'viewer/tasks.js';
+import { eventCountOf, listedTask, neverRan } from 'viewer/tasks.js';
 import { processColour } from 'viewer/theme.js';
 import { VirtualList } from 'viewer/virtual-list.js';
 
@@ -23,7 +23,6 @@ function makeRow(trace, task) {
     const isThread = 'tid' in task;
     const threads = isThread ? [task] : task.threads;
     const time = task.figures?.time;
-    const eventCount = threads.reduce((sum, { figures }) => sum + (figures?.count ?? 0), 0);
     const name = element(
         'span',
         isThread ? 'thread' : 'process',
@@ -35,7 +34,7 @@ function makeRow(trace, task) {
     const figure =
         typeof time?.scheduled === 'number'
             ? duration(time.scheduled)
-            : counted(eventCount, 'event');
+            : counted(eventCountOf(threads), 'event');
 
     name.style.paddingLeft = `${12 * Math.min(depth, MAX_INDENT)}px`;
     return element(
@@ -65,8 +64,7 @@ export function startAnalysis(store) {
     let shown = -1;
 
     const draw = oncePerFrame(() => {
-        const { thread, process } = store.selection ?? {};
-        const task = thread && thread.process.threads.length > 1 ? thread : process;
+        const task = listedTask(store.selection ?? {});
         const index = tasks.indexOf(task);
 
         if (store.tab !== 'analysis') return;

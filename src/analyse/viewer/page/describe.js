@@ -2,7 +2,7 @@
 
 import { count, counted, duration, seconds } from 'viewer/format.js';
 import { isTask, rowSelection, taskSelection, threadsOf } from 'viewer/selection.js';
-import { taskLabel } from 'viewer/tasks.js';
+import { eventCountOf, taskLabel } from 'viewer/tasks.js';
 
 /**
  * @typedef {import('viewer/trace.js').Trace} Trace
@@ -139,7 +139,6 @@ function ofTask(trace, selection, link) {
     const owner = thread ? process : process?.parent;
     const own = thread ? undefined : process?.figures;
     const { start, faults, major_faults, waits, preemptions } = (thread ?? process)?.figures ?? {};
-    const eventCount = threads.reduce((sum, { figures }) => sum + (figures?.count ?? 0), 0);
 
     return [
         ['Command', own?.command],
@@ -149,7 +148,10 @@ function ofTask(trace, selection, link) {
         ],
         ['Seen for', start !== undefined && `${duration(to - from)}, from ${seconds(from)} s`],
         ['Ended', typeof own?.status === 'number' && endingOf(own.status)],
-        ['Recorded', `${counted(eventCount, 'event')} in ${counted(threads.length, 'thread')}`],
+        [
+            'Recorded',
+            `${counted(eventCountOf(threads), 'event')} in ${counted(threads.length, 'thread')}`,
+        ],
         [
             'Page faults',
             typeof faults === 'number' &&

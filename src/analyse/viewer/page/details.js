@@ -16,7 +16,7 @@ import {
 import { bar, splitFigures, timeValue } from 'viewer/figures.js';
 import { count, percent } from 'viewer/format.js';
 import { rangeSelection, rowSelection } from 'viewer/selection.js';
-import { callsWithin, probesWithin, spansWithin, splitOf } from 'viewer/sums.js';
+import { callsWithin, hasOwnSplit, probesWithin, spansWithin, splitOf } from 'viewer/sums.js';
 import { surroundings } from 'viewer/surroundings.js';
 import { spanColour } from 'viewer/theme.js';
 
@@ -46,7 +46,7 @@ function tallyTable(store, kind, tallies) {
         const longest = rowSelection(store.trace, kind, tally.longest);
         const link = button('link', longest.title, () => store.zoomTo(longest));
 
-        link.title = 'Go to the longest';
+        link.title = `Go to the longest ${longest.title}`;
         if (kind === 'span') link.prepend(swatch(longest.colour));
         return [link, count(tally.count), timeValue(tally.total), timeValue(tally.longestTime)];
     }
@@ -91,9 +91,10 @@ function explain(store, selection) {
 
     if (kind === 'event' || kind === 'interval') return surroundings(store, selection);
 
-    const split = splitOf(trace, selection);
-    const spans = kind === 'call' ? [] : spansWithin(trace, selection);
-    const calls = kind === 'call' ? [] : callsWithin(trace, selection);
+    const held = { ...selection, to: Math.min(selection.to, trace.to) };
+    const split = splitOf(trace, held);
+    const spans = kind === 'call' ? [] : spansWithin(trace, held);
+    const calls = kind === 'call' ? [] : callsWithin(trace, held);
     const probes = spans.length && calls.length ? [] : probesWithin(trace, selection);
     const heading = thread || process ? 'Where its time went' : 'Where all threads’ time went';
     const isPartial = trace.about.is_cut && selection.to >= trace.to;
@@ -101,10 +102,13 @@ function explain(store, selection) {
 
     return [
         split &&
-            section(kind === 'range' ? heading + note : heading, ...splitFigures(trace, split)),
+            section(
+                hasOwnSplit(trace, selection) ? heading : heading + note,
+                ...splitFigures(trace, split),
+            ),
         !split &&
             kind === 'span' &&
-            section(heading + note, ...splitAmongChildren(store, selection, spans)),
+            section(heading + note, ...splitAmongChildren(store, held, spans)),
         calls.length > 0 && section(`System calls${note}`, tallyTable(store, 'call', calls)),
         spans.length > 0 &&
             section(

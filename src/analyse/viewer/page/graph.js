@@ -3,9 +3,10 @@
 import { byId, drag, element, fill, oncePerFrame, swatch, typedById } from 'viewer/dom.js';
 import { duration } from 'viewer/format.js';
 import { INDENT, paintGraph, RULER_HEIGHT } from 'viewer/paint-graph.js';
-import { Layout } from 'viewer/rows.js';
+import { lanesFold, Layout } from 'viewer/rows.js';
 import { rangeSelection, rowSelection, taskSelection } from 'viewer/selection.js';
 import { Scale, Surface } from 'viewer/surface.js';
+import { listedTask } from 'viewer/tasks.js';
 import { stateColour } from 'viewer/theme.js';
 import { hideTooltip, showTooltip } from 'viewer/tooltip.js';
 
@@ -97,7 +98,7 @@ export class Graph {
         this.#fitRows();
     }
 
-    /** Scrolls to the selection, and undoes a filter that hides it. */
+    /** Scrolls to the selection, and undoes a filter or fold that hides it. */
     #reveal() {
         const { selection } = this.store;
         const { scroller, layout } = this;
@@ -107,8 +108,9 @@ export class Graph {
         if (task && selection.process && !layout.blocks.has(task)) {
             this.#filter.value = '';
             layout.admit(selection.process);
-            this.#fitRows();
         }
+        layout.unfold(selection);
+        this.#fitRows();
 
         const row = layout.find(selection)?.row;
         const room = scroller.clientHeight - RULER_HEIGHT;
@@ -137,8 +139,7 @@ export class Graph {
 
         if (!row || row.kind === 'more') return undefined;
         if (isOnName || row.kind === 'heading') {
-            const { thread, process } = row.block;
-            const task = thread && thread.process.threads.length > 1 ? thread : process;
+            const task = listedTask(row.block);
 
             return task && taskSelection(trace, task);
         }
@@ -169,7 +170,7 @@ export class Graph {
         const { row, x } = this.#locate(event);
         const block = row?.block;
 
-        if (row?.kind === 'more') this.layout.toggle(`lanes ${block?.thread?.index}`);
+        if (row?.kind === 'more') this.layout.toggle(lanesFold(block?.thread));
         else if (block?.fold && (!block.process || x < 24 + block.indent * INDENT))
             this.layout.toggle(block.fold);
         else this.store.select(this.#pick(event));

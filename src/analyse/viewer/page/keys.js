@@ -84,7 +84,7 @@ export function startKeys(store, graph) {
         const action = anywhere[key] ?? (isGraph ? inGraph[key] : undefined);
 
         if (help.open || event.ctrlKey || event.metaKey || event.altKey) return;
-        if (target instanceof HTMLInputElement || target instanceof HTMLSelectElement) {
+        if (target instanceof HTMLElement && target.matches('[type=search], select')) {
             if (key === 'Escape') target.blur();
         } else if (action || (isGraph && move(code))) {
             event.preventDefault();

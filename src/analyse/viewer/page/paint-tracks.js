@@ -223,7 +223,8 @@ export class TrackPainter {
                 if (track === probes) {
                     levels[column] += next - i;
                 } else if (next === i && this.#states[states.state(i)].weight < 1) {
-                    column = Math.floor((track.end(i) - from) / step) - 1;
+                    // Rounding may put an end that is past this column back inside it.
+                    column = Math.max(column, Math.floor((track.end(i) - from) / step) - 1);
                 } else {
                     states.addTimes(this.#sums, end - step, end, i);
                     for (let state = 0; state < this.#sums.length; state++)

@@ -197,13 +197,13 @@ export class RawView {
             const index = bisect(0, rows.length, (i) => rows[i] >= selection.row);
 
             this.#list.reveal(index, rows[index] === selection.row);
-        } else {
-            const from = selection?.from ?? 0;
-
+        } else if (selection) {
             this.#list.reveal(
-                bisect(0, rows.length, (i) => trace.events.start[rows[i]] >= from),
+                bisect(0, rows.length, (i) => trace.events.start[rows[i]] >= selection.from),
                 false,
             );
+        } else {
+            this.#list.unmark();
         }
     }
 }

@@ -36,6 +36,11 @@ const MAX_LANES = 12;
 const MAX_CPUS = 8;
 const DORMANT = 'dormant';
 
+/** @param {Thread | undefined} thread */
+export const lanesFold = (thread) => `lanes ${thread?.index}`;
+/** @param {Process} process */
+const processFold = (process) => `process ${process.index}`;
+
 export class Layout {
     /** @type {Row[]} */
     rows = [];
@@ -94,7 +99,7 @@ export class Layout {
      */
     #addThread(thread, indent) {
         const { lanes, process } = thread;
-        const shown = this.toggled.has(`lanes ${thread.index}`) ? lanes : lanes.slice(0, MAX_LANES);
+        const shown = this.toggled.has(lanesFold(thread)) ? lanes : lanes.slice(0, MAX_LANES);
         const name = process.threads.length > 1 ? thread.name : process.name;
         /** @type {[Row['kind'], Track[]][]} */
         const contents = shown.map((lane) => ['span', [lane]]);
@@ -114,7 +119,7 @@ export class Layout {
         const matches = (task) => taskLabel(task).toLowerCase().includes(this.filter);
         const threads = matches(process) ? process.threads : process.threads.filter(matches);
         const indent = Math.min(process.depth, MAX_INDENT);
-        const fold = `process ${process.index}`;
+        const fold = processFold(process);
         const isOpen = !this.toggled.has(fold);
 
         if (!threads.length) return;
@@ -152,6 +157,18 @@ export class Layout {
         this.filter = '';
         if (neverRan(process)) this.toggled.add(DORMANT);
         this.arrange();
+    }
+
+    /**
+     * Opens the folds that hide a span, a state or an event of a thread.
+     * @param {import('viewer/selection.js').Selection} selection
+     */
+    unfold(selection) {
+        const { kind, thread } = selection;
+
+        if (!thread || !['span', 'interval', 'call', 'event'].includes(kind)) return;
+        if (this.toggled.has(processFold(thread.process))) this.toggle(processFold(thread.process));
+        if (kind === 'span' && !this.find(selection)?.track) this.toggle(lanesFold(thread));
     }
 
     arrange() {

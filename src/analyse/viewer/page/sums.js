@@ -11,17 +11,25 @@ import { bisect } from 'viewer/track.js';
  */
 
 /**
+ * Whether the analysis gave its split, which is then whole even if the page ends before it does.
+ * @param {Trace} trace
+ * @param {Selection} selection
+ */
+export const hasOwnSplit = (trace, selection) =>
+    isTask(selection) || (selection.kind === 'span' && trace.spans.hasEnd[selection.row] > 0);
+
+/**
  * @param {Trace} trace
  * @param {Selection} selection
  * @returns {Split | undefined} nothing without kernel events
  */
 export function splitOf(trace, selection) {
     const { about, splits } = trace;
-    const { kind, row, from, to, thread, process } = selection;
+    const { row, from, to, thread, process } = selection;
     const sums = new Float64Array(about.states.length);
 
     if (isTask(selection)) return (thread ?? process)?.figures?.time;
-    if (kind === 'span' && trace.spans.hasEnd[row]) {
+    if (hasOwnSplit(trace, selection)) {
         const first = bisect(0, splits.span.length, (i) => splits.span[i] >= row);
 
         for (let i = first; splits.span[i] === row; i++) sums[splits.state[i]] = splits.time[i];

@@ -180,9 +180,7 @@ export class Scale {
 
     /** @param {number} x */
     time(x) {
-        return (
-            this.from + (Math.max(this.left, Math.min(x, this.right)) - this.left) * this.perPixel
-        );
+        return Math.min(this.from + Math.max(x - this.left, 0) * this.perPixel, this.to);
     }
 
     /**

@@ -41,6 +41,17 @@ export const neverRan = (task) =>
     !task.figures.time.cpu_wait &&
     !task.figures.time.unknown;
 
+/**
+ * A process stands for its only thread.
+ * @param {{thread?: Thread, process?: Process}} owner
+ */
+export const listedTask = ({ thread, process }) =>
+    thread && thread.process.threads.length > 1 ? thread : process;
+
+/** @param {Thread[]} threads */
+export const eventCountOf = (threads) =>
+    threads.reduce((sum, { figures }) => sum + (figures?.count ?? 0), 0);
+
 /** @param {Process[]} processes sparse */
 function inTreeOrder(processes) {
     /** @type {Map<Process | undefined, Process[]>} */

@@ -78,6 +78,11 @@ export class VirtualList {
         this.redraw();
     }
 
+    unmark() {
+        this.current = -1;
+        this.redraw();
+    }
+
     /** @param {number} first */
     #scrollTo(first) {
         this.#first = Math.max(0, Math.min(first, this.#lastFirst));
