@@ -112,6 +112,7 @@ enum binary_result binary_read(char *bytes, size_t size, const struct location *
     *binary = NULL;
     if (!image_open(&image, bytes, size, error))
         return BINARY_MALFORMED;
+    image.fd = options.fd;
     if (is_debug_file(&image, options.named_as_debug_file))
         return BINARY_DEBUG_FILE;
     if (!binary_concerns_probes(&image))

@@ -95,7 +95,8 @@ static bool is_debug_file_name(const char *path)
 struct binary_options contents_options(const struct scanned_file *file, bool thorough)
 {
     return (struct binary_options){thorough,
-                                   !file->is_argument && is_debug_file_name(file->inner_path)};
+                                   .named_as_debug_file =
+                                       !file->is_argument && is_debug_file_name(file->inner_path)};
 }
 
 bool contents_check_entries(size_t count, struct error *error)
@@ -129,14 +130,15 @@ static bool read_elf(void *context, const char *member, size_t offset, size_t si
     return contents_check_entries(reader->file->entry_count, error);
 }
 
-bool contents_read_code(struct scanned_file *file, char *bytes, size_t size, bool thorough,
-                        struct error *error)
+bool contents_read_code(struct scanned_file *file, char *bytes, size_t size,
+                        struct binary_options options, struct error *error)
 {
-    struct code_reader reader = {file, bytes, contents_options(file, thorough)};
+    struct code_reader reader = {file, bytes, options};
 
     file->kind = FILE_CODE;
     if (format_sniff(bytes, size) == FORMAT_ELF)
         return read_elf(&reader, NULL, 0, size, error);
+    reader.options.fd = NULL;
     return ar_each_member(bytes, size, read_elf, &reader, error);
 }
 

@@ -25,8 +25,8 @@ bool contents_check_entries(size_t count, struct error *error);
 
 struct binary_options contents_options(const struct scanned_file *file, bool thorough);
 /* Sets the kind and the binaries of an ELF file or a static archive. The error has no place. */
-bool contents_read_code(struct scanned_file *file, char *bytes, size_t size, bool thorough,
-                        struct error *error);
+bool contents_read_code(struct scanned_file *file, char *bytes, size_t size,
+                        struct binary_options options, struct error *error);
 
 /* Calls `visit` for each member of an ar archive until it returns false, as this then does. */
 bool ar_each_member(char *bytes, size_t size,

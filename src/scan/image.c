@@ -1,6 +1,7 @@
 #include "scan/image.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum {
     MAX_LOAD_SEGMENTS = 1024,
@@ -181,6 +182,12 @@ const GElf_Phdr *image_load_at(const struct image *image, uint64_t address)
         if (address >= load->p_vaddr && address - load->p_vaddr < load->p_memsz)
             return load;
     return NULL;
+}
+
+void image_copy(const struct image *image, uint64_t offset, void *bytes, size_t size)
+{
+    if (!image->fd || pread(*image->fd, bytes, size, (off_t)offset) != (ssize_t)size)
+        memcpy(bytes, image->bytes + offset, size);
 }
 
 bool section_has_code(const struct section *section)

@@ -18,6 +18,7 @@ struct image {
     Elf *elf;
     const unsigned char *bytes;
     size_t size;
+    const int *fd; /* optional: the file that `bytes` maps */
     const struct arch *arch;
     unsigned type;                /* ET_... */
     VEC(struct section) sections; /* by index; the contents of each lie within the file */
@@ -44,6 +45,9 @@ const struct section *image_section(const struct image *image, const char *name)
 const struct section *image_section_by_index(const struct image *image, size_t index);
 const struct section *image_section_at(const struct image *image, uint64_t address);
 const GElf_Phdr *image_load_at(const struct image *image, uint64_t address);
+
+/* For a few bytes far from any others: a read costs a tenth of a fault on the mapping. */
+void image_copy(const struct image *image, uint64_t offset, void *bytes, size_t size);
 
 bool section_has_code(const struct section *section);
 /* `name` may come back NULL. `index` is that of the symbol's section, or 0. */

@@ -7,14 +7,12 @@
 
 static char no_single_format;
 
-bool code_is_gate(const struct image *image, const struct section *section, uint64_t offset)
+bool code_is_gate(const struct arch *arch, const unsigned char *code, size_t size)
 {
-    static const unsigned char gate[] = {0x0f, 0x1f, 0x90, 0xeb, 5, 0, 0, 0x0f, 0x1f, 0xc0, 0xe9};
-    uint64_t start = offset - 2;
+    static const unsigned char gate[GATE_SIZE] = {0x0f, 0x1f, 0x90, 0xeb, 5,   0,
+                                                  0,    0x0f, 0x1f, 0xc0, 0xe9};
 
-    return image->arch->family == FAMILY_X86 && offset >= 2 &&
-           section->header.sh_size - start >= sizeof gate &&
-           !memcmp(image->bytes + section->header.sh_offset + start, gate, sizeof gate);
+    return arch->family == FAMILY_X86 && size >= sizeof gate && !memcmp(code, gate, sizeof gate);
 }
 
 /* `at` follows the backslash. Returns the end of the escape, or NULL if it is not one of a byte. */

@@ -166,23 +166,28 @@ static bool read_note(const struct note_reader *reader, uint64_t offset, struct 
     return note->descriptor + note->size <= section->sh_size;
 }
 
-static enum site_place place_in_section(const struct image *image, const struct section *section,
-                                        uint64_t offset)
+static void place_in_section(const struct image *image, struct site *site,
+                             const struct section *section, uint64_t offset)
 {
+    site->place = SITE_OUTSIDE_CODE;
     if (!section || !section_has_code(section) || offset >= section->header.sh_size)
-        return SITE_OUTSIDE_CODE;
-    return arch_is_nop(image->arch, image->bytes + section->header.sh_offset + offset,
-                       section->header.sh_size - offset)
-               ? SITE_ON_NOP
-               : SITE_NOT_ON_NOP;
+        return;
+
+    unsigned char code[16]; /* room for a gate, or its lead and any nop */
+    size_t lead = offset >= GATE_LEAD ? GATE_LEAD : 0;
+    uint64_t left = section->header.sh_size - offset + lead;
+    size_t size = left < sizeof code ? left : sizeof code;
+
+    image_copy(image, section->header.sh_offset + offset - lead, code, size);
+    site->place =
+        arch_is_nop(image->arch, code + lead, size - lead) ? SITE_ON_NOP : SITE_NOT_ON_NOP;
+    site->is_gate = lead && site->place == SITE_ON_NOP && code_is_gate(image->arch, code, size);
 }
 
 static void place_in_object(const struct note_reader *reader, struct site *site,
                             const struct reference *address, const struct reference *semaphore)
 {
-    site->place = place_in_section(reader->image, address->section, address->value);
-    site->is_gate =
-        site->place == SITE_ON_NOP && code_is_gate(reader->image, address->section, address->value);
+    place_in_section(reader->image, site, address->section, address->value);
     if (semaphore->undefined_symbol) {
         site->semaphore_place = SEMAPHORE_EXTERNAL;
         site->semaphore_symbol = arena_strdup(&reader->binary->arena, semaphore->undefined_symbol);
@@ -210,9 +215,7 @@ static void place_in_linked_file(const struct note_reader *reader, struct site *
     else if (!section || !load || !(load->p_flags & PF_X))
         site->place = SITE_OUTSIDE_CODE;
     else
-        site->place = place_in_section(image, section, address - section->header.sh_addr);
-    site->is_gate = section && site->place == SITE_ON_NOP &&
-                    code_is_gate(image, section, address - section->header.sh_addr);
+        place_in_section(image, site, section, address - section->header.sh_addr);
     if (load && site->place == SITE_ON_NOP &&
         load->p_vaddr - load->p_offset !=
             image->loads.items->p_vaddr - image->loads.items->p_offset)

@@ -7,9 +7,6 @@
 
 #include "scan/register.h"
 
-#define BLANKS " \t"
-#define DIGITS "0123456789"
-
 struct cursor {
     const char *next;
     enum arch_family family;
@@ -17,14 +14,27 @@ struct cursor {
     struct operand *operand;
 };
 
+/* The pieces are a few bytes long, so calling strspn and its kin would be most of the work. */
+static bool is_blank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+static const char *skip_blanks(const char *text)
+{
+    while (is_blank(*text))
+        text++;
+    return text;
+}
+
 static bool accept(struct cursor *cursor, const char *word)
 {
-    const char *next = cursor->next + strspn(cursor->next, BLANKS);
-    size_t length = strlen(word);
+    const char *next = skip_blanks(cursor->next);
 
-    if (strncmp(next, word, length) != 0)
-        return false;
-    cursor->next = next + length + strspn(next + length, BLANKS);
+    for (; *word; word++, next++)
+        if (*next != *word)
+            return false;
+    cursor->next = skip_blanks(next);
     return true;
 }
 
@@ -150,8 +160,11 @@ static bool parse_register_pair(struct cursor *cursor)
 /* The length of the "-4@" or "8f@" that starts the text, or 0. */
 static size_t width_length(const char *text)
 {
-    size_t sign = *text == '-';
-    size_t digits = strspn(text + sign, DIGITS);
+    size_t sign = *text == '-', digits = 0;
+
+    while (text[sign + digits] >= '0' && text[sign + digits] <= '9')
+        digits++;
+
     size_t length = sign + digits + (text[sign + digits] == 'f');
 
     return digits > 0 && digits < 6 && text[length] == '@' ? length + 1 : 0;
@@ -197,20 +210,17 @@ static size_t operand_length(const char *text)
     bool in_brackets = false;
 
     for (size_t length = 0;;) {
-        for (; text[length] && !strchr(BLANKS, text[length]); length++)
-            if (strchr("[(])", text[length]))
-                in_brackets = text[length] == '[' || text[length] == '(';
+        for (; text[length] && !is_blank(text[length]); length++) {
+            char c = text[length];
 
-        size_t next = length + strspn(text + length, BLANKS);
+            in_brackets = c == '[' || c == '(' || (in_brackets && c != ']' && c != ')');
+        }
+
+        size_t next = skip_blanks(text + length) - text;
         if (!text[next] || width_length(text + next) || (!has_width && !in_brackets))
             return length;
         length = next;
     }
-}
-
-static const char *next_operand(const char *text, size_t length)
-{
-    return text + length + strspn(text + length, BLANKS);
 }
 
 size_t operands_parse(const char *text, enum arch_family family, struct arena *arena,
@@ -219,15 +229,15 @@ size_t operands_parse(const char *text, enum arch_family family, struct arena *a
     size_t count = 0;
 
     /* Early versions of <sys/sdt.h> wrote a colon for no arguments. */
-    text = next_operand(text, !strcmp(text, ":"));
-    for (const char *at = text; *at; at = next_operand(at, operand_length(at)))
+    text = skip_blanks(text + !strcmp(text, ":"));
+    for (const char *at = text; *at; at = skip_blanks(at + operand_length(at)))
         count++;
     *operands = arena_alloc(arena, count * sizeof **operands);
     for (size_t i = 0; i < count; i++) {
         size_t length = operand_length(text);
 
         (*operands)[i] = parse_operand(arena_strndup(arena, text, length), family, arena);
-        text = next_operand(text, length);
+        text = skip_blanks(text + length);
     }
     return count;
 }

@@ -128,8 +128,8 @@ static bool read_code(struct package *package, const struct member *member,
     memcpy(package->buffer, start, start_size);
     if (!read_exactly(package, member, package->buffer + start_size, member->size - start_size))
         return false;
-    if (!contents_read_code(file, package->buffer, member->size, package->scanner->thorough,
-                            &error)) {
+    if (!contents_read_code(file, package->buffer, member->size,
+                            contents_options(file, package->scanner->thorough), &error)) {
         scanner_fail(package->scanner, &file->location, &error);
         scanned_file_clear(file);
     }

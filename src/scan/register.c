@@ -46,32 +46,41 @@ static const struct register_names {
     {FAMILY_MIPS, REGISTER_GENERAL, "$gp $sp $fp $ra", 28, 0, 0},
 };
 
-static bool match_series(const struct register_names *row, const char *word, size_t length,
-                         unsigned *number)
+/* Moves both past what they start with in common. */
+static void skip_common(const char **word, const char *end, const char **name)
 {
-    size_t at = strcspn(row->names, "#");
-    const char *suffix = row->names + at + 1;
-    unsigned value = 0;
-
-    if (length <= at || memcmp(word, row->names, at) != 0 || !isdigit((unsigned char)word[at]))
-        return false;
-    while (at < length && isdigit((unsigned char)word[at]) && value <= row->high)
-        value = 10 * value + (word[at++] - '0');
-    *number = row->first + value - row->low;
-    return value >= row->low && value <= row->high && length - at == strlen(suffix) &&
-           !memcmp(word + at, suffix, length - at);
+    for (; *word < end && **word == **name; ++*word)
+        ++*name;
 }
 
-static bool match_list(const struct register_names *row, const char *word, size_t length,
+static bool match_series(const struct register_names *row, const char *word, const char *end,
+                         unsigned *number)
+{
+    const char *name = row->names;
+    unsigned value = 0;
+
+    skip_common(&word, end, &name);
+    if (*name++ != '#' || !isdigit((unsigned char)*word))
+        return false;
+    while (isdigit((unsigned char)*word) && value <= row->high)
+        value = 10 * value + (*word++ - '0');
+    skip_common(&word, end, &name);
+    *number = row->first + value - row->low;
+    return value >= row->low && value <= row->high && word == end && !*name;
+}
+
+static bool match_list(const struct register_names *row, const char *word, const char *end,
                        unsigned *number)
 {
     *number = row->first;
     for (const char *name = row->names; *name; ++*number) {
-        const char *end = strchrnul(name, ' ');
+        const char *rest = word;
 
-        if ((size_t)(end - name) == length && !memcmp(name, word, length))
+        skip_common(&rest, end, &name);
+        if (rest == end && (*name == ' ' || !*name))
             return true;
-        name = end + (*end == ' ');
+        while (*name && *name++ != ' ')
+            continue;
     }
     return false;
 }
@@ -84,9 +93,11 @@ bool register_parse(const char **text, enum arch_family family, struct machine_r
 
     while (isalnum((unsigned char)word[length]))
         length++;
+    if (length == 0 || (family == FAMILY_X86 && *word != '%'))
+        return false;
     for (const struct register_names *row = table; row < table + COUNT_OF(table); row++) {
         if (row->family == family &&
-            (row->high ? match_series : match_list)(row, word, length, &number)) {
+            (row->high ? match_series : match_list)(row, word, word + length, &number)) {
             *result = (struct machine_register){row->class, number};
             *text += length;
             return true;

@@ -12,9 +12,11 @@
 static bool read_mapped(struct disk_file *disk, int fd, bool thorough)
 {
     size_t size = disk->status.st_size;
+    struct binary_options options = contents_options(&disk->file, thorough);
 
+    options.fd = &fd;
     if (disk->format == FORMAT_ELF && !disk->file.is_argument &&
-        binary_is_plain(fd, size, contents_options(&disk->file, thorough))) {
+        binary_is_plain(fd, size, options)) {
         disk->file.kind = FILE_CODE;
         return true;
     }
@@ -23,7 +25,7 @@ static bool read_mapped(struct disk_file *disk, int fd, bool thorough)
     if (bytes == MAP_FAILED)
         return error_errno(&disk->error, NULL, "map the file");
 
-    bool ok = contents_read_code(&disk->file, bytes, size, thorough, &disk->error);
+    bool ok = contents_read_code(&disk->file, bytes, size, options, &disk->error);
     munmap(bytes, size);
     return ok;
 }

@@ -46,16 +46,19 @@ static void read_symbols(struct binary *binary, const struct image *image)
     const struct section *table = image_section(image, ".symtab");
     size_t budget = image->size; /* names can overlap, and then add up to more than the file */
     GElf_Sym symbol;
-    const char *name;
-    size_t index;
 
     if (!table && !(table = image_section(image, ".dynsym")))
         return;
-    for (size_t i = 1; image_symbol(image, table, i, &symbol, &name, &index); i++) {
-        unsigned type = GELF_ST_TYPE(symbol.st_info);
 
-        if ((type != STT_OBJECT && type != STT_NOTYPE) || !name || strnlen(name, 1024) == 1024 ||
-            !text_ends_with(name, SEMAPHORE_SUFFIX) || strlen(name) > budget)
+    Elf_Data *symbols = elf_getdata(table->handle, NULL);
+    for (int i = 1; i < INT32_MAX && gelf_getsym(symbols, i, &symbol); i++) {
+        unsigned type = GELF_ST_TYPE(symbol.st_info);
+        const char *name = type == STT_OBJECT || type == STT_NOTYPE
+                               ? elf_strptr(image->elf, table->header.sh_link, symbol.st_name)
+                               : NULL;
+
+        if (!name || strnlen(name, 1024) == 1024 || !text_ends_with(name, SEMAPHORE_SUFFIX) ||
+            strlen(name) > budget)
             continue;
         budget -= strlen(name);
         VEC_PUSH(&binary->semaphore_symbols,

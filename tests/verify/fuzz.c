@@ -33,7 +33,7 @@ static void read_from_heap(const uint8_t *data, size_t size)
     enum format format = format_sniff(copy, size);
 
     if (format == FORMAT_ELF || format == FORMAT_AR)
-        contents_read_code(&file, copy, size, true, &error);
+        contents_read_code(&file, copy, size, (struct binary_options){.thorough = true}, &error);
     scanned_file_clear(&file);
 }
 
