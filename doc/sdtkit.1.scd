@@ -13,7 +13,8 @@ sdtkit - static probes for autotools and RPM packages
 sdtkit gives a package static probes (SystemTap SDT, also called USDT), for
 SystemTap, bpftrace and gdb. A maintainer declares them once, in _probes.d_.
 sdtkit generates the header and the tapset, wires them into the build and the
-spec, and checks that what is shipped has them.
+spec, and checks that what is shipped has them. It also records probes, with the
+kernel's events, and shows where the time went.
 
 # COMMANDS
 
@@ -36,13 +37,15 @@ spec, and checks that what is shipped has them.
 	Run a command, and fail if a probe never fires.
 
 *sdtkit-record*(1)
-	Run a command, and write each hit of its probes to a trace.
+	Write the hits of a command's or a process's probes to a trace, and with
+	*--kernel* its system calls, faults, interrupts and scheduling.
 
 *sdtkit-dump*(1)
 	Print the events of a trace.
 
 *sdtkit-report*(1)
-	Count and time the events of a trace.
+	Count the events of a trace and time its pairs of probes. With kernel events,
+	split that time into own code, the kernel and each kind of wait.
 
 *sdtkit-view*(1)
 	Show a trace in a web browser.
@@ -55,7 +58,8 @@ package sdtkit-tracing. So is *sdtkit collect*, which *libsdtkit*(3) runs to
 write a program's own trace.
 
 Each command takes *--help*, which is also spelt *sdtkit help* _command_. Results
-go to standard output, and everything else to standard error.
+go to standard output, and everything else to standard error. An output file is
+replaced in one step; the name *-* stands for standard output.
 
 # OPTIONS
 
