@@ -127,6 +127,10 @@ bool command_run(struct command *command, const char *place, const struct buf *i
     if (pipe2(pipe_ends, O_CLOEXEC) != 0)
         return error_errno(error, place, "make a pipe");
 
+    /* If our caller left this signal ignored, the program's status would be thrown away. */
+    struct sigaction before;
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &before);
+
     pid_t pid = start(command, input, pipe_ends[1]);
     if (pid < 0)
         error_set(error, place, "cannot run '%s': %s", program, strerror(errno));
@@ -135,7 +139,8 @@ bool command_run(struct command *command, const char *place, const struct buf *i
     bool ok = pid >= 0 && file_read_fd(pipe_ends[0], place, limit, output, error);
     close(pipe_ends[0]);
     if (pid >= 0 && (waitpid(pid, &status, 0) < 0 || status != 0) && ok)
-        return error_set(error, place, "'%s' failed", program);
+        ok = error_set(error, place, "'%s' failed", program);
+    sigaction(SIGCHLD, &before, NULL);
     return ok;
 }
 

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -161,12 +162,40 @@ static void catch_signals(struct sigaction *before)
     }
 }
 
+int file_descriptor_named(const char *path)
+{
+    int fd, length = 0;
+
+    if (!strcmp(path, "-") || !strcmp(path, "/dev/stdout"))
+        return STDOUT_FILENO;
+    if (!strcmp(path, "/dev/stderr"))
+        return STDERR_FILENO;
+    // NOLINTNEXTLINE(cert-err34-c): nine digits cannot overflow
+    return sscanf(path, "/dev/fd/%9d%n", &fd, &length) == 1 && !path[length] ? fd : -1;
+}
+
+/* Opened by its name, a file that the shell has redirected there would lose what it holds. */
+static FILE *open_descriptor(int fd)
+{
+    int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    FILE *stream = copy < 0 ? NULL : fdopen(copy, "w");
+
+    if (copy >= 0 && !stream)
+        close(copy);
+    return stream;
+}
+
 static bool replace(const char *path, mode_t mode, struct content content, struct error *error)
 {
     struct sigaction actions[COUNT_OF(fatal_signals)];
     struct stat status;
     sigset_t all, mask;
+    int named = file_descriptor_named(path);
 
+    if (named >= 0) {
+        fflush(stdout);
+        return write_and_close(open_descriptor(named), path, content, error);
+    }
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return write_and_close(fopen(path, "we"), path, content, error);
 

@@ -23,7 +23,7 @@ void file_discard(struct staged_file *staged);
 
 /*
  * Replaces the file in one step, or leaves it as it was, also if a signal ends the program. Links
- * and modes are as for file_stage(). Devices and pipes are written in place.
+ * and modes are as for file_stage(). Devices, pipes and named descriptors are written in place.
  */
 bool file_write(const char *path, const void *bytes, size_t size, struct error *error);
 
@@ -32,6 +32,9 @@ typedef bool file_writer(void *context, FILE *stream, struct error *error);
 
 /* The same with mode 0600, for output that is too large for memory and may hold secrets. */
 bool file_write_private(const char *path, file_writer *writer, void *context, struct error *error);
+
+/* The descriptor that "-", /dev/stdout, /dev/stderr or /dev/fd/N stands for as an output; or -1. */
+int file_descriptor_named(const char *path);
 
 /* Fails if writing `output` would destroy `input`. */
 bool file_refuse_same(const char *output, const char *input, struct error *error);

@@ -103,6 +103,19 @@ check_disk() {
     done
 }
 
+@test "an output that names a descriptor is added to what is there" {
+    for command in "${WRITERS[@]}"; do
+        eval "$command" >printed
+        cat - "$out" printed <<<old >expected
+        for name in - /dev/stdout /dev/fd/1; do
+            echo old >log
+            out=$name bash -c "$command" >>log
+            cmp expected log || fail "$command, to $name"
+        done
+    done
+    [ ! -e ./- ]
+}
+
 @test "a closed pipe ends a command quietly" {
     mkfifo pipe
     for command in "${PRINTERS[@]}"; do
@@ -127,6 +140,12 @@ check_disk() {
             [ "$(cat "$out")" = old ] || cmp whole "$out"
             assert_equal "$command, $call: $(ls -A disk tmp | xargs)" "$command, $call: disk: result tmp:"
         done
+    done
+}
+
+@test "a command that is started with SIGCHLD ignored still runs others" {
+    for command in "${PRINTERS[@]}" "${WRITERS[@]}"; do
+        bash -c "env --ignore-signal=CHLD $command" >/dev/null || fail "$command"
     done
 }
 
