@@ -20,6 +20,7 @@ libinternal_a_SOURCES = \
 	src/base/map.c src/base/map.h \
 	src/base/memory.c src/base/memory.h \
 	src/base/order.h \
+	src/base/printable.c src/base/printable.h \
 	src/base/spelling.c src/base/spelling.h \
 	src/base/terminal.c src/base/terminal.h \
 	src/base/text.h \

@@ -8,6 +8,7 @@
 #include "adopt/spec.h"
 #include "adopt/targets.h"
 #include "adopt/wire.h"
+#include "base/printable.h"
 
 static bool keep_new_files(struct project *project, struct error *error)
 {

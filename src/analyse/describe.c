@@ -4,6 +4,7 @@
 #include "analyse/message.h"
 #include "analyse/pieces.h"
 #include "base/json.h"
+#include "base/printable.h"
 #include "base/text.h"
 
 struct field_label {

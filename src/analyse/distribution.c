@@ -1,5 +1,7 @@
 #include "analyse/distribution.h"
 
+#include "base/order.h"
+
 enum {
     BUCKET_BITS = 7,
     BUCKET_COUNT = 1 << BUCKET_BITS,
@@ -75,16 +77,12 @@ void distribution_merge(struct distribution *distribution, const struct distribu
 
 static int compare_samples(const void *left, const void *right)
 {
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-
-    return (a > b) - (a < b);
+    return compare_numbers(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
 void distribution_finish(struct distribution *distribution)
 {
-    if (distribution->samples.count)
-        qsort(distribution->samples.items, distribution->samples.count, sizeof(uint64_t),
-              compare_samples);
+    VEC_SORT(&distribution->samples, compare_samples);
 }
 
 /* The middle of the bucket that holds the value of this rank, counted from 1. */

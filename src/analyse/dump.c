@@ -6,6 +6,7 @@
 #include "analyse/describe.h"
 #include "analyse/pieces.h"
 #include "base/json.h"
+#include "base/printable.h"
 
 enum {
     FLUSH_SIZE = 64 * 1024,

@@ -3,9 +3,8 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 
-#include "base/text.h"
 #include "base/diagnostic.h"
-#include "base/terminal.h"
+#include "base/text.h"
 
 /* Events after the window can explain its last intervals. */
 #define LOOK_AHEAD NANOSECONDS_PER_SECOND
@@ -175,13 +174,8 @@ void selection_print_warnings(const struct selection *selection, FILE *stream)
     string_list warnings = {0};
 
     selection_list_warnings(selection, &warnings, &arena);
-    VEC_EACH (warning, &warnings) {
-        AUTO_BUF line = {0};
-
-        diagnostic_put(&line, terminal_has_colour(stream), selection->path, SEVERITY_WARNING,
-                       *warning);
-        fprintf(stream, "%s\n", line.data);
-    }
+    VEC_EACH (warning, &warnings)
+        diagnostic_print(stream, selection->path, SEVERITY_WARNING, *warning, NULL);
     VEC_FREE(&warnings);
     arena_free(&arena);
 }

@@ -4,6 +4,7 @@
 
 #include "analyse/numbers.h"
 #include "analyse/split-text.h"
+#include "base/printable.h"
 #include "base/text.h"
 
 enum {

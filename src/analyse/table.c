@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analyse/numbers.h"
-#include "base/error.h"
+#include "base/printable.h"
 
 enum {
     /* One long name does not push every other row's figures off the screen. */

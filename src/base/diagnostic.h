@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdio.h>
 
 #include "base/buf.h"
 
@@ -19,3 +20,6 @@ void diagnostic_put(struct buf *out, bool in_colour, const char *place, enum sev
                     const char *message);
 /* A line that says what to do next. */
 void diagnostic_put_hint(struct buf *out, bool in_colour, const char *hint);
+/* Prints both. The hint may be NULL. */
+void diagnostic_print(FILE *stream, const char *place, enum severity severity, const char *message,
+                      const char *hint);

@@ -27,8 +27,3 @@ PRINTF_LIKE(2) bool error_hint(struct error *error, const char *format, ...);
 
 void error_print(const struct error *error, FILE *stream);
 void error_free(struct error *error);
-
-/* Appends text for a terminal: control characters and bytes that are not UTF-8 become \xNN. */
-void buf_put_printable(struct buf *buf, const char *text);
-/* The length of the printable UTF-8 character that starts the string, or 0. */
-size_t printable_length(const char *string);

@@ -3,9 +3,10 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "base/error.h"
+#include "base/printable.h"
 
 static bool is_plain(unsigned char byte)
 {

@@ -62,12 +62,19 @@ char *xstrndup(const char *text, size_t length)
 
 char *xasprintf(const char *format, ...)
 {
-    struct buf text = {0};
     va_list arguments;
 
     va_start(arguments, format);
-    buf_vprintf(&text, format, arguments);
+    char *text = xvasprintf(format, arguments);
     va_end(arguments);
+    return text;
+}
+
+char *xvasprintf(const char *format, va_list arguments)
+{
+    struct buf text = {0};
+
+    buf_vprintf(&text, format, arguments);
     return buf_take(&text);
 }
 

@@ -20,6 +20,8 @@ NEVER_NULL void *xreallocarray(void *memory, size_t count, size_t size);
 NEVER_NULL char *xstrdup(const char *text);
 NEVER_NULL char *xstrndup(const char *text, size_t length);
 NEVER_NULL PRINTF_LIKE(1) char *xasprintf(const char *format, ...);
+NEVER_NULL __attribute__((format(printf, 1, 0))) char *xvasprintf(const char *format,
+                                                                  va_list arguments);
 
 /* Many small objects that are freed together. A zeroed arena is ready for use. */
 struct arena {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/error.h"
+#include "base/printable.h"
 #include "base/text.h"
 
 bool terminal_is_smart(FILE *stream)

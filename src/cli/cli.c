@@ -23,15 +23,12 @@ int cli_try_help(const char *command)
 
 int cli_usage_error(const char *command, const char *format, ...)
 {
-    AUTO_BUF message = {0};
-    AUTO_ERROR error = {0};
     va_list arguments;
 
     va_start(arguments, format);
-    buf_vprintf(&message, format, arguments);
+    AUTO_FREE char *message = xvasprintf(format, arguments);
     va_end(arguments);
-    error_set(&error, command, "%s", buf_text(&message));
-    error_print(&error, stderr);
+    diagnostic_print(stderr, command, SEVERITY_ERROR, message, NULL);
     return cli_try_help(command);
 }
 

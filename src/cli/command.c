@@ -7,7 +7,7 @@
 #include "base/spelling.h"
 #include "cli/cli.h"
 
-static void print_usage(const struct command *commands, size_t count, FILE *stream)
+static void print_usage(const struct subcommand *commands, size_t count, FILE *stream)
 {
     fputs("usage: sdtkit COMMAND [ARGUMENT]...\n"
           "\n"
@@ -27,7 +27,7 @@ static void print_usage(const struct command *commands, size_t count, FILE *stre
           stream);
 }
 
-static int refuse(const struct command *commands, size_t count, const char *typed)
+static int refuse(const struct subcommand *commands, size_t count, const char *typed)
 {
     AUTO_FREE const char **names = xcalloc(count + 1, sizeof *names);
     AUTO_ERROR error = {0};
@@ -44,7 +44,7 @@ static int refuse(const struct command *commands, size_t count, const char *type
     return cli_fail(&error);
 }
 
-static int run(const struct command *commands, size_t count, int argc, char **argv)
+static int run(const struct subcommand *commands, size_t count, int argc, char **argv)
 {
     for (size_t i = 0; i < count; i++) {
         if (!strcmp(argv[0], commands[i].name)) {
@@ -62,7 +62,7 @@ static bool asks_for_help(const char *word)
     return !strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help");
 }
 
-static int dispatch(const struct command *commands, size_t count, int argc, char **argv)
+static int dispatch(const struct subcommand *commands, size_t count, int argc, char **argv)
 {
     if (argc < 2) {
         print_usage(commands, count, stderr);
@@ -80,7 +80,7 @@ static int dispatch(const struct command *commands, size_t count, int argc, char
     return EXIT_FINE;
 }
 
-int commands_main(const struct command *commands, size_t count, int argc, char **argv)
+int commands_main(const struct subcommand *commands, size_t count, int argc, char **argv)
 {
     int status = dispatch(commands, count, argc, argv);
 

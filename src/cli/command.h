@@ -25,7 +25,7 @@
 CORE_COMMANDS(DECLARE_COMMAND)
 TRACING_COMMANDS(DECLARE_COMMAND)
 
-struct command {
+struct subcommand {
     const char *name;
     int (*run)(int argc, char **argv);
     const char *summary;
@@ -33,4 +33,4 @@ struct command {
 
 #define OWN_COMMAND(name, summary) {#name, cli_##name, summary},
 
-int commands_main(const struct command *commands, size_t count, int argc, char **argv);
+int commands_main(const struct subcommand *commands, size_t count, int argc, char **argv);

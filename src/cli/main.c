@@ -26,7 +26,8 @@ static int run_tracing(int argc, char **argv)
 }
 
 #define ELSEWHERE(name, summary) {#name, run_tracing, summary},
-static const struct command commands[] = {CORE_COMMANDS(OWN_COMMAND) TRACING_COMMANDS(ELSEWHERE)};
+static const struct subcommand commands[] = {CORE_COMMANDS(OWN_COMMAND)
+                                                 TRACING_COMMANDS(ELSEWHERE)};
 
 int main(int argc, char **argv)
 {

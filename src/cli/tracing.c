@@ -4,7 +4,7 @@
 #include "cli/cli.h"
 #include "cli/command.h"
 
-static const struct command commands[] = {TRACING_COMMANDS(OWN_COMMAND)};
+static const struct subcommand commands[] = {TRACING_COMMANDS(OWN_COMMAND)};
 
 int main(int argc, char **argv)
 {

@@ -4,7 +4,7 @@
 #include "analyse/viewer/desktop.h"
 #include "analyse/viewer/page.h"
 #include "base/diagnostic.h"
-#include "base/terminal.h"
+#include "base/printable.h"
 #include "cli/cli.h"
 #include "cli/reading.h"
 
@@ -65,29 +65,19 @@ static const char *default_output(struct arena *arena, const char *trace)
     return arena_printf(arena, "%s.html", whole ?: arena_strndup(arena, trace, length));
 }
 
-static void warn(const char *place, const char *message, const char *hint)
-{
-    bool in_colour = terminal_has_colour(stderr);
-    AUTO_BUF text = {0};
-
-    diagnostic_put(&text, in_colour, place, SEVERITY_WARNING, message);
-    buf_putc(&text, '\n');
-    diagnostic_put_hint(&text, in_colour, hint);
-    fputs(text.data, stderr);
-}
-
 static void warn_of_cut(struct view *view, const char *trace)
 {
     const struct page *page = &view->page;
 
-    warn(trace,
-         arena_printf(&view->arena,
-                      "the graph and the raw trace hold only the first %" PRIu64 " events",
-                      page->event_count),
-         arena_printf(&view->arena,
-                      "the rest starts at --from=%" PRIu64 ".%09" PRIu64
-                      "; the page's overview offers any window",
-                      page->cut / NANOSECONDS_PER_SECOND, page->cut % NANOSECONDS_PER_SECOND));
+    diagnostic_print(
+        stderr, trace, SEVERITY_WARNING,
+        arena_printf(&view->arena,
+                     "the graph and the raw trace hold only the first %" PRIu64 " events",
+                     page->event_count),
+        arena_printf(&view->arena,
+                     "the rest starts at --from=%" PRIu64 ".%09" PRIu64
+                     "; the page's overview offers any window",
+                     page->cut / NANOSECONDS_PER_SECOND, page->cut % NANOSECONDS_PER_SECOND));
 }
 
 /* The caller finds a failure in the stream. */
@@ -119,8 +109,9 @@ static int show(struct view *view, struct reading *reading)
     }
     if (view->page.is_cut)
         warn_of_cut(view, trace);
-    if (view->opens && !desktop_open(output, &error))
-        warn(output, error.message, "open the page in a web browser");
+    if (view->opens && file_descriptor_named(output) < 0 && !desktop_open(output, &error))
+        diagnostic_print(stderr, output, SEVERITY_WARNING, error.message,
+                         "open the page in a web browser");
     return reading_finish(reading);
 }
 

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/printable.h"
 #include "emit/template.h"
 #include "emit/text.h"
 #include "provider/lexer.h"

@@ -1,5 +1,6 @@
 #include "emit/text.h"
 
+#include "base/printable.h"
 #include "emit/template.h"
 #include "provider/cksum.h"
 #include "provider/lexer.h"

@@ -1,5 +1,6 @@
 #include "provider/prose.h"
 
+#include "base/printable.h"
 #include "base/text.h"
 
 enum {

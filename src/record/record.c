@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <sys/utsname.h>
 
+#include "base/printable.h"
 #include "base/text.h"
 #include "record/kernel/tracer.h"
 #include "record/output.h"

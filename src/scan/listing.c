@@ -4,6 +4,7 @@
 #include <limits.h>
 
 #include "base/json.h"
+#include "base/printable.h"
 #include "base/text.h"
 
 enum {

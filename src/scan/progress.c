@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/error.h"
+#include "base/printable.h"
 #include "base/terminal.h"
 
 enum {

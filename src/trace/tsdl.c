@@ -64,7 +64,7 @@ static size_t string_length(const char *text)
     return 0;
 }
 
-void tsdl_advance(struct tsdl_lexer *lexer)
+static void advance(struct tsdl_lexer *lexer)
 {
     const char *at = lexer->token = skip_space(lexer->token + lexer->length);
 
@@ -81,7 +81,7 @@ void tsdl_advance(struct tsdl_lexer *lexer)
 void tsdl_start(struct tsdl_lexer *lexer, const char *file, const char *text)
 {
     *lexer = (struct tsdl_lexer){.file = file, .start = text, .token = text};
-    tsdl_advance(lexer);
+    advance(lexer);
 }
 
 bool tsdl_fail(const struct tsdl_lexer *lexer, struct error *error, const char *format, ...)
@@ -103,11 +103,11 @@ bool tsdl_fail(const struct tsdl_lexer *lexer, struct error *error, const char *
 /* Leaves both at the first tokens that differ. */
 static bool match(struct tsdl_lexer *lexer, struct tsdl_lexer *wanted, const char *text)
 {
-    for (tsdl_start(wanted, NULL, text); wanted->kind != TSDL_END; tsdl_advance(wanted)) {
+    for (tsdl_start(wanted, NULL, text); wanted->kind != TSDL_END; advance(wanted)) {
         if (lexer->length != wanted->length ||
             memcmp(lexer->token, wanted->token, wanted->length) != 0)
             return false;
-        tsdl_advance(lexer);
+        advance(lexer);
     }
     return true;
 }
@@ -139,7 +139,7 @@ bool tsdl_number(struct tsdl_lexer *lexer, uint64_t *number, struct error *error
         if (__builtin_mul_overflow(*number, 10, number) ||
             __builtin_add_overflow(*number, lexer->token[i] - '0', number))
             return tsdl_fail(lexer, error, "this number is too large");
-    tsdl_advance(lexer);
+    advance(lexer);
     return true;
 }
 
@@ -157,7 +157,7 @@ bool tsdl_string(struct tsdl_lexer *lexer, struct arena *arena, const char **tex
         else
             *out++ = *at;
     }
-    tsdl_advance(lexer);
+    advance(lexer);
     return true;
 }
 
@@ -167,6 +167,6 @@ bool tsdl_word(struct tsdl_lexer *lexer, struct arena *arena, const char **word,
     if (lexer->kind != TSDL_WORD)
         return tsdl_fail(lexer, error, "expected a name");
     *word = arena_strndup(arena, lexer->token, lexer->length);
-    tsdl_advance(lexer);
+    advance(lexer);
     return true;
 }

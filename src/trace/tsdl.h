@@ -24,7 +24,6 @@ struct tsdl_lexer {
 };
 
 void tsdl_start(struct tsdl_lexer *lexer, const char *file, const char *text);
-void tsdl_advance(struct tsdl_lexer *lexer);
 /* Fails at the current token. */
 PRINTF_LIKE(3)
 bool tsdl_fail(const struct tsdl_lexer *lexer, struct error *error, const char *format, ...);

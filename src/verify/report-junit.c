@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/printable.h"
+
 static void put_escaped(struct buf *out, const char *printable)
 {
     for (; *printable; printable++) {

@@ -10,6 +10,7 @@
 #include "analyse/dump.h"
 #include "analyse/export.h"
 #include "analyse/summary.h"
+#include "base/printable.h"
 #include "trace/packet.h"
 #include "trace/writer.h"
 

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/order.h"
+#include "base/printable.h"
 #include "base/vec.h"
 
 static void containers_keep_everything_as_they_grow(void **state)

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/printable.h"
 #include "scan/contents.h"
 #include "verify/diff.h"
 #include "verify/report.h"
