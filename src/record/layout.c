@@ -177,6 +177,8 @@ static void summarise(struct layout *layout)
         if (instance->object->is_loader && instance->object->loader_state)
             layout->loader_state = instance->object->loader_state + instance->bias;
         layout->has_jump_sites |= instance->patches.count > instance->hook_count;
+        layout->has_traps |= instance_has_traps(instance, 0);
+        layout->has_trap_sites |= instance_has_traps(instance, instance->hook_count);
         layout->checks_leaks |= instance->object->checks_leaks;
         layout->misses_loads |= instance->object->is_static && !instance->object->bypasses_libc &&
                                 !instance->object->hooks[HOOK_LOADER].address;
@@ -194,7 +196,8 @@ static bool needs_holding(const struct layout *layout, size_t kept, bool is_star
             continue;
         has_loader |= instance->reports_loads && instance->object->is_loader;
         reports_execs |= instance->reports_execs;
-        must_hold |= i >= kept && (instance->object->bypasses_libc || instance_has_traps(instance));
+        must_hold |=
+            i >= kept && (instance->object->bypasses_libc || instance_has_traps(instance, 0));
     }
     return must_hold || !(is_start ? has_loader : reports_execs);
 }

@@ -12,6 +12,8 @@ struct layout {
     region_list regions;
     uint64_t loader_state;
     bool has_jump_sites;
+    bool has_traps;
+    bool has_trap_sites; /* and not only a breakpoint in its loader */
     bool checks_leaks;
     bool misses_loads; /* a stripped static program has a loader that cannot be found */
 };

@@ -221,10 +221,10 @@ void instance_plan(struct instance *instance, const struct patching *patching)
     }
 }
 
-bool instance_has_traps(const struct instance *instance)
+bool instance_has_traps(const struct instance *instance, size_t first_patch)
 {
-    VEC_EACH (patch, &instance->patches)
-        if (patch->way == WAY_TRAP)
+    for (size_t i = first_patch; i < instance->patches.count; i++)
+        if (instance->patches.items[i].way == WAY_TRAP)
             return true;
     return false;
 }

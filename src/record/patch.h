@@ -39,7 +39,7 @@ struct patching {
 
 /* Decides on a patch for each hook and wanted site. The process is not changed. */
 void instance_plan(struct instance *instance, const struct patching *patching);
-bool instance_has_traps(const struct instance *instance);
+bool instance_has_traps(const struct instance *instance, size_t first_patch);
 /* Writes the patches and raises their semaphores. `trap_failure` says why there can be no traps. */
 void instance_arm(struct instance *instance, int memory, const char *trap_failure);
 void instance_free(struct instance *instance);

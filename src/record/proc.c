@@ -82,9 +82,11 @@ bool proc_status(pid_t pid, struct proc_status *status)
         .tracer = (pid_t)column(field(&text, "\nTracerPid:"), 0, 10),
         .own_tid = (pid_t)column(field(&text, "\nNSpid:"), -1, 10),
         .user = column(field(&text, "\nUid:"), 1, 10),
-        .seccomp_filters = column(field(&text, "\nSeccomp_filters:"), 0, 10),
+        .seccomp_filters = column(field(&text, "\nSeccomp_filters:"), 0, 10) +
+                           column(field(&text, "\nSeccomp:"), 0, 10),
         .has_memory = *field(&text, "\nVmSize:"),
         .pending_signals = column(field(&text, "\nSigPnd:"), 0, 16),
+        .blocked_signals = column(field(&text, "\nSigBlk:"), 0, 16),
         .ignored_signals = column(field(&text, "\nSigIgn:"), 0, 16),
         .caught_signals = column(field(&text, "\nSigCgt:"), 0, 16),
     };
@@ -92,6 +94,15 @@ bool proc_status(pid_t pid, struct proc_status *status)
         status->own_tid = pid;
     snprintf(status->name, sizeof status->name, "%.*s", (int)strcspn(name, "\n"), name);
     return is_read;
+}
+
+const struct proc_status *proc_own_status(void)
+{
+    static struct proc_status own;
+
+    if (!own.pid)
+        proc_status(getpid(), &own);
+    return &own;
 }
 
 void proc_name(pid_t pid, char name[16])
@@ -294,4 +305,12 @@ size_t memory_peek(pid_t pid, uint64_t address, void *bytes, size_t size)
     ssize_t result = process_vm_readv(pid, &local, 1, &remote, 1, 0);
 
     return result < 0 ? 0 : result;
+}
+
+bool memory_poke(pid_t pid, uint64_t address, const void *bytes, size_t size)
+{
+    struct iovec local = {(void *)bytes, size};
+    struct iovec remote = {(void *)(uintptr_t)address, size}; // NOLINT(performance-no-int-to-ptr)
+
+    return process_vm_writev(pid, &local, 1, &remote, 1, 0) == (ssize_t)size;
 }

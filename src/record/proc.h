@@ -13,21 +13,24 @@ typedef VEC(pid_t) pid_list;
 /* Replaces `text` with /proc/PID/NAME. */
 bool proc_read(pid_t pid, const char *name, struct buf *text);
 
+#define SIGNAL_BIT(signal) (UINT64_C(1) << ((signal)-1))
+
 struct proc_status {
     char name[16];
     char state;
     pid_t pid; /* of the thread's process */
     pid_t parent;
     pid_t tracer;
-    pid_t own_tid; /* in its own PID namespace */
-    uid_t user;    /* effective */
-    unsigned seccomp_filters;
-    bool has_memory;          /* a thread gives it up early in its exit */
-    uint64_t pending_signals; /* of the thread; bit 0 is signal 1 */
+    pid_t own_tid;                             /* in its own PID namespace */
+    uid_t user;                                /* effective */
+    unsigned seccomp_filters;                  /* plus the mode, since the strict one has none */
+    bool has_memory;                           /* a thread gives it up early in its exit */
+    uint64_t pending_signals, blocked_signals; /* of the thread */
     uint64_t ignored_signals, caught_signals;
 };
 
 bool proc_status(pid_t pid, struct proc_status *status);
+const struct proc_status *proc_own_status(void);
 /* The name is empty if the process has gone. */
 void proc_name(pid_t pid, char name[16]);
 /* Replaces `text` with the arguments, separated by spaces. */
@@ -82,6 +85,7 @@ bool memory_put(int memory, uint64_t address, const void *bytes, size_t size);
 bool memory_is_gone(int memory);
 /* Reads only what the process itself could. Returns how many bytes that was. */
 size_t memory_peek(pid_t pid, uint64_t address, void *bytes, size_t size);
+bool memory_poke(pid_t pid, uint64_t address, const void *bytes, size_t size);
 
 #define AUTO_CLOSE __attribute__((cleanup(close_pointee))) int
 void close_pointee(const int *fd);

@@ -232,6 +232,8 @@ bool session_run(struct session *session, struct error *error)
             close_session(session);
 
         uint64_t pause = (!is_over && end < next_tick ? end : next_tick) - now;
+        uint64_t until_timeout = tracees_end_waits(&session->tracees, now);
+        pause = until_timeout < pause ? until_timeout : pause;
         if (session->source.context && longest > source_pause)
             longest = source_pause;
         shared_sleep(&session->shared, bell, pause < longest ? pause : longest);

@@ -12,93 +12,59 @@
 #include <unistd.h>
 
 #include "record/requests.h"
+#include "record/sigtrap.h"
 #include "record/traps.h"
 
 enum {
     /* A followed thread may become a held one, so both have the same options. */
     OPTIONS = PTRACE_O_TRACEEXEC | PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
               PTRACE_O_TRACESYSGOOD,
-    SYSCALL_STOP = SIGTRAP | 0x80,
     MAX_UNCLAIMED_AGE = 40,
     LEAST_ADDRESS_SPACE = 64 << 20,
 };
 
-static struct task *find(const struct tracees *tracees, pid_t tid)
-{
-    VEC_EACH (task, &tracees->tasks)
-        if (task->tid == tid)
-            return task;
-    return NULL;
-}
-
-static struct process *find_process(const struct tracees *tracees, pid_t pid)
-{
-    VEC_EACH (task, &tracees->tasks)
-        if (task->process && task->process->pid == pid)
-            return task->process;
-    return NULL;
-}
-
-static struct process *new_process(pid_t pid, const struct layout *layout)
-{
-    struct process *process = xcalloc(1, sizeof *process);
-
-    process->pid = pid;
-    process->layout = layout;
-    proc_name(pid, process->name);
-    return process;
-}
-
-/* This may move the other tasks. */
-static struct task *put(struct tracees *tracees, pid_t tid, enum task_state state,
-                        struct process *process)
-{
-    struct task *task = find(tracees, tid);
-
-    if (!task) {
-        VEC_PUSH(&tracees->tasks, (struct task){.tid = tid});
-        task = &tracees->tasks.items[tracees->tasks.count - 1];
-    }
-    task->state = state;
-    if (process && !task->process) {
-        task->process = process;
-        process->task_count++;
-    }
-    return task;
-}
-
-static void forget(struct tracees *tracees, struct task *task)
-{
-    if (!task)
-        return;
-
-    struct process *process = task->process;
-    *task = tracees->tasks.items[--tracees->tasks.count];
-    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not follow the count
-    if (process && --process->task_count == 0)
-        free(process);
-}
+/*
+ * Stops at system calls make sigtrap.c and waits.c exact, but each is as slow as a breakpoint. So a
+ * thread has them for 1,000 calls at a stretch, and earns 100 more each second.
+ */
+static const uint64_t call_price = 10 * UINT64_C(1000000), call_credit = 10 * UINT64_C(1000000000);
 
 static void detach(struct tracees *tracees, pid_t tid, int signal)
 {
     ptrace(PTRACE_DETACH, tid, NULL, (long)signal);
-    forget(tracees, find(tracees, tid));
+    task_forget(tracees, task_find(tracees, tid));
 }
 
-static void resume(const struct task *task, int signal)
+static bool can_afford_calls(const struct task *task, uint64_t now)
 {
-    bool watches_syscalls =
-        task->wait.state != WAIT_NONE || (task->process && task->process->layout->checks_leaks);
+    return task->state == TASK_HELD && task->paid_off < now + call_credit &&
+           (task->process->layout->has_trap_sites || task->wait.has_been_woken);
+}
 
+static void resume(struct task *task, int signal, uint64_t now)
+{
+    bool watches_syscalls = task->wait.state > WAIT_BETWEEN || can_afford_calls(task, now) ||
+                            (task->process && task->process->layout->checks_leaks);
+
+    if (!watches_syscalls)
+        task->wait.state = WAIT_UNSEEN;
+    else if (task->wait.state == WAIT_UNSEEN)
+        task->wait.state = WAIT_BETWEEN;
     if (task->process && task->process->layout->misses_loads)
         ptrace(PTRACE_SETOPTIONS, task->tid, NULL, (long)(OPTIONS | PTRACE_O_TRACEEXIT));
+    /* A handler has a mask of its own, which shows at its first instruction. */
+    if (signal && can_afford_calls(task, now))
+        ptrace(PTRACE_INTERRUPT, task->tid, NULL, NULL);
     ptrace(watches_syscalls ? PTRACE_SYSCALL : PTRACE_CONT, task->tid, NULL, (long)signal);
 }
 
-/* Those are asked for as a thread is resumed. */
-static bool needs_more_stops(const struct layout *layout)
+/* Those are asked for as a thread is resumed. One that we did not start may be deep in a wait. */
+static bool needs_more_stops(const struct session *session, const struct process *process)
 {
-    return layout->checks_leaks || layout->misses_loads;
+    const struct layout *layout = process->layout;
+
+    return layout->checks_leaks || layout->misses_loads ||
+           (layout->has_trap_sites && process->task_count == 1 && !session->is_attached);
 }
 
 static void ask_to_leave(struct task *task)
@@ -109,17 +75,17 @@ static void ask_to_leave(struct task *task)
 
 bool tracees_follow(struct tracees *tracees, pid_t tid)
 {
-    if (find(tracees, tid))
+    if (task_find(tracees, tid))
         return true;
     if (ptrace(PTRACE_SEIZE, tid, NULL, (long)OPTIONS) != 0)
         return false;
-    put(tracees, tid, TASK_FOLLOWED, NULL);
+    task_put(tracees, tid, TASK_FOLLOWED, NULL);
     return true;
 }
 
 void tracees_unfollow(struct tracees *tracees, pid_t tid)
 {
-    struct task *task = find(tracees, tid);
+    struct task *task = task_find(tracees, tid);
 
     if (task)
         task->can_have_agent = false;
@@ -135,13 +101,13 @@ static int hold_threads(struct tracees *tracees, struct process *process)
 
     proc_threads(process->pid, &threads);
     VEC_EACH (tid, &threads) {
-        const struct task *task = find(tracees, *tid);
+        const struct task *task = task_find(tracees, *tid);
         struct proc_status status;
 
         if (task && (task->process || task->state == TASK_UNCLAIMED))
             continue;
         if (tracees_follow(tracees, *tid)) {
-            put(tracees, *tid, TASK_HELD, process);
+            task_put(tracees, *tid, TASK_HELD, process);
             added++;
         } else if (proc_status(*tid, &status) && status.tracer != getpid() &&
                    !strchr("ZX", status.state)) {
@@ -156,12 +122,13 @@ static int hold_threads(struct tracees *tracees, struct process *process)
 bool tracees_hold(struct session *session, pid_t pid, const struct layout *layout)
 {
     struct tracees *tracees = &session->tracees;
-    struct process *process = find_process(tracees, pid);
-    bool had_more_stops = process && needs_more_stops(process->layout);
+    struct process *process = process_find(tracees, pid);
+    bool had_more_stops = process && needs_more_stops(session, process);
+    bool had_traps = process && process->layout->has_traps;
     int added = 0;
 
     if (!process) {
-        process = new_process(pid, layout);
+        process = process_new(pid, layout);
 
         /* A thread that was being created as its creator was seized shows up a moment later. */
         while ((added = hold_threads(tracees, process)) > 0 &&
@@ -174,10 +141,12 @@ bool tracees_hold(struct session *session, pid_t pid, const struct layout *layou
         return false;
     }
     process->layout = layout;
+    if (layout->has_traps && !had_traps)
+        sigtrap_begin(tracees, process, clock_elapsed_nanoseconds(&session->clock));
     VEC_EACH (task, &tracees->tasks) {
         if (task->process == process && added < 0)
             ask_to_leave(task);
-        else if (task->process == process && needs_more_stops(layout) && !had_more_stops)
+        else if (task->process == process && needs_more_stops(session, process) && !had_more_stops)
             ptrace(PTRACE_INTERRUPT, task->tid, NULL, NULL);
     }
     errno = EPERM;
@@ -186,7 +155,7 @@ bool tracees_hold(struct session *session, pid_t pid, const struct layout *layou
 
 void tracees_set_layout(struct tracees *tracees, pid_t pid, const struct layout *layout)
 {
-    struct process *process = find_process(tracees, pid);
+    struct process *process = process_find(tracees, pid);
 
     if (process)
         process->layout = layout;
@@ -198,21 +167,19 @@ void tracees_set_layout(struct tracees *tracees, pid_t pid, const struct layout 
  */
 static bool can_have_agent(const struct session *session, pid_t tid)
 {
-    static struct proc_status own;
+    const struct proc_status *own = proc_own_status();
     struct proc_status status;
     struct rlimit space;
 
-    if (!own.pid)
-        proc_status(getpid(), &own);
     return session->shared.code_segment >= 0 && proc_status(tid, &status) &&
-           status.seccomp_filters == own.seccomp_filters && status.user == own.user &&
+           status.seccomp_filters == own->seccomp_filters && status.user == own->user &&
            proc_shares_ipc(tid) &&
            (prlimit(tid, RLIMIT_AS, NULL, &space) != 0 || space.rlim_cur >= LEAST_ADDRESS_SPACE);
 }
 
 void tracees_expect_exec(struct session *session, pid_t tid, const char *name)
 {
-    struct task *task = find(&session->tracees, tid);
+    struct task *task = task_find(&session->tracees, tid);
 
     if (task) {
         task->can_have_agent = can_have_agent(session, tid);
@@ -233,20 +200,21 @@ static bool send_to_agent(struct session *session, pid_t pid, const char *name, 
 }
 
 /* An exec ends all the threads of a process. Returns the one that called it. */
-static struct task forget_threads(struct tracees *tracees, pid_t pid)
+static struct task forget_threads(struct tracees *tracees, pid_t pid, struct trap_action *action)
 {
     unsigned long former_tid = 0;
 
     ptrace(PTRACE_GETEVENTMSG, pid, NULL, &former_tid);
 
-    struct task *found = find(tracees, (pid_t)former_tid);
+    struct task *found = task_find(tracees, (pid_t)former_tid);
     struct task caller = found ? *found : (struct task){0};
-    forget(tracees, found);
+    *action = sigtrap_after_exec(tracees, found ? found : &caller);
+    task_forget(tracees, found);
     for (size_t i = tracees->tasks.count; i--;) {
         struct task *task = &tracees->tasks.items[i];
 
         if (task->tid == pid || (task->process && task->process->pid == pid))
-            forget(tracees, task);
+            task_forget(tracees, task);
     }
     return caller;
 }
@@ -254,7 +222,8 @@ static struct task forget_threads(struct tracees *tracees, pid_t pid)
 static void handle_exec(struct session *session, pid_t pid)
 {
     struct tracees *tracees = &session->tracees;
-    struct task caller = forget_threads(tracees, pid);
+    struct trap_action action;
+    struct task caller = forget_threads(tracees, pid, &action);
     struct proc_auxiliary auxiliary = proc_auxiliary(pid);
 
     rings_reclaim(&session->rings, pid);
@@ -271,14 +240,17 @@ static void handle_exec(struct session *session, pid_t pid)
         caller.can_have_agent = can_have_agent(session, pid);
         proc_name(pid, caller.next_name);
     }
-    if (caller.can_have_agent && send_to_agent(session, pid, caller.next_name, auxiliary.vdso)) {
+    if (caller.can_have_agent && !action.is_owed &&
+        send_to_agent(session, pid, caller.next_name, auxiliary.vdso)) {
         detach(tracees, pid, 0);
     } else {
         const struct layout *empty = layouts_get(&session->layouts, 0);
 
-        put(tracees, pid, TASK_HELD, new_process(pid, empty));
+        task_put(tracees, pid, TASK_HELD, process_new(pid, empty))->process->action = action;
         layout_update(session, &(struct update){pid, pid, empty, NULL, true});
-        resume(find(tracees, pid), 0);
+        if (action.is_owed)
+            ptrace(PTRACE_INTERRUPT, pid, NULL, NULL);
+        resume(task_find(tracees, pid), 0, clock_elapsed_nanoseconds(&session->clock));
     }
 }
 
@@ -290,13 +262,13 @@ static void leave(struct tracees *tracees, struct task *task, int signal)
     if (task->process)
         traps_remove(task->process->layout, task->tid);
     if (task->process && proc_status(task->tid, &status) &&
-        status.pending_signals >> (SIGTRAP - 1) & 1 && task->age++ < 2)
-        resume(task, signal);
+        status.pending_signals & SIGNAL_BIT(SIGTRAP) && task->age++ < 2)
+        resume(task, signal, 0);
     else
         detach(tracees, task->tid, signal);
 }
 
-static void claim_child(struct session *session, const struct task *parent)
+static void claim_child(struct session *session, const struct task *parent, uint64_t now)
 {
     struct tracees *tracees = &session->tracees;
     struct process *process = parent->process;
@@ -307,27 +279,27 @@ static void claim_child(struct session *session, const struct task *parent)
     if (ptrace(PTRACE_GETEVENTMSG, parent->tid, NULL, &message) != 0)
         return;
 
-    pid_t tid = (pid_t)message;
-    bool has_stopped = find(tracees, tid);
+    pid_t tid = (pid_t)message, parent_tid = parent->tid;
+    bool has_stopped = task_find(tracees, tid);
     if (process && syscall(SYS_tgkill, process->pid, tid, 0) != 0)
-        process = new_process(tid, process->layout);
+        process = process_new(tid, process->layout);
 
-    struct task *child = put(tracees, tid, state, process);
+    struct task *child = task_put(tracees, tid, state, process);
+    parent = task_find(tracees, parent_tid);
+    child->paid_off = parent->paid_off;
+    if (process)
+        sigtrap_take_child(tracees, parent, child, has_stopped);
     if (has_stopped && state == TASK_LEAVING)
         leave(tracees, child, 0);
     else if (has_stopped)
-        resume(child, 0);
+        resume(child, 0, now);
 }
 
 /* LeakSanitizer starts a thread that may not be traced, and that traces all the others. */
-static bool starts_leak_check(pid_t tid)
+static bool starts_leak_check(const struct call *call)
 {
-    struct __ptrace_syscall_info call;
-
-    if (ptrace(PTRACE_GET_SYSCALL_INFO, tid, sizeof call, &call) <= 0 ||
-        call.op != PTRACE_SYSCALL_INFO_ENTRY || call.entry.nr != SYS_clone)
-        return false;
-    return call.entry.args[0] == (CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_UNTRACED);
+    return call->number == SYS_clone &&
+           call->arguments[0] == (CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_UNTRACED);
 }
 
 static void make_way(struct tracees *tracees, struct task *checker)
@@ -359,52 +331,116 @@ static void note_exit(struct session *session, const struct task *task)
         layout_name_missed(session, process->pid, process->layout);
 }
 
+/* These two return false if the thread is not to be resumed. */
+static bool take_syscall(struct tracees *tracees, struct task *task, uint64_t now)
+{
+    struct __ptrace_syscall_info stop;
+
+    if (ptrace(PTRACE_GET_SYSCALL_INFO, task->tid, sizeof stop, &stop) <= 0)
+        return true;
+    if (stop.op == PTRACE_SYSCALL_INFO_EXIT) {
+        task->mask = thread_mask(task->tid);
+        wait_take_exit(&task->wait, task->tid, stop.exit.rval, now);
+        return true;
+    }
+
+    struct call call = {(uint16_t)stop.arch, stop.entry.nr, {0}};
+    memcpy(call.arguments, stop.entry.args, sizeof call.arguments);
+    if (task->state == TASK_HELD && starts_leak_check(&call)) {
+        make_way(tracees, task);
+        return false;
+    }
+    task->paid_off = (task->paid_off > now ? task->paid_off : now) + call_price;
+    wait_take_entry(&task->wait, &call, now);
+    return !task->process || sigtrap_take_entry(tracees, task, &call);
+}
+
+static bool take_signal(struct session *session, struct task *task, int *signal, uint64_t now)
+{
+    struct tracees *tracees = &session->tracees;
+    siginfo_t cause;
+
+    if (*signal != SIGTRAP || !task->process ||
+        ptrace(PTRACE_GETSIGINFO, task->tid, NULL, &cause) != 0) {
+        wait_take_signal(&task->wait, task->tid, *signal, now);
+        return true;
+    }
+
+    /* A SIGTRAP that is blocked and pending takes the place of a breakpoint's. */
+    bool is_forced = cause.si_code == SI_KERNEL || cause.si_code == TRAP_BRKPT;
+    if ((is_forced || task->mask & SIGNAL_BIT(SIGTRAP)) &&
+        traps_handle(session, task->tid, task->process)) {
+        *signal = sigtrap_take_hit(tracees, task, is_forced ? 0 : SIGTRAP);
+        return true;
+    }
+    if (!is_forced && sigtrap_is_ignored(tracees, task))
+        *signal = 0;
+    wait_take_signal(&task->wait, task->tid, *signal, now);
+    return !*signal || sigtrap_deliver(tracees, task);
+}
+
 static void handle_stop(struct session *session, pid_t tid, int event, int signal)
 {
     struct tracees *tracees = &session->tracees;
-    struct task *task = find(tracees, tid);
+    struct task *task = task_find(tracees, tid);
+    uint64_t now = clock_elapsed_nanoseconds(&session->clock);
     bool is_job_control = event == PTRACE_EVENT_STOP && signal != SIGTRAP;
+    bool is_syscall = signal == SYSCALL_STOP;
 
     if (!task) {
-        put(tracees, tid, TASK_UNCLAIMED, NULL);
+        task_put(tracees, tid, TASK_UNCLAIMED, NULL);
         return;
     }
-    if (signal == SYSCALL_STOP && task->state == TASK_HELD && starts_leak_check(tid)) {
-        make_way(tracees, task);
-        return;
-    }
-    if (signal == SYSCALL_STOP)
-        wait_take_syscall(&task->wait, tid, clock_elapsed_nanoseconds(&session->clock));
-    else if (event == PTRACE_EVENT_EXIT)
+    if (session->is_closed && task->state == TASK_HELD)
+        task->state = TASK_LEAVING;
+    if (event == PTRACE_EVENT_STOP) {
+        wait_take_signal(&task->wait, tid, is_job_control ? signal : 0, now);
+        if (task->process)
+            sigtrap_take_pause(task);
+    } else if (event == PTRACE_EVENT_EXIT) {
         note_exit(session, task);
-    else if (event && event != PTRACE_EVENT_STOP)
-        claim_child(session, task);
-    else if (!event && signal == SIGTRAP && task->process &&
-             traps_handle(session, tid, task->process))
-        signal = 0;
-    else if (!event || is_job_control)
-        wait_take_signal(&task->wait, tid, signal, clock_elapsed_nanoseconds(&session->clock));
-    if (event || signal == SYSCALL_STOP)
+    } else if (event) {
+        claim_child(session, task, now);
+    } else if (is_syscall ? !take_syscall(tracees, task, now)
+                          : !take_signal(session, task, &signal, now)) {
+        return;
+    }
+    if (event || is_syscall)
         signal = 0;
 
-    task = find(tracees, tid);
-    if (task->state == TASK_LEAVING)
+    task = task_find(tracees, tid);
+    /* Detaching wakes a thread as a signal does, which would fail the call that it is entering. */
+    if (task->state == TASK_LEAVING && is_syscall)
+        ptrace(PTRACE_INTERRUPT, tid, NULL, NULL);
+    if (task->state == TASK_LEAVING && !is_syscall)
         leave(tracees, task, signal);
     else if (is_job_control)
         ptrace(PTRACE_LISTEN, tid, NULL, NULL);
     else
-        resume(task, signal);
+        resume(task, signal, now);
 }
 
 void tracees_handle(struct session *session, pid_t tid, int status)
 {
     if (!WIFSTOPPED(status))
-        forget(&session->tracees, find(&session->tracees, tid));
+        task_forget(&session->tracees, task_find(&session->tracees, tid));
     else if (status >> 16 == PTRACE_EVENT_EXEC)
         handle_exec(session, tid);
     else
         handle_stop(session, tid, status >> 16, WSTOPSIG(status));
     let_last_go(&session->tracees);
+}
+
+uint64_t tracees_end_waits(struct tracees *tracees, uint64_t now)
+{
+    uint64_t least = UINT64_MAX;
+
+    VEC_EACH (task, &tracees->tasks) {
+        uint64_t left = wait_poll(&task->wait, task->tid, now);
+
+        least = left < least ? left : least;
+    }
+    return least;
 }
 
 /* A parent that is killed in the middle of a fork never tells us of its child. */
@@ -415,6 +451,8 @@ void tracees_tidy(struct session *session)
     for (size_t i = tracees->tasks.count; i--;) {
         struct task *task = &tracees->tasks.items[i];
 
+        if (task->process)
+            task->process->action.is_fresh = false;
         task->age += task->state == TASK_UNCLAIMED || task->state == TASK_LAST;
         if (task->state == TASK_UNCLAIMED && task->age > MAX_UNCLAIMED_AGE) {
             session_escape(session, task->tid, NULL, "its parent died while creating it");
@@ -425,8 +463,8 @@ void tracees_tidy(struct session *session)
 }
 
 /*
- * Stopping a sleeping thread would make calls such as epoll_wait() fail with EINTR. It cannot be at
- * a breakpoint, so it is left for the kernel to detach when we exit.
+ * Stopping a sleeping thread would start its timeout again. It cannot be at a breakpoint, so it is
+ * left for the kernel to detach when we exit, unless it has SIGTRAP's action to put back.
  */
 void tracees_release(struct tracees *tracees)
 {
@@ -437,7 +475,7 @@ void tracees_release(struct tracees *tracees)
             traps_remove(task->process->layout, task->tid);
     VEC_EACH (task, &tracees->tasks)
         if (task->state == TASK_HELD && proc_status(task->tid, &status) &&
-            !strchr("SZX", status.state))
+            !strchr(task->process->action.is_owed ? "ZX" : "SZX", status.state))
             ask_to_leave(task);
 }
 
@@ -452,6 +490,6 @@ bool tracees_are_leaving(const struct tracees *tracees)
 void tracees_free(struct tracees *tracees)
 {
     while (tracees->tasks.count)
-        forget(tracees, tracees->tasks.items);
+        task_forget(tracees, tracees->tasks.items);
     VEC_FREE(&tracees->tasks);
 }

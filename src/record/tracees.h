@@ -1,38 +1,7 @@
-/* The threads that are under ptrace. */
+/* Follows threads under ptrace, and deals with their stops. */
 #pragma once
 
-#include "record/layout.h"
-#include "record/waits.h"
-
-/* A process that is held: all its threads are traced, and so are those that it creates. */
-struct process {
-    pid_t pid;
-    const struct layout *layout;
-    size_t task_count;
-    char name[16];
-};
-
-enum task_state {
-    TASK_FOLLOWED, /* only until its exec */
-    TASK_HELD,
-    TASK_LEAVING,   /* to be let go at its next stop */
-    TASK_LAST,      /* stopped, to be let go after the other threads of its process */
-    TASK_UNCLAIMED, /* stopped, until its parent tells us of it */
-};
-
-struct task {
-    pid_t tid;
-    enum task_state state;
-    struct process *process; /* or NULL */
-    unsigned age;            /* in calls of tracees_tidy() */
-    bool can_have_agent;     /* these two are from tracees_expect_exec() */
-    char next_name[16];
-    struct wait wait;
-};
-
-struct tracees {
-    VEC(struct task) tasks;
-};
+#include "record/tasks.h"
 
 struct session;
 
@@ -47,6 +16,8 @@ void tracees_set_layout(struct tracees *tracees, pid_t pid, const struct layout 
 
 /* Takes what waitpid() gave. */
 void tracees_handle(struct session *session, pid_t tid, int status);
+/* Returns the nanoseconds within which it must be called again. */
+uint64_t tracees_end_waits(struct tracees *tracees, uint64_t now);
 void tracees_tidy(struct session *session);
 
 /* Removes every breakpoint. We may exit once no task is leaving. */

@@ -1,8 +1,6 @@
 #include "record/traps.h"
 
-#include <signal.h>
 #include <string.h>
-#include <sys/ptrace.h>
 
 #include "record/arch/machine.h"
 #include "record/session.h"
@@ -38,10 +36,8 @@ bool traps_handle(struct session *session, pid_t tid, struct process *process)
 {
     const struct instance *instance;
     struct machine_state state;
-    siginfo_t signal;
 
-    if (ptrace(PTRACE_GETSIGINFO, tid, NULL, &signal) != 0 ||
-        (signal.si_code != SI_KERNEL && signal.si_code != TRAP_BRKPT) || !machine_get(&state, tid))
+    if (!machine_get(&state, tid))
         return false;
 
     const struct patch *patch =

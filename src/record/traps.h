@@ -3,6 +3,6 @@
 
 #include "record/tracees.h"
 
-/* For a thread that has stopped with SIGTRAP. Returns false if the signal is the program's own. */
+/* For a thread that has stopped with SIGTRAP. Returns false if it is at no breakpoint of ours. */
 bool traps_handle(struct session *session, pid_t tid, struct process *process);
 void traps_remove(const struct layout *layout, pid_t tid);

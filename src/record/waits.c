@@ -2,14 +2,10 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <sys/ptrace.h>
 
 #include "record/arch/machine.h"
 #include "record/proc.h"
-
-enum {
-    RESTART_UNLESS_HANDLED = 514, /* the kernel's ERESTARTNOHAND */
-    MILLISECOND = 1000 * 1000,
-};
 
 static bool is_ignored(pid_t tid, int signal)
 {
@@ -18,53 +14,73 @@ static bool is_ignored(pid_t tid, int signal)
     struct proc_status status;
 
     return proc_status(tid, &status) &&
-           (status.ignored_signals >> (signal - 1) & 1 ||
-            (by_default && !(status.caught_signals >> (signal - 1) & 1)));
+           (status.ignored_signals & SIGNAL_BIT(signal) ||
+            (by_default && !(status.caught_signals & SIGNAL_BIT(signal))));
+}
+
+/* Whether a signal is to be handled is not known yet, so this may have to be undone. */
+static void repeat(struct wait *wait, struct machine_state *state, uint64_t now)
+{
+    struct call_timeout timeout;
+
+    if (!call_get_timeout(&wait->call, state->tid, &timeout))
+        return;
+    if (now - wait->since >= timeout.nanoseconds) {
+        machine_end_call(state, timeout.result, state->pc);
+        return;
+    }
+    wait->state = WAIT_REWOUND;
+    wait->deadline =
+        timeout.nanoseconds == CALL_ENDLESS ? CALL_ENDLESS : wait->since + timeout.nanoseconds;
+    wait->pc = state->pc;
+    machine_repeat_call(state, &wait->call);
+}
+
+void wait_take_entry(struct wait *wait, const struct call *call, uint64_t now)
+{
+    if (wait->state != WAIT_REWOUND)
+        wait->since = now;
+    wait->state = wait->state == WAIT_REWOUND ? WAIT_REPEATED : WAIT_ENTERED;
+    wait->call = *call;
+}
+
+void wait_take_exit(struct wait *wait, pid_t tid, int64_t result, uint64_t now)
+{
+    /* EALREADY is how a second connect() times out. */
+    bool is_cut_short = (wait->state >= WAIT_ENTERED && result == -EINTR) ||
+                        (wait->state == WAIT_REPEATED && result == -EALREADY);
+    struct machine_state state;
+
+    wait->state = WAIT_BETWEEN;
+    if (is_cut_short && machine_get(&state, tid))
+        repeat(wait, &state, now);
 }
 
 void wait_take_signal(struct wait *wait, pid_t tid, int signal, uint64_t now)
 {
     struct machine_state state;
-    struct machine_wait call;
 
-    if (!machine_get(&state, tid) || !machine_get_wait(&state, &call) ||
-        (call.result != -EINTR && call.result != -RESTART_UNLESS_HANDLED)) {
-        wait->state = WAIT_NONE;
-        return;
+    if (wait->state == WAIT_UNSEEN && machine_get(&state, tid) && machine_call_has_failed(&state)) {
+        wait->has_been_woken = true;
+        wait->since = now;
+        if (machine_get_call(&state, &wait->call))
+            repeat(wait, &state, now);
     }
     /* A stop ends the wait without ptrace too, whatever signals follow it. */
-    if (!is_ignored(tid, signal)) {
-        wait->state = WAIT_NONE;
-        machine_end_wait(&state, -EINTR);
-        return;
+    if (wait->state == WAIT_REWOUND && signal && !is_ignored(tid, signal) &&
+        machine_get(&state, tid)) {
+        wait->state = WAIT_BETWEEN;
+        machine_end_call(&state, -EINTR, wait->pc);
     }
-    if (wait->state == WAIT_NONE)
-        wait->since = now;
-    wait->state = (int32_t)call.timeout > 0 ? WAIT_RESTARTING : WAIT_NONE;
-    call.result = -RESTART_UNLESS_HANDLED;
-    machine_set_wait(&state, &call);
 }
 
-/* With its whole timeout each time, a wait among many signals would never end. */
-void wait_take_syscall(struct wait *wait, pid_t tid, uint64_t now)
+uint64_t wait_poll(struct wait *wait, pid_t tid, uint64_t now)
 {
-    struct machine_state state;
-    struct machine_wait call;
-
-    if (wait->state == WAIT_NONE || wait->state == WAIT_INTERRUPTED || !machine_get(&state, tid) ||
-        !machine_get_wait(&state, &call)) {
-        wait->state = WAIT_NONE;
-        return;
+    if (wait->state != WAIT_REPEATED)
+        return CALL_ENDLESS;
+    if (now >= wait->deadline) {
+        wait->deadline = CALL_ENDLESS;
+        ptrace(PTRACE_INTERRUPT, tid, NULL, NULL);
     }
-    if (wait->state == WAIT_RESTARTING) {
-        uint64_t waited = (now - wait->since) / MILLISECOND;
-
-        wait->timeout = call.timeout;
-        call.timeout = waited < (uint32_t)call.timeout ? call.timeout - waited : 0;
-        wait->state = WAIT_RUNNING;
-    } else {
-        call.timeout = wait->timeout;
-        wait->state = call.result == -EINTR ? WAIT_INTERRUPTED : WAIT_NONE;
-    }
-    machine_set_wait(&state, &call);
+    return wait->deadline - now;
 }

@@ -37,7 +37,12 @@ unpack() {
     for name in app plugin; do
         sdtkit gen --header -o "$name.h" "$SUBJECTS/$name.d"
     done
-    aarch64-linux-gnu-gcc -O2 -pthread -I. -o root/opt/app "$SUBJECTS/app.c"
+    for name in app sigtrap waits; do
+        aarch64-linux-gnu-gcc -O2 -pthread -I. -o "root/opt/$name" "$SUBJECTS/$name.c"
+    done
+    cp "$SUBJECTS"/{compare-signals,sigtrap.txt} root/opt
+    # Here a wait can be repeated only if its start was seen.
+    grep -v -e '^hurried ignored' -e '^hurried endless' "$SUBJECTS/waits.txt" >root/opt/waits.txt
     aarch64-linux-gnu-gcc -O2 -shared -fPIC -I. -o root/opt/libplugin.so "$SUBJECTS/plugin.c"
     cat >root/init <<'END'
 #!/bin/busybox sh
@@ -55,6 +60,14 @@ sdtkit record -o attached --pid $! --duration 1
 sdtkit dump attached | grep -m 1 guarded | sed 's/.*app:/attached /'
 touch stop
 wait
+rm ready stop
+sigtrap handle block wait show &
+until [ -e ready ]; do sleep 1; done
+sdtkit record -f -o attached --pid $! --duration 1 --breakpoints
+touch stop
+wait
+compare-signals sigtrap sigtrap
+compare-signals waits waits
 sdtkit record -o kernel --kernel=all --caller-in app app fork 1
 sdtkit dump kernel | grep -o 'kernel:.*' | sed 's/=0x[0-9a-f]*//' | sort -u
 poweroff -f
@@ -70,6 +83,9 @@ END
     assert_contains "$output" "app:text(text=xxxx<cut>)"
     assert_contains "$output" "attached text(text=guarded)"
     assert_contains "$output" "enabled 00"
+    assert_contains "$output" "handled informed blocked, caught 0"
+    assert_contains "$output" "sigtrap: $(wc -l <"$SUBJECTS/sigtrap.txt") the same"
+    assert_contains "$output" "waits: $(wc -l <root/opt/waits.txt) the same"
     assert_contains "$output" "from the kernel, by bpf"
     assert_lacks "$output" "not recorded: "
     assert_contains "$output" "syscall_entry_wait4(address, caller=app:"

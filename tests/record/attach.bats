@@ -32,11 +32,6 @@ is_as_before() {
     [ "$(state_of "$subject")" = "$before" ]
 }
 
-need_to_attach() {
-    [ "$(cat /proc/sys/kernel/yama/ptrace_scope 2>/dev/null || echo 0)" = 0 ] ||
-        skip "Yama forbids attaching"
-}
-
 finish() {
     touch stop
     wait "$subject"

@@ -28,6 +28,11 @@ need_x86_64() {
     [ "$(uname -m)" = x86_64 ] || skip "the fast path is for x86-64"
 }
 
+need_to_attach() {
+    [ "$(cat /proc/sys/kernel/yama/ptrace_scope 2>/dev/null || echo 0)" = 0 ] ||
+        skip "Yama forbids attaching"
+}
+
 # record ARGUMENT...: must succeed, and leaves ./trace, $output and $stderr.
 record() {
     run -0 --separate-stderr timeout 120 sdtkit record -f -o trace "$@"

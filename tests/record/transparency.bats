@@ -128,17 +128,6 @@ assert_same() {
     done
 }
 
-@test "under ptrace, ignored signals neither end a wait nor keep it from ending" {
-    need_x86_64
-    build waits waits.c
-    build waits-static waits.c -static
-    for program in waits waits-static; do
-        for how in ignored endless handled stopped; do
-            assert_same $program $how
-        done
-    done
-}
-
 @test "probes in signal handlers that interrupt probes are all recorded" {
     for command in app app-short "--breakpoints app"; do
         # shellcheck disable=SC2086

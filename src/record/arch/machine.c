@@ -1,6 +1,7 @@
 #include "record/arch/machine.h"
 
 #include <elf.h>
+#include <errno.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/ptrace.h>
@@ -11,6 +12,7 @@
 
 enum {
     ON_STACK = -1,
+    NOWHERE = -1,
 };
 
 /* Places are counted in words of the NT_PRSTATUS register set. */
@@ -137,6 +139,21 @@ bool machine_is_native(const struct machine_state *state)
     return state->machine == machines;
 }
 
+uint16_t machine_elf(const struct machine_state *state)
+{
+    return state->machine->elf_machine;
+}
+
+size_t machine_word_size(const struct machine_state *state)
+{
+    return state->machine->word_size;
+}
+
+uint64_t machine_stack(const struct machine_state *state)
+{
+    return state->registers[state->machine->stack_pointer];
+}
+
 uint64_t machine_trap_address(const struct machine_state *state)
 {
     return state->pc - (state->machine->stops_after_trap ? state->machine->trap_size : 0);
@@ -159,7 +176,7 @@ void machine_skip_nop(struct machine_state *state, const uint8_t *nop)
 void machine_return(struct machine_state *state)
 {
     const struct machine *machine = state->machine;
-    uint64_t address = 0, stack = state->registers[machine->stack_pointer];
+    uint64_t address = 0, stack = machine_stack(state);
 
     if (machine->return_place == ON_STACK) {
         memory_peek(state->tid, stack, &address, machine->word_size);
@@ -170,68 +187,96 @@ void machine_return(struct machine_state *state)
     machine_jump(state, address);
 }
 
-/* Other processors have lost the call's number or its first argument when the thread stops. */
-static const struct waiting_call {
+/* How a system call is made. */
+static const struct convention {
     uint16_t elf_machine;
-    uint8_t number_place, result_place, timeout_place;
-    unsigned number;
-    enum {
-        TIMEOUT_NONE,
-        TIMEOUT_MILLISECONDS,
-        TIMEOUT_IN_MEMORY
-    } timeout;
-} waiting_calls[] = {
-    {EM_X86_64, 15, 10, 7, 232, TIMEOUT_MILLISECONDS}, /* epoll_wait */
-    {EM_X86_64, 15, 10, 7, 281, TIMEOUT_MILLISECONDS}, /* epoll_pwait */
-    {EM_X86_64, 15, 10, 7, 441, TIMEOUT_IN_MEMORY},    /* epoll_pwait2 */
-    {EM_X86_64, 15, 10, 12, 128, TIMEOUT_IN_MEMORY},   /* rt_sigtimedwait */
-    {EM_X86_64, 15, 10, 7, 220, TIMEOUT_IN_MEMORY},    /* semtimedop */
-    {EM_X86_64, 15, 10, 0, 65, TIMEOUT_NONE},          /* semop */
-    {EM_386, 11, 6, 3, 256, TIMEOUT_MILLISECONDS},     /* epoll_wait */
-    {EM_386, 11, 6, 3, 319, TIMEOUT_MILLISECONDS},     /* epoll_pwait */
+    uint8_t instruction[4];
+    unsigned size;
+    int number_place, result_place;
+    int saved_number_place; /* which is -1 outside a call */
+    uint8_t argument_places[6];
+} conventions[] = {
+    {EM_X86_64, {0x0f, 0x05}, 2, 10, 10, 15, {14, 13, 12, 7, 9, 8}},
+    {EM_386, {0xcd, 0x80}, 2, 6, 6, 11, {0, 1, 2, 3, 4, 5}},
+    {EM_AARCH64, {0x01, 0x00, 0x00, 0xd4}, 4, 8, 0, NOWHERE, {0, 1, 2, 3, 4, 5}},
 };
 
-static const struct waiting_call *find_waiting_call(struct machine_state *state)
+static const struct convention *convention_of(const struct machine_state *state)
 {
-    for (size_t i = 0; i < COUNT_OF(waiting_calls); i++) {
-        const struct waiting_call *call = &waiting_calls[i];
-
-        if (call->elf_machine == state->machine->elf_machine &&
-            call->number == get_word(state, call->number_place))
-            return call;
-    }
+    for (size_t i = 0; i < COUNT_OF(conventions); i++)
+        if (conventions[i].elf_machine == machine_elf(state))
+            return &conventions[i];
     return NULL;
 }
 
-bool machine_get_wait(struct machine_state *state, struct machine_wait *wait)
+const uint8_t *machine_find_call(const struct machine_state *state, const uint8_t *code,
+                                 size_t size)
 {
-    const struct waiting_call *call = find_waiting_call(state);
+    const struct convention *convention = convention_of(state);
 
-    if (!call)
+    /* Where a nop is one byte, an instruction can start anywhere. */
+    for (size_t at = 0; convention && at + convention->size <= size; at += state->machine->nop_size)
+        if (!memcmp(code + at, convention->instruction, convention->size))
+            return code + at;
+    return NULL;
+}
+
+bool machine_call_has_failed(struct machine_state *state)
+{
+    const struct convention *convention = convention_of(state);
+
+    return convention && (int32_t)get_word(state, convention->result_place) == -EINTR;
+}
+
+bool machine_get_call(struct machine_state *state, struct call *call)
+{
+    const struct convention *convention = convention_of(state);
+
+    if (convention->saved_number_place == NOWHERE)
         return false;
-    wait->result = (int32_t)get_word(state, call->result_place);
-    wait->timeout = call->timeout == TIMEOUT_NONE ? 0 : get_word(state, call->timeout_place);
-    /* One in the program's memory cannot be shortened. */
-    return call->timeout != TIMEOUT_IN_MEMORY || !wait->timeout;
+    call->elf_machine = convention->elf_machine;
+    call->number = get_word(state, convention->saved_number_place);
+    for (size_t i = 0; i < COUNT_OF(call->arguments); i++)
+        call->arguments[i] = get_word(state, convention->argument_places[i]);
+    return true;
 }
 
-void machine_set_wait(struct machine_state *state, const struct machine_wait *wait)
+void machine_make_call(struct machine_state *state, const struct call *call, uint64_t address)
 {
-    const struct waiting_call *call = find_waiting_call(state);
+    const struct convention *convention = convention_of(state);
 
-    set_word(state, call->result_place, (uint64_t)(int64_t)wait->result);
-    if (call->timeout == TIMEOUT_MILLISECONDS)
-        set_word(state, call->timeout_place, wait->timeout);
-    machine_jump(state, state->pc);
+    set_word(state, convention->number_place, call->number);
+    for (size_t i = 0; i < COUNT_OF(call->arguments); i++)
+        set_word(state, convention->argument_places[i], call->arguments[i]);
+    machine_jump(state, address);
 }
 
-void machine_end_wait(struct machine_state *state, int32_t result)
+bool machine_call_succeeded(pid_t tid)
 {
-    const struct waiting_call *call = find_waiting_call(state);
+    struct machine_state state;
 
-    set_word(state, call->result_place, (uint64_t)(int64_t)result);
-    set_word(state, call->number_place, UINT64_MAX);
-    machine_jump(state, state->pc);
+    return machine_get(&state, tid) && !get_word(&state, convention_of(&state)->result_place);
+}
+
+/* Only the result has changed a register. */
+void machine_repeat_call(struct machine_state *state, const struct call *call)
+{
+    const struct convention *convention = convention_of(state);
+
+    set_word(state, convention->result_place,
+             convention->result_place == convention->number_place ? call->number
+                                                                  : call->arguments[0]);
+    machine_jump(state, state->pc - convention->size);
+}
+
+void machine_end_call(struct machine_state *state, int result, uint64_t pc)
+{
+    const struct convention *convention = convention_of(state);
+
+    set_word(state, convention->result_place, (uint64_t)(int64_t)result);
+    if (convention->saved_number_place != NOWHERE)
+        set_word(state, convention->saved_number_place, UINT64_MAX);
+    machine_jump(state, pc);
 }
 
 #ifdef __x86_64__

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include "record/arch/calls.h"
 #include "scan/arch.h"
 
 enum {
@@ -32,6 +33,9 @@ struct machine_state {
 bool machine_get(struct machine_state *state, pid_t tid);
 /* Whether the thread runs the same kind of code as this program does. */
 bool machine_is_native(const struct machine_state *state);
+uint16_t machine_elf(const struct machine_state *state);
+size_t machine_word_size(const struct machine_state *state);
+uint64_t machine_stack(const struct machine_state *state);
 /* Where the breakpoint is, if the thread has just hit one. */
 uint64_t machine_trap_address(const struct machine_state *state);
 
@@ -40,17 +44,20 @@ void machine_jump(struct machine_state *state, uint64_t address);
 void machine_skip_nop(struct machine_state *state, const uint8_t *nop);
 void machine_return(struct machine_state *state);
 
-/* A system call that is safe to repeat, but that the kernel does not restart after a signal. */
-struct machine_wait {
-    int32_t result;
-    uint64_t timeout; /* a register with an int of milliseconds, or 0 for a call without one */
-};
+/* Returns an instruction in the code that makes a system call, or NULL. */
+const uint8_t *machine_find_call(const struct machine_state *state, const uint8_t *code,
+                                 size_t size);
+/* With EINTR. For a thread on its way to a signal. */
+bool machine_call_has_failed(struct machine_state *state);
 
-/* Returns false if the thread is in no such call. */
-bool machine_get_wait(struct machine_state *state, struct machine_wait *wait);
-void machine_set_wait(struct machine_state *state, const struct machine_wait *wait);
-/* The thread is then in no system call. */
-void machine_end_wait(struct machine_state *state, int32_t result);
+/* The rest are for a processor on which one of those two has succeeded. */
+
+/* Fails on aarch64, where the result has replaced the first argument. */
+bool machine_get_call(struct machine_state *state, struct call *call);
+void machine_make_call(struct machine_state *state, const struct call *call, uint64_t address);
+bool machine_call_succeeded(pid_t tid);
+void machine_repeat_call(struct machine_state *state, const struct call *call);
+void machine_end_call(struct machine_state *state, int result, uint64_t pc);
 
 /* Whether time can be read from a counter that is steady and the same on every CPU. */
 bool machine_has_counter(void);

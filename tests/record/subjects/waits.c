@@ -1,44 +1,136 @@
-/* usage: waits ignored|endless|handled|stopped   Says how a wait ends while signals rain on it. */
+/*
+ * usage: waits [hurried] ignored|endless|handled|stopped|late|ready CALL...
+ * Says how each call's wait ends while signals rain on it.
+ */
+#define _GNU_SOURCE
 #include <errno.h>
+#include <linux/aio_abi.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/sem.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
+
+#include "app.h"
+
+static const char *how;
+static int is_hurried, ends[2], poller, semaphore;
+static aio_context_t context;
+
+static int is(const char *name)
+{
+    return !strcmp(how, name);
+}
 
 static void handle(int signal)
 {
     (void)signal;
+    /* So that an ignored signal is next, as the handler returns. */
+    raise(SIGWINCH);
+}
+
+static void rain(pid_t parent, int milliseconds)
+{
+    if (is("late"))
+        usleep(milliseconds * 800);
+    for (int i = 0; !kill(parent, SIGWINCH) && !kill(parent, SIGUSR1); i++) {
+        usleep(10000);
+        if (is("stopped") && !kill(parent, SIGSTOP) && !usleep(100000))
+            kill(parent, SIGCONT);
+        if (is("endless") && i == 10 && write(ends[1], "", 1) < 0)
+            break;
+    }
+    _exit(0);
+}
+
+static long make_call(const char *name, int milliseconds)
+{
+    struct timespec time = {milliseconds / 1000, milliseconds % 1000 * 1000000L};
+    struct timeval socket_time = {time.tv_sec, time.tv_nsec / 1000};
+    struct io_event event;
+    sigset_t none;
+    char byte = 0;
+
+    sigemptyset(&none);
+    setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &socket_time, sizeof socket_time);
+    setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &socket_time, sizeof socket_time);
+    if (!strcmp(name, "epoll_wait"))
+        return epoll_wait(poller, &(struct epoll_event){0}, 1, is("endless") ? -1 : milliseconds);
+    if (!strcmp(name, "sigtimedwait"))
+        return sigtimedwait(&none, NULL, &time);
+    if (!strcmp(name, "semtimedop"))
+        return semtimedop(semaphore, &(struct sembuf){0, -1, 0}, 1, &time);
+    if (!strcmp(name, "io_getevents"))
+        return syscall(SYS_io_getevents, context, 1L, 1L, &event, &time);
+    if (!strcmp(name, "read"))
+        return read(ends[0], &byte, 1);
+    if (!strcmp(name, "recv"))
+        return recv(ends[0], &byte, 1, 0);
+    if (!strcmp(name, "send"))
+        return send(ends[0], &byte, 1, 0);
+    abort();
+}
+
+static long milliseconds_now(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec % 100000 * 1000 + now.tv_nsec / 1000000;
+}
+
+static void try(const char *name)
+{
+    int timeout = is("ignored") ? 100 : is("late") || is("ready") ? 2000 : 20000;
+    pid_t parent = getpid(), child = is("ready") ? -1 : fork();
+
+    if (!child)
+        rain(parent, timeout);
+    /* More system calls than the recorder stops at. */
+    for (int j = 0; is_hurried && j < 2000; j++)
+        getppid();
+    if (is("ready"))
+        fclose(fopen("ready", "w"));
+
+    long start = milliseconds_now(), result = make_call(name, timeout);
+    int failure = result < 0 ? errno : 0;
+    long took = milliseconds_now() - start;
+
+    /* A socket's timeout is counted in the kernel's ticks. */
+    printf("%s %ld %s%s%s\n", name, result, failure ? strerrorname_np(failure) : "returned",
+           took < timeout - 10 ? " early" : "", is("late") && took > timeout * 1.7 ? " late" : "");
+    if (child > 0 && !kill(child, SIGKILL))
+        while (wait(NULL) < 0 && errno == EINTR)
+            continue;
+    kill(parent, SIGCONT);
+    recv(ends[0], &(char){0}, 1, MSG_DONTWAIT);
 }
 
 int main(int argc, char **argv)
 {
-    const char *how = argv[argc - 1];
-    int is_endless = !strcmp(how, "endless"), poll = epoll_create1(0), ends[2];
-    struct epoll_event event = {.events = EPOLLIN};
-    pid_t parent = getpid(), child;
+    struct sigaction action = {.sa_handler = handle, .sa_flags = SA_RESTART};
 
-    signal(SIGUSR1, strcmp(how, "handled") ? SIG_IGN : handle);
-    if (pipe(ends) || epoll_ctl(poll, EPOLL_CTL_ADD, ends[0], &event))
+    is_hurried = argc > 1 && !strcmp(argv[1], "hurried");
+    how = argv[1 + is_hurried];
+    sigfillset(&action.sa_mask);
+    if (!is("handled"))
+        action.sa_handler = SIG_IGN;
+    poller = epoll_create1(0);
+    if (sigaction(SIGUSR1, &action, NULL) || socketpair(AF_UNIX, SOCK_STREAM, 0, ends) ||
+        epoll_ctl(poller, EPOLL_CTL_ADD, ends[0], &(struct epoll_event){.events = EPOLLIN}) ||
+        syscall(SYS_io_setup, 1L, &context) || (semaphore = semget(IPC_PRIVATE, 1, 0600)) < 0)
         return 1;
-    if (!(child = fork())) {
-        for (int i = 0; !kill(parent, SIGWINCH) && !kill(parent, SIGUSR1); i++) {
-            usleep(10000);
-            if (!strcmp(how, "stopped") && !kill(parent, SIGSTOP) && !usleep(100000))
-                kill(parent, SIGCONT);
-            if (is_endless && i == 20 && write(ends[1], "", 1) < 0)
-                break;
-        }
-        return 0;
+    while (send(ends[0], &(char[4096]){0}, 4096, MSG_DONTWAIT) > 0)
+        continue;
+    for (int i = 2 + is_hurried; i < argc; i++) {
+        APP_TICK(i, -i);
+        try(argv[i]);
     }
-
-    int result = epoll_wait(poll, &event, 1,
-                            is_endless               ? -1
-                            : strcmp(how, "ignored") ? 20000
-                                                     : 300);
-    printf("%d %s\n", result, result < 0 && errno == EINTR ? "EINTR" : "returned");
-    kill(child, SIGKILL);
-    kill(parent, SIGCONT);
-    return wait(NULL) < 0;
+    return semctl(semaphore, 0, IPC_RMID);
 }

@@ -1,0 +1,23 @@
+/*
+ * Makes a stopped thread call rt_sigaction() for us, since ptrace can neither read nor set a
+ * signal's action. Stops are only looked at here, so the last one is still there for waitpid().
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* Waits for a stop. Returns its event << 8 | its signal, or 0 if the thread has ended. */
+int inject_await(pid_t tid);
+/* The same, but 0 at once if there is no stop that waitpid() has yet to report. */
+int inject_peek(pid_t tid);
+
+struct injection {
+    pid_t tid;             /* stopped for a signal or by PTRACE_EVENT_STOP */
+    int signal;            /* that it was about to take, and is to take later; then zeroed */
+    uint64_t *instruction; /* remembers where the process has one for system calls; 0 at first */
+};
+
+/* Returns SIGTRAP's handler, or 0. If that is the default, `handler` takes its place first. */
+uint64_t inject_handler(struct injection *injection, uint64_t handler);

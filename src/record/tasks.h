@@ -1,0 +1,67 @@
+/* The table of threads that are under ptrace, and of their processes. */
+#pragma once
+
+#include <signal.h>
+
+#include "record/layout.h"
+#include "record/waits.h"
+
+enum {
+    SYSCALL_STOP = SIGTRAP | 0x80,
+};
+
+/* What the program has set for SIGTRAP, as far as we have seen. */
+struct trap_action {
+    uint64_t handler;
+    uint64_t instruction; /* see struct injection */
+    bool is_owed;         /* the kernel has reset it, and we have yet to put it back */
+    bool is_fresh;        /* it has been looked at since the last tracees_tidy() */
+};
+
+/* A process that is held: all its threads are traced, and so are those that it creates. */
+struct process {
+    pid_t pid;
+    const struct layout *layout;
+    size_t task_count;
+    char name[16];
+    struct trap_action action;
+};
+
+enum task_state {
+    TASK_FOLLOWED, /* only until its exec */
+    TASK_HELD,
+    TASK_LEAVING,   /* to be let go at its next stop */
+    TASK_LAST,      /* stopped, to be let go after the other threads of its process */
+    TASK_UNCLAIMED, /* stopped, until its parent tells us of it */
+};
+
+struct task {
+    pid_t tid;
+    enum task_state state;
+    struct process *process; /* or NULL */
+    unsigned age;            /* in calls of tracees_tidy() */
+    bool can_have_agent;     /* these two are from tracees_expect_exec() */
+    char next_name[16];
+    uint64_t mask;     /* of blocked signals, when we last saw it */
+    uint64_t paid_off; /* when it will have earned its stops at system calls so far */
+    struct wait wait;
+};
+
+struct tracees {
+    VEC(struct task) tasks;
+};
+
+/* These return NULL if there is none. */
+struct task *task_find(const struct tracees *tracees, pid_t tid);
+struct process *process_find(const struct tracees *tracees, pid_t pid);
+
+/* It is freed with its last task. */
+struct process *process_new(pid_t pid, const struct layout *layout);
+/* These may move the other tasks. */
+struct task *task_put(struct tracees *tracees, pid_t tid, enum task_state state,
+                      struct process *process);
+void task_forget(struct tracees *tracees, struct task *task);
+
+/* For a thread that is stopped. */
+uint64_t thread_mask(pid_t tid);
+void thread_set_mask(pid_t tid, uint64_t mask);
