@@ -35,7 +35,8 @@ reformatted, be one array, or come from a pipe. An empty baseline is an error.
 # RULES
 
 *removed-probe*
-	Error. A probe of _old_ has no live site in _new_.
+	Error. A probe of _old_ has no live site in _new_. If _new_ has several
+	builds of a file, as a directory of two releases does, each must have it.
 
 *changed-arguments*
 	Error. The number of arguments has changed, or an argument's width or

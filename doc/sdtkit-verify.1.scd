@@ -120,7 +120,8 @@ uses of *$arg*_N_.
 
 *missing-probe*
 	A declared probe is in no binary. Each architecture that has the provider
-	must have all its probes.
+	must have all its probes. If several inputs ship one path, as two releases
+	do, one cannot make up for what another has lost.
 
 *argument-count*
 	A site has more or fewer arguments than its declaration.
@@ -236,6 +237,10 @@ uses of *$arg*_N_.
 
 *tapset-optional*
 	All the points of an alias are optional, and none exists.
+
+*bare-target*
+	A tapset that sdtkit generated names a binary with an optional point, and
+	that binary has none of the provider's probes.
 
 *tapset-unchecked*
 	A probe point depends on a macro that is not among the inputs, or on a

@@ -86,6 +86,25 @@ static void explain_missing(struct findings *findings, struct finding *finding,
             carrier->probe_count, text_plural(carrier->probe_count));
 }
 
+static void require_of_twins(struct check *check, const struct probe *probe,
+                             const struct use_list *list, const struct arch *arch)
+{
+    bool is_named =
+        map_get(&check->against.by_full_name, probe->full_name, strlen(probe->full_name)) == probe;
+    const struct set_file *twin = twin_without(list, arch, !is_named);
+
+    /* One with no probes at all has a finding of its own. */
+    if (!twin || !twin->binaries.count)
+        return;
+
+    struct finding *finding =
+        findings_add(check->findings, RULE(MISSING_PROBE), &twin->location, probe->full_name,
+                     "%s is declared %s but is only in another build of this file",
+                     probe->full_name, check_describe_declaration(check, probe));
+    finding_set_source(check, finding, probe);
+    findings_hint(check->findings, finding, "%s", SEVERAL_BUILDS_HINT);
+}
+
 static void require(struct presence *presence, const struct probe *probe,
                     const struct carrier *carrier, bool name_arch)
 {
@@ -105,8 +124,10 @@ static void require(struct presence *presence, const struct probe *probe,
 
         if (arch && use->binary->arch != arch)
             continue;
-        if (use_is_live(use))
+        if (use_is_live(use)) {
+            require_of_twins(check, probe, list, arch);
             return;
+        }
         remnant = use;
     }
 

@@ -9,6 +9,7 @@ struct script {
     const struct set_file *file;
     struct tapset tapset;
     bool is_parsed;
+    bool is_ours; /* so each binary in it was named as one that carries the probes */
     struct script_error error;
 };
 
@@ -18,7 +19,8 @@ struct tapset_check {
     VEC(struct script) scripts;
     struct resolver resolver;
     struct map package_arches;
-    struct map linked_in; /* by path: scripts that a link in a tapset directory leads to */
+    struct map linked_in;    /* by path: scripts that a link in a tapset directory leads to */
+    struct map bare_targets; /* by provider and path: those reported */
 };
 
 static bool in_tapset_directory(const struct set_file *file)
@@ -102,6 +104,7 @@ static void read_script(struct tapset_check *state, const struct set_file *file)
         script.is_parsed = tapset_parse(&script.tapset, text, file->script.length, &state->library,
                                         arch, &script.error);
     }
+    script.is_ours = strstr(text, "sdtkit-source: ") != NULL;
     if (is_tapset || has_mark_alias(&script.tapset))
         VEC_PUSH(&state->scripts, script);
     else
@@ -253,6 +256,23 @@ static void report_shifted(struct check *check, const struct script *script,
                  binary->location.file);
 }
 
+/* "?" is there since probes are spread over the binaries, and would hide one that has lost all. */
+static void report_bare_target(struct tapset_check *state, const struct script *script,
+                               const struct point *point, const struct resolution *result)
+{
+    struct check *check = state->check;
+    struct location location = location_in(script, point->line, point->column);
+    const char *key = arena_printf(&check->arena, "%s %s", result->point.provider, result->path);
+    void **reported = map_slot(&state->bare_targets, key, strlen(key));
+
+    if (*reported || may_be_absent(state, result))
+        return;
+    *reported = state;
+    findings_add(check->findings, RULE(BARE_TARGET), &location, NULL,
+                 "%s should carry probes of %s, but has none", result->path,
+                 result->point.provider);
+}
+
 static void check_probe(struct tapset_check *state, const struct script *script,
                         const struct tapset_probe *probe)
 {
@@ -281,6 +301,8 @@ static void check_probe(struct tapset_check *state, const struct script *script,
         if (result.state == POINT_LIVE && point->is_sufficient)
             return;
         if (result.state > POINT_FOREIGN && is_own && is_excused) {
+            if (script->is_ours && result.state == POINT_NO_PROVIDER)
+                report_bare_target(state, script, point, &result);
             if (!nearest_point || result.state < nearest.state)
                 nearest_point = point, nearest = result;
             continue;
@@ -343,5 +365,6 @@ size_t check_tapsets(struct check *check)
     macros_free(&state.library);
     map_free(&state.package_arches);
     map_free(&state.linked_in);
+    map_free(&state.bare_targets);
     return count;
 }

@@ -201,6 +201,19 @@ static struct map index_printable_names(struct set *set)
     return map;
 }
 
+static void report_lost_in_twin(struct comparison *comparison, const struct use_list *probe,
+                                const struct arch *arch)
+{
+    const struct set_file *twin = twin_without(probe, arch, false);
+
+    if (twin && !matches_any(comparison->allow_missing, probe->name))
+        findings_hint(comparison->findings,
+                      findings_add(comparison->findings, &removed_probe, &twin->location,
+                                   probe->name, "%s is only in another build of this file",
+                                   probe->name),
+                      "%s", SEVERAL_BUILDS_HINT);
+}
+
 /* Each architecture is compared with itself where the new side has it, and else with any. */
 static void compare_probe(struct comparison *comparison, const struct use_list *old_probe,
                           const struct use_list *new_probe)
@@ -211,15 +224,18 @@ static void compare_probe(struct comparison *comparison, const struct use_list *
     VEC_EACH (arch, &comparison->old.arches) {
         bool name_arch = comparison->old.arches.count > 1;
         struct shape old = shape_of(old_probe, *arch);
-        struct shape new = shape_of(new_probe, has_arch(&comparison->new, *arch) ? *arch : NULL);
+        const struct arch *new_arch = has_arch(&comparison->new, *arch) ? *arch : NULL;
+        struct shape new = shape_of(new_probe, new_arch);
 
-        if (old.first && new.first)
+        if (old.first && new.first) {
             compare_shapes(comparison, &old, &new);
-        else if (old.first && !matches_any(comparison->allow_missing, name))
+            report_lost_in_twin(comparison, new_probe, new_arch);
+        } else if (old.first && !matches_any(comparison->allow_missing, name)) {
             findings_add(comparison->findings, &removed_probe,
                          &(struct location){.file = comparison->new.path}, name,
                          "%s was removed%s%s", name, name_arch ? " for " : "",
                          name_arch ? (*arch)->name : "");
+        }
     }
 }
 

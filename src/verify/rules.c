@@ -117,6 +117,10 @@ const struct rule verify_rules[RULE_COUNT] = {
                               "All the points of an alias are optional, and none exists",
                               "the alias can never fire; if this build may lack the probe, pass "
                               "--allow-missing"},
+    [RULE_BARE_TARGET] =
+        {"bare-target", SEVERITY_WARNING,
+         "A binary in a tapset from sdtkit has none of the provider's probes",
+         "was it built with probes off? If it calls none, take it out of SDTKIT_PROVIDER"},
     [RULE_TAPSET_UNCHECKED] = {"tapset-unchecked", SEVERITY_WARNING,
                                "A probe point depends on a macro that is not among the files",
                                "name the .stpm file that defines it with --tapset"},

@@ -51,12 +51,29 @@ static bool is_excluded(const struct set *set, const struct location *location)
                              (location->package && matches_any(set->excluded, location->package)));
 }
 
-static void visit(void *context, struct scanned_file *file)
+static void join_twins(struct set *set, struct set_file *file)
+{
+    const char *path = file->staged_path ? file->staged_path : file->path;
+    void **slot = map_slot(&set->code_by_path, path, strlen(path));
+    struct set_file *first = *slot ? *slot : file;
+
+    *slot = first;
+    if (first != file && !file->twin) {
+        file->twin = first->twin ? first->twin : first;
+        first->twin = file;
+    }
+}
+
+static void visit(void *context, struct scanned_file *scanned)
 {
     struct set *set = context;
 
-    if ((set->thorough || file->kind == FILE_CODE) && !is_excluded(set, &file->location))
-        set_add_file(set, file);
+    if ((!set->thorough && scanned->kind != FILE_CODE) || is_excluded(set, &scanned->location))
+        return;
+
+    struct set_file *file = set_add_file(set, scanned);
+    if (file->kind == FILE_CODE)
+        join_twins(set, file);
 }
 
 static void fail(void *context, const struct location *location, const struct error *error)
@@ -160,6 +177,7 @@ void set_free(struct set *set)
     VEC_FREE(&set->files);
     use_index_free(&set->probes);
     map_free(&set->host_paths);
+    map_free(&set->code_by_path);
     map_free(&set->named_providers);
     arena_free(&set->arena);
 }
@@ -195,6 +213,54 @@ void use_index_free(struct use_index *index)
 bool use_is_live(const struct use *use)
 {
     return use->site->place != SITE_DEAD && !use->file->is_superseded;
+}
+
+/* In a ring, the pointer to the next file tells each one apart. */
+static void **file_slot(struct map *files, const struct set_file *file)
+{
+    return map_slot(files, (const char *)&file->twin, sizeof file->twin);
+}
+
+/* A file with no trace of probes is of no known architecture. */
+static bool should_have(const struct set_file *twin, const struct use *use, bool must_declare)
+{
+    const struct binary *binary = twin->binaries.count ? twin->binaries.items[0] : NULL;
+    const char *name = use->site->full_name;
+
+    if (!binary || binary->arch != use->binary->arch)
+        return !binary && !must_declare;
+
+    const struct probe *declared = map_get(&binary->declared.by_full_name, name, strlen(name));
+    return !must_declare || (declared && !declared->optional);
+}
+
+const struct set_file *twin_without(const struct use_list *probe, const struct arch *arch,
+                                    bool must_declare)
+{
+    struct map carriers = {0}, walked = {0};
+    const struct set_file *found = NULL;
+
+    VEC_EACH (use, &probe->uses)
+        if (use->file->twin && use->site->place != SITE_DEAD)
+            *file_slot(&carriers, use->file) = &carriers;
+    VEC_EACH (use, &probe->uses) {
+        if (!use_is_live(use) || (arch && use->binary->arch != arch) ||
+            *file_slot(&walked, use->file))
+            continue;
+        found = NULL;
+        for (const struct set_file *twin = use->file->twin; twin && twin != use->file;
+             twin = twin->twin) {
+            *file_slot(&walked, twin) = &walked;
+            if (!*file_slot(&carriers, twin) && should_have(twin, use, must_declare))
+                found = twin;
+        }
+        if (!found)
+            break;
+        *file_slot(&walked, use->file) = &walked;
+    }
+    map_free(&carriers);
+    map_free(&walked);
+    return found;
 }
 
 bool matches_any(const string_list *globs, const char *text)

@@ -18,6 +18,8 @@ struct set_file {
     /* An object beside linked files, or a static library beside its shared one. Its sites are
      * checked, but cannot make up for what the linked file has lost. */
     bool is_superseded;
+    /* A ring of the code files that inputs ship at this path, or NULL if this is the only one. */
+    struct set_file *twin;
 };
 
 struct use {
@@ -49,6 +51,7 @@ struct set {
     struct use_index probes; /* by full name; see set_index() */
 
     struct map host_paths;
+    struct map code_by_path;
     struct map named_providers;
     struct progress progress;
     struct arena arena;
@@ -78,4 +81,13 @@ void use_index_free(struct use_index *index);
 
 /* Whether a tracer can attach there, and what it finds is shipped. */
 bool use_is_live(const struct use *use);
+#define SEVERAL_BUILDS_HINT "several inputs ship this path; if this one is old, leave it out"
+
+/*
+ * Two releases are easily globbed together, and a probe of the old one would hide its loss in the
+ * new. So if each file with a live site has a twin without one, this returns such a twin; else
+ * NULL. `arch` may be NULL for any. With `must_declare`, only twins whose notes require it count.
+ */
+const struct set_file *twin_without(const struct use_list *probe, const struct arch *arch,
+                                    bool must_declare);
 bool matches_any(const string_list *globs, const char *text);

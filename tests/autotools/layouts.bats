@@ -96,6 +96,10 @@ binaries_of() {
     objcopy -R .note.stapsdt "$BATS_TEST_TMPDIR$USR/libexec/cxx/two"
     run -2 make -s installcheck DESTDIR="$BATS_TEST_TMPDIR" SDTKIT=not-installed
     assert_contains "$output" "cxx/two: error: it is a target of src/probes.d, but has none"
+    cp /bin/true "$BATS_TEST_TMPDIR$USR/libexec/cxx/two"
+    run -1 sdtkit verify --strict --root "$BATS_TEST_TMPDIR"
+    assert_contains "$output" "cxx/two should carry probes of app, but has none [bare-target]"
+    assert_contains "$output" "1 error"
 }
 
 @test "non-recursive C++ only: two files of one provider, a plain archive, flags for gen" {

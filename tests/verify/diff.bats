@@ -126,3 +126,27 @@ assert_diff() {
     done
     run -2 sdtkit diff <(true) new
 }
+
+@test "an old release among the new packages does not hide a lost probe" {
+    stage old && stage new -DWITHOUT_DONE && stage same -O1
+    mkdir lost kept
+    make_deb old lost/old.deb && make_deb new lost/new.deb && make_deb same lost/same.deb
+    cp lost/{old,same}.deb kept
+    run -1 sdtkit diff old lost
+    assert_contains "$output" "app:done is only in another build of this file"
+    assert_contains "$output" "lost/new.deb:/usr/bin/"
+    sdtkit diff --allow-missing app:done old lost
+    sdtkit diff old kept
+    sdtkit diff new lost
+    assert_finds 1 missing-probe lost
+    assert_contains "$output" "lost/new.deb:/usr/bin/"
+    assert_finds 1 missing-probe --against "$SUBJECTS/app.d" --ignore undeclared-probe --root old --root new
+    assert_passes kept
+}
+
+@test "an old release that never declared a probe is no fault, unless the probe is asked for" {
+    sed 's/probe done();//' "$SUBJECTS/app.d" >older.d
+    PROVIDER=older.d stage old -DWITHOUT_DONE && stage new
+    assert_passes --root old --root new
+    assert_finds 1 missing-probe --against "$SUBJECTS/app.d" --ignore undeclared-probe --root old --root new
+}

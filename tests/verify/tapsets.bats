@@ -210,3 +210,14 @@ assert_judged() {
         assert_contains "$output" "limit"
     done
 }
+
+@test "a binary in sdtkit's own tapset that has lost all its probes is named once" {
+    sdtkit gen --tapset --travel -o template "$SUBJECTS/app.d"
+    sed -E 's|process\("@SDTKIT_BINARY@"\)(.*)|process("/usr/bin/app")\1 ?, process("/usr/bin/user")\1 ?|' \
+        template >"$TAPSETS/app.stp"
+    assert_warns bare-target --root root
+    assert_contains "$output" "0 errors, 1 warning"
+    assert_passes --root root --allow-missing 'app:*'
+    sed -i /sdtkit-source/d "$TAPSETS/app.stp"
+    assert_passes --root root
+}
