@@ -56,7 +56,9 @@ sdtkit verify --root "%{buildroot}" --none
 %endif
 %else
 eu-readelf --version >/dev/null
-find "%{buildroot}" -path '*/lib/debug' -prune -o -type f -exec eu-readelf -n {} + 2>/dev/null |
+# A static library cannot make up for what the shared one has lost.
+find "%{buildroot}" -path '*/lib/debug' -prune -o -name '*.a' -exec sh -c 'ls "${0%%.a}".so* >&2' {} ';' \
+    -o -type f -exec eu-readelf -n {} + 2>/dev/null |
     sed -n 's/^ *Provider: \([^,]*\), Name: \([^,]*\),.*/\1:\2/p' >sdt-shipped.txt
 %if %{sdt}
 awk -F'"' '$5 != ").mark(" { shipped[$0]; next }

@@ -64,6 +64,18 @@ load ../lib/rpm
     done
 }
 
+@test "a static library does not make up for a probe that its shared one has lost, with either check" {
+    make_tarball .
+    sed -e 's,^%make_install,&\nar rc %{buildroot}/usr/bin/libh.a heapsort.o\n%{?lose},' \
+        -e 's,^%{_bindir}/heapsort,%{_bindir}/*,' "$HEAPSORT_SPEC" >heapsort.spec
+    without_one='sed -i /HEAPSORT_OUTPUT_DONE/d heapsort.c; make install-exec DESTDIR=%{buildroot}'
+    build_rpm . heapsort.spec -D "lose $without_one"
+    for check in without with; do
+        run -1 build_rpm . heapsort.spec --$check sdtkit -D "lose $without_one; cp heapsort %{buildroot}/usr/bin/libh.so.1"
+        assert_contains "$(grep error: <<<"$output")" heapsort:output_done
+    done
+}
+
 @test "a probe that the switch missed fails an sdt 0 build, with either check" {
     make_tarball . 's/^#include "probes.h"/&\n#include <sys\/sdt.h>/; s/HEAPSORT_OUTPUT_DONE()/DTRACE_PROBE(stray, one)/'
     for check in without with; do
