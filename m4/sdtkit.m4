@@ -204,7 +204,7 @@ installcheck-am: sdtkit-installcheck
 sdtkit-install sdtkit-uninstall sdtkit-installcheck: $(sdtkit_dir)/sdtkit-config.h
 	@$(am__make_dryrun) && exit; \
 	export MAKE="$(MAKE) $(AM_MAKEFLAGS)" AWK="$(AWK)" INSTALL_DATA="$(INSTALL_DATA)" \
-	  DESTDIR="$(DESTDIR)" subdir="$(subdir)" tapsetdir="$(ABS_TAPSET_DIR)" transform="$(transform)"; \
+	  DESTDIR="$(DESTDIR)" here="$(subdir)" tapsetdir="$(ABS_TAPSET_DIR)" transform="$(transform)"; \
 	$(sdtkit_helper) $(sdtkit_inner)$(@:sdtkit-%=%) $(sdtkit_places)
 sdtkit-install: $(sdtkit_dir)/stamp
 ])
@@ -362,7 +362,7 @@ locate() {
     each_provider list_makefiles
     # shellcheck disable=SC2013
     for makefile in $(grep -ls '^sdtkit-locate:' $makefiles); do
-        case $makefile in ./"$subdir/${makefile##*/}" | "$subdir/${makefile##*/}") add_places "$@"; continue ;; esac
+        case $makefile in ./"$here/${makefile##*/}" | "$here/${makefile##*/}") add_places "$@"; continue ;; esac
         answer=$(exec $MAKE -rs -C "${makefile%/*}" -f "${makefile##*/}" -o "${makefile##*/}" sdtkit-locate)
         answer=${answer##*sdtkit: }
         eval "add_places ${answer%%"$newline"*}"
@@ -421,13 +421,13 @@ sort_place() {
     esac
     case $kind in program | shared | unbuilt) count=$((count + 1)) ;; esac
     case $kind in shared | unbuilt) width=-$bits ;; esac
-    case $subdir:$dir in
+    case $here:$dir in
     "$dir:$dir")
         ours=yes
         [ "$kind" != unbuilt ] || [ "$mode" = uninstall ] || fail "$file: error: not built yet"
         case $kind:$mode in internal:* | *install) ;; *) [ -f "$file" ] || fail "$file: error: not installed" ;; esac
         ;;
-    .:* | "$subdir:$subdir"/*) if [ -f "$file" ] || [ "$mode" = uninstall ]; then ours=yes; fi ;;
+    .:* | "$here:$here"/*) if [ -f "$file" ] || [ -L "$file" ] || [ "$mode" = uninstall ]; then ours=yes; fi ;;
     esac
 }
 
@@ -528,14 +528,14 @@ for name in $names; do
     case $mode in
     install)
         echo " $INSTALL_DATA $name '$DESTDIR$tapsetdir'"
-        (cd "$subdir" && umask 022 && mkdir -p "$DESTDIR$tapsetdir" &&
+        (cd "$here" && umask 022 && mkdir -p "$DESTDIR$tapsetdir" &&
             eval "$INSTALL_DATA"' "$work/$name" "$tapset"')
         [ "$tapsetdir" = /usr/share/systemtap/tapset ] ||
             echo "note: to use $name, run stap with -I $tapsetdir"
         ;;
     uninstall)
         echo " rm -f '$tapset'"
-        (cd "$subdir" && rm -f "$tapset")
+        (cd "$here" && rm -f "$tapset")
         ;;
     installcheck)
         cmp -s "$work/$name" "$tapset" || fail "$tapset: error: missing, or not from this build"

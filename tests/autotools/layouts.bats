@@ -198,7 +198,7 @@ assert_wide_tapset() {
 
 @test "the tapset is installed whichever directories make visits, and only if it visits a target" {
     make_wide_package 'SUBDIRS = d1 d2 d3 d4 d5' @SDTKIT_RULES@
-    for goal in 'install SUBDIRS=d3' install-data install-strip; do
+    for goal in 'install SUBDIRS=d3' install-data install-strip '-e install'; do
         # shellcheck disable=SC2086
         make -s $goal
         assert_wide_tapset "$PWD"/usr/d{1..5}/main
