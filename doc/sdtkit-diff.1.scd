@@ -18,6 +18,9 @@ A probe is known by its provider and name. Addresses, registers, the number of
 sites and the file that holds a probe may change. Toolchain probes, dead sites,
 objects and static libraries count as they do in *sdtkit-verify*(1).
 
+If _new_ has several builds of one file, as a directory of two releases does,
+each of them must pass.
+
 Each architecture of _old_ is compared with the same one in _new_. If _new_ does
 not have it, widths and signs are not compared.
 
@@ -35,8 +38,7 @@ reformatted, be one array, or come from a pipe. An empty baseline is an error.
 # RULES
 
 *removed-probe*
-	Error. A probe of _old_ has no live site in _new_. If _new_ has several
-	builds of a file, as a directory of two releases does, each must have it.
+	Error. A probe of _old_ has no live site in _new_.
 
 *changed-arguments*
 	Error. The number of arguments has changed, or an argument's width or

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/order.h"
 #include "adopt/script.h"
 #include "base/file.h"
 #include "templates.h"
@@ -53,8 +54,7 @@ static int compare_paths(const void *left, const void *right)
 
 bool changes_finish(struct changes *changes, struct error *error)
 {
-    qsort(changes->documents.items, changes->documents.count, sizeof *changes->documents.items,
-          compare_paths);
+    VEC_SORT(&changes->documents, compare_paths);
     VEC_EACH (document, &changes->documents)
         if (document_is_changed(*document) && (*document)->is_outside)
             return error_set(error, (*document)->path,

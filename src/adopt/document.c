@@ -61,10 +61,7 @@ size_t document_insert(struct document *document, size_t index, const char *text
         size_t length = strcspn(text, "\n");
         struct line line = {arena_strndup(document->arena, text, length), document->line_end, 0};
 
-        VEC_PUSH(&document->lines, line);
-        memmove(&document->lines.items[index + 1], &document->lines.items[index],
-                (document->lines.count - 1 - index) * sizeof line);
-        document->lines.items[index] = line;
+        VEC_INSERT(&document->lines, index, line);
         text += length + (text[length] != '\0');
     }
     return count;

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/order.h"
+
 enum {
     MAX_LOAD_SEGMENTS = 1024,
 };
@@ -109,7 +111,7 @@ static int compare_addresses(const void *left, const void *right)
     uint64_t a = (*(const struct section *const *)left)->header.sh_addr;
     uint64_t b = (*(const struct section *const *)right)->header.sh_addr;
 
-    return (a > b) - (a < b);
+    return compare_numbers(a, b);
 }
 
 bool image_index(struct image *image, struct error *error)
@@ -129,9 +131,7 @@ bool image_index(struct image *image, struct error *error)
         if (section_has_code(section) && header->sh_addr < image->first_code)
             image->first_code = header->sh_addr;
     }
-    if (image->by_address.count)
-        qsort(image->by_address.items, image->by_address.count, sizeof *image->by_address.items,
-              compare_addresses);
+    VEC_SORT(&image->by_address, compare_addresses);
     return read_loads(image, error);
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <limits.h>
 
+#include "base/order.h"
 #include "base/json.h"
 #include "base/printable.h"
 #include "base/text.h"
@@ -150,9 +151,7 @@ static int compare_marks(const void *left, const void *right)
     const struct mark *a = left, *b = right;
     int order = strcmp(a->name, b->name);
 
-    return order
-               ? order
-               : (a->argument_count > b->argument_count) - (a->argument_count < b->argument_count);
+    return order ? order : compare_numbers(a->argument_count, b->argument_count);
 }
 
 static void put_stap_string(struct buf *out, const char *text)
@@ -176,8 +175,7 @@ static void put_stap(struct buf *out, const struct scanned_file *file)
     VEC_EACH (binary, &file->binaries)
         VEC_EACH (site, &(*binary)->sites)
             VEC_PUSH(&marks, (struct mark){site->name, site->operand_count});
-    if (marks.count)
-        qsort(marks.items, marks.count, sizeof *marks.items, compare_marks);
+    VEC_SORT(&marks, compare_marks);
     VEC_EACH (mark, &marks) {
         if (mark > marks.items && !strcmp(mark->name, mark[-1].name))
             continue;
@@ -237,8 +235,7 @@ static int compare_names(const void *left, const void *right)
 
 void listing_finish(struct listing *listing)
 {
-    if (listing->names.count)
-        qsort(listing->names.items, listing->names.count, sizeof(char *), compare_names);
+    VEC_SORT(&listing->names, compare_names);
     VEC_EACH (name, &listing->names) {
         buf_put_printable(&listing->pending, *name);
         buf_putc(&listing->pending, '\n');

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "base/order.h"
 #include "scan/libsdtkit.h"
 #include "scan/semaphore.h"
 
@@ -58,7 +59,7 @@ static int compare_offsets(const void *left, const void *right)
     uint64_t a = ((const struct relocation *)left)->offset;
     uint64_t b = ((const struct relocation *)right)->offset;
 
-    return (a > b) - (a < b);
+    return compare_numbers(a, b);
 }
 
 /* Read from the bytes, since releases of libelf disagree about the layout of r_info on MIPS. */
@@ -84,9 +85,7 @@ static void read_relocations(struct note_reader *reader)
             relocation.symbol = read_integer(entry + word, 4, arch->big_endian);
         VEC_PUSH(&reader->relocations, relocation);
     }
-    if (reader->relocations.count)
-        qsort(reader->relocations.items, reader->relocations.count, sizeof(struct relocation),
-              compare_offsets);
+    VEC_SORT(&reader->relocations, compare_offsets);
 }
 
 static const struct relocation *find_relocation(const struct note_reader *reader, size_t offset)

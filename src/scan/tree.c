@@ -13,6 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/order.h"
 #include "base/text.h"
 #include "scan/package.h"
 
@@ -241,8 +242,7 @@ static bool list_directory(struct tree *tree, int fd, struct listing *listing)
             if (is_child((struct dirent64 *)at))
                 VEC_PUSH(&listing->entries, (struct dirent64 *)at);
     }
-    if (listing->entries.count)
-        qsort(listing->entries.items, listing->entries.count, sizeof(void *), compare_names);
+    VEC_SORT(&listing->entries, compare_names);
     return size == 0;
 }
 

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "base/order.h"
 #include "base/text.h"
 #include "scan/semaphore.h"
 
@@ -57,7 +58,7 @@ static int compare_addresses(const void *left, const void *right)
 {
     uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
 
-    return (a > b) - (a < b);
+    return compare_numbers(a, b);
 }
 
 static bool is_unnamed(const struct binary *binary, uint64_t address)

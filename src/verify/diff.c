@@ -3,6 +3,7 @@
 #include "base/printable.h"
 #include "base/text.h"
 #include "verify/baseline.h"
+#include "verify/check.h"
 
 static const struct rule removed_probe = {
     "removed-probe", SEVERITY_ERROR, "A probe of the old release is gone",
@@ -201,11 +202,28 @@ static struct map index_printable_names(struct set *set)
     return map;
 }
 
-static void report_lost_in_twin(struct comparison *comparison, const struct use_list *probe,
-                                const struct arch *arch)
+static bool has_twins(const struct use_list *probe)
+{
+    VEC_EACH (use, &probe->uses)
+        if (use->file->twin)
+            return true;
+    return false;
+}
+
+/* Taken together, an old build of a file would hide what has changed in a new one. */
+static void compare_each_build(struct comparison *comparison, const struct shape *old,
+                               const struct use_list *probe, const struct arch *arch)
 {
     const struct set_file *twin = twin_without(probe, arch, false);
 
+    for (size_t i = 0, count; i < probe->uses.count; i += count) {
+        count = uses_in_file(probe, i).count;
+
+        struct shape new =
+            shape_of(&(struct use_list){.uses = {probe->uses.items + i, count}}, arch);
+        if (new.first)
+            compare_shapes(comparison, old, &new);
+    }
     if (twin && !matches_any(comparison->allow_missing, probe->name))
         findings_hint(comparison->findings,
                       findings_add(comparison->findings, &removed_probe, &twin->location,
@@ -227,15 +245,15 @@ static void compare_probe(struct comparison *comparison, const struct use_list *
         const struct arch *new_arch = has_arch(&comparison->new, *arch) ? *arch : NULL;
         struct shape new = shape_of(new_probe, new_arch);
 
-        if (old.first && new.first) {
+        if (old.first && new.first && has_twins(new_probe))
+            compare_each_build(comparison, &old, new_probe, new_arch);
+        else if (old.first && new.first)
             compare_shapes(comparison, &old, &new);
-            report_lost_in_twin(comparison, new_probe, new_arch);
-        } else if (old.first && !matches_any(comparison->allow_missing, name)) {
+        else if (old.first && !matches_any(comparison->allow_missing, name))
             findings_add(comparison->findings, &removed_probe,
                          &(struct location){.file = comparison->new.path}, name,
                          "%s was removed%s%s", name, name_arch ? " for " : "",
                          name_arch ? (*arch)->name : "");
-        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "base/order.h"
 #include "base/text.h"
 
 enum {
@@ -130,7 +131,7 @@ static int compare_files(const void *left, const void *right)
     uintptr_t a = (uintptr_t) * (const struct set_file *const *)left;
     uintptr_t b = (uintptr_t) * (const struct set_file *const *)right;
 
-    return (a > b) - (a < b);
+    return compare_numbers(a, b);
 }
 
 static struct target make_target(struct resolver *resolver, const char *path, bool is_library)

@@ -25,7 +25,7 @@ struct set_file *set_add_file(struct set *set, struct scanned_file *scanned)
     *file = (struct set_file){
         .kind = scanned->kind,
         .location = location_copy(&scanned->location, &set->arena),
-        .path = copy(set, scanned->path),
+        .path = arena_strdup(&set->arena, scanned->path),
         .staged_path = copy(set, scanned->staged_path),
         .link_target = copy(set, scanned->link_target),
         .on_host = scanned->on_host,

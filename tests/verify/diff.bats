@@ -144,6 +144,15 @@ assert_diff() {
     assert_passes kept
 }
 
+@test "an old release among the new packages does not hide changed arguments" {
+    sed 's/start(int/start(long long/' "$SUBJECTS/app.d" >wider.d
+    stage old && PROVIDER=wider.d stage new
+    mkdir both && make_deb old both/1.deb && make_deb new both/2.deb && make_deb old both/3.deb
+    run -1 sdtkit diff old both
+    assert_contains "$output" "both/2.deb:/usr/bin/"
+    assert_contains "$output" "argument 1 of app:start was 'int', and is now 'long long'"
+}
+
 @test "an old release that never declared a probe is no fault, unless the probe is asked for" {
     sed 's/probe done();//' "$SUBJECTS/app.d" >older.d
     PROVIDER=older.d stage old -DWITHOUT_DONE && stage new
