@@ -37,6 +37,7 @@ struct baseline_reader {
     struct set *set;
     struct scanned_file file; /* collects the sites of consecutive lines */
     struct binary *binary;
+    struct map files; /* by package and path */
 };
 
 bool is_baseline(const char *path)
@@ -80,10 +81,29 @@ static const char *copy(struct binary *binary, const char *text)
     return text ? arena_strdup(&binary->arena, text) : NULL;
 }
 
+/* The lines of one file are apart where parallel runs wrote them. */
+static void add_file(struct baseline_reader *reader)
+{
+    const struct location *location = &reader->file.location;
+    const char *key = arena_printf(&reader->set->arena, "%s\n%s",
+                                   location->package ? location->package : "", location->file);
+    void **slot = map_slot(&reader->files, key, strlen(key));
+    struct set_file *known = *slot;
+
+    if (!known) {
+        *slot = set_add_file(reader->set, &reader->file);
+        set_join_twins(reader->set, *slot);
+        return;
+    }
+    VEC_EACH (binary, &reader->file.binaries)
+        VEC_PUSH(&known->binaries, *binary);
+    reader->file.binaries.count = 0;
+}
+
 static void end_file(struct baseline_reader *reader)
 {
     if (reader->binary)
-        set_add_file(reader->set, &reader->file);
+        add_file(reader);
     scanned_file_clear(&reader->file);
     reader->binary = NULL;
 }
@@ -224,4 +244,5 @@ void baseline_load(struct set *set, const char *path)
     if (!load_lib(&error) || !file_read(path, MAX_BASELINE_SIZE, &text, &error) ||
         !read_sites(&reader, path, &text, &error))
         findings_add_failure(set->findings, &(struct location){.file = path}, &error);
+    map_free(&reader.files);
 }

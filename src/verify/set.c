@@ -51,7 +51,7 @@ static bool is_excluded(const struct set *set, const struct location *location)
                              (location->package && matches_any(set->excluded, location->package)));
 }
 
-static void join_twins(struct set *set, struct set_file *file)
+void set_join_twins(struct set *set, struct set_file *file)
 {
     const char *path = file->staged_path ? file->staged_path : file->path;
     void **slot = map_slot(&set->code_by_path, path, strlen(path));
@@ -73,7 +73,7 @@ static void visit(void *context, struct scanned_file *scanned)
 
     struct set_file *file = set_add_file(set, scanned);
     if (file->kind == FILE_CODE)
-        join_twins(set, file);
+        set_join_twins(set, file);
 }
 
 static void fail(void *context, const struct location *location, const struct error *error)

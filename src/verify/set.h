@@ -63,6 +63,8 @@ void set_add_path(struct set *set, const char *path);
 void set_add_root(struct set *set, const char *directory);
 /* Takes the file's binaries and script. A file of this machine is added only once. */
 struct set_file *set_add_file(struct set *set, struct scanned_file *scanned);
+/* Puts a file of code in the ring of those that have its path. */
+void set_join_twins(struct set *set, struct set_file *file);
 
 /*
  * Call this after the last addition. It leaves out toolchain probes, except in their own libraries

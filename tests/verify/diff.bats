@@ -138,6 +138,12 @@ assert_diff() {
     sdtkit diff --allow-missing app:done old lost
     sdtkit diff old kept
     sdtkit diff new lost
+    for folder in lost kept; do
+        sdtkit list --format=json $folder | jq -cs 'sort_by(.name)[]' >$folder.json
+    done
+    run -1 sdtkit diff old lost.json
+    assert_contains "$output" "app:done is only in another build of this file"
+    sdtkit diff old kept.json
     assert_finds 1 missing-probe lost
     assert_contains "$output" "lost/new.deb:/usr/bin/"
     assert_finds 1 missing-probe --against "$SUBJECTS/app.d" --ignore undeclared-probe --root old --root new
