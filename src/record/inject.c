@@ -91,7 +91,9 @@ uint64_t inject_handler(struct injection *injection, uint64_t handler)
     uint64_t action = (machine_stack(&state) - BELOW_STACK) & -16, mask = thread_mask(tid);
     size_t size = machine_word_size(&state);
     uint64_t present = 0;
+    struct machine_vectors vectors;
 
+    machine_save_vectors(&state, &vectors);
     thread_set_mask(tid, UINT64_MAX);
 
     int stop = run(injection, state, 0, action);
@@ -102,7 +104,7 @@ uint64_t inject_handler(struct injection *injection, uint64_t handler)
     }
     if (!stop)
         return 0;
-    machine_jump(&state, state.pc);
+    machine_restore(&state, &vectors);
     thread_set_mask(tid, mask);
     /* The process has been told to stop meanwhile, which the caller must hear of. */
     if ((uint8_t)stop != SIGTRAP)

@@ -46,6 +46,14 @@ static bool can_inject(const struct proc_status *status)
     return status->seccomp_filters == proc_own_status()->seccomp_filters;
 }
 
+static bool can_put_back(pid_t tid)
+{
+    struct proc_status status;
+
+    return proc_status(tid, &status) &&
+           !((status.caught_signals | status.ignored_signals) & TRAP) && can_inject(&status);
+}
+
 /* Notes the action if that takes no stop. Returns true if it is a handler, and can be read. */
 static bool look(const struct tracees *tracees, const struct task *task)
 {
@@ -82,15 +90,12 @@ static int exchange(struct trap_action *action, pid_t tid, uint64_t wanted, int 
 static int settle(const struct task *task, int signal)
 {
     struct trap_action *action = &task->process->action;
-    struct proc_status status;
 
     if (!action->is_owed ||
-        (action->handler == IGNORED && task->process->task_count > 1 && task->state == TASK_HELD))
+        (action->handler == IGNORED && task->process->task_count > 1 && !action->is_final))
         return signal;
     action->is_owed = false;
-    if (!proc_status(task->tid, &status) || status.caught_signals & TRAP || !can_inject(&status))
-        return signal;
-    return exchange(action, task->tid, action->handler, signal);
+    return can_put_back(task->tid) ? exchange(action, task->tid, action->handler, signal) : signal;
 }
 
 static bool is_at_signals(int stop)
@@ -145,7 +150,8 @@ void sigtrap_take_child(struct tracees *tracees, const struct task *parent, stru
     child->mask = thread_mask(parent->tid);
     if (child->process != parent->process) {
         child->process->action = *action;
-        child->process->action.is_owed = is_in_doubt(tracees, parent);
+        child->process->action.is_owed = action->handler != DEFAULT;
+        child->process->action.is_final = false;
     }
     if (has_stopped)
         settle(child, 0);
@@ -176,26 +182,31 @@ bool sigtrap_take_entry(struct tracees *tracees, struct task *task, const struct
     return false;
 }
 
-/* They stay stopped until waitpid() gets to them. One that is at a hit puts the handler back. */
-static void stop_others(struct tracees *tracees, const struct task *task)
+/*
+ * Returns another thread that has reset the action by a hit that we have yet to see, or 0. Those
+ * that have been asked to stop stay so until waitpid() gets to them.
+ */
+static pid_t find_unseen_hit(const struct tracees *tracees, const struct task *task, bool stops_all)
 {
-    struct trap_action *action = &task->process->action;
     struct proc_status status;
+    pid_t found = 0;
 
     VEC_EACH (other, &tracees->tasks) {
-        if (!may_reset(other, task) || other->state != TASK_HELD)
+        if (!may_reset(other, task) || !proc_status(other->tid, &status))
             continue;
-        if (proc_status(other->tid, &status) && status.state != 't')
+        if (status.state == 'R' || (stops_all && status.state != 't'))
             ptrace(PTRACE_INTERRUPT, other->tid, NULL, NULL);
         while (proc_status(other->tid, &status) && status.state == 'R')
             usleep(20);
-        if (status.state != 't' || status.caught_signals & TRAP || !can_inject(&status))
-            continue;
 
         int stop = inject_peek(other->tid);
-        if (stop == SIGTRAP || (stop == PAUSE && status.pending_signals & TRAP))
-            exchange(action, other->tid, action->handler, stop == SIGTRAP ? SIGTRAP : 0);
+        if (stop == PAUSE && status.pending_signals & ~status.blocked_signals & TRAP &&
+            ptrace(PTRACE_CONT, other->tid, NULL, NULL) == 0)
+            stop = inject_await(other->tid);
+        if (stop == SIGTRAP)
+            found = other->tid;
     }
+    return found;
 }
 
 bool sigtrap_deliver(struct tracees *tracees, struct task *task)
@@ -205,7 +216,10 @@ bool sigtrap_deliver(struct tracees *tracees, struct task *task)
 
     if (action->handler <= IGNORED)
         return true;
-    stop_others(tracees, task);
+
+    pid_t other = find_unseen_hit(tracees, task, true);
+    if (other && can_put_back(other))
+        exchange(action, other, action->handler, SIGTRAP);
     if (!proc_status(task->tid, &status) || !(status.caught_signals & TRAP))
         return true;
 
@@ -217,6 +231,16 @@ bool sigtrap_deliver(struct tracees *tracees, struct task *task)
         !(status.caught_signals & TRAP))
         action->handler = DEFAULT;
     return false;
+}
+
+int sigtrap_leave(struct tracees *tracees, struct task *task, int signal)
+{
+    struct trap_action *action = &task->process->action;
+
+    if (action->handler != DEFAULT && !action->is_final && find_unseen_hit(tracees, task, false))
+        action->is_owed = true;
+    action->is_final = true;
+    return settle(task, signal);
 }
 
 /* A mask without SIGTRAP says nothing: the thread may have made a hit that we have yet to see. */

@@ -2,6 +2,13 @@
 
 #include <sys/ptrace.h>
 
+enum {
+    FULL_CREDIT = 1000,
+    LIMITED_CREDIT = 100,
+};
+
+static const uint64_t call_price = 50 * UINT64_C(1000000);
+
 struct task *task_find(const struct tracees *tracees, pid_t tid)
 {
     VEC_EACH (task, &tracees->tasks)
@@ -55,6 +62,24 @@ void task_forget(struct tracees *tracees, struct task *task)
     // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not follow the count
     if (process && --process->task_count == 0)
         free(process);
+}
+
+bool task_has_credit(const struct task *task, uint64_t now)
+{
+    return task->paid_off < now + FULL_CREDIT * call_price;
+}
+
+void task_pay_for_call(struct task *task, uint64_t now)
+{
+    task->paid_off = (task->paid_off > now ? task->paid_off : now) + call_price;
+}
+
+void task_limit_credit(struct task *task, uint64_t now)
+{
+    uint64_t least = now + (FULL_CREDIT - LIMITED_CREDIT) * call_price;
+
+    if (task->paid_off < least)
+        task->paid_off = least;
 }
 
 uint64_t thread_mask(pid_t tid)

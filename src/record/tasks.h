@@ -16,6 +16,7 @@ struct trap_action {
     uint64_t instruction; /* see struct injection */
     bool is_owed;         /* the kernel has reset it, and we have yet to put it back */
     bool is_fresh;        /* it has been looked at since the last tracees_tidy() */
+    bool is_final;        /* no hit can reset it any more */
 };
 
 /* A process that is held: all its threads are traced, and so are those that it creates. */
@@ -43,7 +44,7 @@ struct task {
     bool can_have_agent;     /* these two are from tracees_expect_exec() */
     char next_name[16];
     uint64_t mask;     /* of blocked signals, when we last saw it */
-    uint64_t paid_off; /* when it will have earned its stops at system calls so far */
+    uint64_t paid_off; /* when it will have full credit again */
     struct wait wait;
 };
 
@@ -61,6 +62,16 @@ struct process *process_new(pid_t pid, const struct layout *layout);
 struct task *task_put(struct tracees *tracees, pid_t tid, enum task_state state,
                       struct process *process);
 void task_forget(struct tracees *tracees, struct task *task);
+
+/*
+ * Stops at system calls make sigtrap.c and waits.c exact, but each is as slow as a breakpoint. So a
+ * thread has credit for at most 1,000 calls, and earns 20 a second. That is too few for it to earn
+ * them while it waits for a busy recorder. Times are in nanoseconds.
+ */
+bool task_has_credit(const struct task *task, uint64_t now);
+void task_pay_for_call(struct task *task, uint64_t now);
+/* To 100 calls, for a thread that may be one of many. */
+void task_limit_credit(struct task *task, uint64_t now);
 
 /* For a thread that is stopped. */
 uint64_t thread_mask(pid_t tid);

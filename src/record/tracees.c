@@ -23,12 +23,6 @@ enum {
     LEAST_ADDRESS_SPACE = 64 << 20,
 };
 
-/*
- * Stops at system calls make sigtrap.c and waits.c exact, but each is as slow as a breakpoint. So a
- * thread has them for 1,000 calls at a stretch, and earns 100 more each second.
- */
-static const uint64_t call_price = 10 * UINT64_C(1000000), call_credit = 10 * UINT64_C(1000000000);
-
 static void detach(struct tracees *tracees, pid_t tid, int signal)
 {
     ptrace(PTRACE_DETACH, tid, NULL, (long)signal);
@@ -37,7 +31,7 @@ static void detach(struct tracees *tracees, pid_t tid, int signal)
 
 static bool can_afford_calls(const struct task *task, uint64_t now)
 {
-    return task->state == TASK_HELD && task->paid_off < now + call_credit &&
+    return task->state == TASK_HELD && task_has_credit(task, now) &&
            (task->process->layout->has_trap_sites || task->wait.has_been_woken);
 }
 
@@ -125,6 +119,7 @@ bool tracees_hold(struct session *session, pid_t pid, const struct layout *layou
     struct process *process = process_find(tracees, pid);
     bool had_more_stops = process && needs_more_stops(session, process);
     bool had_traps = process && process->layout->has_traps;
+    uint64_t now = clock_elapsed_nanoseconds(&session->clock);
     int added = 0;
 
     if (!process) {
@@ -142,8 +137,10 @@ bool tracees_hold(struct session *session, pid_t pid, const struct layout *layou
     }
     process->layout = layout;
     if (layout->has_traps && !had_traps)
-        sigtrap_begin(tracees, process, clock_elapsed_nanoseconds(&session->clock));
+        sigtrap_begin(tracees, process, now);
     VEC_EACH (task, &tracees->tasks) {
+        if (task->process == process && process->task_count > 1 && !had_traps)
+            task_limit_credit(task, now);
         if (task->process == process && added < 0)
             ask_to_leave(task);
         else if (task->process == process && needs_more_stops(session, process) && !had_more_stops)
@@ -262,10 +259,10 @@ static void leave(struct tracees *tracees, struct task *task, int signal)
     if (task->process)
         traps_remove(task->process->layout, task->tid);
     if (task->process && proc_status(task->tid, &status) &&
-        status.pending_signals & SIGNAL_BIT(SIGTRAP) && task->age++ < 2)
+        status.pending_signals & ~status.blocked_signals & SIGNAL_BIT(SIGTRAP) && task->age++ < 2)
         resume(task, signal, 0);
     else
-        detach(tracees, task->tid, signal);
+        detach(tracees, task->tid, task->process ? sigtrap_leave(tracees, task, signal) : signal);
 }
 
 static void claim_child(struct session *session, const struct task *parent, uint64_t now)
@@ -287,6 +284,7 @@ static void claim_child(struct session *session, const struct task *parent, uint
     struct task *child = task_put(tracees, tid, state, process);
     parent = task_find(tracees, parent_tid);
     child->paid_off = parent->paid_off;
+    task_limit_credit(child, now);
     if (process)
         sigtrap_take_child(tracees, parent, child, has_stopped);
     if (has_stopped && state == TASK_LEAVING)
@@ -350,7 +348,7 @@ static bool take_syscall(struct tracees *tracees, struct task *task, uint64_t no
         make_way(tracees, task);
         return false;
     }
-    task->paid_off = (task->paid_off > now ? task->paid_off : now) + call_price;
+    task_pay_for_call(task, now);
     wait_take_entry(&task->wait, &call, now);
     return !task->process || sigtrap_take_entry(tracees, task, &call);
 }
@@ -409,10 +407,11 @@ static void handle_stop(struct session *session, pid_t tid, int event, int signa
         signal = 0;
 
     task = task_find(tracees, tid);
-    /* Detaching wakes a thread as a signal does, which would fail the call that it is entering. */
-    if (task->state == TASK_LEAVING && is_syscall)
+    /* Detaching wakes a thread as a signal does, which would fail a call that it is entering. */
+    bool is_in_call = is_syscall || (event && event != PTRACE_EVENT_STOP);
+    if (task->state == TASK_LEAVING && is_in_call)
         ptrace(PTRACE_INTERRUPT, tid, NULL, NULL);
-    if (task->state == TASK_LEAVING && !is_syscall)
+    if (task->state == TASK_LEAVING && !is_in_call)
         leave(tracees, task, signal);
     else if (is_job_control)
         ptrace(PTRACE_LISTEN, tid, NULL, NULL);

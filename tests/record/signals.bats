@@ -54,6 +54,13 @@ attach_once() {
     done
 }
 
+@test "only a process with breakpoints on sites is stopped at system calls, and not at all of them" {
+    record --breakpoints --probes 'plugin:*' sigtrap hurry stops load
+    ((output < 500))
+    record --breakpoints sigtrap hurry hurry hurry hurry hurry stops
+    ((output > 1000 && output < 10000))
+}
+
 @test "putting the action back loses no hit, and counts none twice" {
     for action in handle ignore; do
         record --breakpoints sigtrap $action workers raise-many join
@@ -71,6 +78,21 @@ attach_once() {
     assert_equal "$(cat out)" "handled informed, caught 1"
     attach_once ignore workers wait join raise show
     assert_equal "$(cat out)" "ignored, caught 0"
+}
+
+@test "attaching and leaving again and again lets no SIGTRAP find the default action" {
+    need_to_attach
+    for action in handle ignore; do
+        rm -f ready stop
+        sigtrap $action workers churn join >out 3>&- &
+        wait_until test -e ready
+        for _ in $(seq 15); do
+            record --breakpoints --pid $! --duration 0.02
+        done
+        touch stop
+        wait $!
+        assert_equal "$(cat out)" ""
+    done
 }
 
 @test "it keeps them if the recorder is killed" {

@@ -13,6 +13,13 @@
 enum {
     ON_STACK = -1,
     NOWHERE = -1,
+
+    ARM_STATE_PLACE = 33,
+    ARM_BRANCH_TYPE = 3 << 10,
+    ARM_SVE_SET = 0x405,
+    ARM_STREAMING_SET = 0x40b,
+    ARM_SET_FLAGS = 12, /* these two are of struct user_sve_header */
+    ARM_SET_HEADER = 16,
 };
 
 /* Places are counted in words of the NT_PRSTATUS register set. */
@@ -248,7 +255,37 @@ void machine_make_call(struct machine_state *state, const struct call *call, uin
     set_word(state, convention->number_place, call->number);
     for (size_t i = 0; i < COUNT_OF(call->arguments); i++)
         set_word(state, convention->argument_places[i], call->arguments[i]);
+    /* A thread that has just branched may only land on a marked instruction. */
+    if (convention->elf_machine == EM_AARCH64)
+        set_word(state, ARM_STATE_PLACE, get_word(state, ARM_STATE_PLACE) & ~ARM_BRANCH_TYPE);
     machine_jump(state, address);
+}
+
+/* Of SVE's registers and SME's, at most one set is live. Its header says so. */
+void machine_save_vectors(const struct machine_state *state, struct machine_vectors *vectors)
+{
+    static const int types[] = {ARM_SVE_SET, ARM_STREAMING_SET};
+
+    vectors->size = 0;
+    for (size_t i = 0; machine_elf(state) == EM_AARCH64 && i < COUNT_OF(types); i++) {
+        struct iovec set = {vectors->bytes, sizeof vectors->bytes};
+
+        if (ptrace(PTRACE_GETREGSET, state->tid, (long)types[i], &set) == 0 &&
+            vectors->bytes[ARM_SET_FLAGS] & 1 &&
+            read_integer(vectors->bytes, 4, false) > ARM_SET_HEADER) {
+            vectors->type = types[i];
+            vectors->size = set.iov_len;
+            return;
+        }
+    }
+}
+
+void machine_restore(struct machine_state *state, struct machine_vectors *vectors)
+{
+    machine_jump(state, state->pc);
+    if (vectors->size)
+        ptrace(PTRACE_SETREGSET, state->tid, (long)vectors->type,
+               &(struct iovec){vectors->bytes, vectors->size});
 }
 
 bool machine_call_succeeded(pid_t tid)

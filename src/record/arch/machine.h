@@ -59,6 +59,16 @@ bool machine_call_succeeded(pid_t tid);
 void machine_repeat_call(struct machine_state *state, const struct call *call);
 void machine_end_call(struct machine_state *state, int result, uint64_t pc);
 
+/* What a system call destroys besides the general registers. */
+struct machine_vectors {
+    int type;
+    size_t size;
+    uint8_t bytes[9 * 1024];
+};
+
+void machine_save_vectors(const struct machine_state *state, struct machine_vectors *vectors);
+void machine_restore(struct machine_state *state, struct machine_vectors *vectors);
+
 /* Whether time can be read from a counter that is steady and the same on every CPU. */
 bool machine_has_counter(void);
 uint64_t machine_read_counter(void);

@@ -8,7 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -152,6 +154,29 @@ static void hurry(void)
         getppid();
 }
 
+static void count_stops(void)
+{
+    struct rusage usage;
+
+    getrusage(RUSAGE_THREAD, &usage);
+    printf("%ld\n", usage.ru_nvcsw);
+}
+
+/* A system call would clear SVE's predicates. */
+static void keep_vectors(void)
+{
+#ifdef __aarch64__
+    long lanes = 1;
+
+    if (getauxval(AT_HWCAP) & HWCAP_SVE) {
+        __asm__ volatile(".arch_extension sve; ptrue p1.b");
+        APP_TICK(0, 0);
+        __asm__ volatile("cntp %0, p1, p1.b" : "=r"(lanes));
+    }
+    printf("%ld\n", lanes);
+#endif
+}
+
 static void *work(void *unused)
 {
     block_all();
@@ -223,6 +248,21 @@ static void until_stopped(void)
     }
 }
 
+/* The same, but it and its forks raise SIGTRAP. */
+static void churn(void)
+{
+    int status;
+
+    fclose(fopen("ready", "w"));
+    while (access("stop", F_OK) != 0) {
+        raise(SIGTRAP);
+        if (!fork())
+            _exit(raise(SIGTRAP));
+        if (wait(&status) < 0 || status)
+            puts("a child has died");
+    }
+}
+
 static const struct {
     const char *name;
     void (*run)(void);
@@ -242,12 +282,15 @@ static const struct {
     {"raise-many", raise_many},
     {"masked-handler", masked_handler},
     {"hurry", hurry},
+    {"stops", count_stops},
+    {"vectors", keep_vectors},
     {"workers", start_workers},
     {"join", join_workers},
     {"fork", fork_and_wait},
     {"load", load},
     {"forbid", forbid_sigaction},
     {"wait", until_stopped},
+    {"churn", churn},
 };
 
 int main(int argc, char **argv)

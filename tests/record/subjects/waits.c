@@ -5,6 +5,8 @@
 #define _GNU_SOURCE
 #include <errno.h>
 #include <linux/aio_abi.h>
+#include <linux/io_uring.h>
+#include <netinet/in.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,17 +51,57 @@ static void rain(pid_t parent, int milliseconds)
     _exit(0);
 }
 
+static int listen_locally(struct sockaddr_in *address)
+{
+    int listener = socket(AF_INET, SOCK_STREAM, 0);
+
+    *address = (struct sockaddr_in){AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    if (bind(listener, address, sizeof *address) || listen(listener, 0) ||
+        getsockname(listener, address, &(socklen_t){sizeof *address}))
+        return -1;
+    return listener;
+}
+
+static int with_timeout(int socket, int milliseconds)
+{
+    struct timeval time = {milliseconds / 1000, milliseconds % 1000 * 1000L};
+
+    setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &time, sizeof time);
+    setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &time, sizeof time);
+    return socket;
+}
+
+/* The first connection fills the listener's queue. */
+static long connect_twice(int milliseconds)
+{
+    struct sockaddr_in address;
+
+    if (listen_locally(&address) < 0 ||
+        connect(socket(AF_INET, SOCK_STREAM, 0), &address, sizeof address))
+        return -1;
+    return connect(with_timeout(socket(AF_INET, SOCK_STREAM, 0), milliseconds), &address,
+                   sizeof address);
+}
+
+static long wait_for_ring(const int64_t *time)
+{
+    struct io_uring_getevents_arg options = {.ts = (uintptr_t)time};
+    long ring = syscall(SYS_io_uring_setup, 1L, &(struct io_uring_params){0});
+
+    return syscall(SYS_io_uring_enter, ring, 0L, 1L,
+                   (long)(IORING_ENTER_GETEVENTS | IORING_ENTER_EXT_ARG), &options, sizeof options);
+}
+
 static long make_call(const char *name, int milliseconds)
 {
     struct timespec time = {milliseconds / 1000, milliseconds % 1000 * 1000000L};
-    struct timeval socket_time = {time.tv_sec, time.tv_nsec / 1000};
+    int64_t long_time[] = {time.tv_sec, time.tv_nsec};
     struct io_event event;
     sigset_t none;
     char byte = 0;
 
     sigemptyset(&none);
-    setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &socket_time, sizeof socket_time);
-    setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &socket_time, sizeof socket_time);
+    with_timeout(ends[0], milliseconds);
     if (!strcmp(name, "epoll_wait"))
         return epoll_wait(poller, &(struct epoll_event){0}, 1, is("endless") ? -1 : milliseconds);
     if (!strcmp(name, "sigtimedwait"))
@@ -74,6 +116,15 @@ static long make_call(const char *name, int milliseconds)
         return recv(ends[0], &byte, 1, 0);
     if (!strcmp(name, "send"))
         return send(ends[0], &byte, 1, 0);
+    if (!strcmp(name, "accept"))
+        return accept(with_timeout(listen_locally(&(struct sockaddr_in){0}), milliseconds), NULL,
+                      NULL);
+    if (!strcmp(name, "connect"))
+        return connect_twice(milliseconds);
+    if (!strcmp(name, "epoll_pwait2"))
+        return syscall(SYS_epoll_pwait2, poller, &(struct epoll_event){0}, 1L, long_time, NULL, 0L);
+    if (!strcmp(name, "io_uring_enter"))
+        return wait_for_ring(long_time);
     abort();
 }
 
@@ -87,7 +138,7 @@ static long milliseconds_now(void)
 
 static void try(const char *name)
 {
-    int timeout = is("ignored") ? 100 : is("late") || is("ready") ? 2000 : 20000;
+    int timeout = is("ignored") ? 50 : is("late") || is("ready") ? 2000 : 20000;
     pid_t parent = getpid(), child = is("ready") ? -1 : fork();
 
     if (!child)
