@@ -40,7 +40,8 @@ void recorder_wait(uint32_t *word, uint32_t value)
 {
     struct timespec patience = {.tv_nsec = 50 * 1000 * 1000};
 
-    SYSCALL(futex, word, FUTEX_WAIT, value, &patience);
+    if (SYSCALL(futex, word, FUTEX_WAIT, value, &patience) == -EPERM)
+        SYSCALL(sched_yield);
 }
 
 void recorder_wake(void)

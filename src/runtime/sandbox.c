@@ -24,7 +24,7 @@ static struct kept_filter {
 static uint32_t step_count, filter_count;
 static bool allows_nothing;
 
-static bool allows(long number, const long *arguments)
+static bool passes(long number, const long *arguments)
 {
     struct seccomp_data call = {(int)number, MACHINE_AUDIT_ARCH, (uintptr_t)agent_image, {0}};
     uint32_t count = __atomic_load_n(&filter_count, __ATOMIC_RELAXED);
@@ -42,16 +42,23 @@ static bool allows(long number, const long *arguments)
     return !allows_nothing;
 }
 
+/* If the thread is stopped in a wait with a timeout, the kernel makes it another call. */
+static bool allows(long number, const long *arguments)
+{
+    bool is_timed_wait = number == SYS_futex && arguments[1] == FUTEX_WAIT;
+
+    return passes(number, arguments) && (!is_timed_wait || passes(SYS_restart_syscall, arguments));
+}
+
 #define ALLOWS(name, ...) allows(SYS_##name, (const long[6]){__VA_ARGS__})
 
-/* The agent's other calls may fail. */
+/* The agent's other calls may fail. Where it cannot sleep, it polls. */
 static bool allows_the_essentials(void)
 {
     long pointer = (long)agent.control;
 
     return ALLOWS(gettid, 0) && ALLOWS(getpid, 0) &&
            ALLOWS(rt_sigprocmask, SIG_SETMASK, pointer, pointer, 8) &&
-           ALLOWS(futex, pointer, FUTEX_WAIT, 0, pointer) &&
            ALLOWS(futex, pointer, FUTEX_WAKE, 1) &&
            (agent.control->uses_counter || ALLOWS(clock_gettime, CLOCK_MONOTONIC, pointer));
 }

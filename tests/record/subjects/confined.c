@@ -68,7 +68,8 @@ int main(int argc, char **argv)
         APP_TEXT(text);
         APP_TEXT((const char *)8192);
     }
-    if (!strcmp(argv[3], "exec"))
+    /* Each failure makes sdtkit stop the thread, which is then waiting for it. */
+    for (int i = 0; i < 200 && !strcmp(argv[3], "exec"); i++)
         execl("/", "/", NULL);
     if (!strcmp(argv[3], "load") && !dlopen(getenv("PLUGIN"), RTLD_NOW))
         abort();
