@@ -25,7 +25,8 @@ Each thread has a track with these categories:
 
 *probe*, *kernel*, *loss*
 	An instant for each event that no slice stands for, with its arguments. A
-	marker's message is the argument *as text*.
+	marker's message is the argument *as text*. An integer from 2^63 up is a string,
+	since Perfetto would show it as negative.
 
 *syscall*
 	Each system call, with its caller, *result* and *error*.

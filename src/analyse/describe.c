@@ -1,5 +1,7 @@
 #include "analyse/describe.h"
 
+#include <inttypes.h>
+
 #include "analyse/meanings.h"
 #include "analyse/message.h"
 #include "analyse/pieces.h"
@@ -140,14 +142,34 @@ bool describe_event(struct describer *describer, struct buf *out, const struct t
     return class->field_count > 0;
 }
 
-void describe_args(struct describer *describer, struct buf *out, const struct trace_class *class,
-                   const struct trace_value *values)
+TRACE_INLINE void put_args(struct describer *describer, struct buf *out,
+                           const struct trace_class *class, const struct trace_value *values,
+                           uint64_t largest_number)
 {
     const struct field_label *labels = find_labels(describer, class);
 
-    for (size_t i = 0; i < class->field_count; i++)
-        put_value(out, put_piece(out, labels[i].json.text, labels[i].json.length),
-                  class->fields[i].type, &values[i], true);
+    for (size_t i = 0; i < class->field_count; i++) {
+        char *at = put_piece(out, labels[i].json.text, labels[i].json.length);
+
+        if (class->fields[i].type == TRACE_U64 && values[i].unsigned_integer > largest_number) {
+            commit(out, at);
+            buf_printf(out, "\"%" PRIu64 "\"", values[i].unsigned_integer);
+        } else {
+            put_value(out, at, class->fields[i].type, &values[i], true);
+        }
+    }
+}
+
+void describe_args(struct describer *describer, struct buf *out, const struct trace_class *class,
+                   const struct trace_value *values)
+{
+    put_args(describer, out, class, values, UINT64_MAX);
+}
+
+void describe_args_for_perfetto(struct describer *describer, struct buf *out,
+                                const struct trace_class *class, const struct trace_value *values)
+{
+    put_args(describer, out, class, values, INT64_MAX);
 }
 
 void describe_meanings(struct describer *describer, struct buf *out,

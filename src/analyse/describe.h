@@ -22,6 +22,9 @@ const char *describe_message(struct describer *describer, const struct trace_cla
 /* Appends the fields as the members of a JSON object. */
 void describe_args(struct describer *describer, struct buf *out, const struct trace_class *class,
                    const struct trace_value *values);
+/* The same, but an integer from 2^63 up is a string, since Perfetto would show it as negative. */
+void describe_args_for_perfetto(struct describer *describer, struct buf *out,
+                                const struct trace_class *class, const struct trace_value *values);
 /* The same for the words that stand for numbers, between two texts; nothing if there are none. */
 void describe_meanings(struct describer *describer, struct buf *out,
                        const struct trace_class *class, const struct trace_value *values,

@@ -249,7 +249,7 @@ static void put_instant(struct exporter *exporter, const struct trace_event *eve
     if (!label->text)
         *label = label_instant(exporter, class);
     commit(out, put_piece(out, label->text, label->length));
-    describe_args(exporter->describer, out, class, values);
+    describe_args_for_perfetto(exporter->describer, out, class, values);
 
     /* The spaces keep these apart from the fields, which are identifiers. */
     const char *message = describe_message(exporter->describer, class, values);
@@ -275,7 +275,7 @@ static void take_event(void *context, const struct trace_event *event, const str
         trace_event_values(event, values);
         entry->time = event->time;
         buf_truncate(&entry->args, 0);
-        describe_args(exporter->describer, &entry->args, event->class, values);
+        describe_args_for_perfetto(exporter->describer, &entry->args, event->class, values);
     } else if (kind == KERNEL_WAKEUP ? exporter->last_flow_time != event->time
                                      : !(thread && is_in_slices(exporter->timeline.scope, kind))) {
         trace_event_values(event, values);

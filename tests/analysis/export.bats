@@ -85,7 +85,7 @@ END
     make-trace trace <"$SRCDIR/tests/trace/everything.script"
     run -0 --separate-stderr sdtkit export -o export.json trace
     assert_sound_export export.json
-    assert_equal "$(jq -c '.traceEvents[] | select(.ph == "i") | [.name, (.args | del(.["as text"]))]' export.json)" \
+    assert_equal "$(jq -c '.traceEvents[] | select(.ph == "i") | [.name, (.args | del(.["as text"]) | (.d // empty) |= tonumber)]' export.json)" \
         "$(sdtkit dump --format=json trace | jq -c '[.event, .args]')"
     assert_equal "$(jq .otherData.lost export.json)" "$(report_json .lost trace)"
     # shellcheck disable=SC2154
@@ -97,6 +97,13 @@ END
     assert_equal "$(exported 'select(.ph == "i") | .args["as text"] | explode' odd)" '[34,92,33]'
     make-trace empty </dev/null
     assert_equal "$(exported . empty)" ''
+}
+
+@test "an integer that Perfetto would take for a negative one is a string" {
+    printf '%s\n' 'thread 1 1 app' 'class p:wide u64:fits u64:large s64:least' \
+        '1 p:wide 9223372036854775807 9223372036854775808 -9223372036854775808' | make-trace trace
+    assert_contains "$(sdtkit export trace)" \
+        '{"fits":9223372036854775807,"large":"9223372036854775808","least":-9223372036854775808}'
 }
 
 @test "the file is private, and is replaced whole or not at all" {
