@@ -85,7 +85,7 @@ boot_plain() {
     boot "$@" <<'END'
 compare-signals sigtrap sigtrap
 sdtkit record -o kernel --kernel app fork 1
-sdtkit dump kernel
+sdtkit dump --event kernel:fork kernel
 END
     assert_contains "$output" "sigtrap: $(wc -l <root/opt/sigtrap.txt) the same"
     assert_contains "$output" "CONFIG_DEBUG_INFO_BTF"
