@@ -81,7 +81,7 @@ END
 
 # Debian's kernels for these have no BTF, and only SIGTRAP's mask is put back.
 boot_plain() {
-    grep -v -e handle -e ignore "$SUBJECTS/sigtrap.txt" >root/opt/sigtrap.txt
+    grep -e '^block-others' -e '^hurry block-all' "$SUBJECTS/sigtrap.txt" >root/opt/sigtrap.txt
     boot "$@" <<'END'
 compare-signals sigtrap sigtrap
 sdtkit record -o kernel --kernel app fork 1
