@@ -70,7 +70,7 @@ void task_forget(struct tracees *tracees, struct task *task);
  */
 bool task_has_credit(const struct task *task, uint64_t now);
 void task_pay_for_call(struct task *task, uint64_t now);
-/* To 100 calls, for a thread that may be one of many. */
+/* To 100 calls, for a thread that may be one of many, or has no sites to stop at. */
 void task_limit_credit(struct task *task, uint64_t now);
 
 /* For a thread that is stopped. */

@@ -31,7 +31,7 @@ static void detach(struct tracees *tracees, pid_t tid, int signal)
 
 static bool can_afford_calls(const struct task *task, uint64_t now)
 {
-    return task->state == TASK_HELD && task_has_credit(task, now) &&
+    return task->state == TASK_HELD && task->process && task_has_credit(task, now) &&
            (task->process->layout->has_trap_sites || task->wait.has_been_woken);
 }
 
@@ -348,6 +348,8 @@ static bool take_syscall(struct tracees *tracees, struct task *task, uint64_t no
         make_way(tracees, task);
         return false;
     }
+    if (task->process && !task->process->layout->has_trap_sites)
+        task_limit_credit(task, now);
     task_pay_for_call(task, now);
     wait_take_entry(&task->wait, &call, now);
     return !task->process || sigtrap_take_entry(tracees, task, &call);
@@ -473,7 +475,7 @@ void tracees_release(struct tracees *tracees)
         if (task->process)
             traps_remove(task->process->layout, task->tid);
     VEC_EACH (task, &tracees->tasks)
-        if (task->state == TASK_HELD && proc_status(task->tid, &status) &&
+        if (task->state == TASK_HELD && task->process && proc_status(task->tid, &status) &&
             !strchr(task->process->action.is_owed ? "ZX" : "SZX", status.state))
             ask_to_leave(task);
 }
