@@ -87,22 +87,36 @@ void session_hit(struct session *session, const struct hit *hit, const struct la
     }
 }
 
+/* Returns as waitpid() does. */
+static pid_t reap_one(struct session *session, pid_t wanted)
+{
+    int status;
+    pid_t tid = waitpid(wanted, &status, WNOHANG | __WALL);
+
+    if (tid <= 0)
+        return tid;
+    if (tid == session->pid && !WIFSTOPPED(status) && !session->has_ended) {
+        session->status = status;
+        session->has_ended = true;
+    }
+    tracees_handle(session, tid, status);
+    return tid;
+}
+
 /* Returns whether we have children or tracees left. */
 static bool reap(struct session *session)
 {
-    int status;
+    const struct tracees *tracees = &session->tracees;
 
-    for (int i = 0; i < MAX_STOPS_IN_A_ROW; i++) {
-        pid_t tid = waitpid(-1, &status, WNOHANG | __WALL);
+    for (size_t i = 0; i < MAX_STOPS_IN_A_ROW && i < tracees->tasks.count + 2; i++) {
+        pid_t tid = reap_one(session, -1);
 
         if (tid <= 0)
             return tid == 0;
-        if (tid == session->pid && !WIFSTOPPED(status) && !session->has_ended) {
-            session->status = status;
-            session->has_ended = true;
-        }
-        tracees_handle(session, tid, status);
     }
+    /* The kernel always looks in the same order, so a few busy threads would starve the rest. */
+    for (size_t i = 0; i < tracees->tasks.count; i++)
+        reap_one(session, tracees->tasks.items[i].tid);
     shared_ring_bell(&session->shared);
     return true;
 }

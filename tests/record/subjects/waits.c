@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/mman.h>
 #include <sys/sem.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -24,6 +25,7 @@
 static const char *how;
 static int is_hurried, ends[2], poller, semaphore;
 static aio_context_t context;
+static volatile int *is_over; /* shared with the child */
 
 static int is(const char *name)
 {
@@ -41,7 +43,7 @@ static void rain(pid_t parent, int milliseconds)
 {
     if (is("late"))
         usleep(milliseconds * 800);
-    for (int i = 0; !kill(parent, SIGWINCH) && !kill(parent, SIGUSR1); i++) {
+    for (int i = 0; !*is_over && !kill(parent, SIGWINCH) && !kill(parent, SIGUSR1); i++) {
         usleep(10000);
         if (is("stopped") && !kill(parent, SIGSTOP) && !usleep(100000))
             kill(parent, SIGCONT);
@@ -136,6 +138,13 @@ static long milliseconds_now(void)
     return now.tv_sec % 100000 * 1000 + now.tv_nsec / 1000000;
 }
 
+/* Uses up the system calls that the recorder stops at. */
+static void hurry(int count)
+{
+    while (is_hurried && count--)
+        getppid();
+}
+
 static void try(const char *name)
 {
     int timeout = is("ignored") ? 50 : is("late") || is("ready") ? 2000 : 20000;
@@ -143,9 +152,7 @@ static void try(const char *name)
 
     if (!child)
         rain(parent, timeout);
-    /* More system calls than the recorder stops at. */
-    for (int j = 0; is_hurried && j < 2000; j++)
-        getppid();
+    hurry(50);
     if (is("ready"))
         fclose(fopen("ready", "w"));
 
@@ -156,10 +163,10 @@ static void try(const char *name)
     /* A socket's timeout is counted in the kernel's ticks. */
     printf("%s %ld %s%s%s\n", name, result, failure ? strerrorname_np(failure) : "returned",
            took < timeout - 10 ? " early" : "", is("late") && took > timeout * 1.7 ? " late" : "");
-    if (child > 0 && !kill(child, SIGKILL))
-        while (wait(NULL) < 0 && errno == EINTR)
-            continue;
-    kill(parent, SIGCONT);
+    *is_over = 1;
+    while (wait(NULL) < 0 && errno == EINTR)
+        continue;
+    *is_over = 0;
     recv(ends[0], &(char){0}, 1, MSG_DONTWAIT);
 }
 
@@ -172,6 +179,8 @@ int main(int argc, char **argv)
     sigfillset(&action.sa_mask);
     if (!is("handled"))
         action.sa_handler = SIG_IGN;
+    is_over =
+        mmap(NULL, sizeof *is_over, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     poller = epoll_create1(0);
     if (sigaction(SIGUSR1, &action, NULL) || socketpair(AF_UNIX, SOCK_STREAM, 0, ends) ||
         epoll_ctl(poller, EPOLL_CTL_ADD, ends[0], &(struct epoll_event){.events = EPOLLIN}) ||
@@ -181,6 +190,7 @@ int main(int argc, char **argv)
         continue;
     for (int i = 2 + is_hurried; i < argc; i++) {
         APP_TICK(i, -i);
+        hurry(1100);
         try(argv[i]);
     }
     return semctl(semaphore, 0, IPC_RMID);
