@@ -142,7 +142,7 @@ static void serve_hit(struct session *session, struct hit_request *request, stru
 
     struct hit hit = {session->objects.targets.items[site],
                       {caller.pid, caller.tid, TRACE_NO_CPU, ""},
-                      request->time,
+                      request->time ? request->time : clock_ticks(&session->clock),
                       request->unreadable,
                       request->fields,
                       size};

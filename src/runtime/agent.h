@@ -24,6 +24,7 @@ struct agent {
     uint32_t layout;
     const int *loader_state; /* or NULL */
     bool is_fast;            /* there are rings, a counter and a thread pointer */
+    bool lacks_counter;      /* a thread would crash if it read it, so every hit is a request */
 
     /* These are zero until the program installs a seccomp filter. See sandbox.c. */
     bool (*allows)(long number, const long *arguments);

@@ -24,7 +24,7 @@ void buffers_attach(void)
     SYSCALL(madvise, data, size, MADV_DONTDUMP);
     agent.ring_mask = control->ring_size - 1;
     agent.ring_data = (uint8_t *)data; // NOLINT(performance-no-int-to-ptr)
-    agent.is_fast = control->uses_counter && control->has_thread_pointer;
+    agent.is_fast = control->uses_counter && control->has_thread_pointer && !agent.lacks_counter;
 }
 
 uint64_t buffers_now(void)

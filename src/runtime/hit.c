@@ -59,7 +59,7 @@ static void send_hit(const struct capture_plan *plan, const struct capture_value
     hit->site = plan->site;
     hit->layout = agent.layout;
     hit->unreadable = values->unreadable;
-    hit->time = buffers_now();
+    hit->time = agent.lacks_counter ? 0 : buffers_now();
     hit->size = capture_put_fields(hit->fields, plan, values, memory) - hit->fields;
     hit->ring = agent.ring_data && !buffers_find(tid, is_nested) ? 0 : -1;
     if (call_send(&call) && hit->ring >= 0)
@@ -112,7 +112,7 @@ static __attribute__((noinline)) void hit_any(const struct capture_plan *plan,
     capture_values(plan, registers, &own.memory, &values);
 
     /* If the ring is held by this very frame, a handler jumped out of that hit for good. */
-    if (!ring || values.unreadable) {
+    if (!ring || values.unreadable || agent.lacks_counter) {
         send_hit(plan, &values, &own.memory, false);
     } else if (ring->busy && ring->busy != (uintptr_t)registers) {
         append_nested(plan, &values, &own.memory);

@@ -83,10 +83,20 @@ static void keep(uint64_t address)
     }
 }
 
+static void give_up_counter(void)
+{
+    agent.lacks_counter = agent.control->uses_counter;
+    agent.is_fast = false;
+}
+
 void agent_before_seccomp(int number, unsigned first, uint64_t second, uint64_t third)
 {
     bool is_prctl = number == SYS_prctl;
+    bool is_strict = is_prctl ? first == PR_SET_SECCOMP && second == SECCOMP_MODE_STRICT
+                              : first == SECCOMP_SET_MODE_STRICT && !(unsigned)second && !third;
 
+    if (is_strict || (is_prctl && first == PR_SET_TSC && (unsigned)second == PR_TSC_SIGSEGV))
+        give_up_counter();
     if ((is_prctl && first != PR_SET_SECCOMP) || agent.is_silenced)
         return;
     if (!agent.identity.pid) {
@@ -95,8 +105,7 @@ void agent_before_seccomp(int number, unsigned first, uint64_t second, uint64_t 
     }
     if (is_prctl ? second == SECCOMP_MODE_FILTER : first == SECCOMP_SET_MODE_FILTER)
         keep(third);
-    else if (is_prctl ? second == SECCOMP_MODE_STRICT
-                      : first == SECCOMP_SET_MODE_STRICT && !(unsigned)second && !third)
+    else if (is_strict)
         allows_nothing = true;
     agent.is_silenced = !allows_the_essentials();
     __atomic_store_n(&agent.allows, allows, __ATOMIC_RELEASE);

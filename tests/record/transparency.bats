@@ -215,6 +215,18 @@ assert_same() {
     assert_equal "$(events | wc -l)" 1
 }
 
+@test "a program that gives up the processor's counter is not made to read it" {
+    need_x86_64
+    build confining confining.c
+    record confining counter
+    assert_equal "$(count app:tick)" 6
+    assert_ticks_in_order
+    if confining strict; then
+        record confining strict
+        assert_contains "$stderr" "its seccomp filter forbids"
+    fi
+}
+
 @test "what a harsh seccomp filter hides is named, and breakpoints see it" {
     need_x86_64
     build confined confined.c
