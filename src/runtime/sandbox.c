@@ -14,6 +14,7 @@
 enum {
     MAX_FILTERS = 1024,
     MAX_STEPS = 32768, /* the kernel's limit for one thread */
+    STEPS_AT_ONCE = 32,
 };
 
 static struct sock_filter steps[MAX_STEPS];
@@ -63,13 +64,44 @@ static bool allows_the_essentials(void)
            (agent.control->uses_counter || ALLOWS(clock_gettime, CLOCK_MONOTONIC, pointer));
 }
 
+static bool is_same(int tid, const struct sock_filter *kept, const struct sock_fprog *program)
+{
+    for (size_t at = 0; at < program->len; at += STEPS_AT_ONCE) {
+        uint64_t theirs[STEPS_AT_ONCE], ours;
+        size_t count = program->len - at < STEPS_AT_ONCE ? program->len - at : STEPS_AT_ONCE;
+        size_t size = count * sizeof *kept;
+
+        if (memory_read(tid, theirs, (uintptr_t)(program->filter + at), size) < size)
+            return false;
+        for (size_t i = 0; i < count; i++) {
+            __builtin_memcpy(&ours, &kept[at + i], sizeof ours);
+            if (ours != theirs[i])
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Each new thread may install the same filter, for as long as the program runs. */
+static bool is_kept(int tid, const struct sock_fprog *program)
+{
+    uint32_t count = __atomic_load_n(&filter_count, __ATOMIC_RELAXED);
+
+    for (uint32_t i = 0; i < count && i < MAX_FILTERS; i++)
+        if (__atomic_load_n(&filters[i].length, __ATOMIC_ACQUIRE) == program->len &&
+            is_same(tid, steps + filters[i].start, program))
+            return true;
+    return false;
+}
+
 /* libseccomp learns what the kernel can do from calls that must fail, and those have no filter. */
 static void keep(uint64_t address)
 {
     int tid = (int)SYSCALL(gettid);
     struct sock_fprog program;
 
-    if (!address || memory_read(tid, &program, address, sizeof program) < sizeof program)
+    if (!address || memory_read(tid, &program, address, sizeof program) < sizeof program ||
+        is_kept(tid, &program))
         return;
 
     uint32_t start = __atomic_fetch_add(&step_count, program.len, __ATOMIC_RELAXED);

@@ -227,6 +227,14 @@ assert_same() {
     fi
 }
 
+@test "any number of threads can install the same seccomp filter" {
+    need_x86_64
+    build confining confining.c
+    record confining each
+    assert_lacks "$stderr" warning
+    assert_equal "$(count app:text)" 200
+}
+
 @test "what a harsh seccomp filter hides is named, and breakpoints see it" {
     need_x86_64
     build confined confined.c

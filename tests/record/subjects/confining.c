@@ -1,5 +1,5 @@
 /*
- * usage: confining strict|counter
+ * usage: confining strict|counter|each
  *
  * Confines a thread in a program that is already firing probes. Fails if that changes anything.
  */
@@ -26,12 +26,48 @@ static void lose_counter(int option, long value)
     syscall(SYS_exit, 0);
 }
 
+/* For this thread alone. */
+static void forbid(unsigned number)
+{
+    struct sock_filter steps[300] = {
+        [0 ... 296] = BPF_STMT(BPF_LD | BPF_ABS, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ, number, 0, 1),
+        BPF_STMT(BPF_RET, SECCOMP_RET_KILL_PROCESS),
+        BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
+    };
+
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){300, steps}))
+        exit(2);
+}
+
+static void *forbid_and_fire(void *number)
+{
+    forbid(*(unsigned *)number);
+    APP_TEXT(strdup("on the heap"));
+    return NULL;
+}
+
+/* The last filter differs from the others in one step. */
+static void confine_each(void)
+{
+    for (int i = 1; i <= 200; i++) {
+        unsigned number = i < 200 ? SYS_mount : SYS_process_vm_readv;
+        pthread_t thread;
+
+        pthread_create(&thread, NULL, forbid_and_fire, &number);
+        pthread_join(thread, NULL);
+    }
+}
+
 int main(int argc, char **argv)
 {
     if (argc == 2 && !strcmp(argv[1], "strict"))
         lose_counter(PR_SET_SECCOMP, SECCOMP_MODE_STRICT);
     else if (argc == 2 && !strcmp(argv[1], "counter"))
         lose_counter(PR_SET_TSC, PR_TSC_SIGSEGV);
+    else if (argc == 2 && !strcmp(argv[1], "each"))
+        confine_each();
     else
         return 2;
     return 0;
