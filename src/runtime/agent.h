@@ -30,6 +30,7 @@ struct agent {
     bool (*allows)(long number, const long *arguments);
     bool is_silenced; /* it forbids a call that the agent cannot do without */
     struct process_identity identity;
+    uint32_t entered; /* see agent_enter() */
 };
 
 extern struct agent agent;
@@ -54,6 +55,9 @@ bool alone_load(void);
 long agent_syscall(long number, long a, long b, long c, long d, long e, long f);
 /* Returns whether the agent is silenced, and then tells the recorder that something is missed. */
 bool agent_misses(void);
+/* Around work that a new filter must not cut short. Leave only if entering returned true. */
+bool agent_enter(void);
+void agent_leave(void);
 
 void memory_copy(void *to, uint64_t from, size_t size);
 /* Reads this process's memory without ever faulting. */

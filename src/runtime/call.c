@@ -17,10 +17,26 @@ bool agent_misses(void)
     struct process_identity *first = &agent.control->silenced;
     int32_t none = 0;
 
-    if (agent.is_silenced && __atomic_compare_exchange_n(&first->pid, &none, agent.identity.pid,
-                                                         false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    if (!__atomic_load_n(&agent.is_silenced, __ATOMIC_SEQ_CST))
+        return false;
+    if (__atomic_compare_exchange_n(&first->pid, &none, agent.identity.pid, false, __ATOMIC_RELAXED,
+                                    __ATOMIC_RELAXED))
         memory_copy(first->name, (uintptr_t)agent.identity.name, sizeof first->name);
-    return agent.is_silenced;
+    return true;
+}
+
+bool agent_enter(void)
+{
+    __atomic_add_fetch(&agent.entered, 1, __ATOMIC_SEQ_CST);
+    if (!agent_misses())
+        return true;
+    agent_leave();
+    return false;
+}
+
+void agent_leave(void)
+{
+    __atomic_sub_fetch(&agent.entered, 1, __ATOMIC_RELEASE);
 }
 
 uint64_t signals_block(void)
@@ -91,12 +107,13 @@ bool call_begin(struct call *call, enum request_kind kind)
 {
     struct control *control = agent.control;
 
-    if (!control_is_open(control) || agent_misses())
+    if (!control_is_open(control) || !agent_enter())
         return false;
     call->mask = signals_block();
     call->request = claim(control, (int32_t)SYSCALL(gettid));
     if (!call->request) {
         signals_restore(call->mask);
+        agent_leave();
         return false;
     }
     call->proof.secret = control->secret;
@@ -135,4 +152,5 @@ void call_end(struct call *call)
         SYSCALL(futex, &control->releases, FUTEX_WAKE, 1);
     }
     signals_restore(call->mask);
+    agent_leave();
 }

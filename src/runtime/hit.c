@@ -84,6 +84,9 @@ static void append(struct ring *ring, const struct capture_plan *plan,
 static void append_nested(const struct capture_plan *plan, const struct capture_values *values,
                           const struct capture_memory *memory)
 {
+    if (!agent_enter())
+        return;
+
     uint64_t mask = signals_block();
     struct ring *ring = buffers_find(memory->tid, true);
 
@@ -92,6 +95,7 @@ static void append_nested(const struct capture_plan *plan, const struct capture_
     else
         send_hit(plan, values, memory, true);
     signals_restore(mask);
+    agent_leave();
 }
 
 static __attribute__((noinline)) void hit_any(const struct capture_plan *plan,

@@ -15,6 +15,7 @@ enum {
     MAX_FILTERS = 1024,
     MAX_STEPS = 32768, /* the kernel's limit for one thread */
     STEPS_AT_ONCE = 32,
+    MAX_WAITS = 40,
 };
 
 static struct sock_filter steps[MAX_STEPS];
@@ -25,43 +26,58 @@ static struct kept_filter {
 static uint32_t step_count, filter_count;
 static bool allows_nothing;
 
-static bool passes(long number, const long *arguments)
+static bool passes(const struct sock_fprog *filter, long number, const long *arguments)
 {
     struct seccomp_data call = {(int)number, MACHINE_AUDIT_ARCH, (uintptr_t)agent_image, {0}};
-    uint32_t count = __atomic_load_n(&filter_count, __ATOMIC_RELAXED);
 
     memory_copy(call.args, (uintptr_t)arguments, sizeof call.args);
-    for (uint32_t i = 0; i < count && i < MAX_FILTERS; i++) {
-        uint32_t length = __atomic_load_n(&filters[i].length, __ATOMIC_ACQUIRE);
-        uint32_t action =
-            length ? filter_run(steps + filters[i].start, length, &call) & SECCOMP_RET_ACTION_FULL
-                   : SECCOMP_RET_ALLOW;
 
-        if (action != SECCOMP_RET_ALLOW && action != SECCOMP_RET_LOG)
-            return false;
-    }
-    return !allows_nothing;
+    uint32_t action = filter_run(filter->filter, filter->len, &call) & SECCOMP_RET_ACTION_FULL;
+    return action == SECCOMP_RET_ALLOW || action == SECCOMP_RET_LOG;
 }
 
 /* If the thread is stopped in a wait with a timeout, the kernel makes it another call. */
 static bool allows(long number, const long *arguments)
 {
     bool is_timed_wait = number == SYS_futex && arguments[1] == FUTEX_WAIT;
+    uint32_t count = __atomic_load_n(&filter_count, __ATOMIC_RELAXED);
 
-    return passes(number, arguments) && (!is_timed_wait || passes(SYS_restart_syscall, arguments));
+    for (uint32_t i = 0; i < count && i < MAX_FILTERS; i++) {
+        struct sock_fprog filter = {.len = __atomic_load_n(&filters[i].length, __ATOMIC_ACQUIRE)};
+
+        if (!filter.len)
+            continue;
+        filter.filter = steps + filters[i].start;
+        if (!passes(&filter, number, arguments) ||
+            (is_timed_wait && !passes(&filter, SYS_restart_syscall, arguments)))
+            return false;
+    }
+    return !allows_nothing;
 }
 
-#define ALLOWS(name, ...) allows(SYS_##name, (const long[6]){__VA_ARGS__})
+#define PASSES(filter, name, ...) passes(filter, SYS_##name, (const long[6]){__VA_ARGS__})
 
 /* The agent's other calls may fail. Where it cannot sleep, it polls. */
-static bool allows_the_essentials(void)
+static bool allows_the_essentials(const struct sock_fprog *filter)
 {
     long pointer = (long)agent.control;
 
-    return ALLOWS(gettid, 0) && ALLOWS(getpid, 0) &&
-           ALLOWS(rt_sigprocmask, SIG_SETMASK, pointer, pointer, 8) &&
-           ALLOWS(futex, pointer, FUTEX_WAKE, 1) &&
-           (agent.control->uses_counter || ALLOWS(clock_gettime, CLOCK_MONOTONIC, pointer));
+    return PASSES(filter, gettid, 0) && PASSES(filter, getpid, 0) &&
+           PASSES(filter, rt_sigprocmask, SIG_SETMASK, pointer, pointer, 8) &&
+           PASSES(filter, futex, pointer, FUTEX_WAKE, 1) &&
+           (agent.control->uses_counter || PASSES(filter, clock_gettime, CLOCK_MONOTONIC, pointer));
+}
+
+/*
+ * Other threads must first unblock the signals that the agent has blocked. The wait has a limit,
+ * since the child of a fork counts threads that it does not have.
+ */
+static void silence(void)
+{
+    __atomic_store_n(&agent.is_silenced, true, __ATOMIC_SEQ_CST);
+    for (int i = 0; i < MAX_WAITS && __atomic_load_n(&agent.entered, __ATOMIC_SEQ_CST); i++)
+        recorder_wait(&(uint32_t){0}, 0);
+    allows_nothing = true;
 }
 
 static bool is_same(int tid, const struct sock_filter *kept, const struct sock_fprog *program)
@@ -101,18 +117,23 @@ static void keep(uint64_t address)
     struct sock_fprog program;
 
     if (!address || memory_read(tid, &program, address, sizeof program) < sizeof program ||
-        is_kept(tid, &program))
+        !program.len || is_kept(tid, &program))
         return;
 
     uint32_t start = __atomic_fetch_add(&step_count, program.len, __ATOMIC_RELAXED);
     uint32_t number = __atomic_fetch_add(&filter_count, 1, __ATOMIC_RELAXED);
     size_t size = program.len * sizeof *steps;
     if (number >= MAX_FILTERS || start + program.len > MAX_STEPS) {
-        allows_nothing = true;
-    } else if (memory_read(tid, steps + start, (uintptr_t)program.filter, size) == size) {
-        filters[number].start = start;
-        __atomic_store_n(&filters[number].length, program.len, __ATOMIC_RELEASE);
+        silence();
+        return;
     }
+    if (memory_read(tid, steps + start, (uintptr_t)program.filter, size) < size)
+        return;
+    program.filter = steps + start;
+    if (!allows_the_essentials(&program))
+        silence();
+    filters[number].start = start;
+    __atomic_store_n(&filters[number].length, program.len, __ATOMIC_RELEASE);
 }
 
 static void give_up_counter(void)
@@ -129,7 +150,7 @@ void agent_before_seccomp(int number, unsigned first, uint64_t second, uint64_t 
 
     if (is_strict || (is_prctl && first == PR_SET_TSC && (unsigned)second == PR_TSC_SIGSEGV))
         give_up_counter();
-    if ((is_prctl && first != PR_SET_SECCOMP) || agent.is_silenced)
+    if ((is_prctl && first != PR_SET_SECCOMP) || allows_nothing)
         return;
     if (!agent.identity.pid) {
         agent.identity.pid = (int32_t)SYSCALL(getpid);
@@ -138,7 +159,6 @@ void agent_before_seccomp(int number, unsigned first, uint64_t second, uint64_t 
     if (is_prctl ? second == SECCOMP_MODE_FILTER : first == SECCOMP_SET_MODE_FILTER)
         keep(third);
     else if (is_strict)
-        allows_nothing = true;
-    agent.is_silenced = !allows_the_essentials();
+        silence();
     __atomic_store_n(&agent.allows, allows, __ATOMIC_RELEASE);
 }

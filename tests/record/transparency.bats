@@ -235,6 +235,14 @@ assert_same() {
     assert_equal "$(count app:text)" 200
 }
 
+@test "one thread's harsh seccomp filter leaves no other with its signals blocked" {
+    need_x86_64
+    build confining confining.c
+    for _ in $(seq 10); do
+        record confining other
+    done
+}
+
 @test "what a harsh seccomp filter hides is named, and breakpoints see it" {
     need_x86_64
     build confined confined.c

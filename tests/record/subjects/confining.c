@@ -1,5 +1,5 @@
 /*
- * usage: confining strict|counter|each
+ * usage: confining strict|counter|each|other
  *
  * Confines a thread in a program that is already firing probes. Fails if that changes anything.
  */
@@ -60,6 +60,34 @@ static void confine_each(void)
     }
 }
 
+static _Atomic int is_over;
+
+/* Each of these hits is a request, during which signals are blocked. */
+static void *fire_until_over(void *unused)
+{
+    sigset_t mask;
+
+    while (!is_over)
+        APP_TEXT((const char *)8192);
+    pthread_sigmask(SIG_BLOCK, NULL, &mask);
+    if (sigismember(&mask, SIGTERM))
+        exit(1);
+    return unused;
+}
+
+static void confine_other(void)
+{
+    pthread_t threads[16];
+
+    for (int i = 0; i < 16; i++)
+        pthread_create(&threads[i], NULL, fire_until_over, NULL);
+    usleep(10000);
+    forbid(SYS_rt_sigprocmask);
+    is_over = 1;
+    for (int i = 0; i < 16; i++)
+        pthread_join(threads[i], NULL);
+}
+
 int main(int argc, char **argv)
 {
     if (argc == 2 && !strcmp(argv[1], "strict"))
@@ -68,6 +96,8 @@ int main(int argc, char **argv)
         lose_counter(PR_SET_TSC, PR_TSC_SIGSEGV);
     else if (argc == 2 && !strcmp(argv[1], "each"))
         confine_each();
+    else if (argc == 2 && !strcmp(argv[1], "other"))
+        confine_other();
     else
         return 2;
     return 0;
