@@ -100,7 +100,9 @@ __attribute__((__destructor__(101))) static void sdtkit_destruct_(void)
 #define SDTKIT_WITHOUT_GATE_(kind, provider, name, line) __extension__({ \
     SDTKIT_FILE_; SDTKIT_ASM_(SDTKIT_ENTRY_("0", kind, provider, name, line) : :); true; })
 
-#if defined __x86_64__ && defined __LP64__ && defined SDTKIT1_NOP && !defined SDTKIT_NO_PATCHING
+/* Before release 14, clang takes no nomerge on an asm. */
+#if defined __x86_64__ && defined __LP64__ && defined SDTKIT1_NOP && \
+    !defined SDTKIT_NO_PATCHING && !(defined __clang__ && __clang_major__ < 14)
 /*
  * The gate is two long nops. A change to the third byte of either one shortens it, and so uncovers
  * a jump. The second is the library's, and is open until the library has shown that it can write
@@ -123,6 +125,7 @@ __attribute__((__destructor__(101))) static void sdtkit_destruct_(void)
  * These releases take an asm goto to reach every such label in its function, and refuse to jump
  * past a destructor or a variable-length array. So the gate has a function of its own, and the site
  * leaves its records for it in a macro. A copy that was not inlined is never called, and has none.
+ * Without nomerge, two branches that start with one inlined site would share one macro.
  */
 SDTKIT_INLINE_ bool sdtkit_gate_(void)
 {
@@ -134,9 +137,11 @@ sdtkit_open:
     return true;
 }
 #define SDTKIT_GATE_(kind, provider, name, count) __extension__({ \
-    SDTKIT_FILE_; \
-    SDTKIT_ASM_(".set .Lsdtkit_due, 1\n.macro sdtkit_records\n" \
-                SDTKIT_GATE_RECORDS_(kind, provider, name) ".endm\n" : : "n"(count)); \
+    __attribute__((__nomerge__)) { \
+        SDTKIT_FILE_; \
+        SDTKIT_ASM_(".set .Lsdtkit_due, 1\n.macro sdtkit_records\n" \
+                    SDTKIT_GATE_RECORDS_(kind, provider, name) ".endm\n" : : "n"(count)); \
+    } \
     sdtkit_gate_(); })
 #else
 #ifdef __clang__

@@ -17,3 +17,17 @@ instructions() {
     assert_equal "$(instructions active)" "nopl nop jmp ret"
     cmp idle idle-again
 }
+
+@test "each gate is in the table, though both branches of an if start with the same inlined site" {
+    need_gates
+    for compiler in gcc clang; do
+        COMPILER=$compiler compile -x c <<'END'
+#include "app.h"
+void yes(void), no(void);
+static inline __attribute__((always_inline)) void note(int n) { sdtkit_tracepoint(app, step, n, ""); }
+void choose(int which) { if (which) { note(1); yes(); } else { note(2); no(); } }
+END
+        assert_equal "$(objdump -d compiled.o | grep -c '0f 1f 90 eb 05')" 2
+        assert_equal "$(objdump -r -j sdtkit_table compiled.o | grep -c ' [.]text')" 2
+    done
+}
