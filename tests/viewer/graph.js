@@ -175,6 +175,15 @@ export async function showsProbesAlone(viewer) {
     assert.match(await viewer.text('#tooltip'), /no end was seen/);
 }
 
+export async function splitsAmongOverlaps(viewer) {
+    await viewer.click(0.1, 'app:outer');
+    assert.deepEqual(await viewer.figures('#details', 'Where its time went'), {
+        'app:second': [500, '50.0%'],
+        'app:first': [200, '20.0%'],
+        'in no span inside it': [300, '30.0%'],
+    });
+}
+
 export async function unfoldsDeepSpans(viewer) {
     const height = () => viewer.page.$eval('#graph-rows', (rows) => rows.scrollHeight);
 

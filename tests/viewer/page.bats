@@ -69,6 +69,17 @@ END
     browse graph showsProbesAlone
 }
 
+@test "a span's own time is the report's, though the spans inside it overlap" {
+    {
+        printf 'class app:%s\n' {outer,first,second}_{start,done}
+        printf '%s\n' 'thread 1 1 app' '0 app:outer_start' '200 app:first_start' '300 app:second_start' \
+            '400 app:first_done' '900 app:second_done' '1000 app:outer_done'
+    } | make-trace trace
+    assert_equal "$(sdtkit report --format=json trace | jq '.spans[] | select(.name == "app:outer").self')" 300
+    sdtkit view trace
+    browse graph splitsAmongOverlaps
+}
+
 @test "deep recursion is folded, and says so" {
     {
         printf '%s\n' 'class app:level_start' 'class app:level_done' 'thread 1 1 app'

@@ -16,7 +16,14 @@ import {
 import { bar, splitFigures, timeValue } from 'viewer/figures.js';
 import { count, percent } from 'viewer/format.js';
 import { rangeSelection, rowSelection } from 'viewer/selection.js';
-import { callsWithin, hasOwnSplit, probesWithin, spansWithin, splitOf } from 'viewer/sums.js';
+import {
+    callsWithin,
+    hasOwnSplit,
+    probesWithin,
+    sharesWithin,
+    spansWithin,
+    splitOf,
+} from 'viewer/sums.js';
 import { surroundings } from 'viewer/surroundings.js';
 import { spanColour } from 'viewer/theme.js';
 
@@ -58,17 +65,13 @@ function tallyTable(store, kind, tallies) {
  * Without kernel events, a span's time can be split only among the spans inside it.
  * @param {Store} store
  * @param {Selection} span
- * @param {Tally[]} children
  */
-function splitAmongChildren({ trace }, span, children) {
+function splitAmongChildren({ trace }, span) {
     const whole = span.to - span.from;
-    const own = children.reduce((rest, { total }) => rest - total, whole);
+    const shares = sharesWithin(trace, span);
+    const own = shares.reduce((rest, [, time]) => rest - time, whole);
     /** @type {[string, number, string][]} */
-    const parts = children.map(({ key, total }) => [
-        spanColour(key),
-        total,
-        trace.about.pairs[key].name,
-    ]);
+    const parts = shares.map(([key, time]) => [spanColour(key), time, trace.about.pairs[key].name]);
 
     parts.push([span.colour, own, 'in no span inside it']);
     return [
@@ -106,9 +109,7 @@ function explain(store, selection) {
                 hasOwnSplit(trace, selection) ? heading : heading + note,
                 ...splitFigures(trace, split),
             ),
-        !split &&
-            kind === 'span' &&
-            section(heading + note, ...splitAmongChildren(store, held, spans)),
+        !split && kind === 'span' && section(heading + note, ...splitAmongChildren(store, held)),
         calls.length > 0 && section(`System calls${note}`, tallyTable(store, 'call', calls)),
         spans.length > 0 &&
             section(

@@ -153,6 +153,32 @@ export function spansWithin(trace, selection) {
 }
 
 /**
+ * By pair, largest first: the time of a span that went to the spans that began in it. Each moment
+ * counts for the earliest of them that is open, so what is left is the report's self time.
+ * @param {Trace} trace
+ * @param {Selection} span
+ */
+export function sharesWithin(trace, span) {
+    const { start, end, pair } = trace.spans;
+    /** @type {Map<number, number>} */
+    const shares = new Map();
+    let reached = span.from;
+
+    for (const { spans } of threadsOf(trace, span)) {
+        const first = bisect(0, spans.length, (at) => start[spans[at]] >= span.from);
+
+        for (const row of spans.subarray(spans.indexOf(span.row, first) + 1)) {
+            if (start[row] >= span.to) break;
+
+            const time = Math.min(end[row], span.to) - Math.max(start[row], reached);
+            if (time > 0) shares.set(pair[row], (shares.get(pair[row]) ?? 0) + time);
+            reached = Math.max(reached, end[row]);
+        }
+    }
+    return [...shares].sort((a, b) => b[1] - a[1]);
+}
+
+/**
  * By class, most frequent first.
  * @param {Trace} trace
  * @param {Selection} selection
