@@ -160,7 +160,7 @@ m4_defn([_SDTKIT_HELPER])_SDTEOF
 # Any make reads these. Only GNU make finds the objects; others check the header beside them.
 m4_define([_SDTKIT_BUILD_RULES],
 [sdtkit_dir = $(top_builddir)/.sdtkit
-sdtkit_helper = cd $(top_builddir) && SDTKIT="$(SDTKIT)" $(SHELL) .sdtkit/helper
+sdtkit_helper = cd $(top_builddir) && export SDTKIT="$(SDTKIT)" && exec $(SHELL) .sdtkit/helper
 sdtkit_object_lists = $(patsubst %_SOURCES,%_OBJECTS,$(filter %_SOURCES,$(.VARIABLES)))
 sdtkit_objects = $(foreach list,$(sdtkit_object_lists),$($(list)))
 DISTFILES += $(sdtkit_written) $(sdtkit_included) $(sdtkit_generated)
@@ -357,15 +357,26 @@ list_makefiles() {
     done
 }
 
-# Asks every other directory that may build a target. The arguments are this directory's answer.
+# Asks every other directory that may build a target, eight at a time. The arguments are this
+# directory's answer.
 locate() {
     each_provider list_makefiles
+    count=0 answers=
     # shellcheck disable=SC2013
     for makefile in $(grep -ls '^sdtkit-locate:' $makefiles); do
-        case $makefile in ./"$here/${makefile##*/}" | "$here/${makefile##*/}") add_places "$@"; continue ;; esac
-        answer=$(exec $MAKE -rs -C "${makefile%/*}" -f "${makefile##*/}" -o "${makefile##*/}" sdtkit-locate)
-        answer=${answer##*sdtkit: }
-        eval "add_places ${answer%%"$newline"*}"
+        dir=${makefile%/*} makefile=${makefile##*/} count=$((count + 1))
+        [ $((count % 8)) != 0 ] || wait
+        if [ "${dir#./}" = "$here" ]; then answers="$answers own"; continue; fi
+        answers="$answers .$count"
+        $MAKE -rs -C "$dir" -f "$makefile" -o "$makefile" sdtkit-locate >"$work/.$count" &
+    done
+    wait
+    for name in $answers; do
+        if [ "$name" = own ]; then add_places "$@"; continue; fi
+        while read -r mark answer || fail "error: make could not find the targets with probes"; do
+            [ "$mark" != sdtkit: ] || break
+        done <"$work/$name"
+        eval "add_places $answer"
     done
 }
 
@@ -377,12 +388,6 @@ each_place() {
     done <<END
 $places
 END
-}
-
-# Prints "PROVIDER:PROBE required" or "PROVIDER:PROBE optional" for each declared probe.
-declared() {
-    $AWK -F'"' '$5 == ").mark(" { print $4 ":" $6, ($7 ~ /[?]/ ? "optional" : "required") }' \
-        "$srcdir/$template"
 }
 
 # fill TEMPLATE NAME BINARIES: adds to the tapset NAME, repeating each probe point for each binary.
@@ -435,7 +440,9 @@ sort_place() {
 make_tapsets() {
     ours='' programs='' libraries='' width='' count=0
     each_place sort_place
-    declared=$(declared) provider=${declared%%:*}
+    declared=$(exec $AWK -F'"' '$5 == ").mark(" { print $4 ":" $6, ($7 ~ /[?]/ ? "optional" : "required") }' \
+        "$srcdir/$template")
+    provider=${declared%%:*}
     [ "$ours$mode" != yesinstallcheck ] || check_by_name
     if [ -z "$provider" ] || [ -z "$tapsetdir" ]; then return; fi
     [ -z "$programs" ] || fill "$template" "$provider.stp" "$programs"
