@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "record/arch/machine.h"
 #include "record/proc.h"
@@ -12,6 +13,7 @@
 
 enum {
     BELOW_STACK = 128 + 32, /* x86-64's red zone, and the kernel's struct sigaction */
+    MAX_DEEP_SLEEPS = 500,
 };
 
 static int find_stop(pid_t tid, int options)
@@ -33,6 +35,18 @@ int inject_await(pid_t tid)
 int inject_peek(pid_t tid)
 {
     return find_stop(tid, WNOHANG);
+}
+
+int inject_stop(pid_t tid, bool is_patient)
+{
+    struct proc_status status;
+
+    if (ptrace(PTRACE_INTERRUPT, tid, NULL, NULL) != 0)
+        return 0;
+    for (int sleeps = 0; proc_status(tid, &status) && strchr("RD", status.state); usleep(20))
+        if (status.state == 'D' && (!is_patient || ++sleeps > MAX_DEEP_SLEEPS))
+            break;
+    return inject_peek(tid);
 }
 
 /* The vDSO has one on every processor, and is never unloaded. */

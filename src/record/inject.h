@@ -12,6 +12,12 @@
 int inject_await(pid_t tid);
 /* The same, but 0 at once if there is no stop that waitpid() has yet to report. */
 int inject_peek(pid_t tid);
+/*
+ * Asks for a stop, and waits for it. Returns 0 too if the thread is in a sleep that cannot be
+ * interrupted, at once or after a while: a parent in vfork() may be waiting for us through its
+ * child.
+ */
+int inject_stop(pid_t tid, bool is_patient);
 
 struct injection {
     pid_t tid;             /* stopped for a signal or by PTRACE_EVENT_STOP */

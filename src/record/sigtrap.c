@@ -3,7 +3,6 @@
 #include <elf.h>
 #include <string.h>
 #include <sys/ptrace.h>
-#include <unistd.h>
 
 #include "record/inject.h"
 
@@ -115,14 +114,14 @@ void sigtrap_begin(struct tracees *tracees, struct process *process, uint64_t no
         task->mask = status.blocked_signals;
         if (is_known || (is_known = !look(tracees, task)))
             continue;
-        ptrace(PTRACE_INTERRUPT, task->tid, NULL, NULL);
 
-        int stop = inject_await(task->tid), signal = stop == PAUSE ? 0 : (uint8_t)stop;
+        int stop = inject_stop(task->tid, true), signal = stop == PAUSE ? 0 : (uint8_t)stop;
         if ((is_known = is_at_signals(stop))) {
             wait_take_signal(&task->wait, task->tid, signal, now);
             exchange(&process->action, task->tid, DEFAULT, stop >> 8 ? 0 : signal);
         }
     }
+    process->action.is_unread = !is_known;
 }
 
 bool sigtrap_is_ignored(const struct tracees *tracees, const struct task *task)
@@ -194,13 +193,11 @@ static pid_t find_unseen_hit(const struct tracees *tracees, const struct task *t
     VEC_EACH (other, &tracees->tasks) {
         if (!may_reset(other, task) || !proc_status(other->tid, &status))
             continue;
-        if (status.state == 'R' || (stops_all && status.state != 't'))
-            ptrace(PTRACE_INTERRUPT, other->tid, NULL, NULL);
-        while (proc_status(other->tid, &status) && status.state == 'R')
-            usleep(20);
 
-        int stop = inject_peek(other->tid);
-        if (stop == PAUSE && status.pending_signals & ~status.blocked_signals & TRAP &&
+        bool must_stop = status.state == 'R' || (stops_all && status.state != 't');
+        int stop = must_stop ? inject_stop(other->tid, false) : inject_peek(other->tid);
+        if (stop == PAUSE && proc_status(other->tid, &status) &&
+            status.pending_signals & ~status.blocked_signals & TRAP &&
             ptrace(PTRACE_CONT, other->tid, NULL, NULL) == 0)
             stop = inject_await(other->tid);
         if (stop == SIGTRAP)
@@ -244,12 +241,16 @@ int sigtrap_leave(struct tracees *tracees, struct task *task, int signal)
 }
 
 /* A mask without SIGTRAP says nothing: the thread may have made a hit that we have yet to see. */
-void sigtrap_take_pause(struct task *task)
+void sigtrap_take_pause(const struct tracees *tracees, struct task *task)
 {
+    struct trap_action *action = &task->process->action;
     uint64_t mask = thread_mask(task->tid);
 
     if (mask & TRAP)
         task->mask = mask;
+    if (action->is_unread && look(tracees, task))
+        exchange(action, task->tid, DEFAULT, 0);
+    action->is_unread = false;
     settle(task, 0);
 }
 

@@ -25,7 +25,7 @@ bool sigtrap_deliver(struct tracees *tracees, struct task *task);
 bool sigtrap_is_ignored(const struct tracees *tracees, const struct task *task);
 
 /* For PTRACE_EVENT_STOP. */
-void sigtrap_take_pause(struct task *task);
+void sigtrap_take_pause(const struct tracees *tracees, struct task *task);
 /* `signal` is a SIGTRAP that was already pending, or 0. Returns the one to resume with. */
 int sigtrap_take_hit(struct tracees *tracees, struct task *task, int signal);
 /* For a thread on its way to signals, once the breakpoints are gone. Returns as that does. */

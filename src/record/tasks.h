@@ -16,6 +16,7 @@ struct trap_action {
     uint64_t instruction; /* see struct injection */
     bool is_owed;         /* the kernel has reset it, and we have yet to put it back */
     bool is_fresh;        /* it has been looked at since the last tracees_tidy() */
+    bool is_unread;       /* there was a handler at first, but no thread would stop */
     bool is_final;        /* no hit can reset it any more */
 };
 

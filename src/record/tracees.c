@@ -396,7 +396,7 @@ static void handle_stop(struct session *session, pid_t tid, int event, int signa
     if (event == PTRACE_EVENT_STOP) {
         wait_take_signal(&task->wait, tid, is_job_control ? signal : 0, now);
         if (task->process)
-            sigtrap_take_pause(task);
+            sigtrap_take_pause(tracees, task);
     } else if (event == PTRACE_EVENT_EXIT) {
         note_exit(session, task);
     } else if (event) {

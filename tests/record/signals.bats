@@ -80,6 +80,20 @@ attach_once() {
     assert_equal "$(cat out)" "ignored, caught 0"
 }
 
+@test "the recorder does not wait for the end of a vfork" {
+    need_to_attach
+    sigtrap handle vfork raise show >out 3>&- &
+    wait_until test -e ready
+    subject=$!
+    run -0 timeout -s KILL 30 sdtkit record -o first --breakpoints --pid $subject --duration 0.05
+    sdtkit record -o trace --breakpoints --pid $subject 2>log 3>&- &
+    wait_until grep -q 'TracerPid:.[1-9]' /proc/$subject/status
+    sleep 0.3
+    touch stop
+    wait $! $subject
+    assert_equal "$(cat out)" "handled informed, caught 1"
+}
+
 @test "attaching and leaving again and again lets no SIGTRAP find the default action" {
     need_to_attach
     for action in handle ignore; do

@@ -1,6 +1,7 @@
 /* usage: sigtrap ACTION...   Does each action in turn; "exec" starts it anew for the rest. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
@@ -248,7 +249,17 @@ static void until_stopped(void)
     }
 }
 
-/* The same, but it and its forks raise SIGTRAP. */
+static void wait_in_vfork(void)
+{
+    if (!vfork()) {
+        close(creat("ready", 0666));
+        while (access("stop", F_OK) != 0)
+            usleep(2000);
+        _exit(0);
+    }
+}
+
+/* As until_stopped(), but it and its forks raise SIGTRAP. */
 static void churn(void)
 {
     int status;
@@ -290,6 +301,7 @@ static const struct {
     {"load", load},
     {"forbid", forbid_sigaction},
     {"wait", until_stopped},
+    {"vfork", wait_in_vfork},
     {"churn", churn},
 };
 
