@@ -27,6 +27,7 @@ struct process {
     size_t task_count;
     char name[16];
     struct trap_action action;
+    siginfo_t redirected; /* the true cause of a signal that is on its way to the main thread */
 };
 
 enum task_state {
@@ -44,6 +45,7 @@ struct task {
     unsigned age;            /* in calls of tracees_tidy() */
     bool can_have_agent;     /* these two are from tracees_expect_exec() */
     char next_name[16];
+    bool has_forked;
     uint64_t mask;     /* of blocked signals, when we last saw it */
     uint64_t paid_off; /* when it will have full credit again */
     struct wait wait;

@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "record/redirect.h"
 #include "record/requests.h"
 #include "record/sigtrap.h"
 #include "record/traps.h"
@@ -265,7 +266,7 @@ static void leave(struct tracees *tracees, struct task *task, int signal)
         detach(tracees, task->tid, task->process ? sigtrap_leave(tracees, task, signal) : signal);
 }
 
-static void claim_child(struct session *session, const struct task *parent, uint64_t now)
+static void claim_child(struct session *session, struct task *parent, uint64_t now)
 {
     struct tracees *tracees = &session->tracees;
     struct process *process = parent->process;
@@ -283,6 +284,7 @@ static void claim_child(struct session *session, const struct task *parent, uint
 
     struct task *child = task_put(tracees, tid, state, process);
     parent = task_find(tracees, parent_tid);
+    parent->has_forked |= process != parent->process;
     child->paid_off = parent->paid_off;
     task_limit_credit(child, now);
     if (process)
@@ -362,6 +364,7 @@ static bool take_signal(struct session *session, struct task *task, int *signal,
 
     if (*signal != SIGTRAP || !task->process ||
         ptrace(PTRACE_GETSIGINFO, task->tid, NULL, &cause) != 0) {
+        *signal = redirect_take_signal(tracees, task, *signal);
         wait_take_signal(&task->wait, task->tid, *signal, now);
         return true;
     }

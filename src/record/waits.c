@@ -7,6 +7,12 @@
 #include "record/arch/machine.h"
 #include "record/proc.h"
 
+/* The kernel's own errors for a call that it may restart. */
+enum {
+    FIRST_RESTART = 512,
+    LAST_RESTART = 516,
+};
+
 static bool is_ignored(pid_t tid, int signal)
 {
     bool by_default =
@@ -52,6 +58,7 @@ void wait_take_exit(struct wait *wait, pid_t tid, int64_t result, uint64_t now)
     struct machine_state state;
 
     wait->state = WAIT_BETWEEN;
+    wait->was_cut_short = result <= -FIRST_RESTART && result >= -LAST_RESTART;
     if (is_cut_short && machine_get(&state, tid))
         repeat(wait, &state, now);
 }

@@ -23,6 +23,7 @@ struct wait {
     uint64_t deadline;   /* of a call that is repeated, until we have woken it; or CALL_ENDLESS */
     uint64_t pc;         /* at which it was rewound */
     bool has_been_woken; /* so it is worth seeing when its next waits begin */
+    bool was_cut_short;  /* its last call was, so its next is likely to be the same again */
 };
 
 void wait_take_entry(struct wait *wait, const struct call *call, uint64_t now);

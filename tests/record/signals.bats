@@ -136,6 +136,12 @@ attach_once() {
     assert_cases_agree waits waits-static
 }
 
+@test "a signal for the process ends the main thread's wait, however busy the others are" {
+    build served served.c
+    served
+    record --breakpoints served
+}
+
 @test "a timeout counts from the start of the wait, not from the signal" {
     record --breakpoints waits late sigtimedwait
     assert_equal "$output" "sigtimedwait -1 EAGAIN"
