@@ -240,7 +240,7 @@ uses of *$arg*_N_.
 
 *bare-target*
 	A tapset that sdtkit generated names a binary with an optional point, and
-	that binary has none of the provider's probes.
+	that binary has no probe of any provider in the tapset.
 
 *tapset-unchecked*
 	A probe point depends on a macro that is not among the inputs, or on a

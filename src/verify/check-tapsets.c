@@ -13,14 +13,22 @@ struct script {
     struct script_error error;
 };
 
+/* An optional point whose binary has nothing of its provider. */
+struct lack {
+    const struct point *point;
+    struct resolution result;
+};
+
 struct tapset_check {
     struct check *check;
     struct macros library;
     VEC(struct script) scripts;
     struct resolver resolver;
     struct map package_arches;
-    struct map linked_in;    /* by path: scripts that a link in a tapset directory leads to */
-    struct map bare_targets; /* by provider and path: those reported */
+    struct map linked_in;     /* by path: scripts that a link in a tapset directory leads to */
+    struct map bare_targets;  /* by provider and path: those reported */
+    VEC(struct lack) lacking; /* in the script that is being checked */
+    struct map carriers;      /* by path: the binaries that have any provider of that script */
 };
 
 static bool in_tapset_directory(const struct set_file *file)
@@ -273,6 +281,16 @@ static void report_bare_target(struct tapset_check *state, const struct script *
                  result->point.provider);
 }
 
+/* A provider file may hold several providers, and a binary needs only one of them. */
+static void report_bare_targets(struct tapset_check *state, const struct script *script)
+{
+    VEC_EACH (each, &state->lacking)
+        if (!map_get(&state->carriers, each->result.path, strlen(each->result.path)))
+            report_bare_target(state, script, each->point, &each->result);
+    VEC_FREE(&state->lacking);
+    map_free(&state->carriers);
+}
+
 static void check_probe(struct tapset_check *state, const struct script *script,
                         const struct tapset_probe *probe)
 {
@@ -298,11 +316,13 @@ static void check_probe(struct tapset_check *state, const struct script *script,
         if (result.fewest && result.fewest->binary->has_shifted_code && point->is_process &&
             result.path)
             report_shifted(state->check, script, probe, point, result.fewest->binary);
+        if (script->is_ours && result.path && result.state < POINT_NO_PROVIDER)
+            *map_slot(&state->carriers, result.path, strlen(result.path)) = state;
         if (result.state == POINT_LIVE && point->is_sufficient)
             return;
         if (result.state > POINT_FOREIGN && is_own && is_excused) {
             if (script->is_ours && result.state == POINT_NO_PROVIDER)
-                report_bare_target(state, script, point, &result);
+                VEC_PUSH(&state->lacking, (struct lack){point, result});
             if (!nearest_point || result.state < nearest.state)
                 nearest_point = point, nearest = result;
             continue;
@@ -327,6 +347,7 @@ static void check_script(struct tapset_check *state, const struct script *script
     } else if (script->is_parsed && check->is_complete && !state->resolver.is_exhausted) {
         VEC_EACH (probe, &script->tapset.probes)
             check_probe(state, script, probe);
+        report_bare_targets(state, script);
         if (state->resolver.is_exhausted)
             error_set(&error, NULL, "resolving the probe points takes more steps than the limit");
     } else if (script->error.is_limit) {

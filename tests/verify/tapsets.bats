@@ -221,3 +221,11 @@ assert_judged() {
     sed -i /sdtkit-source/d "$TAPSETS/app.stp"
     assert_passes --root root
 }
+
+@test "a binary in sdtkit's own tapset needs only one of its providers" {
+    echo 'provider app { probe done(); }; provider lib { probe work(int n); };' >both.d
+    sdtkit gen --tapset --travel -o template both.d
+    sed -E 's|process\("@SDTKIT_BINARY@"\)(.*)|process("/usr/bin/app")\1 ?, process("/usr/lib/libwork.so.1")\1 ?|' \
+        template >"$TAPSETS/app.stp"
+    assert_passes --root root
+}
