@@ -19,7 +19,8 @@ sites and the file that holds a probe may change. Toolchain probes, dead sites,
 objects and static libraries count as they do in *sdtkit-verify*(1).
 
 If _new_ has several builds of one file, as a directory of two releases does,
-each of them must pass.
+each of them must pass. A build for an architecture on which _old_ lacks the probe
+need not have it.
 
 Each architecture of _old_ is compared with the same one in _new_. If _new_ does
 not have it, widths and signs are not compared.

@@ -113,6 +113,8 @@ enum binary_result binary_read(char *bytes, size_t size, const struct location *
     if (!image_open(&image, bytes, size, error))
         return BINARY_MALFORMED;
     image.fd = options.fd;
+    if (options.arch)
+        *options.arch = image.arch;
     if (is_debug_file(&image, options.named_as_debug_file))
         return BINARY_DEBUG_FILE;
     if (!binary_concerns_probes(&image))
@@ -128,8 +130,11 @@ bool binary_is_plain(int fd, size_t size, struct binary_options options)
     AUTO_IMAGE image = {0};
     AUTO_ERROR error = {0};
 
-    return image_peek(&image, fd, size, &error) && !binary_concerns_probes(&image) &&
-           !is_debug_file(&image, options.named_as_debug_file);
+    if (!image_peek(&image, fd, size, &error))
+        return false;
+    if (options.arch)
+        *options.arch = image.arch;
+    return !binary_concerns_probes(&image) && !is_debug_file(&image, options.named_as_debug_file);
 }
 
 void binary_free(struct binary *binary)

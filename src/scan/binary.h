@@ -100,6 +100,7 @@ struct binary_options {
     bool thorough;
     bool named_as_debug_file; /* so that it is one if it has DWARF, even with its code */
     const int *fd;            /* optional: the file that the bytes map, from its start */
+    const struct arch **arch; /* optional: gets the file's, even if it has no probes */
 };
 
 /* The binary keeps no pointer into the bytes or the location. The error has no place. */

@@ -92,11 +92,11 @@ static bool is_debug_file_name(const char *path)
            text_ends_with(path, ".debug") || text_ends_with(path, ".dbg");
 }
 
-struct binary_options contents_options(const struct scanned_file *file, bool thorough)
+struct binary_options contents_options(struct scanned_file *file, bool thorough)
 {
-    return (struct binary_options){thorough,
-                                   .named_as_debug_file =
-                                       !file->is_argument && is_debug_file_name(file->inner_path)};
+    return (struct binary_options){
+        thorough, .named_as_debug_file = !file->is_argument && is_debug_file_name(file->inner_path),
+        .arch = &file->arch};
 }
 
 bool contents_check_entries(size_t count, struct error *error)

@@ -23,7 +23,7 @@ bool is_script(const char *path, const char *start, size_t size);
 /* Fails past MAX_PROBE_ENTRIES. */
 bool contents_check_entries(size_t count, struct error *error);
 
-struct binary_options contents_options(const struct scanned_file *file, bool thorough);
+struct binary_options contents_options(struct scanned_file *file, bool thorough);
 /* Sets the kind and the binaries of an ELF file or a static archive. The error has no place. */
 bool contents_read_code(struct scanned_file *file, char *bytes, size_t size,
                         struct binary_options options, struct error *error);

@@ -23,6 +23,7 @@ struct scanned_file {
     bool on_host;            /* `path` is a real path on this machine */
     bool is_argument;        /* it was named itself, and not found in a tree or package */
     const char *link_target;
+    const struct arch *arch;       /* of its code, or NULL */
     VEC(struct binary *) binaries; /* those that have to do with probes */
     size_t entry_count;            /* theirs, summed */
     struct buf script;

@@ -211,19 +211,29 @@ static bool has_twins(const struct use_list *probe)
 }
 
 /* Taken together, an old build of a file would hide what has changed in a new one. */
-static void compare_each_build(struct comparison *comparison, const struct shape *old,
-                               const struct use_list *probe, const struct arch *arch)
+static void compare_each_build(struct comparison *comparison, const struct use_list *old_probe,
+                               const struct shape *old, const struct use_list *probe,
+                               const struct arch *arch)
 {
     const struct set_file *twin = twin_without(probe, arch, false);
+    struct use_index old_files = {0};
 
+    /* Files may differ among themselves, so each is held to its own past if it has one. */
+    VEC_EACH (use, &old_probe->uses)
+        use_index_add(&old_files, shipped_path(use->file), *use);
     for (size_t i = 0, count; i < probe->uses.count; i += count) {
         count = uses_in_file(probe, i).count;
 
         struct shape new =
             shape_of(&(struct use_list){.uses = {probe->uses.items + i, count}}, arch);
-        if (new.first)
-            compare_shapes(comparison, old, &new);
+        if (!new.first)
+            continue;
+
+        struct shape own = shape_of(use_index_find(&old_files, shipped_path(new.first->file)),
+                                    old->first->binary->arch);
+        compare_shapes(comparison, own.first ? &own : old, &new);
     }
+    use_index_free(&old_files);
     if (twin && !matches_any(comparison->allow_missing, probe->name))
         findings_hint(comparison->findings,
                       findings_add(comparison->findings, &removed_probe, &twin->location,
@@ -246,7 +256,7 @@ static void compare_probe(struct comparison *comparison, const struct use_list *
         struct shape new = shape_of(new_probe, new_arch);
 
         if (old.first && new.first && has_twins(new_probe))
-            compare_each_build(comparison, &old, new_probe, new_arch);
+            compare_each_build(comparison, old_probe, &old, new_probe, new_arch);
         else if (old.first && new.first)
             compare_shapes(comparison, &old, &new);
         else if (old.first && !matches_any(comparison->allow_missing, name))

@@ -28,6 +28,7 @@ struct set_file *set_add_file(struct set *set, struct scanned_file *scanned)
         .path = arena_strdup(&set->arena, scanned->path),
         .staged_path = copy(set, scanned->staged_path),
         .link_target = copy(set, scanned->link_target),
+        .arch = scanned->arch,
         .on_host = scanned->on_host,
         .is_argument = scanned->is_argument,
         .script = scanned->script,
@@ -51,9 +52,14 @@ static bool is_excluded(const struct set *set, const struct location *location)
                              (location->package && matches_any(set->excluded, location->package)));
 }
 
+const char *shipped_path(const struct set_file *file)
+{
+    return file->staged_path ? file->staged_path : file->path;
+}
+
 void set_join_twins(struct set *set, struct set_file *file)
 {
-    const char *path = file->staged_path ? file->staged_path : file->path;
+    const char *path = shipped_path(file);
     void **slot = map_slot(&set->code_by_path, path, strlen(path));
     struct set_file *first = *slot ? *slot : file;
 
@@ -221,14 +227,17 @@ static void **file_slot(struct map *files, const struct set_file *file)
     return map_slot(files, (const char *)&file->twin, sizeof file->twin);
 }
 
-/* A file with no trace of probes is of no known architecture. */
-static bool should_have(const struct set_file *twin, const struct use *use, bool must_declare)
+static bool should_have(const struct set_file *twin, const struct use *use, const struct arch *arch,
+                        bool must_declare)
 {
     const struct binary *binary = twin->binaries.count ? twin->binaries.items[0] : NULL;
     const char *name = use->site->full_name;
 
-    if (!binary || binary->arch != use->binary->arch)
-        return !binary && !must_declare;
+    /* A package may well have probes for only some processors. */
+    if (!binary)
+        return !must_declare && (!arch || !twin->arch || twin->arch == arch);
+    if (binary->arch != use->binary->arch)
+        return false;
 
     const struct probe *declared = map_get(&binary->declared.by_full_name, name, strlen(name));
     return !must_declare || (declared && !declared->optional);
@@ -251,7 +260,7 @@ const struct set_file *twin_without(const struct use_list *probe, const struct a
         for (const struct set_file *twin = use->file->twin; twin && twin != use->file;
              twin = twin->twin) {
             *file_slot(&walked, twin) = &walked;
-            if (!*file_slot(&carriers, twin) && should_have(twin, use, must_declare))
+            if (!*file_slot(&carriers, twin) && should_have(twin, use, arch, must_declare))
                 found = twin;
         }
         if (!found)

@@ -10,6 +10,7 @@ struct set_file {
     const char *path;        /* absolute, once installed */
     const char *staged_path; /* another path that it may have, or NULL */
     const char *link_target;
+    const struct arch *arch; /* of its code, or NULL */
     bool on_host;
     bool is_argument;
     VEC(struct binary *) binaries;
@@ -63,6 +64,7 @@ void set_add_path(struct set *set, const char *path);
 void set_add_root(struct set *set, const char *directory);
 /* Takes the file's binaries and script. A file of this machine is added only once. */
 struct set_file *set_add_file(struct set *set, struct scanned_file *scanned);
+const char *shipped_path(const struct set_file *file);
 /* Puts a file of code in the ring of those that have its path. */
 void set_join_twins(struct set *set, struct set_file *file);
 

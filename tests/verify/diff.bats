@@ -165,3 +165,27 @@ assert_diff() {
     assert_passes --root old --root new
     assert_finds 1 missing-probe --against "$SUBJECTS/app.d" --ignore undeclared-probe --root old --root new
 }
+
+@test "a release may have probes for only some architectures, but may not lose them for one" {
+    command -v aarch64-linux-gnu-gcc >/dev/null || skip "there is no compiler for AArch64"
+    need_x86_64
+    mkdir -p {x86,arm,bare}/usr/bin some all
+    app x86/usr/bin/app
+    COMPILER=aarch64-linux-gnu-gcc app arm/usr/bin/app
+    echo 'int main(void) { return 0; }' | aarch64-linux-gnu-gcc -x c - -o bare/usr/bin/app
+    make_deb x86 all/x86.deb && make_deb arm all/arm.deb
+    make_deb x86 some/x86.deb && make_deb bare some/arm.deb
+    sdtkit diff some some
+    run -1 sdtkit diff all some
+    assert_contains "$output" "some/arm.deb:/usr/bin/app"
+}
+
+@test "of several builds, each file is compared with its own past" {
+    mkdir -p root/usr/bin both
+    echo 'int main(int n) { DTRACE_PROBE1(app, step, n); }' | with_sdt root/usr/bin/one
+    echo 'int main(int n) { DTRACE_PROBE2(app, step, n, n); }' | with_sdt root/usr/bin/two
+    make_deb root both/1.deb && make_deb root both/2.deb
+    assert_diff 0 "passed" both/1.deb both
+    cp root/usr/bin/{one,two} && make_deb root both/3.deb
+    assert_diff 1 "had 2 arguments, and now has 1" both/1.deb both
+}
