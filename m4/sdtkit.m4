@@ -183,7 +183,8 @@ sdtkit-distclean:
 
 # Added when probes are on, and for GNU make. Paths are asked of make at install time, so that they
 # follow conditionals and `make install prefix=...`. A directory that has its turn after its
-# SUBDIRS does their tapsets too, and tells them so through SDTKIT_OUTER.
+# SUBDIRS does their tapsets too, and tells them so through SDTKIT_OUTER. What a hook installs may
+# come too late for that, and is not told.
 m4_define([_SDTKIT_INSTALL_RULES],
 [sdtkit_lists = $(sort $(filter-out EXTRA_%,$(filter %_PROGRAMS %_LIBRARIES %_LTLIBRARIES,$(.VARIABLES))))
 sdtkit_place = $(patsubst nobase_%,%,$(subst _$(lastword $(subst _, ,$(list))),,$(list)))
@@ -195,6 +196,7 @@ sdtkit_inner = $(if $(findstring $(SDTKIT_OUTER),$(sdtkit_job)),inner-)
 ifeq ($(filter .,$(filter-out $(lastword $(SUBDIRS)),$(SUBDIRS))),)
 install-recursive uninstall-recursive installcheck-recursive: export SDTKIT_OUTER ?= $(sdtkit_job)/
 endif
+install-exec-am install-data-am uninstall-am: export SDTKIT_OUTER =
 .PHONY: sdtkit-locate sdtkit-install sdtkit-uninstall sdtkit-installcheck
 sdtkit-locate:
 	$(info sdtkit: $(sdtkit_places))

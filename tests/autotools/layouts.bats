@@ -214,6 +214,12 @@ assert_wide_tapset() {
     done
 }
 
+@test "a directory that a hook installs gets its tapset" {
+    make_wide_package 'SUBDIRS =' 'all-local:' $'\t$(MAKE) -C d1' 'install-data-hook:' $'\t$(MAKE) -C d1 install' @SDTKIT_RULES@
+    make -s install
+    assert_wide_tapset "$PWD"/usr/d{1..5}/main
+}
+
 @test "without the rules in the top directory, each directory installs the tapset" {
     make_wide_package 'SUBDIRS = d1 d2 d3 d4 d5'
     make -s install installcheck
