@@ -255,6 +255,7 @@ static void postpone(struct proposal *proposal, struct layout *layout, size_t ke
     for (size_t i = kept; i < layout->instances.count; i++)
         VEC_PUSH(&proposal->instances, layout->instances.items[i]);
     layout->instances.count = kept;
+    summarise(layout);
 }
 
 static bool is_granted(const struct proposal *proposal, const struct update *update)

@@ -54,6 +54,17 @@ attach_once() {
     done
 }
 
+@test "so does one that loads a library with both jumps and breakpoints" {
+    need_x86_64
+    build crowded crowded.c
+    build libcrowded.so crowded.c -shared -fPIC
+    for _ in 1 2 3; do
+        record --probes app:rare --probes app:tick crowded "$BIN/libcrowded.so"
+        assert_equal "$output" caught
+        assert_contains "$stderr" "2 in process, 2 by breakpoint"
+    done
+}
+
 @test "only a process with breakpoints on sites is stopped at system calls, and not at all of them" {
     record --breakpoints --probes 'plugin:*' sigtrap hurry stops load
     ((output < 500))
