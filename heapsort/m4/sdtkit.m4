@@ -256,11 +256,11 @@ wire() {
             for (i = split(targets, target); i > 0; i--) {
                 dir = target[i]
                 do {
-                    if (dir ~ "^$|(^|/)[.]*/")
+                    if (dir ~ "^$|^/")
                         refuse("configure.ac: error: no Makefile.am builds \047" target[i] "\047, a target of " \
                             source "\n  hint: give its path from the top directory, as in src/hello or lib/libhello.la")
                     sub("[^/]*/?$", "", dir); name = substr(target[i], length(dir) + 1)
-                } while (!builds(dir "Makefile", name) && !builds(dir "GNUmakefile", name))
+                } while (dir ~ "(^|/)[.]*/" || !builds(dir "Makefile", name) && !builds(dir "GNUmakefile", name))
                 if (!has[found, "@SDTKIT_RULES@"])
                     refuse(found ".am: error: " name " carries probes, but the line @SDTKIT_RULES@ is missing")
                 if (!has[found, "@DEFS@"])
@@ -353,6 +353,7 @@ list_makefiles() {
     for dir in $targets; do
         dir=./$dir
         while [ "$dir" != . ] && dir=${dir%/*}; do
+            case $dir/ in */../*) continue ;; esac
             case "$makefiles " in *" $dir/Makefile "*) break ;; esac
             makefiles="$makefiles $dir/Makefile $dir/GNUmakefile"
         done

@@ -220,6 +220,14 @@ assert_wide_tapset() {
     assert_wide_tapset "$PWD"/usr/d{1..5}/main
 }
 
+@test "a target may lie outside the directory that builds it" {
+    make_wide_package 'SUBDIRS = d1 d2 d3 d4 d5' @SDTKIT_RULES@
+    sed -i 's|d2/main|d2/../tool|' configure.ac
+    sed -i 's|= main$|= ../tool\n___tool_SOURCES = main.c|' d2/Makefile.am
+    make -s install installcheck
+    assert_wide_tapset "$PWD"/usr/d{1,3,4,5}/main "$PWD/usr/d2/tool"
+}
+
 @test "without the rules in the top directory, each directory installs the tapset" {
     make_wide_package 'SUBDIRS = d1 d2 d3 d4 d5'
     make -s install installcheck
