@@ -8,6 +8,8 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "record/boot.h"
+
 struct caller {
     pid_t pid;
     pid_t tid;
@@ -127,7 +129,7 @@ static void serve_exec(struct session *session, struct request *request, struct 
         session_escape(session, caller.pid, *name ? basename(name) : NULL, reason);
     answer(request);
     if (!reason)
-        tracees_expect_exec(session, caller.tid, basename(name));
+        boot_expect(session, caller.tid, basename(name));
 }
 
 static void serve_hit(struct session *session, struct hit_request *request, struct caller caller)

@@ -43,7 +43,7 @@ struct task {
     enum task_state state;
     struct process *process; /* or NULL */
     unsigned age;            /* in calls of tracees_tidy() */
-    bool can_have_agent;     /* these two are from tracees_expect_exec() */
+    bool can_have_agent;     /* these two are from boot_expect() */
     char next_name[16];
     bool has_forked;
     uint64_t mask;     /* of blocked signals, when we last saw it */

@@ -3,16 +3,15 @@
 #include <errno.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/ptrace.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "record/boot.h"
 #include "record/redirect.h"
-#include "record/requests.h"
+#include "record/session.h"
 #include "record/sigtrap.h"
 #include "record/traps.h"
 
@@ -21,7 +20,6 @@ enum {
     OPTIONS = PTRACE_O_TRACEEXEC | PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
               PTRACE_O_TRACESYSGOOD,
     MAX_UNCLAIMED_AGE = 40,
-    LEAST_ADDRESS_SPACE = 64 << 20,
 };
 
 static void detach(struct tracees *tracees, pid_t tid, int signal)
@@ -159,44 +157,6 @@ void tracees_set_layout(struct tracees *tracees, pid_t pid, const struct layout 
         process->layout = layout;
 }
 
-/*
- * The agent makes system calls that a filter of the program's own might punish, and another user
- * must not be given the memory that holds everyone's events.
- */
-static bool can_have_agent(const struct session *session, pid_t tid)
-{
-    const struct proc_status *own = proc_own_status();
-    struct proc_status status;
-    struct rlimit space;
-
-    return session->shared.code_segment >= 0 && proc_status(tid, &status) &&
-           status.seccomp_filters == own->seccomp_filters && status.user == own->user &&
-           proc_shares_ipc(tid) &&
-           (prlimit(tid, RLIMIT_AS, NULL, &space) != 0 || space.rlim_cur >= LEAST_ADDRESS_SPACE);
-}
-
-void tracees_expect_exec(struct session *session, pid_t tid, const char *name)
-{
-    struct task *task = task_find(&session->tracees, tid);
-
-    if (task) {
-        task->can_have_agent = can_have_agent(session, tid);
-        snprintf(task->next_name, sizeof task->next_name, "%s", name);
-    }
-}
-
-static bool send_to_agent(struct session *session, pid_t pid, const char *name, uint64_t vdso)
-{
-    const struct shared *shared = &session->shared;
-    struct agent_boot boot = {0, shared->code_segment, shared->control_segment,
-                              starts_add(&session->starts, shared->control, pid, name)};
-
-    if (jump_to_agent(pid, vdso, boot))
-        return true;
-    starts_remove(&session->starts, pid);
-    return false;
-}
-
 /* An exec ends all the threads of a process. Returns the one that called it. */
 static struct task forget_threads(struct tracees *tracees, pid_t pid, struct trap_action *action)
 {
@@ -222,24 +182,13 @@ static void handle_exec(struct session *session, pid_t pid)
     struct tracees *tracees = &session->tracees;
     struct trap_action action;
     struct task caller = forget_threads(tracees, pid, &action);
-    struct proc_auxiliary auxiliary = proc_auxiliary(pid);
 
     rings_reclaim(&session->rings, pid);
     if (session->is_closed) {
         detach(tracees, pid, 0);
         return;
     }
-    if (!caller.can_have_agent || auxiliary.is_secure) {
-        AUTO_FREE char *program = xasprintf("/proc/%d/exe", pid);
-
-        if (gains_privileges(program))
-            session_escape(session, pid, NULL, "it is set-user-ID, and ran without its privileges")
-                ->hides_nothing = true;
-        caller.can_have_agent = can_have_agent(session, pid);
-        proc_name(pid, caller.next_name);
-    }
-    if (caller.can_have_agent && !action.is_owed &&
-        send_to_agent(session, pid, caller.next_name, auxiliary.vdso)) {
+    if (boot_agent(session, pid, &caller, action.is_owed)) {
         detach(tracees, pid, 0);
     } else {
         const struct layout *empty = layouts_get(&session->layouts, 0);

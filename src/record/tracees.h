@@ -9,8 +9,6 @@ struct session;
 bool tracees_follow(struct tracees *tracees, pid_t tid);
 bool tracees_hold(struct session *session, pid_t pid, const struct layout *layout);
 
-/* Does what it can of the work for an exec while the kernel is still busy with it. */
-void tracees_expect_exec(struct session *session, pid_t tid, const char *name);
 void tracees_unfollow(struct tracees *tracees, pid_t tid);
 void tracees_set_layout(struct tracees *tracees, pid_t pid, const struct layout *layout);
 
