@@ -27,13 +27,14 @@ struct agent {
     bool lacks_counter;      /* a thread would crash if it read it, so every hit is a request */
 
     /* These are zero until the program installs a seccomp filter. See sandbox.c. */
-    bool (*allows)(long number, const long *arguments);
     bool is_silenced; /* it forbids a call that the agent cannot do without */
     struct process_identity identity;
     uint32_t entered; /* see agent_enter() */
 };
 
 extern struct agent agent;
+/* NULL without a filter. It is apart because libsdtkit clears `agent` while threads make calls. */
+extern bool (*sandbox_allows)(long number, const long *arguments);
 extern const struct quiet_files agent_quiet_files;
 extern char agent_image[], agent_pool[];
 

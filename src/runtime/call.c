@@ -5,9 +5,11 @@
 #include <signal.h>
 #include <time.h>
 
+bool (*sandbox_allows)(long number, const long *arguments);
+
 long agent_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
-    if (agent.allows && !agent.allows(number, (const long[]){a, b, c, d, e, f}))
+    if (sandbox_allows && !sandbox_allows(number, (const long[]){a, b, c, d, e, f}))
         return -EPERM;
     return machine_syscall(number, a, b, c, d, e, f);
 }

@@ -160,5 +160,5 @@ void agent_before_seccomp(int number, unsigned first, uint64_t second, uint64_t 
         keep(third);
     else if (is_strict)
         silence();
-    __atomic_store_n(&agent.allows, allows, __ATOMIC_RELEASE);
+    __atomic_store_n(&sandbox_allows, allows, __ATOMIC_RELEASE);
 }
