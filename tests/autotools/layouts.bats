@@ -198,6 +198,8 @@ assert_wide_tapset() {
 
 @test "the tapset is installed whichever directories make visits, and only if it visits a target" {
     make_wide_package 'SUBDIRS = d1 d2 d3 d4 d5' @SDTKIT_RULES@
+    # Automake's test harness exports it, and make -e would take it.
+    unset srcdir
     for goal in 'install SUBDIRS=d3' install-data install-strip '-e install'; do
         # shellcheck disable=SC2086
         make -s $goal
