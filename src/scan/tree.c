@@ -11,6 +11,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/order.h"
@@ -18,7 +19,7 @@
 #include "scan/package.h"
 
 enum {
-    BATCH_SIZE = 2048,
+    BATCH_SIZE = 8192,
     FILES_PER_TURN = 32,
     FILES_PER_THREAD = 64,
     LISTING_STEP = 32 * 1024,
@@ -82,15 +83,15 @@ static void enter(struct open_directory *directory, const char *path, size_t len
     *directory = (struct open_directory){fd, path, length};
 }
 
-/* A directory is worth opening only if the next file, which may be NULL, is in it too. */
-static void read_file(struct disk_file *disk, const struct disk_file *next,
+/* A directory is worth opening only if a later file, which may be NULL, is in it too. */
+static void read_file(struct disk_file *disk, const struct disk_file *later,
                       struct open_directory *directory, bool thorough)
 {
     const char *path = disk->file.location.file;
     size_t length = directory_length(path);
 
-    if ((length != directory->length || memcmp(path, directory->path, length) != 0) && next &&
-        !strncmp(path, next->file.location.file, length))
+    if ((length != directory->length || memcmp(path, directory->path, length) != 0) && later &&
+        !strncmp(path, later->file.location.file, length))
         enter(directory, path, length);
 
     int start = shorten(directory, &path);
@@ -108,7 +109,7 @@ static void *read_batch(void *context)
             struct disk_file *disk = &batch->files.items[i];
 
             if (disk->file.kind != FILE_LINK && !disk->error.message)
-                read_file(disk, i + 1 < batch->files.count ? disk + 1 : NULL, &directory,
+                read_file(disk, i + 3 < batch->files.count ? disk + 3 : NULL, &directory,
                           batch->thorough);
         }
     }
@@ -121,6 +122,8 @@ static void *run_reader(void *batch)
 {
     /* Threads that share a table of descriptors wait for its lock at each open and close. */
     unshare(CLONE_FILES);
+    /* They also count references to shared credentials, which setting this to itself copies. */
+    prctl(PR_SET_KEEPCAPS, (long)prctl(PR_GET_KEEPCAPS));
     return read_batch(batch);
 }
 
