@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/order.h"
 #include "base/text.h"
 #include "record/target.h"
 #include "record/traits.h"
@@ -69,8 +70,7 @@ static void add_targets(struct objects *objects, struct object *object, const st
     VEC_EACH (gate, &object->binary->gates)
         if (objects->opens_gates)
             add_target(objects, object, gate, &symbols);
-    if (object->targets.count)
-        qsort(object->targets.items, object->targets.count, sizeof(void *), compare_targets);
+    VEC_SORT(&object->targets, compare_targets);
 
     /* Identical code folding leaves several notes for one site. */
     VEC_EACH (target, &object->targets) {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/order.h"
+
 #define MIB (UINT64_C(1) << 20)
 #define GIB (UINT64_C(1) << 30)
 
@@ -162,7 +164,7 @@ static int compare_writes(const void *left, const void *right)
 {
     const struct space_write *a = left, *b = right;
 
-    return (a->address > b->address) - (a->address < b->address);
+    return compare_numbers(a->address, b->address);
 }
 
 /* Each write is a system call, so neighbours are joined. */
@@ -170,9 +172,7 @@ bool space_write(struct space *space, int memory)
 {
     AUTO_BUF run = {0};
 
-    if (space->writes.count)
-        qsort(space->writes.items, space->writes.count, sizeof *space->writes.items,
-              compare_writes);
+    VEC_SORT(&space->writes, compare_writes);
     for (size_t i = 0; i < space->writes.count; i++) {
         const struct space_write *write = &space->writes.items[i];
         uint64_t end = write->address + write->size;
