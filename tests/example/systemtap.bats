@@ -24,10 +24,8 @@ setup_file() {
 sleep 1; echo 2 1 | $heapsort; echo 3 1 | $heapsort; wait
 END
     guest_run "$root" >guest.txt <<END
-echo 3 2 1 | staprun -o /tmp/events /heap_tap_all.ko -c $heapsort >/dev/null
-sed 's/^/tap: /' /tmp/events
-staprun -o /tmp/phases /heap_time_phases.ko -c 'sh /runs' >/dev/null
-sed 's/^/phases: /' /tmp/phases
+with_module heap_tap_all 'echo 3 2 1 | $heapsort' | sed 's/^/tap: /'
+with_module heap_time_phases 'sh /runs' | sed 's/^/phases: /'
 END
 }
 

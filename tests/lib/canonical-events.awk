@@ -24,6 +24,11 @@ function shown(process) {
     return process == "" || ignores_names ? "-" : process
 }
 
+# Each CPU has an idle thread 0, and all hidden threads have one number too.
+function thread(tid, cpu) {
+    return tid == 0 || tid == 4294967295 ? tid "@" cpu : tid
+}
+
 function give_up() {
     print "cannot parse the output of " reader ": " $0
     exit 1
@@ -129,7 +134,8 @@ function babeltrace_line(    ticks, at, context, process, fields) {
         context[8] = words[5]
         fields = babeltrace_members()
     }
-    print context[6], context[8], (ticks == "" ? 0 : ticks), context[10], shown(process), event fields cut
+    print context[6], thread(context[8], context[10]), (ticks == "" ? 0 : ticks), context[10],
+        shown(process), event fields cut
 }
 
 function dump_line(    context, cpu, process, name, fields) {
@@ -155,7 +161,7 @@ function dump_line(    context, cpu, process, name, fields) {
     if (skip(",\"meanings\":"))
         take(match(rest, /^[^}]*\}/))
     need("}")
-    print context[4], context[6], context[2], cpu, shown(process), event fields cut
+    print context[4], thread(context[6], cpu), context[2], cpu, shown(process), event fields cut
 }
 
 {

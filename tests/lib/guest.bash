@@ -52,12 +52,19 @@ guest_module() {
 }
 
 # guest_run ROOT [QEMU-OPTION]... <SCRIPT: boots ROOT, runs the shell script and prints its output.
+# The script may call `with_module NAME COMMAND`, which prints what NAME.ko printed during the command.
 guest_run() {
     local root=$1
     shift
     mkdir -p "$root"/{bin,dev,proc,sys,tmp}
     cp "$(command -v busybox)" "$root/bin/busybox"
-    cat >"$root/script"
+    # SystemTap 4.8's staprun drops what it has not read when its command ends (its bug 31597).
+    cat /dev/fd/4 - >"$root/script" 4<<'END'
+with_module() {
+    echo "$2; sleep 1" >/tmp/command
+    staprun -o /tmp/printed "/$1.ko" -c 'sh /tmp/command' >/dev/null && cat /tmp/printed
+}
+END
     cat >"$root/init" <<'END'
 #!/bin/busybox sh
 /bin/busybox --install -s /bin
@@ -72,7 +79,8 @@ poweroff -f
 END
     chmod +x "$root/init"
     (cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$root.cpio"
-    timeout 300 qemu-system-x86_64 -accel tcg -nic none -m 512 -display none -no-reboot \
+    # With a thread for each CPU, qemu 7.2 can go on running an int3 that the kernel has patched away.
+    timeout 300 qemu-system-x86_64 -accel tcg,thread=single -nic none -m 512 -display none -no-reboot \
         -kernel "$GUEST_KERNEL/vmlinuz" -initrd "$root.cpio" -append 'console=ttyS0 panic=-1 quiet' \
         -serial "file:$root.console" -serial "file:$root.output" "$@" </dev/null
     cat "$root.console" >&2

@@ -14,6 +14,6 @@ load library
     guest_module "$PWD/root" sites -e "
         probe process(\"$PWD/values\").mark(\"*\") { println(\$\$name) }
         probe process(\"$PWD/values\").mark(\"step\") { println(\"number=\", \$arg1) }"
-    guest_run "$PWD/root" >seen <<<"staprun -o /tmp/events /sites.ko -c $PWD/values >/dev/null; cat /tmp/events"
+    guest_run "$PWD/root" >seen <<<"with_module sites $PWD/values"
     assert_equal "$(sort seen | xargs)" "bare note number=1 plain raw step widths"
 }
