@@ -172,7 +172,9 @@ uses of *$arg*_N_.
 	A path has an unexpanded variable, such as ${prefix} or @libdir@.
 
 *tapset-provider*
-	A probe point names a provider that its binary lacks.
+	A probe point names a provider that its binary lacks. An optional point is
+	excused, unless sdtkit generated the tapset and the binary has no probe of
+	any provider in it.
 
 *tapset-mark*
 	A probe point names a mark that its binary lacks.
@@ -239,8 +241,9 @@ uses of *$arg*_N_.
 	All the points of an alias are optional, and none exists.
 
 *bare-target*
-	A tapset that sdtkit generated names a binary with an optional point, and
-	that binary has no probe of any provider in the tapset.
+	A tapset that sdtkit generated names a binary that has none of its probes,
+	and an optional probe is in no binary. That may be the only one that the
+	binary calls; otherwise this is *tapset-provider*.
 
 *tapset-unchecked*
 	A probe point depends on a macro that is not among the inputs, or on a

@@ -266,27 +266,41 @@ static void report_shifted(struct check *check, const struct script *script,
 
 /* "?" is there since probes are spread over the binaries, and would hide one that has lost all. */
 static void report_bare_target(struct tapset_check *state, const struct script *script,
-                               const struct point *point, const struct resolution *result)
+                               const struct lack *lack, const struct rule *rule)
 {
     struct check *check = state->check;
-    struct location location = location_in(script, point->line, point->column);
+    const struct resolution *result = &lack->result;
+    struct location location = location_in(script, lack->point->line, lack->point->column);
     const char *key = arena_printf(&check->arena, "%s %s", result->point.provider, result->path);
     void **reported = map_slot(&state->bare_targets, key, strlen(key));
 
     if (*reported || may_be_absent(state, result))
         return;
     *reported = state;
-    findings_add(check->findings, RULE(BARE_TARGET), &location, NULL,
-                 "%s should carry probes of %s, but has none", result->path,
-                 result->point.provider);
+    findings_hint(check->findings,
+                  findings_add(check->findings, rule, &location, NULL,
+                               "%s should carry probes of %s, but has none", result->path,
+                               result->point.provider),
+                  "%s", RULE(BARE_TARGET)->hint);
+}
+
+/* A binary with no probes may be sound if it would have had one that this build leaves out. */
+static bool leaves_out_a_probe(struct tapset_check *state)
+{
+    VEC_EACH (each, &state->lacking)
+        if (may_be_absent(state, &each->result) && !find_elsewhere(state, &each->result.point))
+            return true;
+    return false;
 }
 
 /* A provider file may hold several providers, and a binary needs only one of them. */
 static void report_bare_targets(struct tapset_check *state, const struct script *script)
 {
+    const struct rule *rule = leaves_out_a_probe(state) ? RULE(BARE_TARGET) : RULE(TAPSET_PROVIDER);
+
     VEC_EACH (each, &state->lacking)
         if (!map_get(&state->carriers, each->result.path, strlen(each->result.path)))
-            report_bare_target(state, script, each->point, &each->result);
+            report_bare_target(state, script, each, rule);
     VEC_FREE(&state->lacking);
     map_free(&state->carriers);
 }

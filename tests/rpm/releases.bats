@@ -2,6 +2,7 @@
 # The oldest and the newest rpm that we support, from other releases of Debian.
 
 load ../lib/common
+load ../lib/autotools
 load ../lib/debian
 load ../lib/heapsort
 load ../lib/rpm
@@ -46,6 +47,10 @@ assert_template_works() {
     make_tarball . /HEAPSORT_INPUT_DONE/d
     run -1 build_rpm . "$HEAPSORT_SPEC" "$@"
     assert_contains "$output" "error: missing probe heapsort:input_done"
+    mkdir suite && cd suite && stage_libtool_package
+    assert_checks_pass 'cp /bin/true usr/sbin/extra'
+    assert_checks_fail /usr/bin/one 'cp /bin/true usr/bin/one'
+    cd ..
 }
 
 assert_macros_work() {

@@ -215,10 +215,14 @@ assert_judged() {
     sdtkit gen --tapset --travel -o template "$SUBJECTS/app.d"
     sed -E 's|process\("@SDTKIT_BINARY@"\)(.*)|process("/usr/bin/app")\1 ?, process("/usr/bin/user")\1 ?|' \
         template >"$TAPSETS/app.stp"
-    assert_warns bare-target --root root
-    assert_contains "$output" "0 errors, 1 warning"
+    assert_finds 1 tapset-provider --root root
+    assert_contains "$output" "1 error, 0 warnings"
     assert_passes --root root --allow-missing 'app:*'
-    sed -i /sdtkit-source/d "$TAPSETS/app.stp"
+    assert_finds 1 tapset-provider --root root --allow-missing app:done
+    sed -n '/mark("done")/ { s/done/debug/g; s/$/ { }/p; }' "$TAPSETS/app.stp" >debug
+    cat debug >>"$TAPSETS/app.stp"
+    assert_warns bare-target --root root --allow-missing app:debug
+    sed -i '/sdtkit-source/d; /mark("debug")/d' "$TAPSETS/app.stp"
     assert_passes --root root
 }
 
