@@ -84,6 +84,14 @@ static enum target_kind kind_of(const char *list)
     return text_ends_with(list, "_LTLIBRARIES") ? TARGET_LIBTOOL : TARGET_ARCHIVE;
 }
 
+/* The macros find a target's Makefile by this, so ".." stays. They drop one leading "./". */
+static const char *wired_path(struct arena *arena, const char *directory, const char *name)
+{
+    if (!*directory && !text_starts_with(name, "./"))
+        return name;
+    return arena_printf(arena, "%s/%s", *directory ? directory : ".", name);
+}
+
 static void read_targets(struct build *build, struct variables *variables,
                          struct makefile *makefile, const char *list)
 {
@@ -97,20 +105,21 @@ static void read_targets(struct build *build, struct variables *variables,
         if (!path || text_matches(*name, SUBSTITUTED))
             continue;
 
-        struct target **slot =
-            (struct target **)map_slot(&build->targets_by_path, path, strlen(path));
-        if (!*slot) {
-            *slot = arena_alloc(arena, sizeof **slot);
-            **slot = (struct target){.name = *name,
-                                     .path = path,
-                                     .makefile = makefile,
-                                     .role = TARGET_AUXILIARY,
-                                     .kind = kind_of(list)};
-            read_inputs(variables, *slot);
-            VEC_PUSH(&build->targets, *slot);
+        struct target *target = map_get(&build->targets_by_path, path, strlen(path));
+        if (!target) {
+            target = arena_alloc(arena, sizeof *target);
+            *target = (struct target){.name = *name,
+                                      .path = wired_path(arena, variables->directory, *name),
+                                      .makefile = makefile,
+                                      .role = TARGET_AUXILIARY,
+                                      .kind = kind_of(list)};
+            read_inputs(variables, target);
+            VEC_PUSH(&build->targets, target);
+            *map_slot(&build->targets_by_path, path, strlen(path)) = target;
+            *map_slot(&build->targets_by_path, target->path, strlen(target->path)) = target;
         }
-        if (role_of(list) < (*slot)->role)
-            (*slot)->role = role_of(list);
+        if (role_of(list) < target->role)
+            target->role = role_of(list);
     }
 }
 

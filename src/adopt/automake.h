@@ -25,7 +25,7 @@ struct makefile {
 
 struct target {
     const char *name;          /* as its Makefile.am has it */
-    const char *path;          /* from the top directory */
+    const char *path;          /* its Makefile's directory and its name: src/../tool */
     struct makefile *makefile; /* the Makefile.am, even if a fragment names the target */
     enum target_role role;
     enum target_kind kind;
@@ -48,7 +48,7 @@ struct build {
  */
 bool build_read_makefile(struct build *build, struct changes *changes, const char *path,
                          const char *package, struct error *error);
-/* Returns NULL if there is none. */
+/* Takes a target's path, or that of its file. Returns NULL if there is none. */
 const struct target *build_find_target(const struct build *build, const char *path);
 bool build_mentions_header(const struct build *build, const char *base_name);
 void build_free(struct build *build);

@@ -41,10 +41,11 @@ static struct words likely_targets(struct project *project)
 static struct words named_targets(struct project *project, const char *name)
 {
     const char *path = path_join(&project->arena, "", name);
+    const struct target *exact = path ? build_find_target(&project->build, path) : NULL;
     struct words paths = {0};
 
-    if (path && build_find_target(&project->build, path)) {
-        words_push(&project->arena, &paths, path);
+    if (exact) {
+        words_push(&project->arena, &paths, exact->path);
         return paths;
     }
     VEC_EACH (target, &project->build.targets)
@@ -110,7 +111,7 @@ static struct words parts_of(struct arena *arena, const struct build *build,
             const struct target *library = build_find_target(build, *link);
 
             if (library && library->role != TARGET_INSTALLED)
-                words_add(arena, &parts, *link);
+                words_add(arena, &parts, library->path);
         }
     }
     return parts;

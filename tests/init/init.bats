@@ -144,6 +144,23 @@ END
     grep -F 'process("/usr/lib/libdemo.so.0")' "../root/usr/$TAPSETS"/demo*.stp
 }
 
+@test "a target may lie outside the directory that builds it, or have ./ in its name" {
+    make_project $'AC_PROG_RANLIB\nAM_PROG_AR'
+    printf '%s\n' 'bin_PROGRAMS = ../tool ./near' '___tool_SOURCES =' '___tool_LDADD = ../libpart.a' \
+        'noinst_LIBRARIES = ../libpart.a' '___libpart_a_SOURCES = demo.c' '__near_SOURCES = demo.c' >src/Makefile.am
+    printf '%s\n' 'bin_PROGRAMS = ./top' '__top_SOURCES = top.c' >>Makefile.am
+    probed_main src/demo.c 'DEMO_START()'
+    probed_main top.c 'DEMO_START()'
+    sdtkit init --target libpart.a --target src/near --target top
+    grep -F '[src/../libpart.a src/./near ././top src/../tool]' configure.ac
+    assert_contains "$(sdtkit init --target tool --target src/../tool --target top)" 'Nothing to change'
+    build_with_probes
+    for name in tool near top; do
+        assert_equal "$(installed_probes bin/$name)" demo:start
+        grep -F "process(\"/usr/bin/$name\")" "../root/usr/$TAPSETS/demo.stp"
+    done
+}
+
 @test "after init -C, the first make needs no sdtkit" {
     make_project
     write include/types.h <<<'typedef long count_t;'
