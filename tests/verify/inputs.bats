@@ -256,3 +256,12 @@ END
     assert_contains "$(TERM=xterm script -qec "$slow" /dev/null)" "files read"
     assert_equal "$(TERM=xterm sh -c "$slow" 2>&1)" ""
 }
+
+@test "a tree of more files than are read at once comes out whole and in order" {
+    mkdir tree && cd tree && mkdir {10..29}
+    for directory in *; do
+        (cd "$directory" && seq 1000 | xargs touch && cp "$BUILT/root/usr/bin/app" 500 && cp "$BUILT/xzdio.rpm" 700)
+    done
+    assert_equal "$(timeout 60 sdtkit list --format=json . | jq -r '.package // .file' | uniq | xargs)" \
+        "$(echo ./{10..29}/{500,700})"
+}
