@@ -15,7 +15,6 @@ enum {
     MAX_FILTERS = 1024,
     MAX_STEPS = 32768, /* the kernel's limit for one thread */
     STEPS_AT_ONCE = 32,
-    MAX_WAITS = 40,
 };
 
 static struct sock_filter steps[MAX_STEPS];
@@ -68,15 +67,11 @@ static bool allows_the_essentials(const struct sock_fprog *filter)
            (agent.control->uses_counter || PASSES(filter, clock_gettime, CLOCK_MONOTONIC, pointer));
 }
 
-/*
- * Other threads must first unblock the signals that the agent has blocked. The wait has a limit,
- * since the child of a fork counts threads that it does not have.
- */
+/* Other threads must first unblock the signals that the agent has blocked. */
 static void silence(void)
 {
     __atomic_store_n(&agent.is_silenced, true, __ATOMIC_SEQ_CST);
-    for (int i = 0; i < MAX_WAITS && __atomic_load_n(&agent.entered, __ATOMIC_SEQ_CST); i++)
-        recorder_wait(&(uint32_t){0}, 0);
+    agent_await_zero(&agent.entered);
     allows_nothing = true;
 }
 
@@ -161,4 +156,7 @@ void agent_before_seccomp(int number, unsigned first, uint64_t second, uint64_t 
     else if (is_strict)
         silence();
     __atomic_store_n(&sandbox_allows, allows, __ATOMIC_RELEASE);
+    if (!is_prctl && first == SECCOMP_SET_MODE_FILTER && second & SECCOMP_FILTER_FLAG_TSYNC &&
+        third)
+        agent_await_syscalls();
 }

@@ -243,6 +243,15 @@ assert_same() {
     done
 }
 
+@test "a seccomp filter for all threads kills none that is in a hit" {
+    need_x86_64
+    build confining confining.c
+    for _ in $(seq 5); do
+        record confining all
+    done
+    assert_equal "$(events | uniq)" "app:text(text=on the heap)"
+}
+
 @test "what a harsh seccomp filter hides is named, and breakpoints see it" {
     need_x86_64
     build confined confined.c

@@ -1,5 +1,5 @@
 /*
- * usage: confining strict|counter|each|other
+ * usage: confining strict|counter|each|other|all
  *
  * Confines a thread in a program that is already firing probes. Fails if that changes anything.
  */
@@ -26,8 +26,7 @@ static void lose_counter(int option, long value)
     syscall(SYS_exit, 0);
 }
 
-/* For this thread alone. */
-static void forbid(unsigned number)
+static void forbid_with(unsigned flags, unsigned number)
 {
     struct sock_filter steps[300] = {
         [0 ... 296] = BPF_STMT(BPF_LD | BPF_ABS, 0),
@@ -37,8 +36,14 @@ static void forbid(unsigned number)
     };
 
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
-        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){300, steps}))
+        syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &(struct sock_fprog){300, steps}))
         exit(2);
+}
+
+/* For this thread alone. */
+static void forbid(unsigned number)
+{
+    forbid_with(0, number);
 }
 
 static void *forbid_and_fire(void *number)
@@ -62,30 +67,43 @@ static void confine_each(void)
 
 static _Atomic int is_over;
 
-/* Each of these hits is a request, during which signals are blocked. */
-static void *fire_until_over(void *unused)
+static void *fire_until_over(void *text)
 {
     sigset_t mask;
 
     while (!is_over)
-        APP_TEXT((const char *)8192);
+        APP_TEXT(text);
     pthread_sigmask(SIG_BLOCK, NULL, &mask);
     if (sigismember(&mask, SIGTERM))
         exit(1);
-    return unused;
+    return NULL;
 }
 
-static void confine_other(void)
+static void confine_while_firing(char *text, unsigned flags, unsigned number)
 {
     pthread_t threads[16];
 
     for (int i = 0; i < 16; i++)
-        pthread_create(&threads[i], NULL, fire_until_over, NULL);
+        pthread_create(&threads[i], NULL, fire_until_over, text);
     usleep(10000);
-    forbid(SYS_rt_sigprocmask);
+    forbid_with(flags, number);
     is_over = 1;
     for (int i = 0; i < 16; i++)
         pthread_join(threads[i], NULL);
+}
+
+/* A hit with a bad string is a request, during which signals are blocked. */
+static void confine_other(void)
+{
+    confine_while_firing((char *)8192, 0, SYS_rt_sigprocmask);
+}
+
+/* The earlier filters make it take long for the agent to decide on a call. */
+static void confine_all(void)
+{
+    for (unsigned unused = 1000; unused < 1020; unused++)
+        forbid(unused);
+    confine_while_firing(strdup("on the heap"), SECCOMP_FILTER_FLAG_TSYNC, SYS_process_vm_readv);
 }
 
 int main(int argc, char **argv)
@@ -98,6 +116,8 @@ int main(int argc, char **argv)
         confine_each();
     else if (argc == 2 && !strcmp(argv[1], "other"))
         confine_other();
+    else if (argc == 2 && !strcmp(argv[1], "all"))
+        confine_all();
     else
         return 2;
     return 0;
