@@ -27,19 +27,51 @@ bool session_can_attach(pid_t pid, struct error *error)
     return memory >= 0 || refuse(pid, error);
 }
 
+/* A vfork that is under way has made another process that runs the same code, breakpoints and all.
+ */
+static bool hold_sharers(struct session *session, const struct layout *empty, pid_list *held,
+                         struct error *error)
+{
+    pid_list all = {0};
+    bool ok = true;
+
+    proc_all(&all);
+    VEC_EACH (pid, &all) {
+        if (!ok || *pid == session->pid || !proc_shares_memory(session->pid, *pid))
+            continue;
+        if (tracees_hold(session, *pid, empty))
+            VEC_PUSH(held, *pid);
+        else
+            ok = proc_has_exited(*pid) || refuse(*pid, error);
+    }
+    VEC_FREE(&all);
+    return ok;
+}
+
+static bool set_breakpoints(struct session *session, pid_t tid, struct error *error)
+{
+    struct update update = {tid, session->pid, layouts_get(&session->layouts, 0), NULL, true};
+    pid_list sharers = {0};
+    bool ok = (tracees_hold(session, session->pid, update.layout) || refuse(tid, error)) &&
+              hold_sharers(session, update.layout, &sharers, error);
+
+    if (ok)
+        layout_update(session, &update);
+    /* One may have called exec just before it was held. */
+    VEC_EACH (pid, &sharers)
+        if (ok && proc_shares_memory(session->pid, *pid))
+            tracees_hold(session, *pid, update.layout);
+    VEC_FREE(&sharers);
+    return ok;
+}
+
 bool session_attach(struct session *session, pid_t pid, bool may_use_uprobes, struct error *error)
 {
-    const struct layout *empty = layouts_get(&session->layouts, 0);
     struct proc_status status;
 
     if (!proc_status(pid, &status))
         return refuse(pid, error);
     session->pid = status.pid;
     session->is_attached = true;
-    if (may_use_uprobes && uprobes_attach(session))
-        return true;
-    if (!tracees_hold(session, session->pid, empty))
-        return refuse(pid, error);
-    layout_update(session, &(struct update){pid, session->pid, empty, NULL, true});
-    return true;
+    return (may_use_uprobes && uprobes_attach(session)) || set_breakpoints(session, pid, error);
 }

@@ -20,7 +20,7 @@ static bool can_have_agent(const struct session *session, pid_t tid)
     struct rlimit space;
 
     return session->shared.code_segment >= 0 && proc_status(tid, &status) &&
-           status.seccomp_filters == own->seccomp_filters && status.user == own->user &&
+           status.confinement == own->confinement && status.user == own->user &&
            proc_shares_ipc(tid) &&
            (prlimit(tid, RLIMIT_AS, NULL, &space) != 0 || space.rlim_cur >= LEAST_ADDRESS_SPACE);
 }

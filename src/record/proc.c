@@ -4,9 +4,11 @@
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/kcmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -82,8 +84,8 @@ bool proc_status(pid_t pid, struct proc_status *status)
         .tracer = (pid_t)column(field(&text, "\nTracerPid:"), 0, 10),
         .own_tid = (pid_t)column(field(&text, "\nNSpid:"), -1, 10),
         .user = column(field(&text, "\nUid:"), 1, 10),
-        .seccomp_filters = column(field(&text, "\nSeccomp_filters:"), 0, 10) +
-                           column(field(&text, "\nSeccomp:"), 0, 10),
+        .confinement = column(field(&text, "\nSeccomp_filters:"), 0, 10) +
+                       column(field(&text, "\nSeccomp:"), 0, 10),
         .has_memory = *field(&text, "\nVmSize:"),
         .pending_signals = column(field(&text, "\nSigPnd:"), 0, 16),
         .blocked_signals = column(field(&text, "\nSigBlk:"), 0, 16),
@@ -143,6 +145,12 @@ bool proc_shares_ipc(pid_t pid)
         return true; /* the kernel has no such namespaces */
     return readlink(path_of(pid, "ns/ipc").text, theirs, sizeof theirs - 1) > 0 &&
            !strcmp(theirs, ours);
+}
+
+/* To kcmp(), all threads without memory have the same. */
+bool proc_shares_memory(pid_t tid, pid_t other)
+{
+    return syscall(SYS_kcmp, tid, other, KCMP_VM, 0, 0) == 0 && !proc_has_exited(other);
 }
 
 uint64_t proc_heap_start(pid_t pid)

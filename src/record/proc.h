@@ -23,7 +23,7 @@ struct proc_status {
     pid_t tracer;
     pid_t own_tid;                             /* in its own PID namespace */
     uid_t user;                                /* effective */
-    unsigned seccomp_filters;                  /* plus the mode, since the strict one has none */
+    unsigned confinement;                      /* its seccomp mode plus its number of filters */
     bool has_memory;                           /* a thread gives it up early in its exit */
     uint64_t pending_signals, blocked_signals; /* of the thread */
     uint64_t ignored_signals, caught_signals;
@@ -39,6 +39,7 @@ bool proc_is_alive(pid_t tid);
 /* Unlike !proc_is_alive(), this is true before the thread has been reaped. */
 bool proc_has_exited(pid_t tid);
 bool proc_shares_ipc(pid_t pid);
+bool proc_shares_memory(pid_t tid, pid_t other);
 /* Where brk() starts, or 0. */
 uint64_t proc_heap_start(pid_t pid);
 

@@ -42,7 +42,7 @@ static bool is_in_doubt(const struct tracees *tracees, const struct task *task)
 /* A filter of the program's own might kill it for our call. */
 static bool can_inject(const struct proc_status *status)
 {
-    return status->seccomp_filters == proc_own_status()->seccomp_filters;
+    return status->confinement == proc_own_status()->confinement;
 }
 
 static bool can_put_back(pid_t tid)

@@ -91,7 +91,7 @@ attach_once() {
     assert_equal "$(cat out)" "ignored, caught 0"
 }
 
-@test "the recorder does not wait for the end of a vfork" {
+@test "attaching in the middle of a vfork does not wait for its end, and follows the child" {
     need_to_attach
     sigtrap handle vfork raise show >out 3>&- &
     wait_until test -e ready
@@ -103,6 +103,7 @@ attach_once() {
     touch stop
     wait $! $subject
     assert_equal "$(cat out)" "handled informed, caught 1"
+    assert_contains "$(events)" "app:tick(first=7, second=7)"
 }
 
 @test "attaching and leaving again and again lets no SIGTRAP find the default action" {

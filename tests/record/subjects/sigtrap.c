@@ -255,8 +255,13 @@ static void wait_in_vfork(void)
         close(creat("ready", 0666));
         while (access("stop", F_OK) != 0)
             usleep(2000);
+        APP_TICK(7, 7);
         _exit(0);
     }
+
+    int status;
+    if (wait(&status) < 0 || status)
+        puts("a child has died");
 }
 
 /* As until_stopped(), but it and its forks raise SIGTRAP. */
