@@ -29,7 +29,7 @@ report_alone() {
 
 # measure COMMAND... [-- HYPERFINE-OPTION...]: prints the median milliseconds of each command.
 # They take turns, so that a drift in the machine's speed hits all, for about BUDGET seconds in all
-# but at least three times. ROUNDS and RUNS fix the turns instead. QUANTILE=0 gives the best times.
+# but at least three times. ROUNDS and RUNS fix the turns instead.
 #
 # For a target that is tighter than that drift, TURNS=N runs each command N times, once a turn. The
 # last then gives its median, and the others that times their median ratio to it within a turn.
@@ -47,10 +47,10 @@ measure() {
         rounds=${ROUNDS:-$rounds} runs=${RUNS:-$runs}
     done
     rm "$scratch/round-0.json"
-    jq -rs 'def middle: sort | .[length * $quantile | floor];
+    jq -rs 'def middle: sort | .[length / 2 | floor];
         [range(.[0].results | length) as $side | 1000 * if $turns == "" then map(.results[$side].times[]) | middle
             else (map(.results[-1].mean) | middle) * (map(.results[$side].mean / .results[-1].mean) | middle) end] |
-        @tsv' --argjson quantile "${QUANTILE:-0.5}" --arg turns "${TURNS-}" "$scratch"/round-*.json
+        @tsv' --arg turns "${TURNS-}" "$scratch"/round-*.json
     rm "$scratch"/round-*.json
 }
 
