@@ -1,5 +1,5 @@
 # sdtkit.m4 - static probes (SystemTap SDT, USDT) for an Automake package
-# serial 3
+# serial 4
 #
 # This file comes from sdtkit. Copy, change and distribute it without any condition.
 #
@@ -184,29 +184,37 @@ sdtkit-distclean:
 # Added when probes are on, and for GNU make. Paths are asked of make at install time, so that they
 # follow conditionals and `make install prefix=...`. A directory that has its turn after its
 # SUBDIRS does their tapsets too, and tells them so through SDTKIT_OUTER. What a hook installs may
-# come too late for that, and is not told.
+# come too late for that, and is not told. Where a hook may rename a target, sdtkit-installed joins
+# the goals that install-am gives its own make, and so runs after the hook; it takes itself out again,
+# in case the flags are exported. The strip keeps aclocal from taking the name for a macro.
 m4_define([_SDTKIT_INSTALL_RULES],
 [sdtkit_lists = $(sort $(filter-out EXTRA_%,$(filter %_PROGRAMS %_LIBRARIES %_LTLIBRARIES,$(.VARIABLES))))
 sdtkit_place = $(patsubst nobase_%,%,$(subst _$(lastword $(subst _, ,$(list))),,$(list)))
 sdtkit_places = $(foreach list,$(sdtkit_lists),$(foreach file,$($(list)),$(foreach target, \
   $(filter %:$(patsubst ./%,%,$(subdir)/$(file)),$(sdtkit_targets)), \
-  "$(firstword $(subst :, ,$(target)))|$(subdir)|$(list)|$(file)|$($(sdtkit_place)dir)")))
+  "$(firstword $(subst :, ,$(target)))|$(subdir)|$(list)|$(file)|$($(sdtkit_place)dir)|$(transform)")))
 sdtkit_job = |$(abspath $(DESTDIR)$(ABS_TAPSET_DIR))|$(abs_top_builddir)|$(abs_builddir)
 sdtkit_inner = $(if $(findstring $(SDTKIT_OUTER),$(sdtkit_job)),inner-)
+sdtkit_visited := $(if $(findstring $(sdtkit_job)/,$(SDTKIT_OUTER)),$(SUBDIRS))
 ifeq ($(filter .,$(filter-out $(lastword $(SUBDIRS)),$(SUBDIRS))),)
 install-recursive uninstall-recursive installcheck-recursive: export SDTKIT_OUTER ?= $(sdtkit_job)/
 endif
 install-exec-am install-data-am uninstall-am: export SDTKIT_OUTER =
-.PHONY: sdtkit-locate sdtkit-install sdtkit-uninstall sdtkit-installcheck
+sdtkit_text = $(if $(filter 4.0 4.1,$(MAKE_VERSION)),,$(file <$(firstword $(MAKEFILE_LIST))))
+sdtkit_has_hook = $(and $(strip $(sdtkit_places)),$(filter install-%-hook,$(sdtkit_text)))
+install-am: private $(strip AM_MAKEFLAGS) += $(if $(sdtkit_has_hook),sdtkit-installed)
+sdtkit-installed: $(strip AM_MAKEFLAGS) := $(subst sdtkit-installed,,$(AM_MAKEFLAGS))
+sdtkit-installed: install-exec-am install-data-am
+.PHONY: sdtkit-locate sdtkit-install sdtkit-installed sdtkit-uninstall sdtkit-installcheck
 sdtkit-locate:
 	$(info sdtkit: $(sdtkit_places))
 install-data-am: $(if $(sdtkit_inner),,sdtkit-install)
 uninstall-am: $(if $(sdtkit_inner),,sdtkit-uninstall)
 installcheck-am: sdtkit-installcheck
-sdtkit-install sdtkit-uninstall sdtkit-installcheck: $(sdtkit_dir)/sdtkit-config.h
+sdtkit-install sdtkit-installed sdtkit-uninstall sdtkit-installcheck: $(sdtkit_dir)/sdtkit-config.h
 	@$(am__make_dryrun) && exit; \
 	export MAKE="$(MAKE) $(AM_MAKEFLAGS)" AWK="$(AWK)" INSTALL_DATA="$(INSTALL_DATA)" \
-	  DESTDIR="$(DESTDIR)" here="$(subdir)" tapsetdir="$(ABS_TAPSET_DIR)" transform="$(transform)"; \
+	  DESTDIR="$(DESTDIR)" here="$(subdir)" tapsetdir="$(ABS_TAPSET_DIR)" visited="$(sdtkit_visited)"; \
 	$(sdtkit_helper) $(sdtkit_inner)$(@:sdtkit-%=%) $(sdtkit_places)
 sdtkit-install: $(sdtkit_dir)/stamp
 ])
@@ -217,6 +225,7 @@ m4_define([_SDTKIT_HELPER],
 export LC_ALL=C
 newline='
 '
+rename_hint='  hint: if an install hook renames it, leave a link under the old name'
 
 fail() {
     printf '%s\n' "$@" >&2
@@ -316,7 +325,7 @@ refresh() {
 # the build tree.
 add_places() {
     for answer; do
-        IFS='|' read -r source dir list file place <<END
+        IFS='|' read -r source dir list file place transform <<END
 $answer
 END
         leaf=${file##*/} folder=${file%"${file##*/}"} built=$dir/$file kind=static
@@ -421,6 +430,20 @@ fill() {
         }' "$srcdir/$1" >>"$work/$2"
 }
 
+is_installed() {
+    [ -f "$file" ] || [ -L "$file" ]
+}
+
+# Whether a tapset would name the file. A relative DESTDIR is another place in each directory.
+is_wanted() {
+    case $kind:$file in program:/* | shared:/*) [ -n "$tapsetdir" ] ;; *) false ;; esac
+}
+
+require_place() {
+    is_installed || ! is_wanted ||
+        fail "$file: error: the tapset of $source needs this file, but it is not installed" "$rename_hint"
+}
+
 # The provider is ours if it has a target here, or one that a directory below has installed.
 sort_place() {
     case $kind:$mode in
@@ -435,14 +458,24 @@ sort_place() {
         [ "$kind" != unbuilt ] || [ "$mode" = uninstall ] || fail "$file: error: not built yet"
         case $kind:$mode in internal:* | *install) ;; *) [ -f "$file" ] || fail "$file: error: not installed" ;; esac
         ;;
-    .:* | "$here:$here"/*) if [ -f "$file" ] || [ -L "$file" ] || [ "$mode" = uninstall ]; then ours=yes; fi ;;
+    .:* | "$here:$here"/*)
+        if is_installed || [ "$mode" = uninstall ]; then ours=yes; return; fi
+        # Further down than our own SUBDIRS, the directory may have been left out.
+        dir=${dir#"$here"/}
+        case " $visited " in
+        *" $dir "*) require_place ;;
+        *" ${dir%%/*} "*) ! is_wanted || absent=$file ;;
+        esac
+        ;;
     esac
 }
 
 # Libraries get a tapset of their own, named for their width, so that two builds install together.
 make_tapsets() {
-    ours='' programs='' libraries='' width='' count=0
+    ours='' absent='' programs='' libraries='' width='' count=0
     each_place sort_place
+    [ "$ours$mode${absent:+,}" != install, ] ||
+        printf '%s\n' "$source: warning: its tapset is not installed, since $absent is not" "$rename_hint" >&2
     declared=$(exec $AWK -F'"' '$5 == ").mark(" { print $4 ":" $6, ($7 ~ /[?]/ ? "optional" : "required") }' \
         "$srcdir/$template")
     provider=${declared%%:*}
@@ -519,6 +552,11 @@ refresh | update)
     each_provider "$mode"
     each_provider includes >.sdtkit/included
     exec touch .sdtkit/stamp
+    ;;
+*installed)
+    add_places "$@"
+    each_provider each_place require_place
+    exit
     ;;
 inner-installcheck)
     # The outer directory passes over what is not installed, and checks the rest.

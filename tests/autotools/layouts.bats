@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Libraries, several providers and several binaries.
+# shellcheck disable=SC2016
 
 load ../lib/common
 load ../lib/autotools
@@ -36,7 +37,6 @@ binaries_of() {
 }
 
 @test "guarded probes in convenience libraries fire" {
-    # shellcheck disable=SC2016
     run -0 gdb -q -nx -batch -ex start -ex 'break -probe-stap core:left' \
         -ex 'break -probe-stap core:right' -ex continue -ex 'print $_probe_arg0' \
         -ex continue -ex 'print $_probe_arg0' "$USR/bin/one"
@@ -220,6 +220,56 @@ assert_wide_tapset() {
     make_wide_package 'SUBDIRS =' 'all-local:' $'\t$(MAKE) -C d1' 'install-data-hook:' $'\t$(MAKE) -C d1 install' @SDTKIT_RULES@
     make -s install
     assert_wide_tapset "$PWD"/usr/d{1..5}/main
+}
+
+# add_hook DIRECTORY RULE COMMAND: the command runs in the prefix.
+add_hook() {
+    printf '%s\n\tcd "$(DESTDIR)$(prefix)" && %s\n' "$2" "$3" >>"$1/Makefile.am"
+}
+
+@test "make install fails if a hook renames a target, unless it leaves a link or no tapset is wanted" {
+    make_wide_package 'SUBDIRS = d1' @SDTKIT_RULES@
+    add_hook d1 install-data-hook: 'mv d1/main d1/renamed $(LINK_IT)'
+    for top in @SDTKIT_RULES@ ''; do
+        printf '%s\n' 'SUBDIRS = d1' "$top" >Makefile.am
+        run -2 make -s -j3 install DESTDIR="$PWD/a stage"
+        assert_contains "$output" "a stage$PWD/usr/d1/main: error: the tapset of probes.d needs this file"
+        assert_contains "$output" "hint: if an install hook renames it, leave a link"
+        make -s -j3 install LINK_IT='&& ln -s renamed d1/main'
+        make -s installcheck
+        run -0 stap_without_kernel -I "usr/$TAPSETS" -p2 -e 'probe wide_run { println(1) }'
+        assert_contains "$output" "usr/d1/renamed"
+        rm -r usr
+        make -s -n install
+        make -s install ABS_TAPSET_DIR=
+        rm -r usr
+    done
+}
+
+@test "make install does not pass in silence over a target that a directory above renames" {
+    make_wide_package 'SUBDIRS = d1' @SDTKIT_RULES@
+    add_hook . install-exec-hook: 'mv d1/main d1/renamed'
+    run -2 make -s install
+    assert_contains "$output" "usr/d1/main: error: the tapset of probes.d needs this file"
+
+    # Further down, the directory may as well have been left out.
+    mkdir outer && mv d1 outer
+    echo 'SUBDIRS = d1' >outer/Makefile.am
+    sed -i 's|d1/|outer/&|g; s|\[Makefile|& outer/Makefile|' configure.ac
+    sed -i 's/= d1/= outer/' Makefile.am
+    autoreconf && ./configure -q --enable-systemtap --prefix="$PWD/usr"
+    run -0 make -s install
+    assert_contains "$output" "probes.d: warning: its tapset is not installed, since $PWD/usr/d1/main is not"
+}
+
+@test "hooks that leave the targets alone, a relative DESTDIR and a directory's own transform all install" {
+    make_wide_package 'SUBDIRS = d1' @SDTKIT_RULES@
+    add_hook d1 install-data-hook: true
+    printf '%s\n' 'transform = s|^|my-|' .EXPORT_ALL_VARIABLES: >>d1/Makefile.am
+    make -s install installcheck
+    assert_wide_tapset "$PWD"/usr/d1/my-main "$PWD"/usr/d{2..5}/main
+    make -s install DESTDIR=stage
+    [ -f "d1/stage$PWD/usr/$TAPSETS/wide.stp" ]
 }
 
 @test "a target may lie outside the directory that builds it" {
