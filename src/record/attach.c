@@ -27,17 +27,24 @@ bool session_can_attach(pid_t pid, struct error *error)
     return memory >= 0 || refuse(pid, error);
 }
 
-/* A vfork that is under way has made another process that runs the same code, breakpoints and all.
- */
-static bool hold_sharers(struct session *session, const struct layout *empty, pid_list *held,
-                         struct error *error)
+/* A child that was made after its parent was held is ours already, and its parent will say so. */
+static bool is_ours(pid_t pid)
+{
+    struct proc_status status;
+
+    return proc_status(pid, &status) && status.tracer == getpid();
+}
+
+/* The child of a vfork that is under way runs the same code, breakpoints and all. */
+static bool hold_sharers(struct session *session, pid_t tid, const struct layout *empty,
+                         pid_list *held, struct error *error)
 {
     pid_list all = {0};
     bool ok = true;
 
     proc_all(&all);
     VEC_EACH (pid, &all) {
-        if (!ok || *pid == session->pid || !proc_shares_memory(session->pid, *pid))
+        if (!ok || *pid == session->pid || !proc_shares_memory(tid, *pid) || is_ours(*pid))
             continue;
         if (tracees_hold(session, *pid, empty))
             VEC_PUSH(held, *pid);
@@ -53,13 +60,13 @@ static bool set_breakpoints(struct session *session, pid_t tid, struct error *er
     struct update update = {tid, session->pid, layouts_get(&session->layouts, 0), NULL, true};
     pid_list sharers = {0};
     bool ok = (tracees_hold(session, session->pid, update.layout) || refuse(tid, error)) &&
-              hold_sharers(session, update.layout, &sharers, error);
+              hold_sharers(session, tid, update.layout, &sharers, error);
 
     if (ok)
         layout_update(session, &update);
     /* One may have called exec just before it was held. */
     VEC_EACH (pid, &sharers)
-        if (ok && proc_shares_memory(session->pid, *pid))
+        if (ok && proc_shares_memory(tid, *pid))
             tracees_hold(session, *pid, update.layout);
     VEC_FREE(&sharers);
     return ok;
