@@ -54,9 +54,6 @@ bool alone_load(void);
 
 /* Returns -errno on failure, and -EPERM for a call that a filter would refuse. */
 long agent_syscall(long number, long a, long b, long c, long d, long e, long f);
-/* Waits for those that other threads have begun, and so have judged by the filters of that time. */
-void agent_await_syscalls(void);
-void agent_await_zero(const uint32_t *count);
 /* Returns whether the agent is silenced, and then tells the recorder that something is missed. */
 bool agent_misses(void);
 /* Around work that a new filter must not cut short. Leave only if entering returned true. */

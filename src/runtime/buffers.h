@@ -15,6 +15,9 @@ struct threads {
     _Alignas(AGENT_PAGE) uint64_t token; /* unique to this process, or 0 before its first hit */
     uint32_t tid_offset;
     struct ring *cache[1 << THREAD_CACHE_BITS];
+    /* How many are in agent_syscall(). New calls count on one side, so the other can run empty. */
+    _Alignas(64) uint32_t in_syscall[2];
+    uint32_t open_side;
 };
 
 extern struct threads threads;

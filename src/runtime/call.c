@@ -5,18 +5,13 @@
 #include <signal.h>
 #include <time.h>
 
-enum {
-    MAX_WAITS = 40,
-};
+#include "runtime/buffers.h"
 
 bool (*sandbox_allows)(long number, const long *arguments);
 
-/* New calls count on one side, so that the other can run empty. */
-static uint32_t syscalls_under_way[2], open_side;
-
 long agent_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
-    uint32_t *count = &syscalls_under_way[__atomic_load_n(&open_side, __ATOMIC_RELAXED)];
+    uint32_t *count = &threads.in_syscall[__atomic_load_n(&threads.open_side, __ATOMIC_RELAXED)];
 
     __atomic_add_fetch(count, 1, __ATOMIC_SEQ_CST);
 
@@ -25,21 +20,6 @@ long agent_syscall(long number, long a, long b, long c, long d, long e, long f)
                       : machine_syscall(number, a, b, c, d, e, f);
     __atomic_sub_fetch(count, 1, __ATOMIC_RELEASE);
     return result;
-}
-
-/* The wait has a limit, since the child of a fork counts threads that it does not have. */
-void agent_await_zero(const uint32_t *count)
-{
-    for (int i = 0; i < MAX_WAITS && __atomic_load_n(count, __ATOMIC_SEQ_CST); i++)
-        recorder_wait(&(uint32_t){0}, 0);
-}
-
-void agent_await_syscalls(void)
-{
-    for (uint32_t side = 0; side < 2; side++) {
-        __atomic_store_n(&open_side, !side, __ATOMIC_SEQ_CST);
-        agent_await_zero(&syscalls_under_way[side]);
-    }
 }
 
 bool agent_misses(void)

@@ -9,12 +9,14 @@
 #include <signal.h>
 #include <time.h>
 
+#include "runtime/buffers.h"
 #include "runtime/filter.h"
 
 enum {
     MAX_FILTERS = 1024,
     MAX_STEPS = 32768, /* the kernel's limit for one thread */
     STEPS_AT_ONCE = 32,
+    MAX_NAPS = 2000,
 };
 
 static struct sock_filter steps[MAX_STEPS];
@@ -67,11 +69,38 @@ static bool allows_the_essentials(const struct sock_fprog *filter)
            (agent.control->uses_counter || PASSES(filter, clock_gettime, CLOCK_MONOTONIC, pointer));
 }
 
+static const struct timespec nap = {.tv_nsec = 1000L * 1000};
+
+static bool allows_naps(void)
+{
+    return allows(SYS_futex, (const long[6]){(long)&step_count, FUTEX_WAIT, 0, (long)&nap});
+}
+
+/* The wait has a limit, since a thread that was counted may be gone, as in the child of a fork. */
+static void await_zero(const uint32_t *count, bool may_nap)
+{
+    for (int i = 0; i < MAX_NAPS && __atomic_load_n(count, __ATOMIC_SEQ_CST); i++) {
+        if (may_nap)
+            machine_syscall(SYS_futex, (long)&(uint32_t){0}, FUTEX_WAIT, 0, (long)&nap, 0, 0);
+        else
+            SYSCALL(sched_yield);
+    }
+}
+
+/* Waits for the calls that other threads have begun, and so have judged by the earlier filters. */
+static void await_syscalls(bool may_nap)
+{
+    for (uint32_t side = 0; side < 2; side++) {
+        __atomic_store_n(&threads.open_side, !side, __ATOMIC_SEQ_CST);
+        await_zero(&threads.in_syscall[side], may_nap);
+    }
+}
+
 /* Other threads must first unblock the signals that the agent has blocked. */
 static void silence(void)
 {
     __atomic_store_n(&agent.is_silenced, true, __ATOMIC_SEQ_CST);
-    agent_await_zero(&agent.entered);
+    await_zero(&agent.entered, allows_naps());
     allows_nothing = true;
 }
 
@@ -151,6 +180,9 @@ void agent_before_seccomp(int number, unsigned first, uint64_t second, uint64_t 
         agent.identity.pid = (int32_t)SYSCALL(getpid);
         SYSCALL(prctl, PR_GET_NAME, agent.identity.name);
     }
+
+    /* The new filter does not bind this thread until it has waited for the others. */
+    bool may_nap = allows_naps();
     if (is_prctl ? second == SECCOMP_MODE_FILTER : first == SECCOMP_SET_MODE_FILTER)
         keep(third);
     else if (is_strict)
@@ -158,5 +190,5 @@ void agent_before_seccomp(int number, unsigned first, uint64_t second, uint64_t 
     __atomic_store_n(&sandbox_allows, allows, __ATOMIC_RELEASE);
     if (!is_prctl && first == SECCOMP_SET_MODE_FILTER && second & SECCOMP_FILTER_FLAG_TSYNC &&
         third)
-        agent_await_syscalls();
+        await_syscalls(may_nap);
 }
