@@ -124,6 +124,17 @@ static ssize_t fill_input(struct stream *stream, struct error *error)
     return size;
 }
 
+static bool refuse_xz(lzma_ret result, struct error *error)
+{
+    if (result == LZMA_MEMLIMIT_ERROR)
+        return error_set(error, NULL, "its xz data needs more than the limit of 1 GiB");
+    if (result != LZMA_MEM_ERROR)
+        return error_set(error, NULL, "%s xz data",
+                         result == LZMA_BUF_ERROR ? "truncated" : "corrupt");
+    error_set(error, NULL, "cannot get the memory or the threads to read its xz data");
+    return error_hint(error, "raise ulimit -v or ulimit -u");
+}
+
 static ssize_t decode_xz(struct stream *stream, struct error *error)
 {
     lzma_stream *xz = &stream->xz;
@@ -143,11 +154,7 @@ static ssize_t decode_xz(struct stream *stream, struct error *error)
         lzma_ret result = lzma.lzma_code(xz, stream->remaining ? LZMA_RUN : LZMA_FINISH);
         stream->at_end = result == LZMA_STREAM_END;
         if (result != LZMA_OK && !stream->at_end) {
-            error_set(error, NULL, "%s",
-                      result == LZMA_MEMLIMIT_ERROR
-                          ? "its xz data needs more than the limit of 1 GiB"
-                      : result == LZMA_BUF_ERROR ? "truncated xz data"
-                                                 : "corrupt xz data");
+            refuse_xz(result, error);
             return -1;
         }
     }

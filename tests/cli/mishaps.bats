@@ -149,6 +149,20 @@ check_disk() {
     done
 }
 
+@test "without threads a tree is still read, and a sound package is not called corrupt" {
+    mkdir copies
+    for i in $(seq 200); do cp "$in/app" "copies/$i"; done
+    tar -cf - copies | xz -0 -T2 >sound.tar.xz
+    strace -o /dev/null true || skip "this user cannot use ptrace"
+    without_threads() {
+        ASAN_OPTIONS=detect_leaks=0 strace -o /dev/null -e inject=clone,clone3:error=EAGAIN "$@"
+    }
+    assert_equal "$(without_threads sdtkit list copies)" "$(sdtkit list copies)"
+    run without_threads sdtkit list sound.tar.xz
+    # liblzma before 5.4 needs no thread.
+    [ "$status" = 0 ] || assert_refusal list "the memory or the threads"
+}
+
 @test "odd file names work, and stay text" {
     local name=$'-é \'"$(touch ran)`touch ran`;\\%s*\t\e[1m\xff\n<&' command
     cp -r "$in" "./$name"
