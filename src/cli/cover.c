@@ -47,6 +47,8 @@ static int run(int argc, char **argv, string_list *allow_missing)
     if (optind == argc)
         return cli_usage_error(argv[0],
                                "name a command to run, as in 'sdtkit cover -- make check'");
+    if (!reporting_spares(&reporting, &options.against))
+        return EXIT_TROUBLE;
     options.command = argv + optind;
 
     /* A program that reads the report must not find the command's output in it. */

@@ -38,7 +38,11 @@ static int run(int argc, char **argv, string_list *allow_missing)
     if (argc - optind != 2)
         return cli_usage_error(argv[0], "name two inputs, the old and the new");
 
-    diff(argv[optind], argv[optind + 1], allow_missing, &reporting.findings);
+    const char *inputs[] = {argv[optind], argv[optind + 1]};
+    if (!reporting_spares(&reporting, &(string_list){.items = inputs, .count = COUNT_OF(inputs)}))
+        return EXIT_TROUBLE;
+
+    diff(inputs[0], inputs[1], allow_missing, &reporting.findings);
     return reporting_finish(&reporting);
 }
 

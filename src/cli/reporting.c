@@ -41,6 +41,21 @@ bool reporting_take_option(struct reporting *reporting, int option, const char *
     }
 }
 
+bool reporting_spares(const struct reporting *reporting, const string_list *inputs)
+{
+    AUTO_ERROR error = {0};
+
+    VEC_EACH (file, &reporting->files) {
+        VEC_EACH (input, inputs) {
+            if (!file_refuse_same(file->path, *input, &error)) {
+                cli_fail(&error);
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 int reporting_finish(const struct reporting *reporting)
 {
     const struct findings *findings = &reporting->findings;

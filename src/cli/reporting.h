@@ -39,6 +39,8 @@ enum {
 
 /* For what getopt_long() returned and the command does not know. False after a usage error. */
 bool reporting_take_option(struct reporting *reporting, int option, const char *value);
+/* False, after an error, if a report would be written over one of these files. */
+bool reporting_spares(const struct reporting *reporting, const string_list *inputs);
 /* Writes the reports, and returns the exit status. */
 int reporting_finish(const struct reporting *reporting);
 void reporting_free(struct reporting *reporting);

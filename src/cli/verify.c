@@ -93,6 +93,10 @@ static int run(int argc, char **argv, struct verify_options *options)
             return cli_usage_error(argv[0], "--list-rules has no rule '%s'", *name);
     if (!options->paths.count && !options->roots.count)
         return cli_usage_error(argv[0], "name a binary, a directory or a package, or give --root");
+    if (!reporting_spares(&reporting, &options->paths) ||
+        !reporting_spares(&reporting, &options->against) ||
+        !reporting_spares(&reporting, &options->tapsets))
+        return EXIT_TROUBLE;
 
     verify(options, &reporting.findings);
     return reporting_finish(&reporting);

@@ -116,6 +116,26 @@ check_disk() {
     [ ! -e ./- ]
 }
 
+@test "a report never replaces an input" {
+    cp "$in/app" "$in/probes.d" .
+    sdtkit list --format=json app >probes.json
+    sdtkit gen --tapset --binary "$PWD/app" -o probes.stp probes.d
+    cksum app probes.* >before
+    local commands=(
+        'diff --report json:probes.json probes.json app'
+        'diff --report json:./app probes.json app'
+        'verify --report json:app app'
+        'verify --report text:probes.d --against probes.d app'
+        'verify --report text:probes.stp --tapset probes.stp app'
+    )
+    [ ! -d "$in/trace" ] || commands+=('cover --report text:probes.d --against probes.d -- ./app')
+    for command in "${commands[@]}"; do
+        run bash -c "sdtkit $command"
+        assert_refusal "$command" "the output would replace the input"
+    done
+    assert_equal "$(cksum app probes.*)" "$(cat before)"
+}
+
 @test "a closed pipe ends a command quietly" {
     mkfifo pipe
     for command in "${PRINTERS[@]}"; do
