@@ -106,6 +106,19 @@ attach_once() {
     assert_contains "$(events)" "app:tick(first=7, second=7)"
 }
 
+@test "attaching to threads that vfork all the time succeeds, and kills no child" {
+    need_to_attach
+    sigtrap vforks >out 3>&- &
+    wait_until test -e ready
+    thread=$(find /proc/$!/task -mindepth 1 -maxdepth 1 ! -name $! -printf '%f\n' -quit)
+    for _ in $(seq 20); do
+        record --breakpoints --pid "$thread" --duration 0.02
+    done
+    touch stop
+    wait $!
+    assert_equal "$(cat out)" ""
+}
+
 @test "attaching and leaving again and again lets no SIGTRAP find the default action" {
     need_to_attach
     for action in handle ignore; do

@@ -279,6 +279,35 @@ static void churn(void)
     }
 }
 
+static void *vfork_until_stopped(void *unused)
+{
+    int status;
+
+    fclose(fopen("ready", "w"));
+    while (access("stop", F_OK) != 0) {
+        if (!vfork()) {
+            for (int i = 0; i < 20; i++) {
+                APP_TICK(i, -i);
+                usleep(100);
+            }
+            _exit(0);
+        }
+        if (wait(&status) < 0 || status)
+            puts("a child has died");
+    }
+    return unused;
+}
+
+/* The main thread ends, and so has no memory to compare a child's with. */
+static void leave_vforks(void)
+{
+    pthread_t thread;
+
+    for (int i = 0; i < 3; i++)
+        pthread_create(&thread, NULL, vfork_until_stopped, NULL);
+    pthread_exit(NULL);
+}
+
 static const struct {
     const char *name;
     void (*run)(void);
@@ -308,6 +337,7 @@ static const struct {
     {"wait", until_stopped},
     {"vfork", wait_in_vfork},
     {"churn", churn},
+    {"vforks", leave_vforks},
 };
 
 int main(int argc, char **argv)
