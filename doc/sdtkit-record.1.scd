@@ -53,9 +53,9 @@ recorded, and any process or site that was not.
 *-p*, *--pid* _pid_
 	Record a running process until it ends, *--duration* has passed, or
 	sdtkit is interrupted, and then leave it as it was. A user who may load
-	BPF programs gets uprobes, which record only that process, and drop and
-	count events that sdtkit cannot keep up with. Others get breakpoints,
-	which also follow its new children.
+	BPF programs gets uprobes, which record only that process, and drop
+	events that sdtkit cannot keep up with. Warnings count those events and
+	its new children. Others get breakpoints, which also follow the children.
 
 *--duration* _seconds_
 	Stop recording after this long. A command goes on, and is waited for.

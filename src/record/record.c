@@ -23,7 +23,7 @@ static const struct rule slow_events = {
 static const struct rule unreadable_operand = {"unreadable-operand", SEVERITY_NOTE,
                                                "An argument is always unreadable", NULL};
 static const struct rule one_process = {
-    "one-process", SEVERITY_NOTE, "Uprobes watch one process",
+    "one-process", SEVERITY_WARNING, "Uprobes watch one process",
     "--breakpoints follows new children and libraries at once, but is slower"};
 static const struct rule no_probes = {"no-probes", SEVERITY_WARNING, "There was nothing to record",
                                       "sdtkit list shows the probes of a program"};
@@ -43,7 +43,6 @@ struct recording {
     struct output output;
     struct tracer *tracer; /* NULL without kernel events */
     struct buf command;
-    bool uses_uprobes;
 };
 
 static void found(void *context, struct target *target)
@@ -143,10 +142,11 @@ static void end_trace(struct recording *recording)
     if (session->unbuffered_hits)
         findings_add(findings, &slow_events, NULL, NULL, "%zu event%s took the slower way",
                      session->unbuffered_hits, text_plural(session->unbuffered_hits));
-    if (recording->uses_uprobes && session->objects.targets.count)
+    if (session->unwatched_children)
         findings_add(findings, &one_process, NULL, NULL,
-                     "%schildren of process %d were not recorded",
-                     recording->tracer ? "probes in " : "", session->pid);
+                     "the probes in %zu new child%s of process %d were not recorded",
+                     session->unwatched_children, session->unwatched_children == 1 ? "" : "ren",
+                     session->pid);
     shortfalls_add(session, findings);
     report_patterns(recording);
     output_flush(output);
@@ -263,10 +263,7 @@ static bool run(struct recording *recording, struct error *error)
         !output_open(&recording->output, options->path, options->replace, &session->clock, error))
         return false;
     describe(recording);
-    if (!begin(recording, error))
-        return false;
-    recording->uses_uprobes = session->source.context;
-    return session_run(session, error);
+    return begin(recording, error) && session_run(session, error);
 }
 
 static void summarise(const struct recording *recording, struct buf *summary)

@@ -86,6 +86,7 @@ struct session {
     struct request_watch request_watches[MAX_REQUESTS];
     size_t announced; /* how many targets the observer has seen */
     size_t unbuffered_hits;
+    size_t unwatched_children; /* made while uprobes watched their parent */
 
     const char *command;
     pid_t pid;    /* of the command, or of the process that was attached to */

@@ -28,6 +28,11 @@ state_of() {
     grep -E '^(TracerPid|SigBlk|SigIgn|SigCgt)' "/proc/$1/status"
 }
 
+need_uprobes() {
+    need_bpftrace
+    printf '6.10\n%s\n' "$(uname -r)" | sort -C -V || skip "the kernel lacks uprobe_multi"
+}
+
 is_as_before() {
     [ "$(state_of "$subject")" = "$before" ]
 }
@@ -55,13 +60,11 @@ finish() {
 }
 
 @test "root uses uprobes, which see what the other ways see" {
-    need_bpftrace
-    printf '6.10\n%s\n' "$(uname -r)" | sort -C -V || skip "the kernel lacks uprobe_multi"
+    need_uprobes
     start app wait 1 strings threads 1000 enabled
     before=$(state_of $subject)
     record --pid $subject --duration 0.1
     assert_contains "$stderr" "by uprobe"
-    assert_contains "$stderr" "children of process $subject were not recorded"
     assert_equal "$(state_of $subject)" "$before"
 
     rm -r trace
@@ -74,12 +77,29 @@ finish() {
     assert_equal "$(events --event app:text trace | tail -n 9 | sed 's/^app:text(text=//; s/)$//; s/x\{4096\}/4096x/' | tr '\n' '|')" \
         "plain||<unreadable>|<unreadable>|<unreadable>|<unreadable>|<unreadable>|4096x<cut>|xx|"
     assert_equal "$(sdtkit dump trace | awk '/first=999,/ { print $3 }' | sort -u | wc -l)" 2
+    assert_lacks "$(cat log)" warning
     assert_readers_agree trace
 }
 
+@test "the children that uprobes miss are counted in the trace, in any PID namespace" {
+    need_uprobes
+    unshare --pid --fork true || skip "this user cannot make a PID namespace"
+    for launcher in 'timeout 60' 'unshare --pid --fork'; do
+        rm -rf trace
+        # shellcheck disable=SC2086
+        start $launcher app wait 1 fork 1 threads 1 fork 1
+        subject=$(pgrep -P $subject)
+        sdtkit record -o trace --pid "$subject" 2>log 3>&- &
+        wait_until has_events
+        touch stop
+        wait $!
+        run -0 sdtkit report trace
+        assert_contains "$output" "the probes in 2 new children of process $subject were not recorded"
+    done
+}
+
 @test "a file that is touched under uprobes does not get them twice" {
-    need_bpftrace
-    printf '6.10\n%s\n' "$(uname -r)" | sort -C -V || skip "the kernel lacks uprobe_multi"
+    need_uprobes
     cp "$BIN/app" .
     start ./app wait 1
     sdtkit record -o trace --pid $subject 2>log 3>&- &

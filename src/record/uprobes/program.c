@@ -1,5 +1,7 @@
 #include "record/uprobes/program.h"
 
+#include <sched.h>
+
 #include "record/arch/machine.h"
 
 enum {
@@ -146,6 +148,13 @@ static void copy_string(program *out, unsigned number, int32_t offset, int32_t s
     combine(out, BPF_OR, LONGEST, VALUE);
 }
 
+static void count_miss(program *out, int offset, const struct program_links *links)
+{
+    set_wide(out, FIRST, BPF_PSEUDO_MAP_VALUE, links->misses);
+    compute(out, BPF_MOV, SECOND, 1);
+    emit(out, BPF_STX | BPF_ATOMIC | BPF_DW, FIRST, SECOND, offset, BPF_ADD);
+}
+
 static void reserve(program *out, int32_t size, const struct program_links *links)
 {
     set_wide(out, FIRST, BPF_PSEUDO_MAP_FD, links->ring);
@@ -154,9 +163,7 @@ static void reserve(program *out, int32_t size, const struct program_links *link
     call(out, BPF_FUNC_ringbuf_reserve);
 
     size_t has_room = skip_if(out, BPF_JNE, RESULT, 0);
-    set_wide(out, FIRST, BPF_PSEUDO_MAP_VALUE, links->losses);
-    compute(out, BPF_MOV, SECOND, 1);
-    emit(out, BPF_STX | BPF_ATOMIC | BPF_DW, FIRST, SECOND, 0, BPF_ADD);
+    count_miss(out, offsetof(struct misses, hits), links);
     leave(out);
     land(out, has_room);
     combine(out, BPF_MOV, SAMPLE, RESULT);
@@ -212,14 +219,20 @@ static void sample_site(program *out, const struct target *target,
     leave(out);
 }
 
-/* A thread in another namespace than ours gets the id that it has in the first. */
-static void identify_thread(program *out, const struct program_links *links)
+/* Puts the thread's ids at STACK - 24. RESULT is 0 if it is in that very namespace. */
+static void get_ids(program *out, const struct pid_namespace *namespace)
 {
-    set_wide(out, FIRST, 0, links->device);
-    set_wide(out, SECOND, 0, links->inode);
+    set_wide(out, FIRST, 0, namespace->device);
+    set_wide(out, SECOND, 0, namespace->inode);
     point(out, THIRD, STACK, -24);
     compute(out, BPF_MOV, FOURTH, sizeof(struct bpf_pidns_info));
     call(out, BPF_FUNC_get_ns_current_pid_tgid);
+}
+
+/* A thread in another namespace than ours gets the id that it has in the first. */
+static void identify_thread(program *out, const struct program_links *links)
+{
+    get_ids(out, &links->namespace);
 
     size_t is_ours = skip_if(out, BPF_JEQ, RESULT, 0);
     call(out, BPF_FUNC_get_current_pid_tgid);
@@ -242,5 +255,24 @@ void program_write(program *out, struct target *const *targets, size_t count,
         sample_site(out, targets[i], links);
         land(out, other);
     }
+    leave(out);
+}
+
+void program_count_children(program *out, const struct pid_namespace *namespace, pid_t pid,
+                            const struct program_links *links)
+{
+    load(out, BPF_DW, VALUE, FIRST, sizeof(uint64_t)); /* the flags of the clone */
+
+    size_t is_thread = skip_if(out, BPF_JSET, VALUE, CLONE_THREAD);
+    get_ids(out, namespace);
+
+    size_t is_elsewhere = skip_if(out, BPF_JNE, RESULT, 0);
+    load(out, BPF_W, VALUE, STACK, -24 + (int)offsetof(struct bpf_pidns_info, tgid));
+
+    size_t is_another = skip_if(out, BPF_JNE, VALUE, pid);
+    count_miss(out, offsetof(struct misses, children), links);
+    land(out, is_thread);
+    land(out, is_elsewhere);
+    land(out, is_another);
     leave(out);
 }

@@ -1,4 +1,4 @@
-/* Writes the BPF program that samples a file's sites. A uprobe's cookie is its site's number. */
+/* Writes the BPF programs that sample a process. A uprobe's cookie is its site's number. */
 #pragma once
 
 #include <linux/bpf.h>
@@ -20,15 +20,27 @@ struct sample {
     uint64_t operands[];
 };
 
-struct program_links {
-    int ring;
-    int losses; /* an array of one counter */
-    /* Of our PID namespace. */
+/* How much was not recorded. */
+struct misses {
+    uint64_t hits;
+    uint64_t children;
+};
+
+struct pid_namespace {
     uint64_t device;
     uint64_t inode;
+};
+
+struct program_links {
+    int ring;
+    int misses;                     /* an array of one struct misses */
+    struct pid_namespace namespace; /* ours */
 };
 
 typedef VEC(struct bpf_insn) program;
 
 void program_write(program *out, struct target *const *targets, size_t count,
                    const struct program_links *links);
+/* For the tracepoint task_newtask. The process has that id in that namespace. */
+void program_count_children(program *out, const struct pid_namespace *namespace, pid_t pid,
+                            const struct program_links *links);

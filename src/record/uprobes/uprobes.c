@@ -10,27 +10,18 @@
 #include <unistd.h>
 
 #include "record/arch/machine.h"
-#include "record/uprobes/program.h"
+#include "record/uprobes/calls.h"
 
 enum {
     RING_SIZE = 32 << 20,
-    UPROBE_MULTI = 48, /* BPF_TRACE_UPROBE_MULTI, of Linux 6.6 */
     SLOT_SHIFT = 20,
-};
-
-/* Part of union bpf_attr that older headers lack. */
-struct link_attributes {
-    uint32_t program, target, type, flags;
-    uint64_t path, offsets, semaphores, cookies;
-    uint32_t count, uprobe_flags;
-    int32_t pid;
-    uint32_t unused;
 };
 
 struct uprobes {
     struct session *session;
     struct program_links links;
     int process; /* a pidfd */
+    int child_counter;
     char name[16];
     size_t page_size;
     uint64_t *consumed;
@@ -40,41 +31,12 @@ struct uprobes {
     VEC(int) attachments;
 };
 
-static int bpf(enum bpf_cmd command, void *attributes, size_t size)
-{
-    return (int)syscall(SYS_bpf, command, attributes, size);
-}
-
-static int create_map(enum bpf_map_type type, uint32_t key_size, uint32_t value_size,
-                      uint32_t count)
-{
-    union bpf_attr map;
-
-    memset(&map, 0, sizeof map);
-    map.map_type = type;
-    map.key_size = key_size;
-    map.value_size = value_size;
-    map.max_entries = count;
-    return bpf(BPF_MAP_CREATE, &map, sizeof map);
-}
-
 static int load_program(const struct uprobes *uprobes, struct target *const *targets, size_t count)
 {
     program code = {0};
-    union bpf_attr load;
 
     program_write(&code, targets, count, &uprobes->links);
-    memset(&load, 0, sizeof load);
-    load.prog_type = BPF_PROG_TYPE_KPROBE;
-    load.expected_attach_type = UPROBE_MULTI;
-    load.prog_flags = BPF_F_SLEEPABLE;
-    load.insns = (uintptr_t)code.items;
-    load.insn_cnt = code.count;
-    load.license = (uintptr_t) "Dual MIT/GPL";
-
-    int fd = bpf(BPF_PROG_LOAD, &load, sizeof load);
-    VEC_FREE(&code);
-    return fd;
+    return bpf_load(&code, BPF_PROG_TYPE_KPROBE);
 }
 
 /* Returns 0 if the address is not in the file. */
@@ -108,11 +70,11 @@ static bool link_targets(struct uprobes *uprobes, int file, struct target *const
     }
 
     /* The kernels that miss all threads but the first are those that do not refuse this pid. */
-    if (loaded < 0 || bpf(BPF_LINK_CREATE, &link, sizeof link) >= 0 || errno != EINVAL)
+    if (loaded < 0 || bpf_link_uprobes(&link) >= 0 || errno != EINVAL)
         return false;
     link.pid = uprobes->session->pid;
 
-    int attachment = bpf(BPF_LINK_CREATE, &link, sizeof link);
+    int attachment = bpf_link_uprobes(&link);
     if (attachment >= 0)
         VEC_PUSH(&uprobes->attachments, attachment);
     return attachment >= 0;
@@ -241,23 +203,19 @@ static void take_sample(struct uprobes *uprobes, const struct sample *sample)
     session->observer.hit(session->observer.context, &hit);
 }
 
-static void count_losses(struct uprobes *uprobes)
+static void count_misses(struct uprobes *uprobes)
 {
     const struct ring_consumer *consumer = &uprobes->session->rings.consumer;
-    uint64_t lost = 0;
-    uint32_t key = 0;
-    union bpf_attr lookup;
+    struct misses misses;
 
-    memset(&lookup, 0, sizeof lookup);
-    lookup.map_fd = uprobes->links.losses;
-    lookup.key = (uintptr_t)&key;
-    lookup.value = (uintptr_t)&lost;
-    if (bpf(BPF_MAP_LOOKUP_ELEM, &lookup, sizeof lookup) == 0 && lost > uprobes->lost) {
+    if (!bpf_read_cell(uprobes->links.misses, &misses))
+        return;
+    if (misses.hits > uprobes->lost)
         consumer->loss(consumer->context,
                        &(struct trace_origin){uprobes->session->pid, 0, TRACE_NO_CPU, ""},
-                       lost - uprobes->lost);
-        uprobes->lost = lost;
-    }
+                       misses.hits - uprobes->lost);
+    uprobes->lost = misses.hits;
+    uprobes->session->unwatched_children = misses.children;
 }
 
 static void drain(struct uprobes *uprobes)
@@ -276,7 +234,7 @@ static void drain(struct uprobes *uprobes)
         position += BPF_RINGBUF_HDR_SZ + ((header & ~BPF_RINGBUF_DISCARD_BIT) + 7) / 8 * 8;
         __atomic_store_n(uprobes->consumed, position, __ATOMIC_RELEASE);
     }
-    count_losses(uprobes);
+    count_misses(uprobes);
 }
 
 static void poll_uprobes(void *context, bool is_tick)
@@ -305,8 +263,9 @@ static void uprobes_free(struct uprobes *uprobes)
     if (uprobes->produced)
         munmap((void *)uprobes->produced, uprobes->page_size + 2 * (size_t)RING_SIZE);
     close_pointee(&uprobes->links.ring);
-    close_pointee(&uprobes->links.losses);
+    close_pointee(&uprobes->links.misses);
     close_pointee(&uprobes->process);
+    close_pointee(&uprobes->child_counter);
     VEC_FREE(&uprobes->seen);
     free(uprobes);
 }
@@ -325,22 +284,47 @@ static void *map_ring(int ring, size_t size, int protection, size_t offset)
     return memory == MAP_FAILED ? NULL : memory;
 }
 
+static bool find_namespace(pid_t pid, struct pid_namespace *namespace)
+{
+    AUTO_FREE char *path = xasprintf("/proc/%d/ns/pid", pid);
+    struct stat status;
+
+    if (stat(path, &status) != 0)
+        return false;
+    *namespace =
+        (struct pid_namespace){major(status.st_dev) << 20 | minor(status.st_dev), status.st_ino};
+    return true;
+}
+
 static bool open_maps(struct uprobes *uprobes)
 {
     struct program_links *links = &uprobes->links;
     size_t page = uprobes->page_size = sysconf(_SC_PAGESIZE);
-    struct stat namespace;
 
-    links->losses = create_map(BPF_MAP_TYPE_ARRAY, 4, 8, 1);
-    links->ring = create_map(BPF_MAP_TYPE_RINGBUF, 0, 0, RING_SIZE);
-    if (stat("/proc/self/ns/pid", &namespace) == 0) {
-        links->device = major(namespace.st_dev) << 20 | minor(namespace.st_dev);
-        links->inode = namespace.st_ino;
-    }
+    links->misses = bpf_create_cell(sizeof(struct misses));
+    links->ring = bpf_create_ring(RING_SIZE);
     /* The kernel maps the samples twice over, so that none is split. */
     uprobes->consumed = map_ring(links->ring, page, PROT_READ | PROT_WRITE, 0);
     uprobes->produced = map_ring(links->ring, page + 2 * (size_t)RING_SIZE, PROT_READ, page);
-    return links->losses >= 0 && uprobes->consumed && uprobes->produced;
+    return links->misses >= 0 && uprobes->consumed && uprobes->produced &&
+           find_namespace(getpid(), &links->namespace);
+}
+
+/* A uprobe is for one process or for all, so children can only be counted. */
+static bool count_children(struct uprobes *uprobes)
+{
+    struct pid_namespace namespace;
+    struct proc_status status;
+    program code = {0};
+
+    if (!find_namespace(uprobes->session->pid, &namespace) ||
+        !proc_status(uprobes->session->pid, &status))
+        return false;
+    program_count_children(&code, &namespace, status.own_tid, &uprobes->links);
+
+    AUTO_CLOSE loaded = bpf_load(&code, BPF_PROG_TYPE_RAW_TRACEPOINT);
+    uprobes->child_counter = bpf_link_tracepoint(loaded, "task_newtask");
+    return uprobes->child_counter >= 0;
 }
 
 bool uprobes_attach(struct session *session)
@@ -348,10 +332,11 @@ bool uprobes_attach(struct session *session)
     struct uprobes *uprobes = xcalloc(1, sizeof *uprobes);
 
     uprobes->session = session;
+    uprobes->child_counter = -1;
     uprobes->process = (int)syscall(SYS_pidfd_open, session->pid, 0);
     /* ptrace would add stops to the kernel's events, so with those even no site at all will do. */
-    if (open_maps(uprobes) && uprobes->process >= 0 && attach_objects(uprobes, false) &&
-        (uprobes->attachments.count || session->observer.drain)) {
+    if (open_maps(uprobes) && uprobes->process >= 0 && count_children(uprobes) &&
+        attach_objects(uprobes, false) && (uprobes->attachments.count || session->observer.drain)) {
         session->source = (struct source){poll_uprobes, close_uprobes, uprobes};
         return true;
     }
