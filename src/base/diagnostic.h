@@ -6,6 +6,12 @@
 
 #include "base/buf.h"
 
+enum exit_status {
+    EXIT_FINE = 0,
+    EXIT_FAULT = 1,   /* a check found a fault */
+    EXIT_TROUBLE = 2, /* the job could not be done */
+};
+
 enum severity {
     SEVERITY_NOTE,
     SEVERITY_WARNING,

@@ -1,14 +1,9 @@
 /* What the subcommands share. */
 #pragma once
 
+#include "base/diagnostic.h"
 #include "base/error.h"
 #include "cli/command.h"
-
-enum exit_status {
-    EXIT_FINE = 0,
-    EXIT_FAULT = 1,   /* a check found a fault */
-    EXIT_TROUBLE = 2, /* the job could not be done */
-};
 
 /* These print to stderr and return EXIT_TROUBLE. `command` is argv[0], such as "sdtkit gen". */
 int cli_fail(const struct error *error);

@@ -103,7 +103,9 @@ void findings_tally(struct findings *findings, size_t count, const char *singula
 
 int findings_status(const struct findings *findings)
 {
-    return findings->counts[SEVERITY_TROUBLE] ? 2 : findings->counts[SEVERITY_ERROR] ? 1 : 0;
+    if (findings->counts[SEVERITY_TROUBLE])
+        return EXIT_TROUBLE;
+    return findings->counts[SEVERITY_ERROR] ? EXIT_FAULT : EXIT_FINE;
 }
 
 void findings_free(struct findings *findings)
