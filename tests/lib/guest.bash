@@ -61,8 +61,9 @@ guest_run() {
     # SystemTap 4.8's staprun drops what it has not read when its command ends (its bug 31597).
     cat /dev/fd/4 - >"$root/script" 4<<'END'
 with_module() {
-    echo "$2; sleep 1" >/tmp/command
+    echo "{ $2; } || touch /tmp/failed; sleep 1" >/tmp/command
     staprun -o /tmp/printed "/$1.ko" -c 'sh /tmp/command' >/dev/null && cat /tmp/printed
+    [ ! -e /tmp/failed ] || echo "failed: $2"
 }
 END
     cat >"$root/init" <<'END'

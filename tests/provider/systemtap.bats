@@ -23,5 +23,5 @@ load ../lib/guest
     sdtkit gen --tapset --binary={bfd,lld,mold,plain} -o tapsets/demo.stp values.d
     guest_add "$PWD/root" "$PWD"/{bfd,lld,mold,plain}
     guest_module "$PWD/root" demo -I "$PWD/tapsets" -e 'probe demo_* { println(probestr) }'
-    guest_run "$PWD/root" <<<"with_module demo 'cd $PWD; ./bfd; ./lld; ./mold; ./plain'" | hide_addresses | diff expected -
+    guest_run "$PWD/root" <<<"with_module demo 'cd $PWD && ./bfd && ./lld && ./mold && ./plain'" | hide_addresses | diff expected -
 }
