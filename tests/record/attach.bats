@@ -88,13 +88,13 @@ finish() {
         rm -rf trace
         # shellcheck disable=SC2086
         start $launcher app wait 1 fork 1 threads 1 fork 1
-        subject=$(pgrep -P $subject)
-        sdtkit record -o trace --pid "$subject" 2>log 3>&- &
+        app=$(pgrep -P $subject)
+        sdtkit record -o trace --pid "$app" 2>log 3>&- &
         wait_until has_events
         touch stop
         wait $!
         run -0 sdtkit report trace
-        assert_contains "$output" "the probes in 2 new children of process $subject were not recorded"
+        assert_contains "$output" "the probes in 2 new children of process $app were not recorded"
     done
 }
 
