@@ -335,8 +335,8 @@ bool uprobes_attach(struct session *session)
     uprobes->child_counter = -1;
     uprobes->process = (int)syscall(SYS_pidfd_open, session->pid, 0);
     /* ptrace would add stops to the kernel's events, so with those even no site at all will do. */
-    if (open_maps(uprobes) && uprobes->process >= 0 && count_children(uprobes) &&
-        attach_objects(uprobes, false) && (uprobes->attachments.count || session->observer.drain)) {
+    if (open_maps(uprobes) && uprobes->process >= 0 && attach_objects(uprobes, false) &&
+        (uprobes->attachments.count || session->observer.drain) && count_children(uprobes)) {
         session->source = (struct source){poll_uprobes, close_uprobes, uprobes};
         return true;
     }
