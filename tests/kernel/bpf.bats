@@ -317,12 +317,14 @@ END
 }
 
 @test "the command gets the same descriptors, limits, signals and environment" {
-    show='ls /proc/$$/fd; cat /proc/$$/limits; grep "^Sig[BIC]" /proc/$$/status; env | grep -v ^_='
-    record sh -c "$show"
-    without=$output
-    record --kernel=all sh -c "$show"
-    assert_equal "$output" "$without"
-    assert_lacks "$stderr" "nothing to record"
+    # The shell changes its signal mask whenever it starts a child.
+    for show in 'exec grep "^Sig[BI]" /proc/self/status' 'ls /proc/$$/fd; cat /proc/$$/limits; env | grep -v ^_='; do
+        record sh -c "$show"
+        without=$output
+        record --kernel=all sh -c "$show"
+        assert_equal "$output" "$without"
+        assert_lacks "$stderr" "nothing to record"
+    done
 }
 
 programs_of() {
