@@ -318,7 +318,7 @@ END
 
 @test "the command gets the same descriptors, limits, signals and environment" {
     # The shell changes its signal mask whenever it starts a child.
-    for show in 'exec grep "^Sig[BI]" /proc/self/status' 'ls /proc/$$/fd; cat /proc/$$/limits; env | grep -v ^_='; do
+    for show in 'exec grep "^Sig[BIC]" /proc/self/status' 'ls /proc/$$/fd; cat /proc/$$/limits; env | grep -v ^_='; do
         record sh -c "$show"
         without=$output
         record --kernel=all sh -c "$show"

@@ -34,9 +34,11 @@ static void forbid_with(unsigned flags, unsigned number)
         BPF_STMT(BPF_RET, SECCOMP_RET_KILL_PROCESS),
         BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
     };
+    struct sock_fprog filter = {300, steps};
 
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
-        syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &(struct sock_fprog){300, steps}))
+        (flags ? syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &filter)
+               : prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter)))
         exit(2);
 }
 
