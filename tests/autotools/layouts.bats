@@ -262,6 +262,14 @@ add_hook() {
     assert_contains "$output" "probes.d: warning: its tapset is not installed, since $PWD/usr/d1/main is not"
 }
 
+@test "make installcheck fails on a target that was renamed after its tapset was written" {
+    make_wide_package 'SUBDIRS = d1' @SDTKIT_RULES@
+    add_hook . install-data-hook: 'mv d1/main d1/renamed'
+    make -s install
+    run -2 make -s installcheck
+    assert_contains "$output" "usr/d1/main: error: not installed"
+}
+
 @test "hooks that leave the targets alone, a relative DESTDIR and a directory's own transform all install" {
     make_wide_package 'SUBDIRS = d1' @SDTKIT_RULES@
     add_hook d1 install-data-hook: true
