@@ -65,7 +65,7 @@ phase() {
 
 @test "direct reads wait for I/O" {
     dd if=/dev/urandom of=data bs=1M count=13 oflag=direct status=none &&
-        [[ $(df --output=source . | tail -n 1) == /dev/* ]] || skip "no disk is under $PWD"
+        [[ $(df --output=source . | tail -n 1) == /dev/* ]] || skip_for_lack "a disk under $PWD"
     phase direct '.io_wait > 0 and .asleep == 0 and $span.syscalls[0].name == "pread64"'
 }
 
@@ -103,7 +103,7 @@ phase() {
 }
 
 @test "without root, running and waiting still match the kernel's accounts" {
-    [ "$(cat /proc/sys/kernel/perf_event_paranoid)" -le 2 ] || skip "perf is only for root here"
+    [ "$(cat /proc/sys/kernel/perf_event_paranoid)" -le 2 ] || skip_for_lack "perf events for ordinary users"
     local without=(env)
     [ "$(id -u)" != 0 ] || without=(setpriv --bounding-set=-all --inh-caps=-all)
     "${without[@]}" sdtkit record -f -o trace --kernel -- workload spin >accounts

@@ -6,8 +6,8 @@ load ../lib/guest
 load analysis
 
 @test "listing an uncached directory waits for I/O, and listing it again does not" {
-    [ "$(uname -m)" = x86_64 ] || skip "the guest is x86-64"
-    prepare_guest || skip "cannot download a kernel"
+    [ "$(uname -m)" = x86_64 ] || skip_for_lack "an x86-64 processor"
+    prepare_guest || skip_for_download "a kernel"
     mkdir -p root/{opt,mnt} files/directory
     cp "$BUILDDIR"/sdtkit{,-tracing} root/opt
     guest_add_libraries "$PWD/root" root/opt/*

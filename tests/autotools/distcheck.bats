@@ -29,7 +29,7 @@ distcheck_on_and_off() {
 }
 
 @test "sdtkit's tarball has every committed file" {
-    git -C "$SRCDIR" ls-files --error-unmatch configure.ac || skip "this is not a checkout"
+    git -C "$SRCDIR" ls-files --error-unmatch configure.ac || skip_for_lack "a git checkout of sdtkit"
     "$SRCDIR/configure" -q
     make -s distdir distdir=tarball
     assert_equal "$(comm -23 <(git -C "$SRCDIR" ls-files | grep -v '^\.' | sort) \

@@ -74,7 +74,7 @@ widths() {
 }
 
 @test "make sdtkit-cover reads each provider file with its own flags" {
-    sdtkit cover --help >/dev/null 2>&1 || skip "this build has no tracing"
+    need_tracing
     cd ..
     write src/more.d <<<$'# Only cpp would take this for a directive.\nprovider more { probe stop(COUNT n); };'
     write src/app.c <<<$'#include "probes.h"\n#include "more.h"\nint main(void) { APP_START(1, 2); MORE_STOP(3); }'

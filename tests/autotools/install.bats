@@ -85,7 +85,7 @@ configure() {
 }
 
 @test "cross-compiles, installs and checks for aarch64" {
-    command -v aarch64-linux-gnu-gcc || skip "this distribution has no complete cross compiler"
+    command -v aarch64-linux-gnu-gcc || skip_for_lack "a cross compiler"
     configure --host=aarch64-linux-gnu --prefix=/usr CPPFLAGS="$(with_sdt_header)"
     make -s install installcheck DESTDIR="$PWD/stage"
     assert_contains "$(readelf -h stage/usr/bin/heapsort)" AArch64

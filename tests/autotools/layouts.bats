@@ -67,7 +67,7 @@ binaries_of() {
 }
 
 @test "32-bit and 64-bit builds install side by side" {
-    command -v i686-linux-gnu-gcc || skip "this distribution has no complete cross compiler"
+    command -v i686-linux-gnu-gcc || skip_for_lack "a cross compiler"
     cp -a "$USR" usr
     configure --host=i686-linux-gnu --prefix="$PWD/usr" --libdir="$PWD/usr/lib32" \
         CPPFLAGS="$(with_sdt_header)"

@@ -129,7 +129,7 @@ setup() {
 }
 
 @test "make sdtkit-cover and heapsort's own test fail if a probe is there but never fires" {
-    sdtkit cover --help >/dev/null || skip "sdtkit was built with --disable-tracing"
+    need_tracing
     mkdir build && cd build
     ../configure -q
     run -2 make -s sdtkit-cover

@@ -74,7 +74,7 @@ on_disk() {
 
 # check_disk PREPARATION CAUSE
 check_disk() {
-    unshare -rm mount -t tmpfs none disk || skip "this user cannot mount a tmpfs in a namespace"
+    unshare -rm mount -t tmpfs none disk || skip_for_lack "permission to mount a tmpfs in a namespace"
     local writers=("${WRITERS[@]}" 'sdtkit init disk/project') command
     [ ! -d "$in/trace" ] || writers+=('sdtkit record -o disk/trace -- "$in/app"')
     for command in "${writers[@]}"; do
@@ -145,7 +145,7 @@ check_disk() {
 }
 
 @test "Ctrl-C while a file is written leaves the old one or the new one, and nothing else" {
-    strace -o /dev/null true || skip "this user cannot use ptrace"
+    strace -o /dev/null true || skip_for_lack "permission to ptrace"
     local command call
     for command in "${WRITERS[@]}"; do
         # strace cannot follow cover, whose own tests interrupt it.
@@ -173,7 +173,7 @@ check_disk() {
     mkdir copies
     for i in $(seq 200); do cp "$in/app" "copies/$i"; done
     tar -cf - copies | xz -0 -T2 >sound.tar.xz
-    strace -o /dev/null true || skip "this user cannot use ptrace"
+    strace -o /dev/null true || skip_for_lack "permission to ptrace"
     without_threads() {
         ASAN_OPTIONS=detect_leaks=0 strace -o /dev/null -e inject=clone,clone3:error=EAGAIN "$@"
     }

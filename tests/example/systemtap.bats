@@ -8,8 +8,8 @@ load ../lib/heapsort
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
-    [ "$(dpkg --print-architecture)" = amd64 ] || skip "the guest needs Debian on amd64"
-    prepare_guest || skip "cannot download a kernel for the guest"
+    [ "$(dpkg --print-architecture)" = amd64 ] || skip_for_lack "Debian on amd64"
+    prepare_guest || skip_for_download "a kernel for the guest"
     install_heapsort "$PWD/usr"
     local heapsort=$PWD/usr/bin/heapsort root=$PWD/root script
     mkdir "$root"

@@ -9,7 +9,7 @@ prepare_project() { :; }
 
 # fetch_project PACKAGE [SUBDIRECTORY]: sets `pristine`.
 fetch_project() {
-    pristine=$(debian_source "$1") || skip "cannot download the source of $1"
+    pristine=$(debian_source "$1") || skip_for_download "the source of $1"
     pristine=$pristine/${2:-.}
 }
 

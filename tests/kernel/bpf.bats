@@ -51,7 +51,7 @@ setup() {
 
 @test "calls of 32-bit code, and calls without a name, are not mistaken for others" {
     need_x86_64
-    app-subject narrow-call 20 || skip "the kernel runs no 32-bit code"
+    app-subject narrow-call 20 || skip_for_lack "a kernel that runs 32-bit code"
     record --kernel=syscalls app-subject narrow-call 20 strange-call 1000 strange-call 5000 alarms 1
     assert_events 2 'syscall_(entry|exit)_getpid'
     assert_events 0 writev
@@ -134,7 +134,7 @@ END
     assert_equal "$(addr2line -f -e "$BIN/app-subject" "$place" | head -n 1)" inner
 
     id=$(readelf -n "$(gcc -print-file-name=libc.so.6)" | sed -n 's/.*Build ID: \(..\)/\1\//p')
-    [ -e "/usr/lib/debug/.build-id/$id.debug" ] || skip "the C library has no debug file here"
+    [ -e "/usr/lib/debug/.build-id/$id.debug" ] || skip_for_lack "the C library's debug file"
     assert_events 1 'entry_exit_group.*caller=libc.so.6:__run_exit_handlers'
 }
 
@@ -283,7 +283,7 @@ END
 
 @test "in a PID and time namespace, ids and times are the recorder's" {
     inside=(unshare --pid --time --monotonic 100000 --fork --mount-proc)
-    "${inside[@]}" true || skip "namespaces cannot be made"
+    "${inside[@]}" true || skip_for_lack "permission to make namespaces"
     "${inside[@]}" sdtkit record -o trace --kernel sh -c 'echo $$ >pid; exec app-subject probes 1000 naps 1'
     assert_true_order 1000
     assert_events 2000 "app-subject $(cat pid)/$(cat pid) .*syscall_.*_getppid"
@@ -299,7 +299,7 @@ END
 }
 
 @test "a namespace that the command makes has the recorder's ids" {
-    unshare --pid --fork true || skip "namespaces cannot be made"
+    unshare --pid --fork true || skip_for_lack "permission to make namespaces"
     record --kernel unshare --pid --fork app-subject calls 5
     child=$(events | sed -n 's/.*child_pid=\([0-9]*\).*/\1/p')
     assert_events 5 " $child/$child .*entry_getppid.*libc.so.6:getppid"
@@ -310,7 +310,7 @@ END
     cp "$(command -v id)" other-id
     chown 65534 other-id
     chmod u+s other-id
-    [ "$(./other-id -u)" = 65534 ] || skip "the directory ignores set-user-ID"
+    [ "$(./other-id -u)" = 65534 ] || skip_for_lack "a directory that honours set-user-ID"
     record --kernel sh -c './other-id -u; true'
     assert_equal "$output" 65534
     assert_events 1 'other-id .*syscall_entry_write'

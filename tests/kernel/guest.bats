@@ -8,8 +8,8 @@ load ../lib/trace
 load kernel
 
 setup_file() {
-    [ "$(uname -m)" = x86_64 ] || skip "the guest is x86-64"
-    prepare_guest || skip "cannot download a kernel"
+    [ "$(uname -m)" = x86_64 ] || skip_for_lack "an x86-64 processor"
+    prepare_guest || skip_for_download "a kernel"
     build_subject
     cd "$BATS_FILE_TMPDIR" || return
 

@@ -11,7 +11,7 @@ build_subject() {
 
 # This asks another program, so that a fault of ours cannot pass for a lack of the machine's.
 need_bpf() {
-    [ -e /sys/kernel/btf/vmlinux ] || skip "the kernel does not describe its types"
+    [ -e /sys/kernel/btf/vmlinux ] || skip_for_lack "the kernel's BTF"
     [ -e "$BATS_FILE_TMPDIR/has-bpf" ] || need_bpftrace
     touch "$BATS_FILE_TMPDIR/has-bpf"
 }

@@ -10,7 +10,7 @@ setup_file() {
 }
 
 need_perf() {
-    [ "$(cat /proc/sys/kernel/perf_event_paranoid)" -le 2 ] || skip "perf is only for root here"
+    [ "$(cat /proc/sys/kernel/perf_event_paranoid)" -le 2 ] || skip_for_lack "perf events for ordinary users"
     become_ordinary
 }
 
@@ -55,7 +55,7 @@ record_as_user() {
 
 @test "an ordinary user can attach to a process" {
     need_perf
-    [ "$(cat /proc/sys/kernel/yama/ptrace_scope 2>/dev/null || echo 0)" = 0 ] || skip "Yama forbids it"
+    [ "$(cat /proc/sys/kernel/yama/ptrace_scope 2>/dev/null || echo 0)" = 0 ] || skip_for_lack "Yama's permission to attach"
     "${as_user[@]}" app-subject await 1 faults 50 forks 2 3>&- &
     wait_until test -e ready-1
     "${as_user[@]}" sdtkit record -o trace --kernel --pid $! 3>&- &
@@ -69,12 +69,12 @@ record_as_user() {
 
 @test "a set-user-ID child keeps its privileges, and the end of its events is told" {
     need_perf
-    [ "$(id -u)" = 0 ] || skip "only root can make such a program"
+    [ "$(id -u)" = 0 ] || skip_for_lack "root"
     cp "$(command -v id)" other-id
     cp "$(command -v sleep)" other-sleep
     chown 65533 other-*
     chmod u+s other-*
-    [ "$(./other-id -u)" = 65533 ] || skip "the directory ignores set-user-ID"
+    [ "$(./other-id -u)" = 65533 ] || skip_for_lack "a directory that honours set-user-ID"
     record_as_user --kernel sh -c './other-id -u; ./other-sleep 1; true'
     assert_equal "$output" 65533
     assert_contains "$stderr" "set-user-ID program"

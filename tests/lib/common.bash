@@ -47,9 +47,24 @@ wait_until() {
     fail "timed out waiting for: $*"
 }
 
+# These two are the only reasons to skip that ci/test accepts. The condition must not come from
+# sdtkit, or a regression would become a skip.
+skip_for_lack() {
+    skip "this machine lacks $1"
+}
+
+skip_for_download() {
+    skip "cannot download $1"
+}
+
+# For `make check` in a tree that was configured with --disable-tracing, which ci/test never does.
+need_tracing() {
+    grep -qx 'S\["TRACING_TRUE"\]=""' "$BUILDDIR/config.status" || skip "configured with --disable-tracing"
+}
+
 need_bpftrace() {
     bpftrace -e 'BEGIN { exit(); }' >/dev/null 2>&1 ||
-        skip "this user or kernel cannot load BPF programs"
+        skip_for_lack "permission to load BPF programs"
 }
 
 # Runs stap on a stand-in for a kernel tree, which is enough for -L and -p2.

@@ -2,7 +2,7 @@
 # apt runs on private lists, so it needs no root and changes nothing. Downloads are kept in
 # SDTKIT_CACHE. Each function prints a path, and fails if the download does:
 #
-#     deb=$(debian_package libstdc++6 arm64) || skip "cannot download libstdc++6"
+#     deb=$(debian_package libstdc++6 arm64) || skip_for_download "libstdc++6"
 
 SDTKIT_CACHE=${SDTKIT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/sdtkit-tests}
 

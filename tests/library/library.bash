@@ -35,7 +35,7 @@ counts() {
 }
 
 need_gates() {
-    [ "$(uname -m)" = x86_64 ] || skip "only x86-64 has gates"
+    [ "$(uname -m)" = x86_64 ] || skip_for_lack "an x86-64 processor"
 }
 
 need_no_sanitizers() {

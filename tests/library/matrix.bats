@@ -79,7 +79,7 @@ END
 }
 
 @test "another processor has a flag in place of the gate" {
-    command -v aarch64-linux-gnu-gcc >/dev/null || skip "this system has no aarch64-linux-gnu-gcc"
+    command -v aarch64-linux-gnu-gcc >/dev/null || skip_for_lack "a cross compiler"
     mapfile -t sources < <(library_sources)
     aarch64-linux-gnu-gcc -O2 -static -pthread "${INCLUDES[@]}" -o sites "$SUBJECTS/sites.c" "${sources[@]}"
     for name in by_flag synchronize; do

@@ -15,7 +15,7 @@ setup() {
 
 run_sealed() {
     run ./sites "$1"
-    [ "$status" != 77 ] || skip "this kernel has no PR_SET_MDWE"
+    [ "$status" != 77 ] || skip_for_lack "PR_SET_MDWE"
     assert_equal "$status: $output" "0: "
 }
 

@@ -6,8 +6,8 @@ load ../lib/guest
 load library
 
 @test "stap gets one hit for each tracepoint and marker, with its values" {
-    [ "$(dpkg --print-architecture)" = amd64 ] || skip "the guest needs Debian on amd64"
-    prepare_guest || skip "cannot download a kernel for the guest"
+    [ "$(dpkg --print-architecture)" = amd64 ] || skip_for_lack "Debian on amd64"
+    prepare_guest || skip_for_download "a kernel for the guest"
     build values "$SUBJECTS/values.c"
     mkdir root
     guest_add "$PWD/root" "$PWD/values"

@@ -15,7 +15,7 @@ setup() {
 
 run_with_collector() {
     run timeout 60 ./writers "$1"
-    [ "$status" != 77 ] || skip "this kernel does not list a thread's children"
+    [ "$status" != 77 ] || skip_for_lack "/proc/PID/task/TID/children"
 }
 
 @test "every type is recorded, dump applies formats, and the trace is whole at exit" {
@@ -102,7 +102,7 @@ $count own:format
 }
 
 @test "the trace is whole at exit after the program has given up root" {
-    [ "$(id -u)" = 0 ] || skip "this user is not root"
+    [ "$(id -u)" = 0 ] || skip_for_lack "root"
     # LeakSanitizer cannot inspect a process that has changed its user.
     ASAN_OPTIONS=detect_leaks=0 ./writers unprivileged && cp trace/metadata at-exit
     assert_equal "$(counts trace 2>&1)" "1000 app:step"

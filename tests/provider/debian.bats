@@ -35,7 +35,7 @@ check_file() {
 # check_source PACKAGE FILE.d PROBES
 check_source() {
     local source
-    source=$(debian_source "$1") || skip "cannot download the source of $1"
+    source=$(debian_source "$1") || skip_for_download "the source of $1"
     check_file "$source/$2" "$3"
 }
 

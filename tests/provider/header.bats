@@ -269,7 +269,7 @@ END
 }
 
 @test "-masm=intel changes no operand" {
-    [ "$(uname -m)" = x86_64 ] || skip "only x86 has two syntaxes"
+    [ "$(uname -m)" = x86_64 ] || skip_for_lack "an x86-64 processor"
     make_values
     for compiler in gcc clang; do
         for level in -O0 -O2; do
@@ -282,7 +282,7 @@ END
 }
 
 @test "each site is a nop, then the long nop" {
-    [ "$(uname -m)" = x86_64 ] || skip "only x86-64 has the long nop"
+    [ "$(uname -m)" = x86_64 ] || skip_for_lack "an x86-64 processor"
     header_for app 'probe only();'
     printf '#include "app.h"\nvoid f(void) { APP_ONLY(); }\n' >app.c
     gcc -O2 -fcf-protection=none -c app.c

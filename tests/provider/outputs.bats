@@ -9,8 +9,11 @@ elaborate() {
     stap_without_kernel -p2 -I tapsets -e "probe $2 { println(probestr) }" "${@:3}"
 }
 
+need_cmark() {
+    command -v cmark-gfm >/dev/null || skip_for_lack cmark-gfm
+}
+
 render() {
-    command -v cmark-gfm >/dev/null || skip "this system has no cmark-gfm"
     cmark-gfm --unsafe -e table -e strikethrough "$1"
 }
 
@@ -125,6 +128,7 @@ provider app {
 };
 END
     sdtkit gen --doc -o app.md app.d
+    need_cmark
     run -0 render app.md
     assert_contains "$output" '<h3><code>app:sale__done</code></h3>
 <p>A sale of <code>count</code> items is done.</p>'
@@ -139,6 +143,7 @@ END
 @test "comments stay text in the reference" {
     make_hostile
     sdtkit gen --doc -o app.md app.d
+    need_cmark
     run -0 render app.md
     assert_equal "$(grep -o '<[a-z0-9]*' <<<"$output" | grep -v '<$' | sort -u | xargs)" \
         '<code <h1 <h2 <h3 <li <p <table <tbody <td <th <thead <tr <ul'

@@ -90,13 +90,13 @@ assert_bpftrace_sees() {
 
 # Debian's name for a cross compiler. Other systems have none with a C library.
 need_cross_compiler() {
-    command -v "$1-gcc" >/dev/null || skip "this system has no $1-gcc"
+    command -v "$1-gcc" >/dev/null || skip_for_lack "$1-gcc"
 }
 
 # copy_source PACKAGE: enters a copy of Debian's source. Needs debian.bash.
 copy_source() {
     local source
-    source=$(debian_source "$1") || skip "cannot download the source of $1"
+    source=$(debian_source "$1") || skip_for_download "the source of $1"
     cp -a "$source" source
     cd source || return
 }

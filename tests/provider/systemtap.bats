@@ -6,8 +6,8 @@ load ../lib/debian
 load ../lib/guest
 
 @test "the aliases give every value, and a string that cannot be read does not end the script" {
-    [ "$(uname -m)" = x86_64 ] || skip "the guest is x86-64"
-    prepare_guest || skip "cannot download Debian's kernel"
+    [ "$(uname -m)" = x86_64 ] || skip_for_lack "an x86-64 processor"
+    prepare_guest || skip_for_download "Debian's kernel"
     make_values
     sed -i 's/DEMO_NONE();/DEMO_TEXT((char *)1); &/' values.c
     # SystemTap takes a site's address for its offset in the file; separate-code makes that so.

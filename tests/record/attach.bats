@@ -30,7 +30,7 @@ state_of() {
 
 need_uprobes() {
     need_bpftrace
-    printf '6.10\n%s\n' "$(uname -r)" | sort -C -V || skip "the kernel lacks uprobe_multi"
+    printf '6.10\n%s\n' "$(uname -r)" | sort -C -V || skip_for_lack "uprobe_multi"
 }
 
 is_as_before() {
@@ -83,7 +83,7 @@ finish() {
 
 @test "the children that uprobes miss are counted in the trace, in any PID namespace" {
     need_uprobes
-    unshare --pid --fork true || skip "this user cannot make a PID namespace"
+    unshare --pid --fork true || skip_for_lack "permission to make namespaces"
     for launcher in 'timeout 60' 'unshare --pid --fork'; do
         rm -rf trace
         # shellcheck disable=SC2086

@@ -161,7 +161,7 @@ build_twins() {
 @test "programs built with sanitizers pass, and still find their own faults" {
     for sanitizer in address,undefined thread; do
         build sanitized app.c -fsanitize=$sanitizer -DSDTKIT_USE_SYS_SDT_H
-        sanitized threads 1 || skip "-fsanitize=$sanitizer does not work on this kernel"
+        sanitized threads 1 || skip_for_lack "a kernel on which -fsanitize=$sanitizer works"
         run -0 sdtkit cover -- sanitized everything threads 100
     done
     build sanitized app.c -fsanitize=address
@@ -174,7 +174,8 @@ build_twins() {
 
 @test "probes of system libraries count only when asked for" {
     COMPILER=g++ build throws throws.cc
-    sdtkit list "$(g++ -print-file-name=libstdc++.so.6)" | grep -q rethrow || skip "libstdc++ has no probes"
+    readelf -n "$(g++ -print-file-name=libstdc++.so.6)" | grep -q 'Name: rethrow' ||
+        skip_for_lack "probes in libstdc++"
     run -0 sdtkit cover --allow-missing 'app:[kc]*' -- throws
     assert_lacks "$output" libstdcxx
     run -1 sdtkit cover --probes 'libstdcxx:*' -- throws
@@ -183,7 +184,7 @@ build_twins() {
 }
 
 @test "a system interpreter counts only if it is all that has probes" {
-    sdtkit list /usr/bin/python3 | grep -q gc__start || skip "Python has no probes"
+    readelf -n /usr/bin/python3 | grep -q 'Name: gc__start' || skip_for_lack "probes in Python"
     run -0 sdtkit cover -- /usr/bin/python3 -c 'import os; os.system("app everything")'
     assert_lacks "$output" python:
     run sdtkit cover -- /usr/bin/python3 -c pass

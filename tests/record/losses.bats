@@ -86,7 +86,7 @@ is_gone() {
 }
 
 @test "when the disk fills, the program goes on and the trace so far reads" {
-    unshare -rm true || skip "cannot create a mount namespace"
+    unshare -rm true || skip_for_lack "permission to make namespaces"
     mkdir small
     run -2 unshare -rm sh -c 'mount -t tmpfs -o size=600k tmpfs small &&
         sdtkit record --buffer-size 128K -o small/trace app ticks 300000 everything enabled

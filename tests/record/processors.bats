@@ -6,15 +6,15 @@ load subjects
 
 unpack() {
     local deb
-    deb=$(debian_package "$1" "$architecture") || skip "cannot download $1"
+    deb=$(debian_package "$1" "$architecture") || skip_for_download "$1"
     dpkg -x "$deb" "$2"
 }
 
 # make_guest ARCHITECTURE PROCESSOR KERNEL: leaves ./kernel, and ./root with sdtkit and the subjects.
 make_guest() {
     local architecture=$1 host=$2-linux-gnu kernel name
-    command -v dpkg >/dev/null || skip "the guest is made of Debian's packages"
-    kernel=$(debian_package "linux-image-$3" "$architecture") || skip "cannot download a kernel"
+    command -v dpkg >/dev/null || skip_for_lack "Debian's package tools"
+    kernel=$(debian_package "linux-image-$3" "$architecture") || skip_for_download "a kernel"
     unpack "$(dpkg -f "$kernel" Depends | cut -d' ' -f1)" kernel
     unpack busybox-static root
     for name in libelf1 zlib1g libbpf1 libdw1 liblzma5 libbz2-1.0; do

@@ -151,7 +151,7 @@ raw:unknown(arg1=<unreadable>, arg2=6)"
 @test "names a stripped static program that loads a library with probes" {
     echo 'void *dlopen(const char *, int); int main(int n, char **v) { return n > 1 && !dlopen(v[1], 2); }' |
         gcc -static -s -xc -o loader - 2>/dev/null
-    ./loader "$BIN/plugins/libplugin.so" || skip "static programs cannot load libraries here"
+    ./loader "$BIN/plugins/libplugin.so" || skip_for_lack "dlopen in static programs"
     for way in "" --breakpoints; do
         record $way ./loader "$BIN/plugins/libplugin.so"
         assert_contains "$stderr" "it is static and stripped, so the libraries that it loaded were not seen"
@@ -164,7 +164,7 @@ raw:unknown(arg1=<unreadable>, arg2=6)"
 }
 
 @test "names a program that valgrind or qemu runs" {
-    valgrind -q true || skip "valgrind does not work here"
+    valgrind -q true || skip_for_lack "a working valgrind"
     record valgrind -q --tool=none app ticks 1
     assert_contains "$stderr" "was not fully traced: valgrind runs a copy of its program's code"
     record "qemu-$(uname -m)" "$BIN/app" ticks 1
@@ -201,7 +201,7 @@ raw:unknown(arg1=<unreadable>, arg2=6)"
 }
 
 @test "follows children into new namespaces" {
-    unshare -rpfi true || skip "cannot create namespaces"
+    unshare -rpfi true || skip_for_lack "permission to make namespaces"
     become_ordinary
     for options in -rpf -ri; do
         run -0 --separate-stderr "${as_user[@]}" sdtkit record -f -o trace unshare $options \
@@ -213,7 +213,7 @@ raw:unknown(arg1=<unreadable>, arg2=6)"
 }
 
 @test "root follows a child that becomes another user, and shares no memory with it" {
-    [ "$(id -u)" = 0 ] || skip "needs root"
+    [ "$(id -u)" = 0 ] || skip_for_lack "root"
     become_ordinary
     record "${as_user[@]}" ./app ticks 5 exec cat /proc/self/maps
     assert_equal "$(count app:tick)" 5
@@ -223,7 +223,7 @@ raw:unknown(arg1=<unreadable>, arg2=6)"
 @test "32-bit programs take the slower way" {
     need_x86_64
     COMPILER=i686-linux-gnu-gcc build app-32 app.c -static 2>/dev/null
-    app-32 || skip "this kernel does not run 32-bit programs"
+    app-32 || skip_for_lack "a kernel that runs 32-bit code"
     record sh -c 'app-32 everything threads 10'
     assert_contains "$(events)" "app:kinds(tiny=-5, small=65535, big=-1099511627776, pointer=0xabc0, real=2.500000)"
     assert_equal "$(count app:tick) $(count app:text)" "21 1"
@@ -242,10 +242,10 @@ raw:unknown(arg1=<unreadable>, arg2=6)"
 }
 
 @test "a set-user-ID child keeps its privileges, and is named" {
-    [ "$(id -u)" = 0 ] || skip "needs root to make such a program"
+    [ "$(id -u)" = 0 ] || skip_for_lack "root"
     become_ordinary
     install -o 65533 -m 4755 "$(command -v id)" whose
-    [ "$("${as_user[@]}" ./whose -u)" = 65533 ] || skip "the file system is nosuid"
+    [ "$("${as_user[@]}" ./whose -u)" = 65533 ] || skip_for_lack "a directory that honours set-user-ID"
     for command in ./whose "env ./whose"; do
         # shellcheck disable=SC2086
         run -0 --separate-stderr "${as_user[@]}" sdtkit record -f -o trace $command -u

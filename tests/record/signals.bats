@@ -21,7 +21,7 @@ assert_cases_agree() {
 build_32() {
     need_x86_64
     COMPILER=i686-linux-gnu-gcc build "$1-32" "$1.c" -static 2>/dev/null
-    "$1-32" ignored || [ $? = 2 ] || skip "this kernel does not run 32-bit programs"
+    "$1-32" ignored || [ $? = 2 ] || skip_for_lack "a kernel that runs 32-bit code"
 }
 
 # attach_once ACTION...: records `sigtrap` for a moment as an ordinary user, while it is at "wait".

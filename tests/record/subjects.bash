@@ -25,12 +25,12 @@ build_subjects() {
 }
 
 need_x86_64() {
-    [ "$(uname -m)" = x86_64 ] || skip "the fast path is for x86-64"
+    [ "$(uname -m)" = x86_64 ] || skip_for_lack "an x86-64 processor"
 }
 
 need_to_attach() {
     [ "$(cat /proc/sys/kernel/yama/ptrace_scope 2>/dev/null || echo 0)" = 0 ] ||
-        skip "Yama forbids attaching"
+        skip_for_lack "Yama's permission to attach"
 }
 
 # record ARGUMENT...: must succeed, and leaves ./trace, $output and $stderr.

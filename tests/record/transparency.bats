@@ -58,7 +58,7 @@ assert_same() {
 @test "no code is left writable, or is needed to be" {
     record sh -c 'cat /dev/null; cat /proc/self/maps'
     assert_lacks "$output" " rwx"
-    app strict 2>/dev/null || skip "the kernel cannot forbid writable code"
+    app strict 2>/dev/null || skip_for_lack "PR_SET_MDWE"
     record sh -c 'app strict exec sh -c "env true; env app ticks 2"'
     assert_equal "$(count app:tick)" 2
     assert_lacks "$stderr" warning

@@ -45,10 +45,10 @@ teardown() {
 }
 
 @test "rpm 4.20 builds heapsort with probes on and off, and fails on a missing one" {
-    command -v micromamba || skip "rpm 4.20 comes through micromamba, which is not installed"
+    command -v micromamba || skip_for_lack "micromamba, which installs rpm 4.20"
     local tools=$SDTKIT_CACHE/conda/rpm-tools
     [ -x "$tools/bin/rpmbuild" ] || micromamba create -q -y -p "$tools" -c conda-forge 'rpm-tools=4.20' ||
-        skip "cannot download rpm 4.20"
+        skip_for_download "rpm 4.20"
     rpmbuild() {
         "$tools/bin/rpmbuild" -D '_prefix /usr' "$@"
     }

@@ -26,7 +26,7 @@ unpack_rpm() {
 # use_rpm SUITE VERSION
 use_rpm() {
     tools=$SDTKIT_CACHE/rpm/$1
-    SUITE=$1 cached "$tools" unpack_rpm "$tools" || skip "cannot download the rpm of Debian $1"
+    SUITE=$1 cached "$tools" unpack_rpm "$tools" || skip_for_download "the rpm of Debian $1"
     rpmbuild() {
         RPM_CONFIGDIR=$tools/usr/lib/rpm MAGIC=$tools/usr/lib/file/magic.mgc "$tools/usr/bin/rpmbuild" \
             -D '_buildshell /usr/bin/env -u MAGIC /bin/sh' \

@@ -143,7 +143,7 @@ END
 @test "the trace reads whichever write the recorder is killed at" {
     printf '%s\n' 'class a:b s32:n' '1 a:b 0' flush 'class a:c s32:n' '2 a:c 1' flush \
         'thread 1 2 app' '1 a:b 0' '5 a:b 1' >script
-    strace -o /dev/null true || skip "this process may not use ptrace"
+    strace -o /dev/null true || skip_for_lack "permission to ptrace"
     local call nth kills=0
     for call in pwrite64 ftruncate renameat; do
         for ((nth = 2; ; nth++)); do
@@ -173,7 +173,7 @@ END
 
 @test "the trace so far reads after the disk fills" {
     mkdir disk
-    unshare -rm mount -t tmpfs none disk || skip "this user cannot mount a tmpfs in a namespace"
+    unshare -rm mount -t tmpfs none disk || skip_for_lack "permission to mount a tmpfs in a namespace"
     run -0 unshare -rm sh -c 'mount -t tmpfs -o size=600k none disk &&
         ! echo load 2 1000000 | make-trace disk/trace && cp -r disk/trace .'
     assert_contains "$output" "cannot write: No space left on device"

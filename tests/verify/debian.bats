@@ -5,8 +5,8 @@ load ../lib/debian
 
 # fetch NAME [ARCHITECTURE]: sets deb.
 fetch() {
-    command -v dpkg >/dev/null || skip "these subjects are Debian's"
-    deb=$(debian_package "$1" "${2:-amd64}") || skip "cannot download $1"
+    command -v dpkg >/dev/null || skip_for_lack "Debian's package tools"
+    deb=$(debian_package "$1" "${2:-amd64}") || skip_for_download "$1"
 }
 
 # Unpacks $deb in ./files.
@@ -18,7 +18,7 @@ assert_agrees_with_readelf() {
 
 @test "postgresql-15 has its 57 probes at 71 sites, and two with operands that tracers cannot read" {
     fetch postgresql-15
-    source=$(debian_source postgresql-15) || skip "cannot download the source"
+    source=$(debian_source postgresql-15) || skip_for_download "the source"
     assert_finds 0 unreadable-operand "$deb"
     assert_contains "$output" "0 errors, 2 warnings; 57 probes, 71 sites"
     assert_contains "$output" "postgresql:checkpoint__done"
@@ -31,7 +31,7 @@ assert_agrees_with_readelf() {
 
 @test "python3.11-minimal has 8 of the 12 probes that it declares" {
     fetch python3.11-minimal
-    source=$(debian_source python3.11) || skip "cannot download the source"
+    source=$(debian_source python3.11) || skip_for_download "the source"
     assert_passes "$deb"
     assert_finds 1 missing-probe --against "$source/Include/pydtrace.d" "$deb"
     assert_contains "$output" "4 errors, 0 warnings; 8 probes"
@@ -104,7 +104,7 @@ assert_agrees_with_readelf() {
 
 @test "SARIF reports fit the schema, and JUnit reports load in junitparser" {
     fetch sssd-common
-    source=$(debian_source python-sarif-python-om) || skip "cannot download the schema"
+    source=$(debian_source python-sarif-python-om) || skip_for_download "the schema"
     cp "$SUBJECTS/app.d" "a file #1.d" && app sound
     for command in "verify sound" "verify absent" "verify $deb sound" "diff $deb sound" "verify --none $PWD"; do
         # shellcheck disable=SC2086

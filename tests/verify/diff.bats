@@ -89,7 +89,7 @@ assert_diff() {
 }
 
 @test "a baseline from another architecture is compared without widths" {
-    command -v i686-linux-gnu-gcc || skip "no cross compiler"
+    command -v i686-linux-gnu-gcc || skip_for_lack "a cross compiler"
     app native && COMPILER=i686-linux-gnu-gcc app foreign
     assert_diff 0 "0 errors" native foreign
     COMPILER=i686-linux-gnu-gcc app foreign -DWITHOUT_DONE
@@ -167,7 +167,7 @@ assert_diff() {
 }
 
 @test "a release may have probes for only some architectures, but may not lose them for one" {
-    command -v aarch64-linux-gnu-gcc >/dev/null || skip "there is no compiler for AArch64"
+    command -v aarch64-linux-gnu-gcc >/dev/null || skip_for_lack "a cross compiler"
     need_x86_64
     mkdir -p {x86,arm,bare}/usr/bin some all
     app x86/usr/bin/app

@@ -83,7 +83,7 @@ load subjects
     assert_finds 1 missing-probe libapp.so.1 whole.o
     assert_finds 1 missing-probe libapp.so.1 libapp.a
     assert_contains "$output" "libapp.a(whole.o) has it, but it was lost in linking"
-    command -v aarch64-linux-gnu-gcc || skip "no cross compiler"
+    command -v aarch64-linux-gnu-gcc || skip_for_lack "a cross compiler"
     COMPILER=aarch64-linux-gnu-gcc app foreign
     assert_finds 1 missing-probe libapp.so.1 foreign
     assert_contains "$output" "is in no $(uname -m) binary"
@@ -221,7 +221,7 @@ END
 }
 
 @test "semaphore-unused: where the code cannot be searched, it is only a warning" {
-    command -v aarch64-linux-gnu-gcc || skip "no cross compiler"
+    command -v aarch64-linux-gnu-gcc || skip_for_lack "a cross compiler"
     COMPILER=aarch64-linux-gnu-gcc with_sdt early <<'END'
 volatile unsigned short app_done_semaphore __attribute__((section(".probes")));
 int main(void) { if (app_done_semaphore) DTRACE_PROBE(app, done); }
@@ -235,7 +235,7 @@ END
     sed 's|probe|/* @optional */ &|' "$SUBJECTS/app.d" >optional.d
     sdtkit gen --header -o probes.h optional.d
     for prefix in "" aarch64-linux-gnu-; do
-        command -v ${prefix}gcc || skip "no cross compiler"
+        command -v ${prefix}gcc || skip_for_lack "a cross compiler"
         echo 'int main(void) { DTRACE_PROBE(other, plain); return APP_STEP_ENABLED(); }' |
             COMPILER=${prefix}gcc with_sdt mixed -include probes.h
         assert_passes mixed

@@ -124,5 +124,5 @@ assert_warns() {
 }
 
 need_x86_64() {
-    [ "$(uname -m)" = x86_64 ] || skip "this test is written for x86-64"
+    [ "$(uname -m)" = x86_64 ] || skip_for_lack "an x86-64 processor"
 }

@@ -38,7 +38,7 @@ assert_agrees() {
 @test "libbpf reads the operands that we say it reads" {
     need_x86_64
     need_bpftrace
-    pkg-config --max-version=1.6.99 libbpf || skip "this libbpf reads more forms than those that verify assumes"
+    pkg-config --max-version=1.6.99 libbpf || skip_for_lack "a libbpf older than 1.7"
     clang -O2 -g -target bpf -D__TARGET_ARCH_x86 -I"/usr/include/$(gcc -dumpmachine)" -c "$SUBJECTS/attach.bpf.c"
     gcc "$SUBJECTS/attach.c" -lbpf -o attach
     reads() {
@@ -67,7 +67,7 @@ assert_agrees() {
 # SETUP puts 42 in a register, and the address of 42 and an index of 8 in two more.
 assert_verdicts() {
     local arch=$1 setup=$2 operand tracers emulator=qemu-${1/powerpc/ppc}
-    command -v "$arch-linux-gnu-gcc" || skip "there is no compiler for $arch"
+    command -v "$arch-linux-gnu-gcc" || skip_for_lack "a cross compiler for $arch"
     COMPILER=$arch-linux-gnu-gcc with_sdt subject.s -S <<END
 long long values[9] = {42, 42, 42, 42, 42, 42, 42, 42, 42};
 int main(void) { __asm__ volatile("$setup\n" STAP_PROBE_ASM(app, probe, OPERAND) : : "r"(values)); }
@@ -121,7 +121,7 @@ END
 }
 
 @test "i386: a 64-bit argument in a pair of registers is unreadable" {
-    command -v i686-linux-gnu-gcc || skip "there is no compiler for i386"
+    command -v i686-linux-gnu-gcc || skip_for_lack "a cross compiler"
     echo 'int main(int n) { DTRACE_PROBE1(app, a, (long long)n * n); }' |
         COMPILER=i686-linux-gnu-gcc with_sdt pair -DSTAP_SDT_ARG_CONSTRAINT=r
     assert_warns unreadable-operand pair

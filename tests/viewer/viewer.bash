@@ -24,9 +24,9 @@ load_of() {
 
 # browse MODULE SCENARIO: runs that function of MODULE.js on trace.html.
 browse() {
-    [ -n "$CHROMIUM" ] || skip "there is no Chromium"
+    [ -n "$CHROMIUM" ] || skip_for_lack "Chromium"
     env -C "$VIEWER_TESTS" node -e 'require.resolve("playwright-core")' --input-type=commonjs 2>/dev/null ||
-        skip "there is no node, or npm ci has not been run"
+        skip_for_lack "node and its packages"
     timeout -k 10 300 node "$VIEWER_TESTS/run.js" "$@"
 }
 
