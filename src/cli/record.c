@@ -4,9 +4,9 @@
 
 #include "cli/cli.h"
 #include "cli/watching.h"
+#include "findings/report.h"
 #include "record/record.h"
 #include "runtime/ring.h"
-#include "verify/report.h"
 
 enum {
     DEFAULT_BUFFER_SIZE = 1 << 20,

@@ -3,7 +3,7 @@
 
 #include <getopt.h>
 
-#include "verify/report.h"
+#include "findings/report.h"
 
 struct report_file {
     enum report_format format;

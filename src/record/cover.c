@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <sys/wait.h>
 
+#include "base/glob.h"
 #include "base/text.h"
 #include "record/sample.h"
 #include "record/shortfalls.h"
-#include "verify/set.h"
 
 static const struct rule fired_site = {"fired", SEVERITY_NOTE, "A site fired", NULL};
 static const struct rule silent_site = {"silent-site", SEVERITY_NOTE,

@@ -1,8 +1,8 @@
 /* Runs a command, and finds out which probes fire. */
 #pragma once
 
+#include "findings/findings.h"
 #include "record/watch.h"
-#include "verify/findings.h"
 
 struct cover_options {
     const struct watch_options *watch;

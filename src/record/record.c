@@ -4,12 +4,12 @@
 #include <inttypes.h>
 #include <sys/utsname.h>
 
+#include "base/glob.h"
 #include "base/printable.h"
 #include "base/text.h"
 #include "record/kernel/tracer.h"
 #include "record/output.h"
 #include "record/shortfalls.h"
-#include "verify/set.h"
 
 enum {
     MAX_NAMED = 8,

@@ -3,9 +3,9 @@
 
 #include <sys/types.h>
 
+#include "findings/findings.h"
 #include "record/kernel/options.h"
 #include "record/watch.h"
-#include "verify/findings.h"
 
 struct record_options {
     struct watch_options watch;

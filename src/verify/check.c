@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/glob.h"
+
 static const struct probe *find(const struct model *model, const char *full_name)
 {
     return map_get(&model->by_full_name, full_name, strlen(full_name));

@@ -1,5 +1,6 @@
 #include "verify/diff.h"
 
+#include "base/glob.h"
 #include "base/printable.h"
 #include "base/text.h"
 #include "verify/baseline.h"

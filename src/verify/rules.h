@@ -1,7 +1,7 @@
 /* The rules of `sdtkit verify`. sdtkit-verify(1) has an entry for each. */
 #pragma once
 
-#include "verify/findings.h"
+#include "findings/findings.h"
 
 enum rule_id {
     RULE_NO_PROBES,

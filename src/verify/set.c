@@ -1,7 +1,6 @@
 #include "verify/set.h"
 
-#include <fnmatch.h>
-
+#include "base/glob.h"
 #include "base/text.h"
 
 static const char *copy(struct set *set, const char *text)
@@ -270,12 +269,4 @@ const struct set_file *twin_without(const struct use_list *probe, const struct a
     map_free(&carriers);
     map_free(&walked);
     return found;
-}
-
-bool matches_any(const string_list *globs, const char *text)
-{
-    VEC_EACH (glob, globs)
-        if (fnmatch(*glob, text, 0) == 0)
-            return true;
-    return false;
 }

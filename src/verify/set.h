@@ -1,8 +1,8 @@
 /* The inputs of one check, taken as packages that are installed together. */
 #pragma once
 
+#include "findings/findings.h"
 #include "scan/scan.h"
-#include "verify/findings.h"
 
 struct set_file {
     enum file_kind kind;
@@ -94,4 +94,3 @@ bool use_is_live(const struct use *use);
  */
 const struct set_file *twin_without(const struct use_list *probe, const struct arch *arch,
                                     bool must_declare);
-bool matches_any(const string_list *globs, const char *text);

@@ -1,8 +1,8 @@
 /* Judges a set of files against declarations, tapsets and what tracers need. */
 #pragma once
 
+#include "findings/findings.h"
 #include "provider/model.h"
-#include "verify/findings.h"
 
 struct verify_options {
     string_list paths;

@@ -6,7 +6,7 @@ load ../lib/fuzz
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     # shellcheck disable=SC2046
-    build_fuzzer fuzz $(pkg-config --cflags json-c) "$SRCDIR"/src/{provider,scan,verify}/*.c \
+    build_fuzzer fuzz $(pkg-config --cflags json-c) "$SRCDIR"/src/{provider,scan,findings,verify}/*.c \
         "$BATS_TEST_DIRNAME/fuzz.c" $(pkg-config --libs libelf zlib) -ldl -Wl,--gc-sections -ffunction-sections
     stage root
     export FUZZ_ROOT=$PWD/root

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "base/printable.h"
+#include "findings/report.h"
 #include "scan/contents.h"
 #include "verify/diff.h"
-#include "verify/report.h"
 #include "verify/verify.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -6,9 +6,9 @@
  */
 #pragma once
 
+#include "findings/findings.h"
 #include "record/kernel/options.h"
 #include "record/output.h"
-#include "verify/findings.h"
 
 struct tracer;
 

@@ -1,4 +1,4 @@
-#include "verify/report.h"
+#include "findings/report.h"
 
 static void put_location(struct json *json, const struct location *location)
 {

@@ -1,5 +1,5 @@
 /* SARIF 2.1.0. */
-#include "verify/report.h"
+#include "findings/report.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "verify/findings.h"
+#include "findings/findings.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "verify/report.h"
+#include "findings/report.h"
 
 #include "base/terminal.h"
 #include "base/text.h"

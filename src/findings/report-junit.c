@@ -1,5 +1,5 @@
 /* JUnit XML: a test case for each subject, and one for the command, so that there always is one. */
-#include "verify/report.h"
+#include "findings/report.h"
 
 #include <string.h>
 

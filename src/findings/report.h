@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "verify/findings.h"
+#include "findings/findings.h"
 
 enum report_format {
     REPORT_TEXT,
