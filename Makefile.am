@@ -61,6 +61,7 @@ include build-aux/example.am
 include spec/local.am
 include ci/local.am
 include tests/local.am
+include tests/lint/local.am
 include src/provider/local.am
 include src/scan/local.am
 include src/adopt/local.am
