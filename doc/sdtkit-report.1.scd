@@ -220,11 +220,13 @@ sudo sdtkit record -o trace --kernel -- ./app
 sdtkit report trace
 ```
 
-Fail if one request in a hundred takes over 5 ms:
+Fail if one request in a hundred takes over 5 ms. This also fails if no request
+was timed, or if the trace is damaged, incomplete or has lost events:
 
 ```
-sdtkit report --format=json trace |
-    jq -e '.spans[] | select(.name == "app:request") | .p99 <= 5e6'
+sdtkit report --format=json trace >report.json &&
+    jq -e '.complete and .lost == 0 and any(.spans[];
+        .name == "app:request" and .count > 0 and .p99 <= 5e6)' report.json
 ```
 
 # SEE ALSO

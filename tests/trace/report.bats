@@ -122,6 +122,32 @@ p:a             1             1"
     run -2 sdtkit report --threads=many trace
 }
 
+@test "the manual's check of latency passes only on requests that were timed and fast" {
+    awk '/^Fail if one request/ { found = 1 } found && /^```/ { fences++; next } fences == 1' \
+        "$SRCDIR/doc/sdtkit-report.1.scd" >check.sh
+    # requests TICKS:NAME... <MORE-SCRIPT
+    requests() {
+        { script_of "$@" | sed 's/p:/app:/' && cat; } | make-trace --replace trace
+    }
+    requests 0:request_start 5000000:request_done </dev/null
+    run -0 sh check.sh
+    assert_equal "$output" true
+    echo junk >trace/events-9
+    run -2 sh check.sh
+    for events in '0:request_start 5000001:request_done' '0:other_start 1:other_done' \
+        '0:request_done 1:request_start'; do
+        # shellcheck disable=SC2086
+        requests $events </dev/null
+        run -1 sh check.sh
+    done
+    for mishap in 'lost 9 1' $'flush\nabandon'; do
+        requests 0:request_start 5:request_done <<<"$mishap"
+        run -1 sh check.sh
+    done
+    rm -r trace
+    run -2 sh check.sh
+}
+
 @test "rates are of the window" {
     { script_of 100:a 200:a 300:a 900:a && echo end 1000; } | record trace
     assert_equal "$(report_json '[.duration, .count, .rate]' --from=100ns --to=600ns trace)" '[500,3,6000000]'
