@@ -127,9 +127,15 @@ unknown until an event shows its state again. If its exit is lost, it lasts unti
 	See *JSON*.
 
 *--pair* _begin_*,*_end_
-	Also pair these two, each a _provider_*:*_probe_. May be repeated, also to
-	give one beginning several ends. A probe that is paired with itself gives the
-	times between its hits.
+	Also pair these two, each a _provider_*:*_probe_. The automatic pairs stay.
+	May be repeated, also to give one beginning several ends; the first end to
+	fire closes the span. A probe that is paired with itself gives the times
+	between its hits.
+
+	If _begin_ has an automatic pair and _end_ has none, _end_ becomes another end
+	of that pair: *--pair=db:txn_start,db:txn_abort* makes *db:txn* end at
+	*txn_done* or *txn_abort*. If both have one, the new span is named after
+	_begin_. To do without an automatic pair, leave its end out of *--event*.
 
 *--threads* _number_|*all*
 	How many threads the text shows. The default is 10.

@@ -51,18 +51,49 @@ static const char *name_pair(struct probe_table *table, const char *begin)
     return begin;
 }
 
-static void join(struct probe_table *table, struct traced_probe *begin, struct traced_probe *end)
+static struct pair *add_pair(struct probe_table *table, const struct traced_probe *begin)
 {
-    struct pair *pair = begin->begins ? table->pairs.items[begin->begins->index] : NULL;
+    struct pair *pair = arena_alloc(&table->arena, sizeof *pair);
 
-    if (!pair) {
-        pair = arena_alloc(&table->arena, sizeof *pair);
-        *pair =
-            (struct pair){name_pair(table, begin->name), begin->name, .index = table->pairs.count};
-        VEC_PUSH(&table->pairs, pair);
+    *pair = (struct pair){name_pair(table, begin->name), begin->name, .index = table->pairs.count};
+    VEC_PUSH(&table->pairs, pair);
+    return pair;
+}
+
+static void join_by_words(struct probe_table *table, const struct pair_request *words)
+{
+    VEC_EACH (each, &table->probes) {
+        struct traced_probe *begin = *each;
+        size_t length = length_before(begin->name, words->begin);
+
+        if (!length || begin->automatic.begins || begin->kind != NOT_A_KERNEL_EVENT)
+            continue;
+
+        AUTO_FREE char *name = xasprintf("%.*s%s", (int)length, begin->name, words->end);
+        struct traced_probe *end = find(table, name);
+        if (!end || end->automatic.ends)
+            continue;
+
+        struct pair *pair = add_pair(table, begin);
+        VEC_PUSH(&pair->ends, end->name);
+        begin->automatic.begins = end->automatic.ends = pair;
     }
-    VEC_PUSH(&pair->ends, end->name);
-    begin->begins = end->ends = pair;
+}
+
+/*
+ * An end such as x_abort is another way for the automatic pair of x_start to end. An end that is in
+ * an automatic pair itself marks a different stretch of time, which needs a pair of its own.
+ */
+static struct pair *choose_requested_pair(struct probe_table *table, struct traced_probe *begin,
+                                          const struct traced_probe *end)
+{
+    bool end_is_paired = end->automatic.begins || end->automatic.ends;
+
+    if (begin->automatic.begins && !end_is_paired)
+        return begin->automatic.begins;
+    if (!begin->requested.begins)
+        begin->requested.begins = add_pair(table, begin);
+    return begin->requested.begins;
 }
 
 static bool join_requested(struct probe_table *table, const struct pair_request *request,
@@ -73,26 +104,17 @@ static bool join_requested(struct probe_table *table, const struct pair_request 
     if (!begin || !end)
         return error_set(error, path, "cannot pair '%s': no selected event has this name",
                          begin ? request->end : request->begin);
-    if (end->ends && end->ends != begin->begins)
+    if (end->automatic.ends && end->automatic.ends == begin->automatic.begins)
+        return true;
+
+    struct pair *pair = choose_requested_pair(table, begin, end);
+    if (end->requested.ends == pair)
+        return true;
+    if (end->requested.ends)
         return error_set(error, path, "'%s' cannot end two pairs", end->name);
-    if (!end->ends)
-        join(table, begin, end);
+    VEC_PUSH(&pair->ends, end->name);
+    end->requested.ends = pair;
     return true;
-}
-
-static void join_by_words(struct probe_table *table, const struct pair_request *words)
-{
-    VEC_EACH (begin, &table->probes) {
-        size_t length = length_before((*begin)->name, words->begin);
-
-        if (!length || (*begin)->begins || (*begin)->kind != NOT_A_KERNEL_EVENT)
-            continue;
-
-        AUTO_FREE char *name = xasprintf("%.*s%s", (int)length, (*begin)->name, words->end);
-        struct traced_probe *end = find(table, name);
-        if (end && !end->ends)
-            join(table, *begin, end);
-    }
 }
 
 /* x_start and x_entry would both be "x", so the later keeps its last word. */
@@ -117,11 +139,11 @@ bool probe_table_fill(struct probe_table *table, const struct selection *selecti
     VEC_EACH (class, &selection->schema->classes)
         if ((*class)->id != TRACE_LOSS_CLASS && selection->has_class[(*class)->id])
             add_class(table, *class, selection->tasks.kinds[(*class)->id]);
+    for (size_t i = 0; i < COUNT_OF(last_words); i++)
+        join_by_words(table, &last_words[i]);
     VEC_EACH (request, requests)
         if (!join_requested(table, request, selection->path, error))
             return false;
-    for (size_t i = 0; i < COUNT_OF(last_words); i++)
-        join_by_words(table, &last_words[i]);
     make_names_unique(table);
     return true;
 }

@@ -12,12 +12,18 @@ struct pair {
     size_t index;
 };
 
+/* The pair that a probe begins, and the pair that it ends. Either may be NULL. */
+struct pair_roles {
+    struct pair *begins;
+    struct pair *ends;
+};
+
 struct traced_probe {
     const char *name;
     enum kernel_event kind;
-    const struct pair *begins; /* or NULL */
-    const struct pair *ends;   /* or NULL */
-    uint64_t count;            /* for the caller */
+    struct pair_roles automatic; /* from the last word of its name */
+    struct pair_roles requested; /* from --pair */
+    uint64_t count;              /* of its selected events; the timeline fills this in */
 };
 
 /* A pair that the user names. */

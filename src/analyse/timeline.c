@@ -393,6 +393,30 @@ static void take_probe(struct pass *pass, const struct trace_event *event,
         activity_reach_own_code(activity, event->time);
 }
 
+/* A requested pair usually spans several automatic ones, so it begins first and ends last. */
+static void match_spans(struct timeline *timeline, struct tracked_thread *thread,
+                        const struct traced_probe *probe, uint64_t time)
+{
+    const struct pair_roles *automatic = &probe->automatic, *requested = &probe->requested;
+    struct thread_spans *spans = &thread->figures->spans;
+    bool is_paired = automatic->begins || automatic->ends || requested->begins || requested->ends;
+
+    if (!is_paired)
+        return;
+    if (thread->activity) {
+        activity_settle(thread->activity, time);
+        spans->may_be_in_call = thread->activity->base != STATE_OWN_CODE;
+    }
+    if (automatic->ends)
+        span_end(&timeline->tree, spans, automatic->ends, time);
+    if (requested->ends)
+        span_end(&timeline->tree, spans, requested->ends, time);
+    if (requested->begins)
+        span_begin(&timeline->tree, spans, requested->begins, time);
+    if (automatic->begins)
+        span_begin(&timeline->tree, spans, automatic->begins, time);
+}
+
 static void take_selected(struct pass *pass, const struct trace_event *event,
                           const struct thread *owner)
 {
@@ -422,14 +446,7 @@ static void take_selected(struct pass *pass, const struct trace_event *event,
     }
     thread_figures_cover(figures, event->time, event->time);
     figures->event_count++;
-    if (thread->activity && (probe->ends || probe->begins)) {
-        activity_settle(thread->activity, event->time);
-        figures->spans.may_be_in_call = thread->activity->base != STATE_OWN_CODE;
-    }
-    if (probe->ends)
-        span_end(&timeline->tree, &figures->spans, probe->ends, event->time);
-    if (probe->begins)
-        span_begin(&timeline->tree, &figures->spans, probe->begins, event->time);
+    match_spans(timeline, thread, probe, event->time);
 }
 
 static void follow_states(struct pass *pass, const struct trace_event *event,

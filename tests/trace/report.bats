@@ -122,6 +122,22 @@ p:a             1             1"
     run -2 sdtkit report --threads=many trace
 }
 
+@test "--pair adds an end to the automatic pair" {
+    script_of 0:txn_start 5:txn_done 10:txn_start 30:txn_abort | record trace
+    assert_equal "$(spans --pair=p:txn_start,p:txn_abort trace)" '[["p:txn",2,25,25,0,0]]'
+    assert_equal "$(spans --pair=p:txn_start,p:txn_done --pair=p:txn_start,p:txn_abort trace)" \
+        '[["p:txn",2,25,25,0,0]]'
+    assert_equal "$(spans --pair=p:txn_start,p:txn_abort --event='*t' trace)" '[["p:txn",1,20,20,1,0]]'
+}
+
+@test "--pair leaves the automatic pairs of its probes as they are" {
+    script_of 0:parse_start 5:parse_done 10:run_start 30:run_done 100:parse_start 101:parse_done | record trace
+    assert_equal "$(spans --pair=p:parse_start,p:run_done trace)" \
+        '[["p:parse_start",1,30,5,1,0],["p:run",1,20,20,0,0],["p:parse",2,6,6,0,0]]'
+    assert_equal "$(spans --pair=p:parse_start,p:parse_start trace)" \
+        '[["p:parse_start",1,100,75,1,1],["p:run",1,20,20,0,0],["p:parse",2,6,6,0,0]]'
+}
+
 @test "the manual's check of latency passes only on requests that were timed and fast" {
     awk '/^Fail if one request/ { found = 1 } found && /^```/ { fences++; next } fences == 1' \
         "$SRCDIR/doc/sdtkit-report.1.scd" >check.sh
