@@ -69,5 +69,5 @@ include src/record/local.am
 include src/record/kernel/local.am
 include src/trace/local.am
 include src/analyse/local.am
-include src/analyse/viewer/local.am
+include src/viewer/local.am
 include src/library/local.am

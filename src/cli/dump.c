@@ -1,4 +1,4 @@
-#include "analyse/dump.h"
+#include "analyse/export/dump.h"
 #include "cli/cli.h"
 #include "cli/reading.h"
 

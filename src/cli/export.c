@@ -1,4 +1,4 @@
-#include "analyse/export.h"
+#include "analyse/export/perfetto.h"
 #include "base/file.h"
 #include "cli/cli.h"
 #include "cli/reading.h"

@@ -3,7 +3,7 @@
 
 #include <getopt.h>
 
-#include "analyse/probes.h"
+#include "analyse/timeline/pairs.h"
 #include "base/file.h"
 
 // clang-format off

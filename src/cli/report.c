@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "analyse/summary.h"
+#include "analyse/report/summary.h"
 #include "cli/cli.h"
 #include "cli/reading.h"
 

@@ -1,12 +1,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analyse/viewer/desktop.h"
-#include "analyse/viewer/page.h"
 #include "base/diagnostic.h"
 #include "base/printable.h"
 #include "cli/cli.h"
 #include "cli/reading.h"
+#include "viewer/desktop.h"
+#include "viewer/page.h"
 
 enum {
     DEFAULT_MAX_EVENTS = 2000000,

@@ -62,3 +62,9 @@ extern const struct trace_class kernel_classes[KERNEL_EVENT_COUNT];
 enum kernel_event kernel_event_of(const struct trace_class *class);
 /* The name of the call, for a class of KERNEL_SYSCALL_ENTRY or KERNEL_SYSCALL_EXIT. */
 const char *kernel_syscall_of(const struct trace_class *class);
+
+/* Returns the errno value in a system call's result, or 0 if the call succeeded. */
+static inline int kernel_syscall_errno(int64_t result)
+{
+    return result < 0 && result > -4096 ? (int)-result : 0;
+}

@@ -7,37 +7,37 @@
 #include "templates.h"
 #include "trace/tsdl.h"
 
-struct parser {
+struct metadata_parser {
     struct tsdl_lexer lexer;
     struct trace_schema *schema;
     struct map formats; /* by the name of their entry in env */
     struct error *error;
 };
 
-static bool expect(struct parser *parser, const char *text)
+static bool expect(struct metadata_parser *parser, const char *text)
 {
     return tsdl_expect(&parser->lexer, text, parser->error);
 }
 
-static bool parse_number(struct parser *parser, const char *before, uint64_t *number)
+static bool parse_number(struct metadata_parser *parser, const char *before, uint64_t *number)
 {
     return expect(parser, before) && tsdl_number(&parser->lexer, number, parser->error) &&
            expect(parser, ";");
 }
 
-static bool parse_text(struct parser *parser, const char *before, const char **text)
+static bool parse_text(struct metadata_parser *parser, const char *before, const char **text)
 {
     return expect(parser, before) &&
            tsdl_string(&parser->lexer, &parser->schema->arena, text, parser->error) &&
            expect(parser, ";");
 }
 
-static bool parse_word(struct parser *parser, const char **word)
+static bool parse_word(struct metadata_parser *parser, const char **word)
 {
     return tsdl_word(&parser->lexer, &parser->schema->arena, word, parser->error);
 }
 
-static bool parse_version(struct parser *parser)
+static bool parse_version(struct metadata_parser *parser)
 {
     const char *file = parser->lexer.file;
     uint64_t version;
@@ -66,7 +66,7 @@ static void take_env_number(struct trace_schema *schema, const char *name, uint6
 }
 
 /* Entries that a later release adds are passed over. */
-static bool parse_env_entry(struct parser *parser)
+static bool parse_env_entry(struct metadata_parser *parser)
 {
     const char *name, *text;
     uint64_t number;
@@ -87,7 +87,7 @@ static bool parse_env_entry(struct parser *parser)
     return true;
 }
 
-static bool parse_env(struct parser *parser)
+static bool parse_env(struct metadata_parser *parser)
 {
     struct trace_clock *clock = &parser->schema->clock;
 
@@ -101,7 +101,7 @@ static bool parse_env(struct parser *parser)
     return true;
 }
 
-static bool parse_clock(struct parser *parser)
+static bool parse_clock(struct metadata_parser *parser)
 {
     struct trace_clock *clock = &parser->schema->clock;
     uint64_t offset; /* follows from the start in env */
@@ -119,7 +119,7 @@ static bool parse_clock(struct parser *parser)
            expect(parser, "absolute = true; };");
 }
 
-static bool parse_field(struct parser *parser, struct trace_field *field)
+static bool parse_field(struct metadata_parser *parser, struct trace_field *field)
 {
     for (field->type = 0; !tsdl_accept(&parser->lexer, metadata_type_names[field->type]);
          field->type++)
@@ -144,7 +144,7 @@ static const char *class_fault(const struct trace_schema *schema, const struct t
     return trace_class_fault(class);
 }
 
-static bool parse_class(struct parser *parser)
+static bool parse_class(struct metadata_parser *parser)
 {
     struct trace_field fields[TRACE_MAX_FIELDS];
     struct trace_class class = {.fields = fields};
@@ -173,7 +173,7 @@ static bool parse_class(struct parser *parser)
 bool metadata_parse(struct trace_schema *schema, const char *file, const char *text, size_t size,
                     struct error *error)
 {
-    struct parser parser = {.schema = schema, .error = error};
+    struct metadata_parser parser = {.schema = schema, .error = error};
 
     tsdl_start(&parser.lexer, file, text + text_bom_length(text, size));
 

@@ -7,9 +7,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "analyse/dump.h"
-#include "analyse/export.h"
-#include "analyse/summary.h"
+#include "analyse/export/dump.h"
+#include "analyse/export/perfetto.h"
+#include "analyse/report/summary.h"
 #include "base/printable.h"
 #include "trace/packet.h"
 #include "trace/writer.h"

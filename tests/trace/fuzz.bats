@@ -13,7 +13,7 @@ seed() {
 }
 
 @test "the reader, dump, report, export and the writer survive libFuzzer under the sanitizers" {
-    build_fuzzer fuzzer "$SRCDIR"/src/{trace,analyse}/*.c "$SRCDIR/tests/fuzz/trace-fuzzer.c"
+    build_fuzzer fuzzer "$SRCDIR"/src/{trace,trace/text,analyse/*}/*.c "$SRCDIR/tests/fuzz/trace-fuzzer.c"
     mkdir corpus
     seed everything <"$BATS_TEST_DIRNAME/everything.script"
     seed spans <<<'load 3 600'

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analyse/numbers.h"
 #include "trace/reader.h"
+#include "trace/text/numbers.h"
 #include "trace/writer.h"
 
 struct fixture {

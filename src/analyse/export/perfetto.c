@@ -1,0 +1,352 @@
+/*
+ * The format has processes and threads, and on a thread only slices that nest. So a thread's spans,
+ * system calls and instants are on its own track, its states are on a second, made-up thread, and a
+ * span that does not nest is an asynchronous slice of the process. What happens in no traced thread
+ * is on a made-up process with a track for each CPU.
+ */
+#include "analyse/export/perfetto.h"
+
+#include <inttypes.h>
+
+#include "analyse/export/perfetto-tracks.h"
+#include "analyse/timeline/timeline.h"
+#include "base/json.h"
+#include "trace/text/describe.h"
+#include "trace/text/meanings.h"
+
+enum {
+    FLUSH_SIZE = 64 * 1024,
+};
+
+/* Of a thread's latest system call. */
+struct call_entry {
+    uint64_t time;
+    struct buf args;
+};
+
+struct exporter {
+    struct timeline timeline;
+    struct describer *describer;
+    FILE *stream;
+    struct buf out;
+    struct piece *instant_labels; /* by class */
+    struct tracks tracks;
+    VEC(struct call_entry) entries; /* by the thread's index */
+    uint64_t link_count;            /* flows and asynchronous slices */
+    uint64_t last_flow_time;
+    bool needs_comma;
+    struct arena arena;
+};
+
+static struct call_entry *entry_of(struct exporter *exporter, const struct recorded_thread *thread)
+{
+    while (exporter->entries.count <= thread->index)
+        VEC_PUSH(&exporter->entries, (struct call_entry){0});
+    return &exporter->entries.items[thread->index];
+}
+
+static void put_microseconds(struct buf *out, char *at, uint64_t nanoseconds)
+{
+    /* The leading 1 keeps the zeros, and gives way to the point. */
+    char *point = put_unsigned(at, nanoseconds / 1000);
+
+    commit(out, put_unsigned(point, 1000 + nanoseconds % 1000));
+    *point = '.';
+}
+
+static struct buf *start_event(struct exporter *exporter, const struct track *track, uint64_t time)
+{
+    struct buf *out = &exporter->out;
+
+    if (out->length >= FLUSH_SIZE)
+        drain(out, exporter->stream);
+    if (exporter->needs_comma)
+        commit(out, PUT_LITERAL(out, ","));
+    exporter->needs_comma = true;
+    put_microseconds(out, put_piece(out, track->ids.text, track->ids.length), time);
+    return out;
+}
+
+static void put_names(struct buf *out, const char *category, const char *name)
+{
+    commit(out, PUT_LITERAL(out, ",\"cat\":\""));
+    buf_puts(out, category);
+    commit(out, PUT_LITERAL(out, "\",\"name\":"));
+    json_put_string(out, name);
+}
+
+static struct buf *start_slice(struct exporter *exporter, const struct track *track, uint64_t start,
+                               uint64_t end, const char *category, const char *name)
+{
+    struct buf *out = start_event(exporter, track, start);
+
+    put_microseconds(out, PUT_LITERAL(out, ",\"ph\":\"X\",\"dur\":"), end - start);
+    put_names(out, category, name);
+    return out;
+}
+
+static void open_args(struct buf *out)
+{
+    commit(out, PUT_LITERAL(out, ",\"args\":{"));
+}
+
+/* Starts a member of an object that may be empty so far. */
+static void put_key(struct buf *out, const char *key)
+{
+    buf_puts(out, out->data[out->length - 1] == '{' ? "\"" : ",\"");
+    buf_puts(out, key);
+    commit(out, PUT_LITERAL(out, "\":"));
+}
+
+static void put_number(struct buf *out, const char *key, int64_t number)
+{
+    put_key(out, key);
+    commit(out, put_signed(PUT_LITERAL(out, ""), number));
+}
+
+static void put_text(struct buf *out, const char *key, const char *text)
+{
+    put_key(out, key);
+    json_put_string(out, text);
+}
+
+static void close_args(struct buf *out)
+{
+    commit(out, PUT_LITERAL(out, "}}"));
+}
+
+static void take_interval(void *context, const struct timeline_interval *interval)
+{
+    struct exporter *exporter = context;
+
+    if (!exporter->timeline.scope->has_switches)
+        return;
+
+    struct buf *out =
+        start_slice(exporter, track_of_states(&exporter->tracks, interval->thread), interval->start,
+                    interval->end, "state", state_names[interval->state].label);
+    open_args(out);
+    if (interval->cpu != TRACE_NO_CPU)
+        put_number(out, "cpu", interval->cpu);
+    if (interval->detail)
+        put_text(out, "in", interval->detail);
+    close_args(out);
+}
+
+static void take_call(void *context, const struct timeline_call *call)
+{
+    struct exporter *exporter = context;
+    struct call_entry *entry = entry_of(exporter, call->thread);
+    struct buf *out = start_slice(exporter, track_of_thread(&exporter->tracks, call->thread),
+                                  call->start, call->end, "syscall", call->name);
+
+    open_args(out);
+    if (entry->time == call->start)
+        buf_append(out, buf_text(&entry->args), entry->args.length);
+    buf_truncate(&entry->args, 0);
+    if (call->has_result)
+        put_number(out, "result", call->result);
+    if (syscall_error_name(call->result))
+        put_text(out, "error", syscall_error_name(call->result));
+    close_args(out);
+}
+
+static void put_flow_end(struct exporter *exporter, const struct track *track, uint64_t time,
+                         const char *name, const char *direction)
+{
+    struct buf *out = start_slice(exporter, track, time, time, "wakeup", name);
+
+    buf_printf(out, ",\"bind_id\":\"0x%" PRIx64 "\",\"%s\":true}", exporter->link_count, direction);
+}
+
+static void take_wakeup(void *context, const struct timeline_wakeup *wakeup)
+{
+    struct exporter *exporter = context;
+
+    exporter->link_count++;
+    exporter->last_flow_time = wakeup->time;
+    put_flow_end(exporter,
+                 wakeup->waker && !wakeup->is_from_interrupt
+                     ? track_of_thread(&exporter->tracks, wakeup->waker)
+                     : track_of_cpu(&exporter->tracks, wakeup->cpu),
+                 wakeup->time, "wakes", "flow_out");
+    put_flow_end(exporter, track_of_thread(&exporter->tracks, wakeup->woken), wakeup->time,
+                 "is woken", "flow_in");
+}
+
+static struct buf *start_async(struct exporter *exporter, const struct timeline_span *span,
+                               char phase, uint64_t time)
+{
+    struct buf *out = start_event(exporter, track_of_thread(&exporter->tracks, span->thread), time);
+
+    buf_printf(out, ",\"ph\":\"%c\",\"id2\":{\"local\":\"0x%" PRIx64 "\"}", phase,
+               exporter->link_count);
+    put_names(out, "span", span->pair->name);
+    return out;
+}
+
+static void take_span(void *context, const struct timeline_span *span)
+{
+    struct exporter *exporter = context;
+
+    exporter->link_count += !span->nests;
+
+    struct buf *out = span->nests
+                          ? start_slice(exporter, track_of_thread(&exporter->tracks, span->thread),
+                                        span->start, span->end, "span", span->pair->name)
+                          : start_async(exporter, span, 'b', span->start);
+    open_args(out);
+    if (!span->nests)
+        put_number(out, "tid", span->thread->tid);
+    if (!span->has_end)
+        put_text(out, "end", "not recorded");
+    for (size_t i = 0; span->split && i < STATE_COUNT; i++)
+        if (span->split->in[i])
+            put_number(out, state_names[i].key, (int64_t)span->split->in[i]);
+    close_args(out);
+    if (!span->nests)
+        buf_putc(start_async(exporter, span, 'e', span->end), '}');
+}
+
+/* Whether slices say all that an event of a traced thread does. */
+static bool is_in_slices(const struct scope *scope, enum kernel_event kind)
+{
+    switch (kind) {
+    case KERNEL_SYSCALL_ENTRY:
+    case KERNEL_SYSCALL_EXIT:
+    case KERNEL_SWITCH_IN:
+    case KERNEL_SWITCH_OUT:
+        return true;
+    case KERNEL_IRQ_ENTRY:
+    case KERNEL_IRQ_EXIT:
+    case KERNEL_SOFTIRQ_ENTRY:
+    case KERNEL_SOFTIRQ_EXIT:
+    case KERNEL_FAULT_EXIT:
+        return scope->has_switches;
+    default:
+        return false;
+    }
+}
+
+static struct piece label_instant(struct exporter *exporter, const struct trace_class *class)
+{
+    bool is_kernel = exporter->timeline.tasks->kinds[class->id] != NOT_A_KERNEL_EVENT;
+    bool is_loss = class->id == TRACE_LOSS_CLASS;
+    AUTO_BUF text = {0};
+
+    buf_puts(&text, ",\"ph\":\"i\",\"s\":\"t\"");
+    put_names(&text, is_loss ? "loss" : is_kernel ? "kernel" : "probe", class->name);
+    open_args(&text);
+    return take_piece(&exporter->arena, &text);
+}
+
+static void put_instant(struct exporter *exporter, const struct trace_event *event,
+                        const struct track *track, const struct trace_value *values)
+{
+    const struct trace_class *class = event->class;
+    struct piece *label = &exporter->instant_labels[class->id];
+    struct buf *out = start_event(exporter, track, event->time);
+
+    if (!label->text)
+        *label = label_instant(exporter, class);
+    commit(out, put_piece(out, label->text, label->length));
+    describe_args_for_perfetto(exporter->describer, out, class, values);
+
+    /* The spaces keep these apart from the fields, which are identifiers. */
+    const char *message = describe_message(exporter->describer, class, values);
+    if (message)
+        put_text(out, "as text", message);
+    if (class->names_thread)
+        describe_meanings(exporter->describer, out, class, values, ",\"in words\":{", "}");
+    close_args(out);
+}
+
+static void take_event(void *context, const struct trace_event *event,
+                       const struct recorded_thread *thread)
+{
+    struct exporter *exporter = context;
+    enum kernel_event kind = exporter->timeline.tasks->kinds[event->class->id];
+    const struct track *own = thread ? track_of_thread(&exporter->tracks, thread) : NULL;
+    struct trace_value values[TRACE_MAX_FIELDS];
+
+    if (ferror(exporter->stream))
+        timeline_end_at(&exporter->timeline, event->time);
+    if (thread && kind == KERNEL_SYSCALL_ENTRY) {
+        struct call_entry *entry = entry_of(exporter, thread);
+
+        trace_event_values(event, values);
+        entry->time = event->time;
+        buf_truncate(&entry->args, 0);
+        describe_args_for_perfetto(exporter->describer, &entry->args, event->class, values);
+    } else if (kind == KERNEL_WAKEUP ? exporter->last_flow_time != event->time
+                                     : !(thread && is_in_slices(exporter->timeline.scope, kind))) {
+        trace_event_values(event, values);
+        put_instant(exporter, event, own ? own : track_of_cpu(&exporter->tracks, event->cpu),
+                    values);
+    }
+}
+
+static void name_track(void *context, const struct track *track, const char *what, const char *name)
+{
+    struct exporter *exporter = context;
+    struct buf *out = start_event(exporter, track, exporter->timeline.from);
+
+    buf_printf(out, ",\"ph\":\"M\",\"name\":\"%s\"", what);
+    open_args(out);
+    put_text(out, "name", name);
+    close_args(out);
+}
+
+static void put_facts(struct exporter *exporter, const struct selection *selection)
+{
+    struct json json = {.out = &exporter->out};
+    string_list warnings = {0};
+
+    selection_list_warnings(selection, &warnings, &exporter->arena);
+    json_open(&json, NULL, '{');
+    json_number(&json, "start", trace_reader_start(selection->reader));
+    json_number(&json, "lost", selection->lost);
+    json_strings(&json, "warnings", &warnings);
+    json_open(&json, "properties", '{');
+    VEC_EACH (property, &selection->schema->properties)
+        json_string(&json, property->name, property->value);
+    json_close(&json, '}');
+    json_close(&json, '}');
+    VEC_FREE(&warnings);
+}
+
+static void exporter_free(struct exporter *exporter)
+{
+    VEC_EACH (entry, &exporter->entries)
+        buf_free(&entry->args);
+    VEC_FREE(&exporter->entries);
+    tracks_free(&exporter->tracks);
+    free(exporter->instant_labels);
+    buf_free(&exporter->out);
+    describer_free(exporter->describer);
+    timeline_free(&exporter->timeline);
+    arena_free(&exporter->arena);
+}
+
+bool export_trace(struct selection *selection, const pair_requests *requests, FILE *stream,
+                  struct error *error)
+{
+    __attribute__((cleanup(exporter_free))) struct exporter exporter = {
+        .describer = describer_new(selection->schema),
+        .stream = stream,
+        .last_flow_time = UINT64_MAX,
+        .instant_labels = xcalloc(selection->schema->classes.count, sizeof(struct piece)),
+    };
+    const struct timeline_observer observer = {&exporter, take_event,  take_interval,
+                                               take_call, take_wakeup, take_span};
+
+    buf_puts(&exporter.out, "{\"traceEvents\":[");
+    if (!timeline_run(&exporter.timeline, selection, requests, &observer, error))
+        return false;
+    tracks_name_each(&exporter.tracks, &selection->tasks, name_track, &exporter);
+    buf_puts(&exporter.out, "\n],\"otherData\":");
+    put_facts(&exporter, selection);
+    buf_puts(&exporter.out, "}\n");
+    drain(&exporter.out, stream);
+    return true;
+}

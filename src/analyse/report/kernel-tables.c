@@ -1,0 +1,319 @@
+#include "analyse/report/kernel-tables.h"
+
+#include <inttypes.h>
+
+#include "base/order.h"
+#include "trace/text/meanings.h"
+
+enum {
+    MAX_INDENTED_DEPTH = 16,
+};
+
+#define UNKNOWN_FIGURE "?"
+
+void add_thread_name(struct table *table, const struct summary *summary,
+                     const struct thread_figures *thread)
+{
+    const char *name =
+        summary->selection->scope.has_kernel ? thread->thread->name : thread->process;
+
+    table_add(table, "%s %" PRIu32 "/%" PRIu32, *name ? name : "-", thread->thread->process->pid,
+              thread->thread->tid);
+}
+
+static void add_time(struct table *table, bool is_known, uint64_t time)
+{
+    if (!is_known)
+        table_add(table, UNKNOWN_FIGURE);
+    else if (time == 0)
+        table_add(table, "0");
+    else
+        table_add_duration(table, (double)time);
+}
+
+/* Without system calls, or without root, these say all that is known and not a remainder. */
+static const char *label_state(const struct scope *scope, enum thread_state state)
+{
+    if (state == STATE_RUNNING && scope->has_syscalls)
+        return "running, in unknown code";
+    if (state == STATE_WAITING && scope->has_wait_causes)
+        return "waiting, for an unknown cause";
+    return state_names[state].label;
+}
+
+/* A heading's row, and under it the states, longest first. */
+static void add_shares(struct table *table, const struct scope *scope,
+                       const struct time_split *split)
+{
+    struct time_split rest = *split;
+    uint64_t total = split_total(split);
+
+    add_time(table, true, total);
+    table_end_row(table);
+    for (;;) {
+        enum thread_state longest = 0;
+
+        for (enum thread_state state = 0; state < STATE_COUNT; state++)
+            longest = rest.in[state] > rest.in[longest] ? state : longest;
+        if (rest.in[longest] == 0)
+            return;
+
+        double share = (double)rest.in[longest] / (double)total;
+        table_add(table, "  %s", label_state(scope, longest));
+        add_time(table, true, rest.in[longest]);
+        table_add(table, "%.1f%%", 100 * share);
+        table_add_bar(table, share);
+        rest.in[longest] = 0;
+    }
+}
+
+static void start_shares(struct table *table, const char *heading)
+{
+    table_start(table, HEADINGS(heading, "TIME", "SHARE", ""));
+    table->ends_with_text = true;
+}
+
+static void start_calls(struct table *table, const char *heading)
+{
+    table_start(table, HEADINGS(heading, "COUNT", "ERRORS", "TOTAL", "SCHEDULED", "MEAN"));
+}
+
+static void add_call(struct table *table, const struct scope *scope,
+                     const struct call_figures *call)
+{
+    table_add(table, "%" PRIu64, call->count);
+    table_add(table, "%" PRIu64, call->errors);
+    add_time(table, true, call->total);
+    add_time(table, scope->has_switches, call->scheduled);
+    table_add_duration(table, (double)call->total / (double)call->count);
+}
+
+static void add_calls(struct table *table, const struct scope *scope, int indent,
+                      const call_table *calls, size_t limit)
+{
+    struct call_figures rest = {0};
+
+    for (size_t i = 0; i < calls->count; i++) {
+        if (i >= limit) {
+            call_figures_add(&rest, &calls->items[i]);
+            continue;
+        }
+        table_add(table, "%*s%s", indent, "", calls->items[i].name);
+        add_call(table, scope, &calls->items[i]);
+    }
+    if (rest.count) {
+        table_add(table, "%*s(%zu more; see --calls)", indent, "", calls->count - limit);
+        add_call(table, scope, &rest);
+    }
+}
+
+void print_span_splits(const struct summary *summary, const struct text_limits *limits,
+                       FILE *stream)
+{
+    const struct scope *scope = &summary->selection->scope;
+    struct table shares, calls;
+
+    start_shares(&shares, "TIME IN SPAN");
+    start_calls(&calls, "SYSTEM CALL BY SPAN");
+    VEC_EACH (span, &summary->spans) {
+        uint64_t count = span->durations.count, start = span->longest_start;
+
+        if (span->calls.count) {
+            table_add(&calls, "%s", span->pair->name);
+            table_end_row(&calls);
+            add_calls(&calls, scope, 2, &span->calls, limits->calls);
+        }
+        if (count == 0 || !scope->has_switches)
+            continue;
+        table_add(&shares, count > 1 ? "%s, all %" PRIu64 : "%s", span->pair->name, count);
+        add_shares(&shares, scope, &span->split);
+        if (count > 1) {
+            table_add(&shares, "%s, the longest, at %" PRIu64 ".%06" PRIu64, span->pair->name,
+                      start / NANOSECONDS_PER_SECOND, start % NANOSECONDS_PER_SECOND / 1000);
+            add_shares(&shares, scope, &span->longest_split);
+        }
+    }
+    table_finish(&shares, stream);
+    table_finish(&calls, stream);
+}
+
+/* The rare ones are shown only if some time was spent in them. */
+static const struct column {
+    const char *heading;
+    enum thread_state state; /* STATE_KERNEL stands for all of the kernel's */
+    bool is_rare;
+} columns[] = {
+    {"OWN CODE", STATE_OWN_CODE, false}, {"KERNEL", STATE_KERNEL, false},
+    {"EITHER", STATE_RUNNING, true},     {"CPU WAIT", STATE_CPU_WAIT, false},
+    {"I/O WAIT", STATE_IO_WAIT, false},  {"ASLEEP", STATE_ASLEEP, false},
+    {"BLOCKED", STATE_BLOCKED, true},    {"STOPPED", STATE_STOPPED, true},
+    {"OTHER WAIT", STATE_WAITING, true}, {"UNKNOWN", STATE_UNKNOWN, true},
+};
+
+static bool is_shown(const struct summary *summary, const struct column *column)
+{
+    if (column->state == STATE_RUNNING && !summary->selection->scope.has_syscalls)
+        return false;
+    return !column->is_rare || summary->usage.time.in[column->state];
+}
+
+static void start_splits(struct table *table, const struct summary *summary, const char *heading)
+{
+    const char *headings[COUNT_OF(columns) + 4] = {heading, "TOTAL", "SCHEDULED"};
+    size_t count = 3;
+
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        if (is_shown(summary, &columns[i]))
+            headings[count++] = columns[i].heading;
+    table_start(table, headings);
+}
+
+static void add_split(struct table *table, const struct summary *summary,
+                      const struct time_split *split)
+{
+    const struct scope *scope = &summary->selection->scope;
+
+    add_time(table, true, split_total(split));
+    add_time(table, scope->has_switches, split_scheduled(split));
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        enum thread_state state = columns[i].state;
+
+        if (is_shown(summary, &columns[i]))
+            add_time(table, scope->has_state[state],
+                     state == STATE_KERNEL ? split_kernel(split) : split->in[state]);
+    }
+}
+
+static void add_process_name(struct table *table, const struct process_summary *summary,
+                             size_t depth)
+{
+    const struct recorded_process *process = summary->process;
+    AUTO_BUF text = {0};
+
+    buf_printf(&text, "%*s%s %" PRIu32,
+               2 * (int)(depth < MAX_INDENTED_DEPTH ? depth : MAX_INDENTED_DEPTH), "",
+               *process->name ? process->name : "-", process->pid);
+    if (summary->thread_count > 1)
+        buf_printf(&text, ", %zu threads", summary->thread_count);
+    if (process->has_exited && process->status > 0) {
+        buf_puts(&text, ", ");
+        if (!meaning_put(&text, MEANS_STATUS, process->status))
+            buf_puts(&text, "killed");
+    }
+    table_add(table, "%s", text.data);
+}
+
+static int compare_processes(const void *left, const void *right)
+{
+    const struct process_summary *a = *(void *const *)left, *b = *(void *const *)right;
+
+    return compare_numbers(split_scheduled(&b->usage.time), split_scheduled(&a->usage.time))
+               ?: compare_numbers(split_total(&b->usage.time), split_total(&a->usage.time))
+               ?: compare_numbers(a->process->index, b->process->index);
+}
+
+/* Marks the busiest processes and their ancestors, by index. */
+static bool *choose_processes(const struct summary *summary, size_t limit)
+{
+    VEC(const struct process_summary *) busiest = {0};
+    bool *is_chosen = xcalloc(summary->timeline.tasks->processes.count, sizeof *is_chosen);
+
+    VEC_EACH (process, &summary->processes)
+        VEC_PUSH(&busiest, *process);
+    VEC_SORT(&busiest, compare_processes);
+    /* Most of a whole system never runs, and would only fill the list. */
+    while (busiest.count > limit && limit > 1 && split_scheduled(&busiest.items[0]->usage.time) &&
+           !split_scheduled(&busiest.items[limit - 1]->usage.time))
+        limit--;
+    for (size_t i = 0; i < busiest.count && i < limit; i++)
+        for (const struct process_summary *at = busiest.items[i];
+             at && !is_chosen[at->process->index]; at = at->parent)
+            is_chosen[at->process->index] = true;
+    VEC_FREE(&busiest);
+    return is_chosen;
+}
+
+static void print_processes(const struct summary *summary, const bool *is_chosen, FILE *stream)
+{
+    struct time_split rest = {0};
+    size_t rest_count = 0;
+    struct table table;
+
+    start_splits(&table, summary, "PROCESS");
+    VEC_EACH (process, &summary->processes) {
+        if (is_chosen[(*process)->process->index]) {
+            add_process_name(&table, *process, (*process)->depth);
+            add_split(&table, summary, &(*process)->usage.time);
+        } else {
+            split_add(&rest, &(*process)->usage.time);
+            rest_count++;
+        }
+    }
+    if (rest_count) {
+        table_add(&table, "(%zu more; see --processes)", rest_count);
+        add_split(&table, summary, &rest);
+    }
+    if (summary->processes.count > 1) {
+        table_add(&table, "(all)");
+        add_split(&table, summary, &summary->usage.time);
+    }
+    table_finish(&table, stream);
+}
+
+static void print_threads(const struct summary *summary, size_t limit, FILE *stream)
+{
+    struct table table;
+
+    if (summary->threads.count == summary->processes.count)
+        return;
+    start_splits(&table, summary, "TIME BY THREAD");
+    for (size_t i = 0; i < summary->threads.count && i < limit; i++) {
+        add_thread_name(&table, summary, summary->threads.items[i]);
+        add_split(&table, summary, &summary->threads.items[i]->time);
+    }
+    table_finish(&table, stream);
+    if (limit && limit < summary->threads.count)
+        fprintf(stream, "(and %zu more; see --threads)\n", summary->threads.count - limit);
+}
+
+static void print_calls(const struct summary *summary, const bool *is_chosen, size_t limit,
+                        FILE *stream)
+{
+    const struct scope *scope = &summary->selection->scope;
+    struct table table;
+
+    start_calls(&table, "SYSTEM CALL");
+    add_calls(&table, scope, 0, &summary->usage.calls, limit);
+    table_finish(&table, stream);
+    if (summary->processes.count < 2)
+        return;
+    start_calls(&table, "SYSTEM CALL BY PROCESS");
+    VEC_EACH (process, &summary->processes) {
+        if (!is_chosen[(*process)->process->index] || (*process)->usage.calls.count == 0)
+            continue;
+        add_process_name(&table, *process, 0);
+        table_end_row(&table);
+        add_calls(&table, scope, 2, &(*process)->usage.calls, limit);
+    }
+    table_finish(&table, stream);
+}
+
+void print_task_splits(const struct summary *summary, const struct text_limits *limits,
+                       FILE *stream)
+{
+    const struct scope *scope = &summary->selection->scope;
+    AUTO_FREE bool *is_chosen = choose_processes(summary, limits->processes);
+
+    /* In one thread's time the shares mean something. A sum over many is mostly sleep. */
+    if (summary->threads.count == 1 && scope->has_switches) {
+        struct table shares;
+
+        start_shares(&shares, "TIME IN THREAD");
+        add_thread_name(&shares, summary, summary->threads.items[0]);
+        add_shares(&shares, scope, &summary->usage.time);
+        table_finish(&shares, stream);
+    }
+    print_processes(summary, is_chosen, stream);
+    print_threads(summary, limits->threads, stream);
+    print_calls(summary, is_chosen, limits->calls, stream);
+}

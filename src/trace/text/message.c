@@ -1,0 +1,156 @@
+/* A trace is not trusted, so printf() only gets conversions that are put together here. */
+#include "trace/text/message.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "trace/format.h"
+
+#pragma GCC diagnostic ignored "-Wformat-nonliteral"
+
+struct marker_fields {
+    const struct trace_class *class;
+    const struct trace_value *values;
+    size_t next;
+    size_t count;                           /* of the arguments */
+    const struct trace_value *error_number; /* or NULL */
+};
+
+struct padding {
+    char flags[8];
+    int width;     /* negative to pad on the right */
+    int precision; /* negative for none */
+};
+
+static bool take_amount(struct marker_fields *fields, int written, int absent, int *amount)
+{
+    int64_t value = written == FORMAT_ABSENT ? absent : written;
+
+    if (written == FORMAT_ARGUMENT) {
+        if (fields->next == fields->count || fields->class->fields[fields->next].type > TRACE_S64)
+            return false;
+        value = (int32_t)fields->values[fields->next++].signed_integer;
+    }
+    *amount = value > FORMAT_MAX_WIDTH    ? FORMAT_MAX_WIDTH
+              : value < -FORMAT_MAX_WIDTH ? -FORMAT_MAX_WIDTH
+                                          : (int)value;
+    return true;
+}
+
+static bool take_padding(struct marker_fields *fields, const struct conversion *conversion,
+                         struct padding *padding)
+{
+    char *end = padding->flags;
+
+    for (const char *flag = "-+ #0"; *flag; flag++)
+        if (memchr(conversion->start + 1, *flag, conversion->flag_count))
+            *end++ = *flag;
+    *end = '\0';
+    return take_amount(fields, conversion->width, 0, &padding->width) &&
+           take_amount(fields, conversion->precision, -1, &padding->precision);
+}
+
+static void put_text(struct buf *out, const struct padding *padding, int precision,
+                     const char *text)
+{
+    buf_printf(out, padding->flags[0] == '-' ? "%-*.*s" : "%*.*s", padding->width, precision, text);
+}
+
+static void put_string(struct buf *out, const struct padding *padding,
+                       const struct trace_value *value)
+{
+    if (value->state == TRACE_STRING_UNREADABLE) {
+        put_text(out, padding, -1, "<unreadable>");
+        return;
+    }
+    put_text(out, padding, padding->precision, value->string);
+    if (value->state == TRACE_STRING_CUT && (size_t)padding->precision >= strlen(value->string))
+        buf_puts(out, "<cut>");
+}
+
+static void put_error(struct buf *out, const struct padding *padding,
+                      const struct trace_value *value)
+{
+    if (!value) {
+        put_text(out, padding, -1, "<unreadable>");
+        return;
+    }
+
+    int number = (int)value->signed_integer;
+    const char *name = strchr(padding->flags, '#') ? strerrorname_np(number) : NULL;
+    put_text(out, padding, padding->precision, name ? name : strerror(number));
+}
+
+/* The field may be narrower than the conversion or wider, and its long not ours. */
+static void put_integer(struct buf *out, const struct conversion *conversion,
+                        const struct padding *padding, size_t field_size, uint64_t value)
+{
+    size_t size = !conversion->is_long ? trace_type_size(conversion->type)
+                  : field_size == 4    ? 4
+                                       : 8;
+    unsigned unused = 64 - 8 * size;
+    char text[32];
+
+    value = trace_type_is_signed(conversion->type)
+                ? (uint64_t)((int64_t)(value << unused) >> unused)
+                : value << unused >> unused;
+    if (conversion->letter == 'c') {
+        put_text(out, padding, -1, value ? (char[]){(char)value, '\0'} : "\\x00");
+    } else if (conversion->letter == 'p') {
+        snprintf(text, sizeof text, "0x%llx", (unsigned long long)value);
+        put_text(out, padding, -1, text);
+    } else {
+        snprintf(text, sizeof text, "%%%s*.*ll%c", padding->flags, conversion->letter);
+        buf_printf(out, text, padding->width, padding->precision, (unsigned long long)value);
+    }
+}
+
+static bool put_conversion(struct buf *out, const struct conversion *conversion,
+                           struct marker_fields *fields)
+{
+    struct padding padding;
+
+    if (!conversion->letter || !take_padding(fields, conversion, &padding))
+        return false;
+    if (conversion->letter == 'm')
+        put_error(out, &padding, fields->error_number);
+    else if (conversion->letter == '%')
+        buf_putc(out, '%');
+    if (!conversion_has_value(conversion))
+        return true;
+    if (fields->next == fields->count)
+        return false;
+
+    enum trace_type type = fields->class->fields[fields->next].type;
+    const struct trace_value *value = &fields->values[fields->next++];
+    if (type <= TRACE_POINTER && conversion->type <= TRACE_POINTER) {
+        put_integer(out, conversion, &padding, trace_type_size(type), value->unsigned_integer);
+    } else if (type != conversion->type) {
+        return false;
+    } else if (type == TRACE_STRING) {
+        put_string(out, &padding, value);
+    } else {
+        char text[32];
+
+        snprintf(text, sizeof text, "%%%s*.*%c", padding.flags, conversion->letter);
+        buf_printf(out, text, padding.width, padding.precision, value->real);
+    }
+    return true;
+}
+
+bool message_put(struct buf *out, const struct trace_class *class, const struct trace_value *values)
+{
+    struct marker_fields fields = {class, values, .count = class->field_count};
+    const char *rest = class->format;
+
+    if (fields.count && !strcmp(class->fields[fields.count - 1].name, FORMAT_ERRNO_FIELD) &&
+        format_uses_errno(rest))
+        fields.error_number = &values[--fields.count];
+    for (struct conversion each; format_next(rest, &each); rest = each.end) {
+        buf_append(out, rest, each.start - rest);
+        if (!put_conversion(out, &each, &fields))
+            return false;
+    }
+    buf_puts(out, rest);
+    return fields.next == fields.count;
+}

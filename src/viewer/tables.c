@@ -1,0 +1,141 @@
+#include "viewer/tables.h"
+
+#include <string.h>
+
+enum {
+    /* Half of what a string in a browser can hold, at two bytes a character. */
+    MAX_DESCRIPTIONS_SIZE = 128 << 20,
+};
+
+static size_t number_of(struct tables *tables, struct numbering *numbering, const void *key,
+                        size_t size)
+{
+    size_t *number = map_get(&numbering->numbers, key, size);
+
+    if (!number) {
+        char *copy = memcpy(arena_alloc(&tables->arena, size + 1), key, size);
+
+        number = arena_alloc(&tables->arena, sizeof *number);
+        *number = numbering->keys.count;
+        *map_slot(&numbering->numbers, copy, size) = number;
+        VEC_PUSH(&numbering->keys, copy);
+    }
+    return *number;
+}
+
+static size_t label_of(struct tables *tables, const char *name)
+{
+    return name ? number_of(tables, &tables->labels, name, strlen(name)) + 1 : 0;
+}
+
+static void add_event(void *context, const struct trace_event *event,
+                      const struct recorded_thread *thread)
+{
+    struct tables *tables = context;
+    bool is_full = tables->events.row_count == tables->max_events ||
+                   tables->descriptions.length > MAX_DESCRIPTIONS_SIZE;
+
+    if (is_full && tables->cut == NOT_CUT)
+        tables->cut = event->time;
+    if (event->time >= tables->cut)
+        return;
+
+    struct event_origin origin = {thread ? thread->index + 1 : 0, event->pid, event->tid, ""};
+    memcpy(origin.name, event->process, strnlen(event->process, TRACE_NAME_SIZE - 1));
+
+    size_t origin_number = number_of(tables, &tables->origins, &origin, sizeof origin);
+    COLUMNS_ADD(&tables->events, event->time, origin_number, event->class->id,
+                (uint32_t)event->cpu + 1, event->size);
+    describe_event(tables->describer, &tables->descriptions, event);
+    buf_putc(&tables->descriptions, '\n');
+}
+
+static void add_interval(void *context, const struct timeline_interval *interval)
+{
+    struct tables *tables = context;
+
+    if (interval->start < tables->cut)
+        COLUMNS_ADD(&tables->intervals, interval->end, interval->end - interval->start,
+                    interval->thread->index, interval->state, (uint32_t)interval->cpu + 1,
+                    label_of(tables, interval->detail));
+}
+
+static void add_call(void *context, const struct timeline_call *call)
+{
+    struct tables *tables = context;
+
+    if (call->start < tables->cut)
+        COLUMNS_ADD(&tables->calls, call->end, call->end - call->start, call->thread->index,
+                    label_of(tables, call->name));
+}
+
+static void add_wakeup(void *context, const struct timeline_wakeup *wakeup)
+{
+    struct tables *tables = context;
+
+    if (wakeup->time < tables->cut)
+        COLUMNS_ADD(&tables->wakeups, wakeup->time, wakeup->woken->index,
+                    wakeup->waker ? wakeup->waker->index + 1 : 0, wakeup->is_from_interrupt);
+}
+
+static void add_span(void *context, const struct timeline_span *span)
+{
+    struct tables *tables = context;
+
+    if (span->start >= tables->cut)
+        return;
+    for (enum thread_state state = 0; span->split && state < STATE_COUNT; state++)
+        if (span->split->in[state])
+            COLUMNS_ADD(&tables->splits, tables->spans.row_count, state, span->split->in[state]);
+    COLUMNS_ADD(&tables->spans, span->end, span->end - span->start, span->thread->index,
+                span->pair->index, span->has_end);
+}
+
+struct timeline_observer tables_start(struct tables *tables, const struct trace_schema *schema,
+                                      uint64_t max_events)
+{
+    *tables = (struct tables){
+        .max_events = max_events,
+        .cut = NOT_CUT,
+        .describer = describer_new(schema),
+    };
+    return (struct timeline_observer){
+        .context = tables,
+        .event = add_event,
+        .interval = add_interval,
+        .call = add_call,
+        .wakeup = add_wakeup,
+        .span = add_span,
+    };
+}
+
+void tables_put(const struct tables *tables, struct buf *page)
+{
+    block_put_columns(page, "events", &tables->events);
+    block_put_columns(page, "intervals", &tables->intervals);
+    block_put_columns(page, "calls", &tables->calls);
+    block_put_columns(page, "wakeups", &tables->wakeups);
+    block_put_columns(page, "spans", &tables->spans);
+    block_put_columns(page, "splits", &tables->splits);
+    block_put(page, "descriptions", buf_text(&tables->descriptions), tables->descriptions.length);
+}
+
+static void numbering_free(struct numbering *numbering)
+{
+    map_free(&numbering->numbers);
+    VEC_FREE(&numbering->keys);
+}
+
+void tables_free(struct tables *tables)
+{
+    struct columns *all[] = {&tables->events,  &tables->intervals, &tables->calls,
+                             &tables->wakeups, &tables->spans,     &tables->splits};
+
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        columns_free(all[i]);
+    buf_free(&tables->descriptions);
+    numbering_free(&tables->origins);
+    numbering_free(&tables->labels);
+    describer_free(tables->describer);
+    arena_free(&tables->arena);
+}
