@@ -1,4 +1,4 @@
-/* A hit in words: "heapsort:heap_place(position=1, value=3)". */
+/* Prints one hit of a probe for `sdtkit cover`: "heapsort:heap_place(position=1, value=3)". */
 #pragma once
 
 #include "record/session.h"

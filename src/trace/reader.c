@@ -286,35 +286,9 @@ bool trace_reader_check(const struct trace_reader *reader, struct error *error)
     return error_hint(error, "was it copied whole?");
 }
 
-static const uint8_t *take_value(const uint8_t *at, enum trace_type type, struct trace_value *value)
-{
-    size_t size = trace_type_size(type);
-
-    if (type == TRACE_STRING) {
-        bool has_text = *at <= TRACE_STRING_CUT;
-
-        value->state = *at++;
-        value->string = has_text ? (const char *)at : "";
-        return has_text ? at + strlen(value->string) + 1 : at;
-    }
-
-    /* Constant sizes make these single loads. */
-    uint64_t bits = size == 4   ? trace_get_integer(at, 4)
-                    : size == 8 ? trace_get_integer(at, 8)
-                    : size == 2 ? trace_get_integer(at, 2)
-                                : *at;
-    uint64_t sign = trace_type_is_signed(type) ? UINT64_C(1) << (8 * size - 1) : 0;
-    value->unsigned_integer = (bits ^ sign) - sign;
-    value->state = TRACE_STRING_WHOLE;
-    return at + size;
-}
-
 void trace_event_values(const struct trace_event *event, struct trace_value *values)
 {
-    const uint8_t *at = event->fields;
-
-    for (size_t i = 0; i < event->class->field_count; i++)
-        at = take_value(at, event->class->fields[i].type, &values[i]);
+    trace_decode_fields(event->class, event->fields, values);
 }
 
 uint64_t trace_event_loss(const struct trace_event *event)

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "trace/event.h"
+#include "trace/fields.h"
 #include "trace/schema.h"
 
 struct trace_reader;
@@ -21,16 +21,6 @@ struct trace_event {
     const char *process; /* its name or "", in TRACE_NAME_SIZE bytes */
     const uint8_t *fields;
     size_t size; /* on disk */
-};
-
-struct trace_value {
-    union {
-        uint64_t unsigned_integer; /* or a pointer */
-        int64_t signed_integer;
-        double real;
-        const char *string;
-    };
-    enum trace_string_state state; /* TRACE_STRING_WHOLE for what is not a string */
 };
 
 /* Returns NULL on failure. */

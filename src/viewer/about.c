@@ -35,7 +35,7 @@ static void put_states(struct json *json)
         json_open(json, NULL, '{');
         json_string(json, "key", state_names[state].key);
         json_string(json, "label", state_names[state].label);
-        json_boolean(json, "is_on_cpu", state <= STATE_RUNNING);
+        json_boolean(json, "is_on_cpu", state_is_on_cpu(state));
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -71,7 +71,8 @@ static void put_classes(struct json *json, const struct trace_schema *schema)
     VEC_EACH (class, &schema->classes) {
         json_open(json, NULL, '{');
         json_string(json, "name", (*class)->name);
-        json_string(json, "kind", event_kind_names[event_kind_of(*class)]);
+        json_string(json, "kind",
+                    event_category_names[event_category_of(*class, kernel_event_of(*class))]);
         json_optional(json, "cause", cause_of(*class));
         json_close(json, '}');
     }

@@ -46,7 +46,10 @@ static void add_event(void *context, const struct trace_event *event,
     size_t origin_number = number_of(tables, &tables->origins, &origin, sizeof origin);
     COLUMNS_ADD(&tables->events, event->time, origin_number, event->class->id,
                 (uint32_t)event->cpu + 1, event->size);
-    describe_event(tables->describer, &tables->descriptions, event);
+
+    struct trace_value values[TRACE_MAX_FIELDS];
+    trace_event_values(event, values);
+    describe_event(tables->describer, &tables->descriptions, event->class, values);
     buf_putc(&tables->descriptions, '\n');
 }
 

@@ -155,14 +155,15 @@ static void an_early_event_moves_the_start_back(void **state)
 
 static void check_number(uint64_t value)
 {
-    char ours[5 * MAX_NUMBER_LENGTH], theirs[sizeof ours];
-    uint32_t fraction = value % NANOSECONDS_PER_SECOND;
-    char *end = put_signed(put_unsigned(ours, value), (int64_t)value);
+    AUTO_BUF ours = {0};
+    AUTO_FREE char *theirs =
+        xasprintf("%" PRIu64 "%" PRId64 "%" PRIu64 ".%09" PRIu64, value, (int64_t)value,
+                  value / NANOSECONDS_PER_SECOND, value % NANOSECONDS_PER_SECOND);
 
-    *put_hexadecimal(put_nanoseconds(end, fraction), value) = '\0';
-    snprintf(theirs, sizeof theirs, "%" PRIu64 "%" PRId64 "%09" PRIu32 "0x%" PRIx64, value,
-             (int64_t)value, fraction, value);
-    assert_string_equal(ours, theirs);
+    buf_put_unsigned(&ours, value);
+    buf_put_signed(&ours, (int64_t)value);
+    buf_put_fixed_point(&ours, value, 9);
+    assert_string_equal(ours.data, theirs);
 }
 
 static void numbers_are_those_of_printf(void **state)

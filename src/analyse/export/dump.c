@@ -1,4 +1,3 @@
-/* All of a line but its numbers and strings is made once, for each class and each thread. */
 #include "analyse/export/dump.h"
 
 #include <inttypes.h>
@@ -6,216 +5,165 @@
 #include "base/json.h"
 #include "base/printable.h"
 #include "trace/text/describe.h"
-#include "trace/text/pieces.h"
-
-enum {
-    FLUSH_SIZE = 64 * 1024,
-    THREAD_CACHE_SIZE = 1024,
-    CPU_STRIDE = 61, /* a thread that moves keeps its label on each CPU */
-};
-
-struct thread_label {
-    struct trace_origin origin;
-    struct buf text; /* empty in an unused slot */
-};
+#include "trace/text/drain.h"
+#include "trace/text/numbers.h"
 
 struct dump {
-    struct dump_options options;
-    struct buf out;
+    enum dump_clock clock;
+    uint64_t start; /* of the trace, in nanoseconds since 1970 */
     struct describer *describer;
-    struct piece *class_labels; /* by class */
-    struct thread_label threads[THREAD_CACHE_SIZE];
-    uint64_t start;
-    uint64_t second;
-    struct buf second_label; /* what comes before the nanoseconds */
-    struct arena arena;
+    struct buf out;
 };
 
-static void pad_for_chunks(struct buf *text)
+static uint64_t time_on_clock(const struct dump *dump, const struct trace_event *event)
 {
-    memset(buf_reserve(text, CHUNK_SIZE), 0, CHUNK_SIZE);
+    switch (dump->clock) {
+    case DUMP_WALL:
+        return dump->start + event->time;
+    case DUMP_TICKS:
+        return event->ticks;
+    default:
+        return event->time;
+    }
 }
 
-static struct piece label_class(struct dump *dump, const struct trace_class *class)
+static void put_text_time(struct buf *out, enum dump_clock clock, uint64_t time)
 {
-    AUTO_BUF text = {0};
-
-    if (!dump->options.as_json) {
-        buf_put_printable(&text, class->name);
-        buf_putc(&text, '(');
-        return take_piece(&dump->arena, &text);
+    switch (clock) {
+    case DUMP_WALL:
+        buf_put_utc(out, time / NANOSECONDS_PER_SECOND);
+        buf_printf(out, ".%09" PRIu64 "Z", time % NANOSECONDS_PER_SECOND);
+        break;
+    case DUMP_TICKS:
+        buf_put_unsigned(out, time);
+        break;
+    default:
+        buf_put_fixed_point(out, time, 9);
     }
-    buf_puts(&text, "\"event\":");
-    json_put_string(&text, class->name);
-    if (class->format) {
-        buf_puts(&text, ",\"format\":");
-        json_put_string(&text, class->format);
-    }
-    buf_puts(&text, ",\"args\":{");
-    return take_piece(&dump->arena, &text);
 }
 
-static void label_thread(struct thread_label *label, const struct trace_event *event, bool as_json)
+/* Appends "name pid/tid [cpu]". */
+static void put_text_origin(struct buf *out, const struct trace_event *event)
 {
-    struct buf *text = &label->text;
+    bool has_cpu = event->cpu != TRACE_NO_CPU;
 
-    label->origin = (struct trace_origin){event->pid, event->tid, event->cpu, ""};
-    memcpy(label->origin.name, event->process, TRACE_NAME_SIZE);
-    buf_truncate(text, 0);
-    if (as_json) {
-        buf_printf(text, ",\"pid\":%" PRIu32 ",\"tid\":%" PRIu32 ",", event->pid, event->tid);
-        if (event->cpu != TRACE_NO_CPU)
-            buf_printf(text, "\"cpu\":%" PRId32 ",", event->cpu);
-        buf_puts(text, "\"process\":");
-        json_put_string(text, event->process);
-        buf_putc(text, ',');
+    buf_put_printable(out, *event->process ? event->process : "-");
+    buf_putc(out, ' ');
+    if (has_cpu && event->tid == KERNEL_HIDDEN_THREAD) {
+        buf_puts(out, "?/?");
     } else {
-        buf_putc(text, ' ');
-        buf_put_printable(text, *event->process ? event->process : "-");
-        if (event->tid == KERNEL_HIDDEN_THREAD && event->cpu != TRACE_NO_CPU)
-            buf_puts(text, " ?/? ");
-        else
-            buf_printf(text, " %" PRIu32 "/%" PRIu32 " ", event->pid, event->tid);
-        if (event->cpu != TRACE_NO_CPU)
-            buf_printf(text, "[%" PRId32 "] ", event->cpu);
+        buf_put_unsigned(out, event->pid);
+        buf_putc(out, '/');
+        buf_put_unsigned(out, event->tid);
     }
-    pad_for_chunks(text);
+    if (has_cpu) {
+        buf_puts(out, " [");
+        buf_put_signed(out, event->cpu);
+        buf_putc(out, ']');
+    }
 }
 
-static void put_thread(struct dump *dump, const struct trace_event *event)
+static void put_text_line(struct dump *dump, const struct trace_event *event,
+                          const struct trace_value *values)
 {
-    struct thread_label *label =
-        &dump->threads[(event->tid + (uint32_t)event->cpu * CPU_STRIDE) % THREAD_CACHE_SIZE];
-
-    if (!label->text.length || label->origin.tid != event->tid || label->origin.pid != event->pid ||
-        label->origin.cpu != event->cpu ||
-        memcmp(label->origin.name, event->process, TRACE_NAME_SIZE) != 0)
-        label_thread(label, event, dump->options.as_json);
-    commit(&dump->out, put_piece(&dump->out, label->text.data, label->text.length));
-}
-
-static void label_second(struct dump *dump, uint64_t second)
-{
-    struct buf *label = &dump->second_label;
-
-    dump->second = second;
-    buf_truncate(label, 0);
-    if (dump->options.clock == DUMP_WALL)
-        buf_put_utc(label, second);
-    else
-        buf_printf(label, "%" PRIu64, second);
-    buf_putc(label, '.');
-    pad_for_chunks(label);
-}
-
-static void put_time(struct dump *dump, const struct trace_event *event)
-{
-    static const char json_start[CHUNK_SIZE] = "{\"time\":";
     struct buf *out = &dump->out;
-    enum dump_clock clock = dump->options.clock;
-    uint64_t time = clock == DUMP_TICKS ? event->ticks : dump->start + event->time;
 
-    if (dump->options.as_json || clock == DUMP_TICKS) {
-        char *at = put_piece(out, json_start, dump->options.as_json ? strlen(json_start) : 0);
+    put_text_time(out, dump->clock, time_on_clock(dump, event));
+    buf_putc(out, ' ');
+    put_text_origin(out, event);
+    buf_putc(out, ' ');
+    buf_put_printable(out, event->class->name);
 
-        commit(out, put_unsigned(at, time));
-        return;
+    size_t end_of_name = out->length;
+    buf_putc(out, '(');
+    if (describe_event(dump->describer, out, event->class, values))
+        buf_putc(out, ')');
+    else
+        buf_truncate(out, end_of_name);
+    buf_putc(out, '\n');
+}
+
+static void put_json_origin(struct buf *out, const struct trace_event *event)
+{
+    buf_puts(out, ",\"pid\":");
+    buf_put_unsigned(out, event->pid);
+    buf_puts(out, ",\"tid\":");
+    buf_put_unsigned(out, event->tid);
+    if (event->cpu != TRACE_NO_CPU) {
+        buf_puts(out, ",\"cpu\":");
+        buf_put_signed(out, event->cpu);
     }
-    if (time / NANOSECONDS_PER_SECOND != dump->second)
-        label_second(dump, time / NANOSECONDS_PER_SECOND);
-
-    char *at = put_piece(out, dump->second_label.data, dump->second_label.length);
-    at = put_nanoseconds(at, time % NANOSECONDS_PER_SECOND);
-    *at = 'Z';
-    commit(out, at + (clock == DUMP_WALL));
+    buf_puts(out, ",\"process\":");
+    json_put_string(out, event->process);
 }
 
-static void put_class(struct dump *dump, const struct trace_class *class)
+/* Lists the names of the strings that were cut short, if there are any. */
+static void put_json_cut_strings(struct buf *out, const struct trace_class *class,
+                                 const struct trace_value *values)
 {
-    struct piece *label = &dump->class_labels[class->id];
+    bool is_open = false;
 
-    if (!label->text)
-        *label = label_class(dump, class);
-    commit(&dump->out, put_piece(&dump->out, label->text, label->length));
-}
-
-static void put_cut_strings(struct buf *out, const struct trace_class *class,
-                            const struct trace_value *values)
-{
-    size_t cut_count = 0;
-
-    for (size_t i = 0; i < class->field_count; i++)
-        if (values[i].state == TRACE_STRING_CUT)
-            buf_printf(out, "%s\"%s\"", cut_count++ ? "," : ",\"cut\":[", class->fields[i].name);
-    if (cut_count)
+    for (size_t i = 0; i < class->field_count; i++) {
+        if (values[i].state != TRACE_STRING_CUT)
+            continue;
+        buf_puts(out, is_open ? "," : ",\"cut\":[");
+        json_put_string(out, class->fields[i].name);
+        is_open = true;
+    }
+    if (is_open)
         buf_putc(out, ']');
 }
 
-static void put_json_fields(struct dump *dump, const struct trace_event *event)
+static void put_json_line(struct dump *dump, const struct trace_event *event,
+                          const struct trace_value *values)
 {
     const struct trace_class *class = event->class;
-    struct buf *out = &dump->out;
-    struct trace_value values[TRACE_MAX_FIELDS];
-
-    trace_event_values(event, values);
-
     const char *message = describe_message(dump->describer, class, values);
-    if (message) {
-        buf_puts(out, "\"message\":");
-        json_put_string(out, message);
-        buf_putc(out, ',');
-    }
-    put_class(dump, class);
-    describe_args(dump->describer, out, class, values);
-    commit(out, PUT_LITERAL(out, "}"));
-    if (class->has_strings)
-        put_cut_strings(out, class, values);
-    if (class->names_thread)
-        describe_meanings(dump->describer, out, class, values, ",\"meanings\":{", "}");
-    commit(out, PUT_LITERAL(out, "}\n"));
-}
-
-static void put_event(struct dump *dump, const struct trace_event *event)
-{
     struct buf *out = &dump->out;
 
-    put_time(dump, event);
-    put_thread(dump, event);
-    if (dump->options.as_json) {
-        put_json_fields(dump, event);
-        return;
+    buf_puts(out, "{\"time\":");
+    buf_put_unsigned(out, time_on_clock(dump, event));
+    put_json_origin(out, event);
+    if (message) {
+        buf_puts(out, ",\"message\":");
+        json_put_string(out, message);
     }
-    put_class(dump, event->class);
-    if (describe_event(dump->describer, out, event))
-        commit(out, PUT_LITERAL(out, ")\n"));
-    else
-        out->data[out->length - 1] = '\n';
+    buf_puts(out, ",\"event\":");
+    json_put_string(out, class->name);
+    if (class->format) {
+        buf_puts(out, ",\"format\":");
+        json_put_string(out, class->format);
+    }
+    buf_puts(out, ",\"args\":{");
+    describe_args(out, class, values, UINT64_MAX);
+    buf_putc(out, '}');
+    put_json_cut_strings(out, class, values);
+    describe_meanings(dump->describer, out, "meanings", class, values);
+    buf_puts(out, "}\n");
 }
 
 void dump_events(struct selection *selection, const struct dump_options *options, FILE *stream)
 {
     struct dump dump = {
-        .options = *options,
+        .clock = options->clock,
+        .start = trace_reader_start(selection->reader),
         .describer = describer_new(selection->schema),
-        .class_labels = xcalloc(selection->schema->classes.count, sizeof *dump.class_labels),
-        .start = options->clock == DUMP_WALL ? trace_reader_start(selection->reader) : 0,
-        .second = UINT64_MAX,
     };
+    struct trace_value values[TRACE_MAX_FIELDS];
     struct trace_event event;
 
     while (selection_next(selection, &event)) {
-        if (selection->has_class[event.class->id])
-            put_event(&dump, &event);
-        if (dump.out.length >= FLUSH_SIZE && !drain(&dump.out, stream))
+        if (!selection->has_class[event.class->id])
+            continue;
+        trace_event_values(&event, values);
+        if (options->as_json)
+            put_json_line(&dump, &event, values);
+        else
+            put_text_line(&dump, &event, values);
+        if (!buf_drain_if_full(&dump.out, stream))
             break;
     }
-    drain(&dump.out, stream);
-
-    for (size_t i = 0; i < THREAD_CACHE_SIZE; i++)
-        buf_free(&dump.threads[i].text);
+    buf_drain(&dump.out, stream);
     buf_free(&dump.out);
-    buf_free(&dump.second_label);
-    arena_free(&dump.arena);
     describer_free(dump.describer);
-    free(dump.class_labels);
 }

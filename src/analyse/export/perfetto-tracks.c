@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 enum {
-    FIRST_MADE_UP_ID = 1000000000, /* Linux has at most 4194304 */
+    FIRST_MADE_UP_ID = 1000000000, /* above any real id, since Linux has at most 4194304 */
     CPUS_PID = FIRST_MADE_UP_ID,
 };
 
@@ -13,7 +13,7 @@ struct thread_tracks {
 };
 
 struct shown_process {
-    uint32_t pid; /* 0 until it is used */
+    uint32_t pid; /* as exported; 0 until the process is first used */
     bool has_leader;
     bool is_named;
 };
@@ -28,7 +28,7 @@ static uint32_t make_up_id(struct tracks *tracks)
     return FIRST_MADE_UP_ID + ++tracks->made_up_count;
 }
 
-/* A viewer would join all who had the same id, so only the first keeps it. */
+/* Perfetto would merge tasks that had the same id in turn, so only the first keeps the id. */
 static uint32_t claim_id(struct tracks *tracks, uint32_t id)
 {
     if (id == 0 || id >= FIRST_MADE_UP_ID ||
@@ -39,14 +39,6 @@ static uint32_t claim_id(struct tracks *tracks, uint32_t id)
     *key = id;
     *map_slot(&tracks->taken_ids, (const char *)key, sizeof *key) = key;
     return id;
-}
-
-static struct track make_track(struct tracks *tracks, uint32_t pid, uint32_t tid)
-{
-    AUTO_BUF text = {0};
-
-    buf_printf(&text, "\n{\"pid\":%" PRIu32 ",\"tid\":%" PRIu32 ",\"ts\":", pid, tid);
-    return (struct track){pid, tid, take_piece(&tracks->arena, &text)};
 }
 
 static struct thread_tracks *find_tracks(struct tracks *tracks,
@@ -61,13 +53,13 @@ static struct thread_tracks *find_tracks(struct tracks *tracks,
 
     struct thread_tracks *both = &tracks->threads.items[thread->index];
     struct shown_process *shown = &tracks->processes.items[process->index];
-    if (!both->own.ids.text) {
+    if (!both->own.tid) {
         bool is_leader = thread->tid == process->pid && !shown->has_leader;
 
         shown->pid = shown->pid ?: claim_id(tracks, process->pid);
         shown->has_leader |= is_leader;
         both->own =
-            make_track(tracks, shown->pid, is_leader ? shown->pid : claim_id(tracks, thread->tid));
+            (struct track){shown->pid, is_leader ? shown->pid : claim_id(tracks, thread->tid)};
     }
     return both;
 }
@@ -81,8 +73,8 @@ const struct track *track_of_states(struct tracks *tracks, const struct recorded
 {
     struct thread_tracks *both = find_tracks(tracks, thread);
 
-    if (!both->states.ids.text)
-        both->states = make_track(tracks, both->own.pid, make_up_id(tracks));
+    if (!both->states.tid)
+        both->states = (struct track){both->own.pid, make_up_id(tracks)};
     return &both->states;
 }
 
@@ -92,14 +84,14 @@ const struct track *track_of_cpu(struct tracks *tracks, int32_t cpu)
 
     if (!found) {
         found = arena_alloc(&tracks->arena, sizeof *found);
-        *found = (struct cpu_track){cpu, make_track(tracks, CPUS_PID, make_up_id(tracks))};
+        *found = (struct cpu_track){cpu, (struct track){CPUS_PID, make_up_id(tracks)}};
         *map_slot(&tracks->cpus_by_number, (const char *)&found->cpu, sizeof cpu) = found;
         VEC_PUSH(&tracks->cpus, found);
     }
     return &found->track;
 }
 
-/* A track whose id is made up has the true one in its name. */
+/* If a track's id is made up, its name ends with the real id. */
 static const char *name_with_id(struct tracks *tracks, const char *name, uint32_t id,
                                 uint32_t shown_id)
 {
@@ -120,7 +112,7 @@ static void name_thread(struct tracks *tracks, const struct recorded_thread *thr
     shown->is_named = true;
     namer(context, &both->own, "thread_name",
           name_with_id(tracks, thread->name, thread->tid, both->own.tid));
-    if (both->states.ids.text)
+    if (both->states.tid)
         namer(context, &both->states, "thread_name",
               arena_printf(&tracks->arena, "%s state",
                            name_with_id(tracks, thread->name, thread->tid, both->states.tid)));
@@ -130,7 +122,7 @@ void tracks_name_each(struct tracks *tracks, const struct tasks *tasks, track_na
                       void *context)
 {
     for (size_t i = 0; i < tracks->threads.count; i++)
-        if (tracks->threads.items[i].own.ids.text)
+        if (tracks->threads.items[i].own.tid)
             name_thread(tracks, tasks->threads.items[i], namer, context);
     if (tracks->cpus.count)
         namer(context, &tracks->cpus.items[0]->track, "process_name", "CPUs");

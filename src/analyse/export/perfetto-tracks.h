@@ -1,19 +1,20 @@
-/* The tracks of an export, each with a process and thread ID of its own, and their names. */
+/*
+ * The tracks of an export. The format identifies a track by a pid and a tid, so a track that is not
+ * a real thread gets made-up ids, and so does a thread whose ids an earlier thread had.
+ */
 #pragma once
 
 #include "analyse/timeline/task-tree.h"
-#include "trace/text/pieces.h"
 
 struct track {
     uint32_t pid;
-    uint32_t tid;
-    struct piece ids; /* the start of an event, up to its time; no text until the track is used */
+    uint32_t tid; /* 0 until the track is first used */
 };
 
-/* A zeroed one is empty. */
+/* A zeroed value has no tracks. */
 struct tracks {
-    VEC(struct thread_tracks) threads;   /* by index */
-    VEC(struct shown_process) processes; /* by index */
+    VEC(struct thread_tracks) threads;   /* by the thread's index */
+    VEC(struct shown_process) processes; /* by the process's index */
     VEC(struct cpu_track *) cpus;
     struct map cpus_by_number;
     struct map taken_ids;
@@ -21,15 +22,16 @@ struct tracks {
     struct arena arena;
 };
 
-/* A track is made when it is first asked for, which may move the others. */
+/* These make the track if it is new. The result is valid only until the next of these calls. */
 const struct track *track_of_thread(struct tracks *tracks, const struct recorded_thread *thread);
 const struct track *track_of_states(struct tracks *tracks, const struct recorded_thread *thread);
 const struct track *track_of_cpu(struct tracks *tracks, int32_t cpu);
 
-/* `what` is "process_name" or "thread_name". */
+/* Called to write a track's name. `what` is "process_name" or "thread_name". */
 typedef void track_namer(void *context, const struct track *track, const char *what,
                          const char *name);
 
+/* Calls the namer for each track that was used. Call this last, when the names are final. */
 void tracks_name_each(struct tracks *tracks, const struct tasks *tasks, track_namer *namer,
                       void *context);
 void tracks_free(struct tracks *tracks);

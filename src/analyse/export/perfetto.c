@@ -1,8 +1,10 @@
 /*
- * The format has processes and threads, and on a thread only slices that nest. So a thread's spans,
- * system calls and instants are on its own track, its states are on a second, made-up thread, and a
- * span that does not nest is an asynchronous slice of the process. What happens in no traced thread
- * is on a made-up process with a track for each CPU.
+ * The format knows only processes and threads, and the slices on a thread's track must nest. So:
+ *
+ * - a thread's spans, system calls and instants go on the thread's own track;
+ * - its states go on a second track, which poses as another thread;
+ * - a span that does not nest becomes an asynchronous slice of the process;
+ * - events outside any traced thread go to a made-up process, which has a track for each CPU.
  */
 #include "analyse/export/perfetto.h"
 
@@ -11,14 +13,16 @@
 #include "analyse/export/perfetto-tracks.h"
 #include "analyse/timeline/timeline.h"
 #include "base/json.h"
+#include "trace/category.h"
 #include "trace/text/describe.h"
+#include "trace/text/drain.h"
 #include "trace/text/meanings.h"
+#include "trace/text/numbers.h"
 
-enum {
-    FLUSH_SIZE = 64 * 1024,
-};
+/* Perfetto would show a larger number as negative. */
+#define LARGEST_NUMBER INT64_MAX
 
-/* Of a thread's latest system call. */
+/* A thread's latest entry to a system call, kept until the call ends and its slice is written. */
 struct call_entry {
     uint64_t time;
     struct buf args;
@@ -29,10 +33,9 @@ struct exporter {
     struct describer *describer;
     FILE *stream;
     struct buf out;
-    struct piece *instant_labels; /* by class */
     struct tracks tracks;
     VEC(struct call_entry) entries; /* by the thread's index */
-    uint64_t link_count;            /* flows and asynchronous slices */
+    uint64_t link_count;            /* gives each wake-up arrow and asynchronous slice its id */
     uint64_t last_flow_time;
     bool needs_comma;
     struct arena arena;
@@ -45,33 +48,33 @@ static struct call_entry *entry_of(struct exporter *exporter, const struct recor
     return &exporter->entries.items[thread->index];
 }
 
-static void put_microseconds(struct buf *out, char *at, uint64_t nanoseconds)
+static void put_microseconds(struct buf *out, uint64_t nanoseconds)
 {
-    /* The leading 1 keeps the zeros, and gives way to the point. */
-    char *point = put_unsigned(at, nanoseconds / 1000);
-
-    commit(out, put_unsigned(point, 1000 + nanoseconds % 1000));
-    *point = '.';
+    buf_put_fixed_point(out, nanoseconds, 3);
 }
 
 static struct buf *start_event(struct exporter *exporter, const struct track *track, uint64_t time)
 {
     struct buf *out = &exporter->out;
 
-    if (out->length >= FLUSH_SIZE)
-        drain(out, exporter->stream);
+    buf_drain_if_full(out, exporter->stream);
     if (exporter->needs_comma)
-        commit(out, PUT_LITERAL(out, ","));
+        buf_putc(out, ',');
     exporter->needs_comma = true;
-    put_microseconds(out, put_piece(out, track->ids.text, track->ids.length), time);
+    buf_puts(out, "\n{\"pid\":");
+    buf_put_unsigned(out, track->pid);
+    buf_puts(out, ",\"tid\":");
+    buf_put_unsigned(out, track->tid);
+    buf_puts(out, ",\"ts\":");
+    put_microseconds(out, time);
     return out;
 }
 
 static void put_names(struct buf *out, const char *category, const char *name)
 {
-    commit(out, PUT_LITERAL(out, ",\"cat\":\""));
+    buf_puts(out, ",\"cat\":\"");
     buf_puts(out, category);
-    commit(out, PUT_LITERAL(out, "\",\"name\":"));
+    buf_puts(out, "\",\"name\":");
     json_put_string(out, name);
 }
 
@@ -80,28 +83,29 @@ static struct buf *start_slice(struct exporter *exporter, const struct track *tr
 {
     struct buf *out = start_event(exporter, track, start);
 
-    put_microseconds(out, PUT_LITERAL(out, ",\"ph\":\"X\",\"dur\":"), end - start);
+    buf_puts(out, ",\"ph\":\"X\",\"dur\":");
+    put_microseconds(out, end - start);
     put_names(out, category, name);
     return out;
 }
 
 static void open_args(struct buf *out)
 {
-    commit(out, PUT_LITERAL(out, ",\"args\":{"));
+    buf_puts(out, ",\"args\":{");
 }
 
-/* Starts a member of an object that may be empty so far. */
+/* Starts a member of the open object, with a comma unless it is the first. */
 static void put_key(struct buf *out, const char *key)
 {
     buf_puts(out, out->data[out->length - 1] == '{' ? "\"" : ",\"");
     buf_puts(out, key);
-    commit(out, PUT_LITERAL(out, "\":"));
+    buf_puts(out, "\":");
 }
 
 static void put_number(struct buf *out, const char *key, int64_t number)
 {
     put_key(out, key);
-    commit(out, put_signed(PUT_LITERAL(out, ""), number));
+    buf_put_signed(out, number);
 }
 
 static void put_text(struct buf *out, const char *key, const char *text)
@@ -112,7 +116,7 @@ static void put_text(struct buf *out, const char *key, const char *text)
 
 static void close_args(struct buf *out)
 {
-    commit(out, PUT_LITERAL(out, "}}"));
+    buf_puts(out, "}}");
 }
 
 static void take_interval(void *context, const struct timeline_interval *interval)
@@ -188,13 +192,15 @@ static struct buf *start_async(struct exporter *exporter, const struct timeline_
 static void take_span(void *context, const struct timeline_span *span)
 {
     struct exporter *exporter = context;
+    struct buf *out;
 
-    exporter->link_count += !span->nests;
-
-    struct buf *out = span->nests
-                          ? start_slice(exporter, track_of_thread(&exporter->tracks, span->thread),
-                                        span->start, span->end, "span", span->pair->name)
-                          : start_async(exporter, span, 'b', span->start);
+    if (span->nests) {
+        out = start_slice(exporter, track_of_thread(&exporter->tracks, span->thread), span->start,
+                          span->end, "span", span->pair->name);
+    } else {
+        exporter->link_count++;
+        out = start_async(exporter, span, 'b', span->start);
+    }
     open_args(out);
     if (!span->nests)
         put_number(out, "tid", span->thread->tid);
@@ -208,7 +214,7 @@ static void take_span(void *context, const struct timeline_span *span)
         buf_putc(start_async(exporter, span, 'e', span->end), '}');
 }
 
-/* Whether slices say all that an event of a traced thread does. */
+/* Whether the slices of a thread's calls and states already show this kind of event. */
 static bool is_in_slices(const struct scope *scope, enum kernel_event kind)
 {
     switch (kind) {
@@ -228,37 +234,36 @@ static bool is_in_slices(const struct scope *scope, enum kernel_event kind)
     }
 }
 
-static struct piece label_instant(struct exporter *exporter, const struct trace_class *class)
-{
-    bool is_kernel = exporter->timeline.tasks->kinds[class->id] != NOT_A_KERNEL_EVENT;
-    bool is_loss = class->id == TRACE_LOSS_CLASS;
-    AUTO_BUF text = {0};
-
-    buf_puts(&text, ",\"ph\":\"i\",\"s\":\"t\"");
-    put_names(&text, is_loss ? "loss" : is_kernel ? "kernel" : "probe", class->name);
-    open_args(&text);
-    return take_piece(&exporter->arena, &text);
-}
-
 static void put_instant(struct exporter *exporter, const struct trace_event *event,
-                        const struct track *track, const struct trace_value *values)
+                        const struct track *track)
 {
     const struct trace_class *class = event->class;
-    struct piece *label = &exporter->instant_labels[class->id];
+    enum kernel_event kind = exporter->timeline.tasks->kinds[class->id];
     struct buf *out = start_event(exporter, track, event->time);
+    struct trace_value values[TRACE_MAX_FIELDS];
 
-    if (!label->text)
-        *label = label_instant(exporter, class);
-    commit(out, put_piece(out, label->text, label->length));
-    describe_args_for_perfetto(exporter->describer, out, class, values);
+    trace_event_values(event, values);
+    buf_puts(out, ",\"ph\":\"i\",\"s\":\"t\"");
+    put_names(out, event_category_names[event_category_of(class, kind)], class->name);
+    open_args(out);
+    describe_args(out, class, values, LARGEST_NUMBER);
 
-    /* The spaces keep these apart from the fields, which are identifiers. */
+    /* These two keys have spaces, so that they cannot clash with a field's name. */
     const char *message = describe_message(exporter->describer, class, values);
     if (message)
         put_text(out, "as text", message);
-    if (class->names_thread)
-        describe_meanings(exporter->describer, out, class, values, ",\"in words\":{", "}");
+    describe_meanings(exporter->describer, out, "in words", class, values);
     close_args(out);
+}
+
+static void keep_call_entry(struct call_entry *entry, const struct trace_event *event)
+{
+    struct trace_value values[TRACE_MAX_FIELDS];
+
+    trace_event_values(event, values);
+    entry->time = event->time;
+    buf_truncate(&entry->args, 0);
+    describe_args(&entry->args, event->class, values, LARGEST_NUMBER);
 }
 
 static void take_event(void *context, const struct trace_event *event,
@@ -267,23 +272,15 @@ static void take_event(void *context, const struct trace_event *event,
     struct exporter *exporter = context;
     enum kernel_event kind = exporter->timeline.tasks->kinds[event->class->id];
     const struct track *own = thread ? track_of_thread(&exporter->tracks, thread) : NULL;
-    struct trace_value values[TRACE_MAX_FIELDS];
+    bool is_drawn_as_arrow = kind == KERNEL_WAKEUP && exporter->last_flow_time == event->time;
+    bool is_drawn_as_slice = thread && is_in_slices(exporter->timeline.scope, kind);
 
     if (ferror(exporter->stream))
         timeline_end_at(&exporter->timeline, event->time);
-    if (thread && kind == KERNEL_SYSCALL_ENTRY) {
-        struct call_entry *entry = entry_of(exporter, thread);
-
-        trace_event_values(event, values);
-        entry->time = event->time;
-        buf_truncate(&entry->args, 0);
-        describe_args_for_perfetto(exporter->describer, &entry->args, event->class, values);
-    } else if (kind == KERNEL_WAKEUP ? exporter->last_flow_time != event->time
-                                     : !(thread && is_in_slices(exporter->timeline.scope, kind))) {
-        trace_event_values(event, values);
-        put_instant(exporter, event, own ? own : track_of_cpu(&exporter->tracks, event->cpu),
-                    values);
-    }
+    if (thread && kind == KERNEL_SYSCALL_ENTRY)
+        keep_call_entry(entry_of(exporter, thread), event);
+    if (!is_drawn_as_arrow && !is_drawn_as_slice)
+        put_instant(exporter, event, own ? own : track_of_cpu(&exporter->tracks, event->cpu));
 }
 
 static void name_track(void *context, const struct track *track, const char *what, const char *name)
@@ -321,7 +318,6 @@ static void exporter_free(struct exporter *exporter)
         buf_free(&entry->args);
     VEC_FREE(&exporter->entries);
     tracks_free(&exporter->tracks);
-    free(exporter->instant_labels);
     buf_free(&exporter->out);
     describer_free(exporter->describer);
     timeline_free(&exporter->timeline);
@@ -335,7 +331,6 @@ bool export_trace(struct selection *selection, const pair_requests *requests, FI
         .describer = describer_new(selection->schema),
         .stream = stream,
         .last_flow_time = UINT64_MAX,
-        .instant_labels = xcalloc(selection->schema->classes.count, sizeof(struct piece)),
     };
     const struct timeline_observer observer = {&exporter, take_event,  take_interval,
                                                take_call, take_wakeup, take_span};
@@ -347,6 +342,6 @@ bool export_trace(struct selection *selection, const pair_requests *requests, FI
     buf_puts(&exporter.out, "\n],\"otherData\":");
     put_facts(&exporter, selection);
     buf_puts(&exporter.out, "}\n");
-    drain(&exporter.out, stream);
+    buf_drain(&exporter.out, stream);
     return true;
 }

@@ -1,9 +1,8 @@
-/* Writes a selection in the Trace Event Format, the JSON that Perfetto and chrome://tracing read.
- */
+/* `sdtkit export`: writes the Trace Event Format, the JSON that Perfetto and Chromium read. */
 #pragma once
 
 #include "analyse/timeline/pairs.h"
 
-/* A failure of the stream is left in the stream. */
+/* Fails if a requested pair is wrong. The caller learns of a failed write from ferror(). */
 bool export_trace(struct selection *selection, const pair_requests *requests, FILE *stream,
                   struct error *error);

@@ -1,7 +1,7 @@
 #include "analyse/report/summary.h"
 
 #include "base/json.h"
-#include "trace/text/pieces.h"
+#include "trace/text/drain.h"
 
 static void put_histogram(struct json *json, const struct distribution *durations)
 {
@@ -239,16 +239,16 @@ void summary_print_json(const struct summary *summary, FILE *stream)
         json_open(&json, "processes", '[');
         VEC_EACH (process, &summary->processes) {
             put_process(&json, &summary->selection->scope, *process);
-            drain(&out, stream);
+            buf_drain(&out, stream);
         }
         json_close(&json, ']');
     }
     json_open(&json, "threads", '[');
     VEC_EACH (thread, &summary->threads) {
         put_thread(&json, summary, *thread);
-        drain(&out, stream);
+        buf_drain(&out, stream);
     }
     json_close(&json, ']');
     json_close(&json, '}');
-    drain(&out, stream);
+    buf_drain(&out, stream);
 }

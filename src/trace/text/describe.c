@@ -7,25 +7,21 @@
 #include "base/text.h"
 #include "trace/text/meanings.h"
 #include "trace/text/message.h"
-#include "trace/text/pieces.h"
-
-struct field_label {
-    struct piece text; /* what comes before the value */
-    struct piece json;
-    enum meaning meaning;
-};
+#include "trace/text/numbers.h"
 
 struct describer {
-    struct field_label **labels; /* by class, each made when it is first needed */
+    enum meaning **meanings; /* by class id, then by field; NULL until a class is first described */
     struct buf scratch;
     struct arena arena;
 };
+
+typedef void string_printer(struct buf *out, const char *text);
 
 struct describer *describer_new(const struct trace_schema *schema)
 {
     struct describer *describer = xcalloc(1, sizeof *describer);
 
-    describer->labels = xcalloc(schema->classes.count, sizeof *describer->labels);
+    describer->meanings = xcalloc(schema->classes.count, sizeof *describer->meanings);
     return describer;
 }
 
@@ -33,76 +29,72 @@ void describer_free(struct describer *describer)
 {
     if (!describer)
         return;
-    free(describer->labels);
+    free(describer->meanings);
     buf_free(&describer->scratch);
     arena_free(&describer->arena);
     free(describer);
 }
 
-static struct field_label *make_labels(struct arena *arena, const struct trace_class *class)
+static const enum meaning *find_meanings(struct describer *describer,
+                                         const struct trace_class *class)
 {
-    struct field_label *labels = arena_alloc(arena, (class->field_count + 1) * sizeof *labels);
-    AUTO_BUF text = {0};
+    enum meaning *meanings = describer->meanings[class->id];
 
-    for (size_t i = 0; i < class->field_count; i++) {
-        buf_printf(&text, "%s%s=", i ? ", " : "", class->fields[i].name);
-        labels[i].text = take_piece(arena, &text);
-        buf_printf(&text, "%s\"%s\":", i ? "," : "", class->fields[i].name);
-        labels[i].json = take_piece(arena, &text);
-        labels[i].meaning = meaning_of(class, i);
+    if (meanings)
+        return meanings;
+    meanings = arena_alloc(&describer->arena, (class->field_count + 1) * sizeof *meanings);
+    for (size_t i = 0; i < class->field_count; i++)
+        meanings[i] = meaning_of(class, i);
+    describer->meanings[class->id] = meanings;
+    return meanings;
+}
+
+static void put_string(struct buf *out, const struct trace_value *value, string_printer *print)
+{
+    if (value->state == TRACE_STRING_UNREADABLE) {
+        buf_puts(out, UNREADABLE_MARK);
+        return;
     }
-    return labels;
+    print(out, value->string);
+    if (value->state == TRACE_STRING_CUT)
+        buf_puts(out, CUT_MARK);
 }
 
-static inline const struct field_label *find_labels(struct describer *describer,
-                                                    const struct trace_class *class)
+static void put_number(struct buf *out, enum trace_type type, const struct trace_value *value)
 {
-    struct field_label **labels = &describer->labels[class->id];
-
-    return *labels ?: (*labels = make_labels(&describer->arena, class));
-}
-
-static void put_string(struct buf *out, const struct trace_value *value, bool as_json)
-{
-    if (as_json) {
-        json_put_string(out, value->state == TRACE_STRING_UNREADABLE ? NULL : value->string);
-    } else if (value->state == TRACE_STRING_UNREADABLE) {
-        buf_puts(out, "<unreadable>");
-    } else if (value->state != TRACE_STRING_EMPTY) {
-        buf_put_printable(out, value->string);
-        if (value->state == TRACE_STRING_CUT)
-            buf_puts(out, "<cut>");
-    }
-}
-
-static void put_real(struct buf *out, double value, bool as_json)
-{
-    if (as_json)
-        json_real(&(struct json){.out = out, .depth = 1}, NULL, value);
+    if (type == TRACE_DOUBLE)
+        buf_printf(out, "%f", value->real);
+    else if (type == TRACE_POINTER)
+        buf_printf(out, "0x%" PRIx64, value->unsigned_integer);
+    else if (trace_type_is_signed(type))
+        buf_put_signed(out, value->signed_integer);
     else
-        buf_printf(out, "%f", value);
+        buf_put_unsigned(out, value->unsigned_integer);
 }
 
-/* `at` is from put_piece(). */
-TRACE_INLINE void put_value(struct buf *out, char *at, enum trace_type type,
-                            const struct trace_value *value, bool as_json)
+/* `meanings` may be NULL, and then every number is printed as a number. */
+static void put_fields(struct buf *out, const struct trace_class *class,
+                       const struct trace_value *values, const enum meaning *meanings,
+                       string_printer *print_string)
 {
-    if (trace_type_is_signed(type)) {
-        commit(out, put_signed(at, value->signed_integer));
-    } else if (type <= TRACE_U64) {
-        commit(out, put_unsigned(at, value->unsigned_integer));
-    } else if (type == TRACE_POINTER) {
-        *at = '"';
-        at = put_hexadecimal(at + as_json, value->unsigned_integer);
-        *at = '"';
-        commit(out, at + as_json);
-    } else {
-        commit(out, at);
-        if (type == TRACE_STRING)
-            put_string(out, value, as_json);
-        else
-            put_real(out, value->real, as_json);
+    for (size_t i = 0; i < class->field_count; i++) {
+        const struct trace_field *field = &class->fields[i];
+
+        if (i > 0)
+            buf_puts(out, ", ");
+        buf_puts(out, field->name);
+        buf_putc(out, '=');
+        if (field->type == TRACE_STRING)
+            put_string(out, &values[i], print_string);
+        else if (!meanings || !meaning_put(out, meanings[i], values[i].signed_integer))
+            put_number(out, field->type, &values[i]);
     }
+}
+
+void describe_raw_fields(struct buf *out, const struct trace_class *class,
+                         const struct trace_value *values)
+{
+    put_fields(out, class, values, NULL, buf_puts);
 }
 
 const char *describe_message(struct describer *describer, const struct trace_class *class,
@@ -114,13 +106,9 @@ const char *describe_message(struct describer *describer, const struct trace_cla
     return message_put(&describer->scratch, class, values) ? buf_text(&describer->scratch) : NULL;
 }
 
-bool describe_event(struct describer *describer, struct buf *out, const struct trace_event *event)
+bool describe_event(struct describer *describer, struct buf *out, const struct trace_class *class,
+                    const struct trace_value *values)
 {
-    const struct trace_class *class = event->class;
-    const struct field_label *labels = find_labels(describer, class);
-    struct trace_value values[TRACE_MAX_FIELDS];
-
-    trace_event_values(event, values);
     if (describe_message(describer, class, values)) {
         struct buf *message = &describer->scratch;
 
@@ -129,67 +117,69 @@ bool describe_event(struct describer *describer, struct buf *out, const struct t
         buf_put_printable(out, buf_text(message));
         return true;
     }
-    for (size_t i = 0; i < class->field_count; i++) {
-        char *at = put_piece(out, labels[i].text.text, labels[i].text.length);
-
-        if (labels[i].meaning != MEANS_NOTHING) {
-            commit(out, at);
-            if (meaning_put(out, labels[i].meaning, values[i].signed_integer))
-                continue;
-        }
-        put_value(out, at, class->fields[i].type, &values[i], false);
-    }
+    put_fields(out, class, values, find_meanings(describer, class), buf_put_printable);
     return class->field_count > 0;
 }
 
-TRACE_INLINE void put_args(struct describer *describer, struct buf *out,
-                           const struct trace_class *class, const struct trace_value *values,
+/* A field's name is an identifier, so it needs no escapes. */
+static void put_json_key(struct buf *out, const char *name)
+{
+    buf_putc(out, '"');
+    buf_puts(out, name);
+    buf_puts(out, "\":");
+}
+
+static void put_json_value(struct buf *out, enum trace_type type, const struct trace_value *value,
                            uint64_t largest_number)
 {
-    const struct field_label *labels = find_labels(describer, class);
+    bool is_too_large = type == TRACE_U64 && value->unsigned_integer > largest_number;
 
-    for (size_t i = 0; i < class->field_count; i++) {
-        char *at = put_piece(out, labels[i].json.text, labels[i].json.length);
-
-        if (class->fields[i].type == TRACE_U64 && values[i].unsigned_integer > largest_number) {
-            commit(out, at);
-            buf_printf(out, "\"%" PRIu64 "\"", values[i].unsigned_integer);
-        } else {
-            put_value(out, at, class->fields[i].type, &values[i], true);
-        }
+    if (type == TRACE_STRING) {
+        json_put_string(out, value->state == TRACE_STRING_UNREADABLE ? NULL : value->string);
+    } else if (type == TRACE_DOUBLE) {
+        json_real(&(struct json){.out = out, .depth = 1}, NULL, value->real);
+    } else if (type == TRACE_POINTER || is_too_large) {
+        buf_putc(out, '"');
+        put_number(out, type, value);
+        buf_putc(out, '"');
+    } else {
+        put_number(out, type, value);
     }
 }
 
-void describe_args(struct describer *describer, struct buf *out, const struct trace_class *class,
-                   const struct trace_value *values)
+void describe_args(struct buf *out, const struct trace_class *class,
+                   const struct trace_value *values, uint64_t largest_number)
 {
-    put_args(describer, out, class, values, UINT64_MAX);
+    for (size_t i = 0; i < class->field_count; i++) {
+        if (i > 0)
+            buf_putc(out, ',');
+        put_json_key(out, class->fields[i].name);
+        put_json_value(out, class->fields[i].type, &values[i], largest_number);
+    }
 }
 
-void describe_args_for_perfetto(struct describer *describer, struct buf *out,
-                                const struct trace_class *class, const struct trace_value *values)
+void describe_meanings(struct describer *describer, struct buf *out, const char *key,
+                       const struct trace_class *class, const struct trace_value *values)
 {
-    put_args(describer, out, class, values, INT64_MAX);
-}
-
-void describe_meanings(struct describer *describer, struct buf *out,
-                       const struct trace_class *class, const struct trace_value *values,
-                       const char *before, const char *after)
-{
-    const struct field_label *labels = find_labels(describer, class);
+    const enum meaning *meanings = find_meanings(describer, class);
     struct buf *word = &describer->scratch;
-    size_t count = 0;
+    bool is_open = false;
 
     for (size_t i = 0; i < class->field_count; i++) {
-        if (labels[i].meaning == MEANS_NOTHING)
+        if (meanings[i] == MEANS_NOTHING)
             continue;
         buf_truncate(word, 0);
-        if (!meaning_put(word, labels[i].meaning, values[i].signed_integer))
+        if (!meaning_put(word, meanings[i], values[i].signed_integer))
             continue;
-        buf_puts(out, count++ ? "," : before);
-        buf_append(out, labels[i].json.text + (i > 0), labels[i].json.length - (i > 0));
+        buf_putc(out, ',');
+        if (!is_open) {
+            put_json_key(out, key);
+            buf_putc(out, '{');
+            is_open = true;
+        }
+        put_json_key(out, class->fields[i].name);
         json_put_string(out, word->data);
     }
-    if (count)
-        buf_puts(out, after);
+    if (is_open)
+        buf_putc(out, '}');
 }

@@ -19,9 +19,11 @@ enum meaning meaning_of(const struct trace_class *class, size_t field)
         return MEANS_STATUS;
     if (text_ends_with(name, "_pid") || text_ends_with(name, "_tid"))
         return MEANS_TASK;
-    return !strcmp(name, "wait")     ? MEANS_WAIT
-           : !strcmp(name, "signal") ? MEANS_SIGNAL
-                                     : MEANS_NOTHING;
+    if (!strcmp(name, "wait"))
+        return MEANS_WAIT;
+    if (!strcmp(name, "signal"))
+        return MEANS_SIGNAL;
+    return MEANS_NOTHING;
 }
 
 const char *syscall_error_name(int64_t result)

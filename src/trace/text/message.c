@@ -1,4 +1,4 @@
-/* A trace is not trusted, so printf() only gets conversions that are put together here. */
+/* A trace may be hostile, so its formats never reach printf(). Each conversion is rebuilt here. */
 #include "trace/text/message.h"
 
 #include <stdio.h>
@@ -12,8 +12,8 @@ struct marker_fields {
     const struct trace_class *class;
     const struct trace_value *values;
     size_t next;
-    size_t count;                           /* of the arguments */
-    const struct trace_value *error_number; /* or NULL */
+    size_t count; /* of the format's arguments, which leaves out the errno field */
+    const struct trace_value *error_number; /* the errno for %m, or NULL if it was not stored */
 };
 
 struct padding {
@@ -22,6 +22,7 @@ struct padding {
     int precision; /* negative for none */
 };
 
+/* Resolves a width or precision. For a '*', it takes the next field. */
 static bool take_amount(struct marker_fields *fields, int written, int absent, int *amount)
 {
     int64_t value = written == FORMAT_ABSENT ? absent : written;
@@ -31,9 +32,11 @@ static bool take_amount(struct marker_fields *fields, int written, int absent, i
             return false;
         value = (int32_t)fields->values[fields->next++].signed_integer;
     }
-    *amount = value > FORMAT_MAX_WIDTH    ? FORMAT_MAX_WIDTH
-              : value < -FORMAT_MAX_WIDTH ? -FORMAT_MAX_WIDTH
-                                          : (int)value;
+    if (value > FORMAT_MAX_WIDTH)
+        value = FORMAT_MAX_WIDTH;
+    if (value < -FORMAT_MAX_WIDTH)
+        value = -FORMAT_MAX_WIDTH;
+    *amount = (int)value;
     return true;
 }
 
@@ -60,19 +63,19 @@ static void put_string(struct buf *out, const struct padding *padding,
                        const struct trace_value *value)
 {
     if (value->state == TRACE_STRING_UNREADABLE) {
-        put_text(out, padding, -1, "<unreadable>");
+        put_text(out, padding, -1, UNREADABLE_MARK);
         return;
     }
     put_text(out, padding, padding->precision, value->string);
     if (value->state == TRACE_STRING_CUT && (size_t)padding->precision >= strlen(value->string))
-        buf_puts(out, "<cut>");
+        buf_puts(out, CUT_MARK);
 }
 
 static void put_error(struct buf *out, const struct padding *padding,
                       const struct trace_value *value)
 {
     if (!value) {
-        put_text(out, padding, -1, "<unreadable>");
+        put_text(out, padding, -1, UNREADABLE_MARK);
         return;
     }
 
@@ -81,19 +84,22 @@ static void put_error(struct buf *out, const struct padding *padding,
     put_text(out, padding, padding->precision, name ? name : strerror(number));
 }
 
-/* The field may be narrower than the conversion or wider, and its long not ours. */
+/* The trace may come from a machine with another size of long, so a long conversion takes the
+ * field's size. Other conversions cut or extend the value to their own size. */
 static void put_integer(struct buf *out, const struct conversion *conversion,
                         const struct padding *padding, size_t field_size, uint64_t value)
 {
-    size_t size = !conversion->is_long ? trace_type_size(conversion->type)
-                  : field_size == 4    ? 4
-                                       : 8;
-    unsigned unused = 64 - 8 * size;
+    size_t size = trace_type_size(conversion->type);
     char text[32];
 
-    value = trace_type_is_signed(conversion->type)
-                ? (uint64_t)((int64_t)(value << unused) >> unused)
-                : value << unused >> unused;
+    if (conversion->is_long)
+        size = field_size == 4 ? 4 : 8;
+
+    unsigned unused_bits = 64 - 8 * size;
+    if (trace_type_is_signed(conversion->type))
+        value = (uint64_t)((int64_t)(value << unused_bits) >> unused_bits);
+    else
+        value = value << unused_bits >> unused_bits;
     if (conversion->letter == 'c') {
         put_text(out, padding, -1, value ? (char[]){(char)value, '\0'} : "\\x00");
     } else if (conversion->letter == 'p') {
