@@ -64,6 +64,7 @@ include tests/local.am
 include tests/lint/local.am
 include src/provider/local.am
 include src/scan/local.am
+include src/verify/tapset.am
 include src/adopt/local.am
 include src/record/local.am
 include src/record/kernel/local.am

@@ -1,10 +1,11 @@
 #include "verify/tapset-macros.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
+#include "verify/tapset-conditions.h"
+
 enum {
-    MAX_DEPTH = 64,
+    MAX_DEPTH = 128,
     MAX_PARAMETERS = 32,
     BASE_STEPS = 1 << 20,
     STEPS_PER_TOKEN = 16,
@@ -18,41 +19,39 @@ struct range {
 };
 
 struct macro {
+    const char *script; /* the text of the file that defines it */
     size_t parameter_count;
-    struct script_token parameters[MAX_PARAMETERS];
+    cursor parameters;
     struct range body;
 };
 
+/* An argument is expanded each time that the body uses it, with the caller's parameters. */
 struct call {
     const struct macro *macro;
-    cursor origin; /* the outermost use, where faults are shown */
-    script_tokens arguments[MAX_PARAMETERS];
+    const struct call *caller; /* NULL for a use in the file's own text */
+    cursor origin;             /* the outermost use, where faults are shown */
+    struct range arguments[MAX_PARAMETERS];
 };
 
 struct expander {
+    const char *script;
+    struct range file; /* what has not been read of it */
     struct macros *own;
     const struct macros *library;
-    const char *arch;
+    struct conditions conditions;
     struct script_error *error;
     size_t steps_left;
     unsigned depth;
 };
 
-static bool expand(struct expander *expander, struct range range, const struct call *call,
-                   script_tokens *out);
-
-static bool refuse(const struct expander *expander, cursor token, const char *message)
-{
-    script_fail(expander->error, token, message);
-    expander->error->is_limit = true;
-    return false;
-}
+static bool expand(struct expander *expander, struct range *range, const struct call *call,
+                   const struct macros *local);
 
 static bool spend(struct expander *expander, cursor token, size_t steps)
 {
     if (steps > expander->steps_left)
-        return refuse(expander, token,
-                      "macros expand to more than the limit for a file of this size");
+        return script_refuse(expander->error, token,
+                             "macros expand to more than the limit for a file of this size");
     expander->steps_left -= steps;
     return true;
 }
@@ -65,160 +64,123 @@ static bool accept(struct range *range, const char *text)
     return true;
 }
 
-/* Moves what comes before `stop` or `close`, outside any nested pair, from `range` to `part`. */
-static bool take_until(struct expander *expander, struct range *range, const char *open,
-                       const char *close, const char *stop, struct range *part)
+/* A library outlives the tokens of its files. */
+static cursor keep_tokens(const struct expander *expander, cursor tokens, size_t count)
 {
-    size_t depth = 0;
+    size_t size = count * sizeof *tokens;
 
-    for (*part = (struct range){range->next, range->next}; part->end < range->end; part->end++) {
-        bool closes = script_token_is(part->end, close);
-
-        if (depth == 0 && (closes || script_token_is(part->end, stop))) {
-            range->next = part->end;
-            return spend(expander, part->next, part->end - part->next);
-        }
-        depth += script_token_is(part->end, open);
-        depth -= closes;
-    }
-    return script_fail(expander->error, range->next - 1,
-                       *open == '%' ? "this has no matching '%)'" : "this has no matching ')'");
+    return memcpy(arena_alloc(&expander->own->arena, size), tokens, size);
 }
 
-static bool read_definition(struct expander *expander, struct range *range)
+static bool read_parameters(struct expander *expander, struct macro *macro)
 {
-    struct arena *arena = &expander->own->arena;
-    cursor name = range->next;
-    struct macro macro = {0};
-    struct range body;
+    struct script_token names[MAX_PARAMETERS];
+    struct range *file = &expander->file;
 
-    if (name == range->end || range->next++->kind != SCRIPT_WORD)
-        return script_fail(expander->error, name, "expected the name of a macro");
-    if (accept(range, "(")) {
-        while (range->next < range->end && !accept(range, ")")) {
-            if (macro.parameter_count == MAX_PARAMETERS)
-                return refuse(expander, name, "a macro has more than the limit of 32 parameters");
-            macro.parameters[macro.parameter_count++] = *range->next++;
-            accept(range, ",");
-        }
+    do {
+        if (file->next->kind != SCRIPT_NAME)
+            return script_expected(expander->error, file->next, "the name of a parameter");
+        if (macro->parameter_count == MAX_PARAMETERS)
+            return script_refuse(expander->error, file->next,
+                                 "a macro has more than the limit of 32 parameters");
+        names[macro->parameter_count++] = *file->next++;
+    } while (accept(file, ","));
+    macro->parameters = keep_tokens(expander, names, macro->parameter_count);
+    return accept(file, ")") || script_expected(expander->error, file->next, "',' or ')'");
+}
+
+static bool read_body(struct expander *expander, struct macro *macro)
+{
+    struct range *file = &expander->file;
+    cursor open = file->next;
+
+    if (!accept(file, "%("))
+        return script_expected(expander->error, open, "'%(' and the macro's body");
+    for (size_t depth = 1; depth > 0; file->next++) {
+        if (file->next == file->end)
+            return script_fail(expander->error, open, "this has no matching '%%)'");
+        depth += script_token_is(file->next, "%(");
+        depth -= script_token_is(file->next, "%)");
     }
-    if (!accept(range, "%("))
-        return script_fail(expander->error, range->next, "expected '%(' and the macro's body");
-    if (!take_until(expander, range, "%(", "%)", "%)", &body) ||
-        !spend(expander, name, MAX_PARAMETERS))
-        return false;
-    range->next++;
 
-    size_t count = body.end - body.next;
-    macro.body.next = memcpy(arena_alloc(arena, (count + 1) * sizeof *body.next), body.next,
-                             (count + 1) * sizeof *body.next);
-    macro.body.end = macro.body.next + count;
-    *map_slot(&expander->own->by_name, name->text, name->length) =
-        memcpy(arena_alloc(arena, sizeof macro), &macro, sizeof macro);
+    size_t count = file->next - (open + 1);
+    macro->body.next = keep_tokens(expander, open + 1, count);
+    macro->body.end = macro->body.next + count - 1;
     return true;
 }
 
-/* Assumes the newest kernel and SystemTap, with every option on, run by root. */
-static bool compare(const struct expander *expander, cursor left, cursor relation, cursor right)
+/*
+ * Two .stpm files may define one macro, since stap picks among the files by architecture and
+ * runtime.
+ */
+static bool read_definition(struct expander *expander)
 {
-    bool wants_equal = script_token_is(relation, "==");
-    AUTO_FREE char *pattern = xstrndup(right->text, right->length);
-    const char *value = script_token_is(left, "arch")                           ? expander->arch
-                        : script_token_is(left, "runtime")                      ? "kernel"
-                        : script_token_is(left, "systemtap_privilege")          ? "stapdev"
-                        : script_token_is(left, "guru_mode")                    ? "0"
-                        : left->length > 7 && !memcmp(left->text, "CONFIG_", 7) ? "y"
-                                                                                : NULL;
-    AUTO_FREE char *literal = left->kind == SCRIPT_STRING || strchr("0123456789", *left->text)
-                                  ? xstrndup(left->text, left->length)
-                                  : NULL;
+    cursor name = expander->file.next;
 
-    if (literal)
-        value = literal;
-    if (value && (wants_equal || script_token_is(relation, "!=")))
-        return (fnmatch(pattern, value, 0) == 0) == wants_equal;
-    return *relation->text == '>' || *relation->text == '!';
+    if (name->kind != SCRIPT_NAME || script_token_is(name, "define"))
+        return script_expected(expander->error, name, "the name of a macro");
+    expander->file.next++;
+
+    const struct macro *earlier = map_get(&expander->own->by_name, name->text, name->length);
+    if (earlier && earlier->script == expander->script)
+        return script_fail(expander->error, name, "the macro @%.*s is already defined",
+                           SCRIPT_SHOWN(name));
+
+    struct macro *macro = arena_alloc(&expander->own->arena, sizeof *macro);
+    macro->script = expander->script;
+    if (accept(&expander->file, "(") && !read_parameters(expander, macro))
+        return false;
+    if (!read_body(expander, macro))
+        return false;
+    *map_slot(&expander->own->by_name, name->text, name->length) = macro;
+    return true;
 }
 
-/* Comparisons joined by && and ||. */
-static bool evaluate(const struct expander *expander, const script_tokens *condition)
-{
-    bool all = true;
-
-    for (size_t i = 0; i + 2 < condition->count; i += 4) {
-        cursor token = &condition->items[i];
-
-        all &= compare(expander, token, token + 1, token + 2);
-        if (i + 3 < condition->count && script_token_is(token + 3, "||")) {
-            if (all)
-                return true;
-            all = true;
-        }
-    }
-    return all;
-}
-
-static bool expand_conditional(struct expander *expander, struct range *range,
-                               const struct call *call, script_tokens *out)
-{
-    struct range condition, then, otherwise;
-    script_tokens expanded = {0};
-
-    if (!take_until(expander, range, "%(", "%)", "%?", &condition))
-        return false;
-    if (!accept(range, "%?"))
-        return script_fail(expander->error, range->next, "expected '%?' after the condition");
-    if (!take_until(expander, range, "%(", "%)", "%:", &then))
-        return false;
-    accept(range, "%:");
-    if (!take_until(expander, range, "%(", "%)", "%)", &otherwise))
-        return false;
-    range->next++;
-
-    bool ok = expand(expander, condition, call, &expanded) &&
-              expand(expander, evaluate(expander, &expanded) ? then : otherwise, call, out);
-    VEC_FREE(&expanded);
-    return ok;
-}
-
-static bool read_arguments(struct expander *expander, struct range *range, const struct call *outer,
-                           struct call *call)
+/* Returns what is wrong with the arguments, or NULL. */
+static const char *read_arguments(struct range *range, struct call *call)
 {
     size_t count = call->macro->parameter_count;
-    struct range argument;
 
-    if (count == 0) {
-        if (range->end - range->next >= 2 && script_token_is(range->next + 1, ")") &&
-            accept(range, "("))
-            range->next++;
-        return true;
-    }
+    if (count == 0)
+        return NULL;
+    if (range->next == range->end || !script_token_is(range->next++, "("))
+        return "needs '(' and its arguments";
     for (size_t i = 0; i < count; i++) {
-        if (!accept(range, i == 0 ? "(" : ","))
-            return script_fail(expander->error, call->origin, "this macro needs more arguments");
-        if (!take_until(expander, range, "(", ")", ",", &argument) ||
-            !expand(expander, argument, outer, &call->arguments[i]))
-            return false;
+        call->arguments[i] =
+            (struct range){range->next, script_argument_end(range->next, range->end)};
+        range->next = call->arguments[i].end;
+        if (range->next == range->end)
+            return "has no ')' after its arguments";
+        if (script_token_is(range->next++, ")"))
+            return i + 1 == count ? NULL : "needs more arguments";
     }
-    return accept(range, ")") ||
-           script_fail(expander->error, call->origin, "this macro has too many arguments");
+    return "has too many arguments";
 }
 
 static bool expand_call(struct expander *expander, struct range *range, const struct macro *macro,
-                        const struct call *outer, script_tokens *out)
+                        const struct call *caller)
 {
-    struct call call = {macro, .origin = outer ? outer->origin : range->next - 1};
-    bool ok =
-        read_arguments(expander, range, outer, &call) && expand(expander, macro->body, &call, out);
+    cursor name = range->next - 1;
+    struct call call = {macro, caller, .origin = caller ? caller->origin : name};
+    const char *fault = read_arguments(range, &call);
+    struct range body = macro->body;
 
-    for (size_t i = 0; i < macro->parameter_count; i++)
-        VEC_FREE(&call.arguments[i]);
-    return ok;
+    if (!spend(expander, call.origin, range->next - name))
+        return false;
+    /* stap expands macros in a branch that is not taken too, but forgives their faults. */
+    if (fault)
+        return conditions_are_skipping(&expander->conditions) ||
+               script_fail(expander->error, call.origin, "the macro %.*s %s", SCRIPT_SHOWN(name),
+                           fault);
+
+    /* The body of a library's macro does not see the macros of the file that uses it. */
+    return expand(expander, &body, &call, macro->script == expander->script ? expander->own : NULL);
 }
 
-static const script_tokens *find_argument(const struct call *call, cursor token)
+static const struct range *find_argument(const struct call *call, cursor token)
 {
-    for (size_t i = 0; call && i < call->macro->parameter_count; i++) {
+    /* Of two parameters with one name, the last counts. */
+    for (size_t i = call ? call->macro->parameter_count : 0; i-- > 0;) {
         cursor name = &call->macro->parameters[i];
 
         if (name->length == token->length - 1 && !memcmp(name->text, token->text + 1, name->length))
@@ -232,45 +194,58 @@ static const struct macro *find_macro(const struct macros *macros, cursor token)
     return macros ? map_get(&macros->by_name, token->text + 1, token->length - 1) : NULL;
 }
 
-static bool expand_next(struct expander *expander, struct range *range, const struct call *call,
-                        script_tokens *out)
+static bool emit(struct expander *expander, struct script_token token, const struct call *call)
 {
-    if (accept(range, "@define"))
-        return read_definition(expander, range);
-    if (accept(range, "%("))
-        return expand_conditional(expander, range, call, out);
-
-    struct script_token token = *range->next++;
-    if (token.kind == SCRIPT_WORD && *token.text == '@') {
-        const script_tokens *argument = find_argument(call, &token);
-        const struct macro *macro = find_macro(expander->own, &token);
-
-        if (argument) {
-            VEC_EACH (each, argument)
-                VEC_PUSH(out, *each);
-            return spend(expander, call->origin, argument->count);
-        }
-        if (macro || (macro = find_macro(expander->library, &token)))
-            return expand_call(expander, range, macro, call, out);
-    }
+    /* stap knows only whether a space came before the last token that it read from the file. */
+    token.follows_space = expander->file.next[-1].follows_space;
     if (call) {
         token.line = call->origin->line;
         token.column = call->origin->column;
     }
-    VEC_PUSH(out, token);
-    return true;
+    return conditions_feed(&expander->conditions, &token);
 }
 
-static bool expand(struct expander *expander, struct range range, const struct call *call,
-                   script_tokens *out)
+static bool expand_next(struct expander *expander, struct range *range, const struct call *call,
+                        const struct macros *local)
 {
-    bool ok = ++expander->depth <= MAX_DEPTH ||
-              refuse(expander, call ? call->origin : range.next,
-                     "macros or conditions are nested deeper than the limit of 64");
+    cursor token = range->next++;
 
-    while (ok && range.next < range.end)
-        ok = spend(expander, call ? call->origin : range.next, 1) &&
-             expand_next(expander, &range, call, out);
+    if (token->kind != SCRIPT_AT_WORD)
+        return emit(expander, *token, call);
+    if (script_token_is(token, "@define") && !conditions_are_skipping(&expander->conditions)) {
+        if (range != &expander->file)
+            return script_fail(expander->error, call ? call->origin : token,
+                               "a macro cannot be defined inside another");
+        return read_definition(expander);
+    }
+
+    const struct range *argument = find_argument(call, token);
+    if (argument) {
+        struct range rest = *argument;
+
+        return expand(expander, &rest, call->caller, expander->own);
+    }
+
+    const struct macro *macro = find_macro(local, token);
+    if (!macro)
+        macro = find_macro(expander->library, token);
+    return macro ? expand_call(expander, range, macro, call) : emit(expander, *token, call);
+}
+
+/* The range sees the parameters of `call`, then the macros in `local`, then the library's. */
+static bool expand(struct expander *expander, struct range *range, const struct call *call,
+                   const struct macros *local)
+{
+    cursor place = call ? call->origin : range->next;
+    bool ok = true;
+
+    if (expander->depth == MAX_DEPTH)
+        return script_refuse(expander->error, place,
+                             "macros are nested deeper than the limit of 128");
+    expander->depth++;
+    while (ok && range->next < range->end)
+        ok = spend(expander, call ? call->origin : range->next, 1) &&
+             expand_next(expander, range, call, local);
     expander->depth--;
     return ok;
 }
@@ -279,14 +254,27 @@ bool script_expand(const char *text, size_t size, struct macros *own, const stru
                    const char *arch, script_tokens *out, struct script_error *error)
 {
     script_tokens tokens = {0};
-    bool ok = script_tokenize(text, size, &tokens, error);
-    struct range all = {tokens.items, tokens.items + tokens.count - 1};
-    struct script_error later;
-    struct expander expander = {own, library, arch, ok ? error : &later,
-                                .steps_left = BASE_STEPS + STEPS_PER_TOKEN * tokens.count};
+    size_t first = out->count;
 
-    ok &= expand(&expander, all, NULL, out);
-    VEC_PUSH(out, *all.end);
+    script_tokenize(text, size, &tokens);
+
+    cursor end = &tokens.items[tokens.count - 1];
+    struct expander expander = {
+        .script = text,
+        .file = {tokens.items, end},
+        .own = own,
+        .library = library ? library : own,
+        .conditions = {.arch = arch, .out = out, .error = error},
+        .error = error,
+        .steps_left = BASE_STEPS + STEPS_PER_TOKEN * tokens.count,
+    };
+    bool ok =
+        expand(&expander, &expander.file, NULL, own) && conditions_feed(&expander.conditions, end);
+
+    if (!library && out->count > first)
+        ok = script_expected(error, &out->items[first], "only definitions of macros");
+    VEC_PUSH(out, *end);
+    conditions_free(&expander.conditions);
     VEC_FREE(&tokens);
     return ok;
 }

@@ -39,7 +39,7 @@ fuzz() {
 }
 
 @test "tapsets" {
-    cp "$FUZZ_ROOT"/usr/share/systemtap/tapset/app.stp seeds
+    cp "$FUZZ_ROOT"/usr/share/systemtap/tapset/app.stp "$SUBJECTS/language.stp" seeds
     cat >seeds/macros <<'END'
 @define at(a, b) %( process(@a).library("libw*").provider("lib").mark(@b) %)
 global g; function f() %{ /* C */ %} # comment

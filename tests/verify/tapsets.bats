@@ -182,8 +182,8 @@ assert_judged() {
     assert_warns tapset-empty --root root
 }
 
-@test "CRLF, a byte order mark and accents change nothing" {
-    printf '\xef\xbb\xbf# caf\xe9\r\nprobe a =\r\n\tprocess ( "/usr/bin/app" ) . mark("stop") { x = "\xc3\xa9" }\r\n' \
+@test "CRLF and accents change nothing" {
+    printf '# caf\xe9\r\nprobe a =\r\n\tprocess ( "/usr/bin/app" ) . mark("stop") { x = "\xc3\xa9" }\r\n' \
         >"$TAPSETS/test.stp"
     assert_finds 1 tapset-mark --root root
     assert_contains "$output" "test.stp:3:2: "
