@@ -11,7 +11,7 @@
 #include "runtime/protocol.h"
 
 /* Raise it when a member that either side uses moves or changes. Pointer size matters too. */
-#define COLLECTION_VERSION (sizeof(void *) == 8 ? "2-64" : "2-32")
+#define COLLECTION_VERSION (sizeof(void *) == 8 ? "3-64" : "3-32")
 
 enum collection_request {
     /*

@@ -43,13 +43,12 @@ static uint32_t class_id(const struct sdtkit_class *class, uint32_t trace)
     return id;
 }
 
-static bool begin_in_request(struct event *event, uint32_t id, bool wants_ring)
+static bool begin_in_request(struct event *event, uint32_t id)
 {
     if (!call_begin(&event->call, (enum request_kind)COLLECT_EVENT))
         return false;
 
     struct hit_request *hit = &event->call.request->hit;
-    hit->ring = wants_ring && agent.ring_data ? 0 : -1;
     event->ring = NULL;
     event->start = hit->fields;
     event->at = trace_put_header(event->start, id, event_now(), 0);
@@ -67,7 +66,7 @@ static bool begin_in_ring(struct event *event, struct ring *ring, uint32_t id, s
     return true;
 }
 
-/* An event that interrupts another has a second ring, and any deeper one a request. */
+/* An event that interrupts another takes a different ring, or a request if there is none. */
 bool event_begin_slowly(struct event *event, const struct sdtkit_class *class)
 {
     uint32_t trace = trace_current();
@@ -83,34 +82,25 @@ bool event_begin_slowly(struct event *event, const struct sdtkit_class *class)
 
     struct ring *ring = event_own_ring();
     event->is_plain = false;
-    event->is_nested = ring && ring->busy;
-    if (event->is_nested) {
-        event->mask = signals_block();
-        ring = buffers_find(ring->tid, true);
-    }
-
-    bool has_begun = ring && !ring->busy ? begin_in_ring(event, ring, id, class->max_size)
-                                         : begin_in_request(event, id, !ring);
-    if (!has_begun && event->is_nested)
-        signals_restore(event->mask);
-    return has_begun;
+    if (ring && ring->holder)
+        ring = buffers_find(ring->tid);
+    return ring ? begin_in_ring(event, ring, id, class->max_size) : begin_in_request(event, id);
 }
 
 static void send_request(struct event *event)
 {
     struct hit_request *hit = &event->call.request->hit;
+    int tid = (int)SYSCALL(gettid);
 
-    /* A signal handler may have got the thread its ring, just before signals were blocked. */
-    if (!event->is_nested && event_own_ring())
-        hit->ring = -1;
+    hit->ring = buffers_are_lacking(tid) ? 0 : -1;
     hit->size = event->at - event->start;
     if (!call_send(&event->call) || hit->ring < 0)
         return;
     readers_see_departed();
-    buffers_adopt(hit->ring, (int)SYSCALL(gettid), event->is_nested);
-    if (!event->is_nested)
-        own_ring = (struct own_ring){&agent.control->rings[hit->ring],
-                                     __atomic_load_n(&threads.token, __ATOMIC_RELAXED)};
+
+    struct ring *ring = buffers_adopt(hit->ring, tid);
+    if (ring)
+        own_ring = (struct own_ring){ring, __atomic_load_n(&threads.token, __ATOMIC_RELAXED)};
 }
 
 void event_end_slowly(struct event *event, bool is_kept)
@@ -124,8 +114,6 @@ void event_end_slowly(struct event *event, bool is_kept)
             send_request(event);
         call_end(&event->call);
     }
-    if (!event->is_plain && event->is_nested)
-        signals_restore(event->mask);
     if (!is_kept)
         event_lose();
 }

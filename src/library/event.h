@@ -14,8 +14,6 @@ struct event {
     uint64_t time;
     struct ring *ring; /* or NULL, and then the event goes in a request */
     bool is_plain;     /* it cannot pass the ring's limit */
-    bool is_nested;    /* it interrupts another, and `mask` is to be restored */
-    uint64_t mask;
     struct call call;
 };
 
@@ -68,7 +66,7 @@ TRACE_INLINE bool event_begin(struct event *event, const struct sdtkit_class *cl
 
     uint64_t registration = __atomic_load_n(&class->registration, __ATOMIC_RELAXED);
     struct ring *ring = event_own_ring();
-    if (__builtin_expect(ring && !ring->busy && registration >> 32 == trace, 1)) {
+    if (__builtin_expect(ring && !ring->holder && registration >> 32 == trace, 1)) {
         ring_hold(ring, event);
         if (__builtin_expect(ring->head + (class->max_size - CAPTURE_MAX_PLAIN_SIZE) < ring->limit,
                              1)) {

@@ -1,6 +1,7 @@
 #include "library/trace.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -39,6 +40,20 @@ static int explain(int result, const char *text)
     return result;
 }
 
+static __thread int forking_tid;
+
+static void before_fork(void)
+{
+    forking_tid = trace_current() ? (int)SYSCALL(gettid) : 0;
+}
+
+/* The thread may be in the middle of an event, which is the parent's to finish. */
+static void enter_child(void)
+{
+    if (forking_tid)
+        buffers_leave_to_parent(forking_tid);
+}
+
 static int attach(int segment)
 {
     static uint32_t count;
@@ -48,6 +63,8 @@ static int attach(int segment)
         return explain(-errno, "cannot attach the trace's shared memory");
     madvise(control, sizeof *control, MADV_DONTDUMP);
     owner = getpid();
+    if (count == 0)
+        pthread_atfork(before_fork, NULL, enter_child);
 
     /* Tokens come from tickets, and threads remember those of earlier traces. */
     control->tickets = (uint64_t)++count << 40;
@@ -90,11 +107,9 @@ static int detach(void)
     sdtkit_synchronize();
 
     int result = owner == getpid() ? finish(COLLECT_STOP) : leave();
-    if (agent.ring_data)
-        shmdt(agent.ring_data);
+    buffers_detach();
     shmdt(agent.control);
     agent = (struct agent){0};
-    threads.token = 0;
     return result;
 }
 

@@ -19,14 +19,12 @@ static bool take(struct rings *rings, unsigned index, uint64_t end)
         return false;
     reader->tail = end;
     return !size || rings->consumer.events(rings->consumer.context, &reader->origin, &reader->time,
-                                           shared->ring_data +
-                                               index * (shared->ring_size + RING_SPARE) + offset,
-                                           size);
+                                           ring_data(shared_ring(shared, index)) + offset, size);
 }
 
 static void drain(struct rings *rings, unsigned index, uint64_t least)
 {
-    struct ring *ring = &rings->shared->control->rings[index];
+    struct ring *ring = shared_ring(rings->shared, index);
     struct ring_reader *reader = &rings->readers[index];
     uint64_t lost = __atomic_load_n(&ring->lost, __ATOMIC_RELAXED);
     uint64_t head = __atomic_load_n(&ring->head, __ATOMIC_ACQUIRE);
@@ -70,7 +68,7 @@ void rings_reclaim(struct rings *rings, pid_t replaced)
         if (reader->origin.tid &&
             (replaced ? reader->origin.pid == (uint32_t)replaced : is_dead(&reader->origin))) {
             drain(rings, i, 0);
-            memset(&rings->shared->control->rings[i], 0, sizeof(struct ring));
+            memset(shared_ring(rings->shared, i), 0, sizeof(struct ring));
             *reader = (struct ring_reader){0};
         }
     }

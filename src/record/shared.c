@@ -12,7 +12,7 @@
 #include "record/arch/machine.h"
 
 enum {
-    RING_BUDGET = 256 << 20, /* of address space, in each process with probes */
+    RING_BUDGET = 256 << 20, /* for all the threads of a recording */
     FEWEST_RINGS = 16,
 };
 
@@ -48,9 +48,9 @@ static bool create_rings(struct shared *shared, uint64_t size)
     shared->ring_count = count > MAX_RINGS      ? MAX_RINGS
                          : count < FEWEST_RINGS ? FEWEST_RINGS
                                                 : count;
-    shared->ring_data =
-        create_segment(shared->ring_count * (size + RING_SPARE), 0600, &shared->ring_segment);
-    return shared->ring_data;
+    shared->ring_memory =
+        create_segment(shared->ring_count * (size + RING_OVERHEAD), 0600, &shared->ring_segment);
+    return shared->ring_memory;
 }
 
 bool shared_open(struct shared *shared, const struct shared_options *options, bool uses_counter,
@@ -118,12 +118,12 @@ void shared_close(struct shared *shared)
     __atomic_store_n(&shared->control->recorder, 0, __ATOMIC_SEQ_CST);
     /* Plain events look at nothing else. */
     for (unsigned i = 0; i < shared->ring_count && i < shared->control->rings_used; i++)
-        __atomic_store_n(&shared->control->rings[i].limit, 0, __ATOMIC_RELAXED);
+        __atomic_store_n(&shared_ring(shared, i)->limit, 0, __ATOMIC_RELAXED);
 }
 
 void shared_free(struct shared *shared)
 {
-    const void *segments[] = {shared->control, shared->ring_data, shared->code};
+    const void *segments[] = {shared->control, shared->ring_memory, shared->code};
 
     for (size_t i = 0; i < COUNT_OF(segments); i++)
         if (segments[i])

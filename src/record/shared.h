@@ -15,7 +15,7 @@ struct shared_options {
 /* What agents can write is never trusted, so the sizes are kept here too. */
 struct shared {
     struct control *control;
-    const uint8_t *ring_data;
+    uint8_t *ring_memory;
     uint64_t ring_size;
     unsigned ring_count;
     uint64_t secret;
@@ -25,6 +25,11 @@ struct shared {
     void *code;
     struct quiet_files *quiet_files; /* in that segment, or NULL */
 };
+
+static inline struct ring *shared_ring(const struct shared *shared, unsigned index)
+{
+    return (void *)(shared->ring_memory + index * (shared->ring_size + RING_OVERHEAD));
+}
 
 bool shared_open(struct shared *shared, const struct shared_options *options, bool uses_counter,
                  struct error *error);

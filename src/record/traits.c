@@ -91,12 +91,26 @@ bool traits_are_absent(const struct object *object, const struct image *image, i
     return !is_libc(&linkage) && !may_be_loader(&linkage) && !may_check_leaks(&linkage);
 }
 
+/* A static program may have a function of its own under a name that is not reserved. */
 static void find_hook(struct object *object, struct symbols *symbols, enum hook hook)
 {
-    static const char *const names[HOOK_COUNT] = {
-        "_dl_debug_state", "execve", "execveat", "fexecve", "syscall", "vfork", "prctl"};
-    uint64_t address = symbols_find(symbols, names[hook], true);
+    static const struct {
+        const char *name, *in_library_only;
+    } functions[HOOK_COUNT] = {
+        [HOOK_LOADER] = {"_dl_debug_state", NULL},
+        [HOOK_EXECVE] = {"execve", NULL},
+        [HOOK_EXECVEAT] = {"execveat", NULL},
+        [HOOK_FEXECVE] = {"fexecve", NULL},
+        [HOOK_SYSCALL] = {"syscall", NULL},
+        [HOOK_VFORK] = {"vfork", NULL},
+        [HOOK_PRCTL] = {"prctl", NULL},
+        [HOOK_FORK] = {"_Fork", "fork"},
+        [HOOK_CLONE] = {"__clone", "clone"},
+    };
+    uint64_t address = symbols_find(symbols, functions[hook].name, true);
 
+    if (!address && !object->is_static && functions[hook].in_library_only)
+        address = symbols_find(symbols, functions[hook].in_library_only, true);
     if (address)
         object->hooks[hook] = code_at(symbols->image, address);
     if (address && hook == HOOK_LOADER && (address = symbols_find(symbols, "_r_debug", false)))

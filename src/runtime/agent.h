@@ -19,9 +19,11 @@
 
 struct agent {
     struct control *control;
-    uint8_t *ring_data; /* or NULL, and then every hit is a request */
+    uint8_t *ring_anchor; /* see buffers.c; without it every hit is a request */
+    bool lacks_room;      /* a ring could not be mapped, so no more are asked for */
     uint64_t ring_mask;
     uint32_t layout;
+    uint64_t first_stack;    /* the stack pointer with which the program started */
     const int *loader_state; /* or NULL */
     bool is_fast;            /* there are rings, a counter and a thread pointer */
     bool lacks_counter;      /* a thread would crash if it read it, so every hit is a request */
@@ -29,7 +31,7 @@ struct agent {
     /* These are zero until the program installs a seccomp filter. See sandbox.c. */
     bool is_silenced; /* it forbids a call that the agent cannot do without */
     struct process_identity identity;
-    uint32_t entered; /* see agent_enter() */
+    uint32_t entered; /* how many threads are in a request */
 };
 
 extern struct agent agent;
@@ -44,6 +46,11 @@ void agent_load(void);
 bool agent_before_exec(int directory, const char *path);
 void agent_after_exec(bool is_followed);
 void agent_before_vfork(void);
+void agent_before_clone(uint64_t flags);
+/* These stand in for a function of the C library, and call its `original` code. */
+int agent_fork(int (*original)(void));
+long agent_raw_call(long number, long a, long b, long c, long d, long e,
+                    long (*original)(long, ...));
 /* Takes the number of prctl or seccomp, and its arguments. */
 void agent_before_seccomp(int number, unsigned first, uint64_t second, uint64_t third);
 void agent_hit(const struct capture_plan *plan, const uint64_t *registers);
@@ -56,15 +63,22 @@ bool alone_load(void);
 long agent_syscall(long number, long a, long b, long c, long d, long e, long f);
 /* Returns whether the agent is silenced, and then tells the recorder that something is missed. */
 bool agent_misses(void);
-/* Around work that a new filter must not cut short. Leave only if entering returned true. */
-bool agent_enter(void);
-void agent_leave(void);
 
+/* Takes the result of a system call that maps memory. */
+static inline void *mapping_or_null(long result)
+{
+    return result < 0 && result > -AGENT_PAGE ? NULL : (void *)result; // NOLINT(performance-*)
+}
+
+/* Maps private, zeroed memory. Returns NULL on failure. */
+void *memory_map(void *address, size_t size, int protection, int flags);
 void memory_copy(void *to, uint64_t from, size_t size);
 /* Reads this process's memory without ever faulting. */
 size_t memory_read(int tid, void *to, uint64_t from, size_t size);
 
-/* Returns the mask to restore. */
+/* If the stack has too little room left for the agent, this overflows it while that is harmless. */
+void stack_probe(void);
+/* Returns the mask to restore. Until then a fault, such as a stack overflow, kills the program. */
 uint64_t signals_block(void);
 void signals_restore(uint64_t mask);
 

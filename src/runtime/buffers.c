@@ -1,30 +1,151 @@
+/*
+ * All rings are in one segment, but a process maps only those that its threads use. It keeps the
+ * start of the segment mapped, as an anchor from which mremap() can reach any other part. Unlike
+ * shmat(), that still works after the process has changed its user or its IPC namespace.
+ */
 #include "runtime/buffers.h"
 
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <time.h>
 
+enum {
+    ANCHOR_SIZE = RING_OVERHEAD,
+    LONGEST_STEP = 8 << 20,
+    ADDRESS_SPACE_SHARE = 16, /* rings take at most one part in this many of a limit */
+};
+
 struct threads threads;
+
+/* A fork inherits these with the mappings. */
+static struct mapped_ring {
+    struct ring *ring;
+    int tid; /* of the last thread that adopted it */
+} mapped[MAX_RINGS];
+static size_t mapped_size;
+
+/* In the cache, it stands for a thread pointer that several tasks have. It matches no thread. */
+static struct ring ambiguous;
+
+static size_t ring_span(void)
+{
+    return agent.ring_mask + 1 + RING_OVERHEAD;
+}
 
 void buffers_attach(void)
 {
     const struct control *control = agent.control;
-    uint64_t size = control->ring_count * (control->ring_size + RING_SPARE);
-    struct rlimit space = {0};
 
-    /* Under a tight limit on address space, what the rings took the program would lack. */
-    SYSCALL(getrlimit, RLIMIT_AS, &space);
-    if (agent.ring_data || space.rlim_cur / 64 < size ||
-        SYSCALL(madvise, &threads, sizeof threads, MADV_WIPEONFORK) < 0)
+    if (agent.ring_anchor || SYSCALL(madvise, &threads, sizeof threads, MADV_WIPEONFORK) < 0)
         return;
 
-    long data = SYSCALL(shmat, control->ring_segment, NULL, 0);
-    if (data < 0 && data > -AGENT_PAGE)
+    uint8_t *segment = mapping_or_null(SYSCALL(shmat, control->ring_segment, NULL, 0));
+    if (!segment)
         return;
-    SYSCALL(madvise, data, size, MADV_DONTDUMP);
     agent.ring_mask = control->ring_size - 1;
-    agent.ring_data = (uint8_t *)data; // NOLINT(performance-no-int-to-ptr)
+    SYSCALL(munmap, segment + ANCHOR_SIZE, control->ring_count * ring_span() - ANCHOR_SIZE);
+    SYSCALL(madvise, segment, ANCHOR_SIZE, MADV_DONTDUMP);
+    agent.ring_anchor = segment;
     agent.is_fast = control->uses_counter && control->has_thread_pointer && !agent.lacks_counter;
+}
+
+/* Maps the part of the segment that lies `offset` bytes after the part that is mapped at `from`. */
+static uint8_t *map_beyond(const uint8_t *from, size_t offset, size_t size)
+{
+    uint8_t *copy = mapping_or_null(SYSCALL(mremap, from, 0, offset + size, MREMAP_MAYMOVE));
+
+    if (!copy)
+        return NULL;
+    if (offset)
+        SYSCALL(munmap, copy, offset);
+    return copy + offset;
+}
+
+/* A far part is reached in steps, because each step takes address space for a moment. */
+static uint8_t *map_part(size_t offset, size_t size)
+{
+    uint8_t *at = agent.ring_anchor;
+
+    /* A copy of a locked mapping would count against the program's limit on locked memory. */
+    SYSCALL(munlock, at, ANCHOR_SIZE);
+    for (bool is_last = false; at && !is_last; offset -= LONGEST_STEP) {
+        is_last = offset <= LONGEST_STEP;
+
+        uint8_t *next =
+            is_last ? map_beyond(at, offset, size) : map_beyond(at, LONGEST_STEP, ANCHOR_SIZE);
+        if (at != agent.ring_anchor)
+            SYSCALL(munmap, at, ANCHOR_SIZE);
+        at = next;
+    }
+    return at;
+}
+
+/* Under a limit on address space, what the rings took the program would lack. */
+static uint8_t *map_rings(unsigned first, unsigned count)
+{
+    struct rlimit64 limit = {RLIM64_INFINITY, RLIM64_INFINITY};
+    size_t size = count * ring_span();
+    uint8_t *rings = NULL;
+
+    SYSCALL(prlimit64, 0, RLIMIT_AS, NULL, &limit);
+    if (__atomic_add_fetch(&mapped_size, size, __ATOMIC_RELAXED) <=
+        limit.rlim_cur / ADDRESS_SPACE_SHARE)
+        rings = map_part(first * ring_span(), size);
+    if (!rings)
+        __atomic_sub_fetch(&mapped_size, size, __ATOMIC_RELAXED);
+    return rings;
+}
+
+/* Returns the mapping that the ring has now, which another thread may have made first. */
+static struct ring *note_mapping(unsigned index, void *memory)
+{
+    struct ring *earlier = NULL;
+
+    return __atomic_compare_exchange_n(&mapped[index].ring, &earlier, memory, false,
+                                       __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)
+               ? memory
+               : earlier;
+}
+
+void buffers_map_all(void)
+{
+    unsigned count = agent.control->ring_count;
+    bool is_done = __atomic_load_n(&mapped_size, __ATOMIC_RELAXED) >= count * ring_span();
+    uint8_t *rings = agent.ring_anchor && !is_done ? map_rings(0, count) : NULL;
+
+    for (unsigned i = 0; rings && i < count; i++)
+        note_mapping(i, rings + i * ring_span());
+}
+
+/* Returns the ring's mapping, if it has one. */
+static struct ring *forget_mapping(unsigned index)
+{
+    __atomic_store_n(&mapped[index].tid, 0, __ATOMIC_RELAXED);
+    return __atomic_exchange_n(&mapped[index].ring, NULL, __ATOMIC_ACQ_REL);
+}
+
+void buffers_detach(void)
+{
+    for (unsigned i = 0; i < MAX_RINGS; i++) {
+        struct ring *ring = forget_mapping(i);
+
+        if (ring)
+            SYSCALL(munmap, ring, ring_span());
+    }
+    if (agent.ring_anchor)
+        SYSCALL(munmap, agent.ring_anchor, ANCHOR_SIZE);
+    mapped_size = 0;
+    threads.token = 0;
+}
+
+/* An interrupted hit may resume at any instruction, so the memory has to stay writable. */
+void buffers_leave_to_parent(int parent_tid)
+{
+    for (unsigned i = 0; i < MAX_RINGS; i++)
+        if (mapped[i].tid == parent_tid && mapped[i].ring &&
+            memory_map(mapped[i].ring, ring_span(), PROT_READ | PROT_WRITE,
+                       MAP_FIXED | MAP_NORESERVE))
+            forget_mapping(i);
 }
 
 uint64_t buffers_now(void)
@@ -38,7 +159,7 @@ uint64_t buffers_now(void)
 }
 
 /* Without a C library that we know, every hit asks the kernel who it is. */
-static void cache(struct ring *ring)
+static void set_key(struct ring *ring)
 {
     static const uint32_t offsets[] = {MACHINE_TID_OFFSETS};
     uint64_t thread = machine_thread_pointer();
@@ -54,42 +175,91 @@ static void cache(struct ring *ring)
              offset == offsets[i]))
             ring->key = thread ^ threads.token;
     }
-    if (ring->key)
-        *buffers_cache_slot(thread) = ring;
 }
 
-struct ring *buffers_find(int tid, bool is_nested)
+static void put_in_cache(uint64_t thread, struct ring *ring)
 {
-    struct control *control = agent.control;
+    struct ring **slot = buffers_cache_slot(thread);
+    struct ring *present = __atomic_load_n(slot, __ATOMIC_RELAXED);
+
+    while (present != &ambiguous &&
+           !__atomic_compare_exchange_n(slot, &present, ring, false, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED))
+        continue;
+}
+
+void buffers_prefer(struct ring *ring)
+{
+    static uint64_t turns;
+
+    ring->turn = __atomic_add_fetch(&turns, 1, __ATOMIC_RELAXED);
+    if (ring->key)
+        put_in_cache(ring->key ^ threads.token, ring);
+}
+
+void buffers_share_thread_pointer(bool is_for_good)
+{
+    if (agent.control->has_thread_pointer && agent.control->ring_count)
+        put_in_cache(machine_thread_pointer(), is_for_good ? &ambiguous : NULL);
+}
+
+unsigned buffers_list(int tid, struct ring *rings[MAX_RINGS_OF_THREAD])
+{
     uint64_t token = __atomic_load_n(&threads.token, __ATOMIC_RELAXED);
+    unsigned used = agent.control->rings_used, count = 0;
 
-    for (uint32_t i = 0; token && i < control->rings_used; i++) {
-        struct ring *ring = &control->rings[i];
+    for (unsigned i = 0; token && i < used && count < MAX_RINGS_OF_THREAD; i++) {
+        if (__atomic_load_n(&mapped[i].tid, __ATOMIC_RELAXED) != tid)
+            continue;
 
-        if (__atomic_load_n(&ring->tid, __ATOMIC_RELAXED) == tid && ring->token == token &&
-            ring->is_nested == is_nested) {
-            if (ring->key)
-                *buffers_cache_slot(ring->key ^ threads.token) = ring;
-            return ring;
-        }
+        /* The recorder may have given it to someone else since an earlier thread had that id. */
+        struct ring *ring = __atomic_load_n(&mapped[i].ring, __ATOMIC_ACQUIRE);
+        if (ring && __atomic_load_n(&ring->tid, __ATOMIC_RELAXED) == tid && ring->token == token)
+            rings[count++] = ring;
     }
+    return count;
+}
+
+struct ring *buffers_find(int tid)
+{
+    struct ring *rings[MAX_RINGS_OF_THREAD];
+    unsigned count = buffers_list(tid, rings);
+
+    for (unsigned i = 0; i < count; i++)
+        if (!rings[i]->holder)
+            return rings[i];
     return NULL;
 }
 
-void buffers_adopt(unsigned index, int tid, bool is_nested)
+bool buffers_are_lacking(int tid)
+{
+    struct ring *rings[MAX_RINGS_OF_THREAD];
+
+    return agent.ring_anchor && !__atomic_load_n(&agent.lacks_room, __ATOMIC_RELAXED) &&
+           !buffers_find(tid) && buffers_list(tid, rings) < MAX_RINGS_OF_THREAD;
+}
+
+struct ring *buffers_adopt(unsigned index, int tid)
 {
     struct control *control = agent.control;
-    struct ring *ring = &control->rings[index];
+    struct ring *ring = __atomic_load_n(&mapped[index].ring, __ATOMIC_ACQUIRE);
     uint64_t none = 0, ticket = __atomic_add_fetch(&control->tickets, 1, __ATOMIC_RELAXED);
 
+    if (!ring)
+        ring = note_mapping(index, map_rings(index, 1));
+    if (!ring) {
+        __atomic_store_n(&agent.lacks_room, true, __ATOMIC_RELAXED);
+        return NULL;
+    }
     __atomic_compare_exchange_n(&threads.token, &none, ticket * UINT64_C(0xd1342543de82ef95), false,
                                 __ATOMIC_RELAXED, __ATOMIC_RELAXED);
-    ring->data = agent.ring_data + index * (agent.ring_mask + 1 + RING_SPARE);
-    ring->is_nested = is_nested;
     ring->token = __atomic_load_n(&threads.token, __ATOMIC_RELAXED);
     __atomic_store_n(&ring->tid, tid, __ATOMIC_RELAXED);
-    if (!is_nested && control->has_thread_pointer)
-        cache(ring);
+    __atomic_store_n(&mapped[index].tid, tid, __ATOMIC_RELAXED);
+    if (control->has_thread_pointer)
+        set_key(ring);
+    buffers_prefer(ring);
+    return ring;
 }
 
 static uint64_t room(const struct ring *ring)

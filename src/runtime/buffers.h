@@ -1,4 +1,12 @@
-/* The writer's side of the rings: finding the calling thread's, and appending to it. */
+/*
+ * The writer's side of the rings: finding one of the calling thread's, and appending to it.
+ *
+ * A hit holds its ring while it writes. A signal handler may interrupt it, and may then fire
+ * probes, jump away for good, or fork. So nothing ever waits for a held ring: the next hit takes
+ * another of the thread's rings, which is just as fast. The child of a fork gets private memory in
+ * place of the forking thread's rings, so a hit that returns in the child too commits nothing
+ * there.
+ */
 #pragma once
 
 #include "runtime/agent.h"
@@ -8,6 +16,7 @@
 
 enum {
     THREAD_CACHE_BITS = 12,
+    MAX_RINGS_OF_THREAD = 4,
 };
 
 /* The kernel zeroes this in the child of a fork, whose threads then get rings of their own. */
@@ -22,7 +31,14 @@ struct threads {
 
 extern struct threads threads;
 
+/* Makes it possible to map rings. */
 void buffers_attach(void);
+/* For a process that is about to lose the system calls that map a ring. */
+void buffers_map_all(void);
+/* No thread may be using a ring. */
+void buffers_detach(void);
+/* In the child of a fork that the thread `parent_tid` made. */
+void buffers_leave_to_parent(int parent_tid);
 
 static inline struct ring **buffers_cache_slot(uint64_t thread)
 {
@@ -41,32 +57,41 @@ static inline struct ring *buffers_cached(void)
     return NULL;
 }
 
-/* Returns NULL if the thread has none yet. */
-struct ring *buffers_find(int tid, bool is_nested);
-/* Takes the ring that the recorder has handed out. */
-void buffers_adopt(unsigned index, int tid, bool is_nested);
+/* The calling thread's next hits will use this ring of its own. */
+void buffers_prefer(struct ring *ring);
+/* Another task is about to use the calling thread's thread pointer: for good, or while it waits. */
+void buffers_share_thread_pointer(bool is_for_good);
+
+/* Fills in the thread's rings, and returns how many it has. */
+unsigned buffers_list(int tid, struct ring *rings[MAX_RINGS_OF_THREAD]);
+/* Returns a ring of the thread that no hit holds, or NULL. */
+struct ring *buffers_find(int tid);
+/* Whether the thread should ask the recorder for a ring. */
+bool buffers_are_lacking(int tid);
+/* Takes the ring that the recorder has handed out. Returns NULL if it cannot be mapped. */
+struct ring *buffers_adopt(unsigned index, int tid);
 
 uint64_t buffers_now(void);
 
-/* A signal handler that finds the ring held must use the thread's nested ring. */
 static inline void ring_hold(struct ring *ring, const void *frame)
 {
-    __atomic_store_n(&ring->busy, (uintptr_t)frame, __ATOMIC_RELAXED);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    __atomic_store_n(&ring->holder, (uintptr_t)frame, __ATOMIC_RELAXED);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
 static inline void ring_release(struct ring *ring)
 {
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    __atomic_store_n(&ring->busy, 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&ring->holder, 0, __ATOMIC_RELAXED);
 }
 
 /* Waits for room. Returns false if the event was counted as lost, or the recorder is gone. */
 bool ring_reserve(struct ring *ring, size_t size);
 
-static inline uint8_t *ring_place(const struct ring *ring)
+static inline uint8_t *ring_place(struct ring *ring)
 {
-    return ring->data + (ring->head & agent.ring_mask);
+    return ring_data(ring) + (ring->head & agent.ring_mask);
 }
 
 /* For an event that starts before the ring's limit and is no larger than a plain one. */

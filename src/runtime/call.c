@@ -7,6 +7,10 @@
 
 #include "runtime/buffers.h"
 
+enum {
+    STACK_NEED = 768, /* more than any caller of stack_probe() goes on to use */
+};
+
 bool (*sandbox_allows)(long number, const long *arguments);
 
 long agent_syscall(long number, long a, long b, long c, long d, long e, long f)
@@ -35,7 +39,13 @@ bool agent_misses(void)
     return true;
 }
 
-bool agent_enter(void)
+static void agent_leave(void)
+{
+    __atomic_sub_fetch(&agent.entered, 1, __ATOMIC_RELEASE);
+}
+
+/* Around work that a new filter must not cut short. Leave only if entering returned true. */
+static bool agent_enter(void)
 {
     __atomic_add_fetch(&agent.entered, 1, __ATOMIC_SEQ_CST);
     if (!agent_misses())
@@ -44,9 +54,14 @@ bool agent_enter(void)
     return false;
 }
 
-void agent_leave(void)
+__attribute__((noinline)) void stack_probe(void)
 {
-    __atomic_sub_fetch(&agent.entered, 1, __ATOMIC_RELEASE);
+    char room[STACK_NEED];
+    const volatile char *lowest = room;
+
+    /* It is only read, because a stack that has no guard page may end in the middle of it. */
+    __asm__("" : "+r"(lowest));
+    (void)*lowest;
 }
 
 uint64_t signals_block(void)
@@ -117,6 +132,7 @@ bool call_begin(struct call *call, enum request_kind kind)
 {
     struct control *control = agent.control;
 
+    stack_probe();
     if (!control_is_open(control) || !agent_enter())
         return false;
     call->mask = signals_block();

@@ -1,12 +1,32 @@
 /* What happens when a patched site is reached. */
-#include "runtime/buffers.h"
+#include "runtime/holders.h"
 
 enum {
     MUTED = 1,
     LOWERED = 2,
+    FLAG_BITS = 2,
+    SITES_IN_BYTE = 8 / FLAG_BITS,
 };
 
-static uint8_t site_flags[MAX_SITES];
+static uint8_t site_flags[MAX_SITES / SITES_IN_BYTE];
+
+static uint8_t flag_mask(uint32_t site, unsigned flag)
+{
+    return flag << site % SITES_IN_BYTE * FLAG_BITS;
+}
+
+static bool has_flag(uint32_t site, unsigned flag)
+{
+    return site_flags[site / SITES_IN_BYTE] & flag_mask(site, flag);
+}
+
+/* Returns whether it was clear. */
+static bool set_flag(uint32_t site, unsigned flag)
+{
+    uint8_t mask = flag_mask(site, flag);
+
+    return !(__atomic_fetch_or(&site_flags[site / SITES_IN_BYTE], mask, __ATOMIC_RELAXED) & mask);
+}
 
 struct own_memory {
     struct capture_memory memory;
@@ -37,17 +57,16 @@ static void mute(const struct capture_plan *plan)
 {
     uint16_t *semaphore = (uint16_t *)plan->semaphore; // NOLINT(performance-no-int-to-ptr)
     bool is_alone = agent.control->once;
-    uint8_t *flags = &site_flags[is_alone ? plan->site : plan->first_sharer];
     uint32_t count = is_alone ? 1 : plan->sharers;
 
-    __atomic_or_fetch(&site_flags[plan->site], MUTED, __ATOMIC_RELAXED);
-    if (semaphore && !(__atomic_fetch_or(flags, LOWERED, __ATOMIC_RELAXED) & LOWERED))
+    set_flag(plan->site, MUTED);
+    if (semaphore && set_flag(is_alone ? plan->site : plan->first_sharer, LOWERED))
         __atomic_sub_fetch(semaphore, count < *semaphore ? count : *semaphore, __ATOMIC_RELAXED);
 }
 
 /* The slow way, which needs no ring, and may bring one back. */
 static void send_hit(const struct capture_plan *plan, const struct capture_values *values,
-                     const struct capture_memory *memory, bool is_nested)
+                     const struct capture_memory *memory)
 {
     struct call call;
 
@@ -61,9 +80,9 @@ static void send_hit(const struct capture_plan *plan, const struct capture_value
     hit->unreadable = values->unreadable;
     hit->time = agent.lacks_counter ? 0 : buffers_now();
     hit->size = capture_put_fields(hit->fields, plan, values, memory) - hit->fields;
-    hit->ring = agent.ring_data && !buffers_find(tid, is_nested) ? 0 : -1;
+    hit->ring = buffers_are_lacking(tid) ? 0 : -1;
     if (call_send(&call) && hit->ring >= 0)
-        buffers_adopt(hit->ring, tid, is_nested);
+        buffers_adopt(hit->ring, tid);
     call_end(&call);
 }
 
@@ -80,30 +99,13 @@ static void append(struct ring *ring, const struct capture_plan *plan,
     ring_commit(ring, capture_put_fields(fields, plan, values, memory) - start, time);
 }
 
-/* With signals blocked nothing can nest deeper, so two rings are enough for any thread. */
-static void append_nested(const struct capture_plan *plan, const struct capture_values *values,
-                          const struct capture_memory *memory)
-{
-    if (!agent_enter())
-        return;
-
-    uint64_t mask = signals_block();
-    struct ring *ring = buffers_find(memory->tid, true);
-
-    if (ring)
-        append(ring, plan, values, memory);
-    else
-        send_hit(plan, values, memory, true);
-    signals_restore(mask);
-    agent_leave();
-}
-
 static __attribute__((noinline)) void hit_any(const struct capture_plan *plan,
                                               const uint64_t *registers, struct ring *ring)
 {
     struct capture_values values;
+    uintptr_t mark;
 
-    if (site_flags[plan->site] & MUTED || agent_misses())
+    if (has_flag(plan->site, MUTED) || agent_misses())
         return;
     if (!ring && agent.control->has_thread_pointer)
         ring = buffers_cached();
@@ -111,17 +113,13 @@ static __attribute__((noinline)) void hit_any(const struct capture_plan *plan,
     struct own_memory own = {{read_own, ring ? ring->tid : (int)SYSCALL(gettid)},
                              registers[MACHINE_STACK_POINTER],
                              plan};
-    if (!ring)
-        ring = buffers_find(own.memory.tid, false);
+    if (!ring || ring->holder)
+        ring = holders_choose_ring(own.memory.tid);
     capture_values(plan, registers, &own.memory, &values);
-
-    /* If the ring is held by this very frame, a handler jumped out of that hit for good. */
     if (!ring || values.unreadable || agent.lacks_counter) {
-        send_hit(plan, &values, &own.memory, false);
-    } else if (ring->busy && ring->busy != (uintptr_t)registers) {
-        append_nested(plan, &values, &own.memory);
+        send_hit(plan, &values, &own.memory);
     } else {
-        ring_hold(ring, registers);
+        holders_hold(ring, &mark);
         append(ring, plan, &values, &own.memory);
         ring_release(ring);
     }
@@ -133,8 +131,10 @@ void agent_hit(const struct capture_plan *plan, const uint64_t *registers)
 {
     struct ring *ring = agent.is_fast ? buffers_cached() : NULL;
 
-    if (__builtin_expect(ring && !ring->busy && plan->is_plain, 1)) {
-        ring_hold(ring, registers);
+    if (__builtin_expect(ring && !ring->holder && plan->is_plain, 1)) {
+        uintptr_t mark;
+
+        holders_hold(ring, &mark);
 
         uint64_t time = machine_counter(), previous = ring->previous;
         if (__builtin_expect(ring->head < ring->limit && time >= previous, 1)) {

@@ -1,7 +1,21 @@
 #include "runtime/agent.h"
 
 #include <errno.h>
+#include <sys/mman.h>
 #include <sys/uio.h>
+
+void *memory_map(void *address, size_t size, int protection, int flags)
+{
+    flags |= MAP_PRIVATE | MAP_ANONYMOUS;
+#if __STDC_HOSTED__
+    /* In libsdtkit, since the system call differs from one processor to another. */
+    void *memory = mmap(address, size, protection, flags, -1, 0);
+
+    return memory == MAP_FAILED ? NULL : memory;
+#else
+    return mapping_or_null(SYSCALL(mmap, address, size, protection, flags, -1, 0));
+#endif
+}
 
 /* The kernel reads a new signal mask before it looks at what to do with it. */
 static bool is_readable(uint64_t address)

@@ -14,12 +14,12 @@ __attribute__((section(".quiet"))) const struct quiet_files agent_quiet_files;
 
 static bool map_code(uint64_t address, uint64_t size, int flags)
 {
-    long result = SYSCALL(mmap, address, size, PROT_READ | PROT_EXEC,
-                          MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+    void *wanted = (void *)address; // NOLINT(performance-no-int-to-ptr)
+    void *result = memory_map(wanted, size, PROT_READ | PROT_EXEC, flags);
 
-    if (result >= 0 && (uint64_t)result != address)
+    if (result && result != wanted)
         SYSCALL(munmap, result, size);
-    return (uint64_t)result == address;
+    return result == wanted;
 }
 
 static void map_regions(struct load_request *load)
@@ -67,6 +67,7 @@ void agent_start(int control_segment, const uint64_t *stack, uint64_t start_bit)
     if (control < 0)
         return;
     agent.control = (struct control *)control; // NOLINT(performance-no-int-to-ptr)
+    agent.first_stack = (uintptr_t)stack;
     SYSCALL(madvise, control, sizeof *agent.control, MADV_DONTDUMP);
     if (start_bit && alone_start(stack))
         __atomic_or_fetch(&agent.control->started, start_bit, __ATOMIC_RELAXED);
@@ -114,11 +115,4 @@ void agent_after_exec(bool is_followed)
         call_send(&call);
         call_end(&call);
     }
-}
-
-/* The child has its parent's thread pointer, so the next hit must ask the kernel who it is. */
-void agent_before_vfork(void)
-{
-    if (agent.ring_data && agent.control->has_thread_pointer)
-        *buffers_cache_slot(machine_thread_pointer()) = NULL;
 }

@@ -13,7 +13,7 @@
 #include "runtime/ring.h"
 
 enum {
-    MAX_REQUESTS = 64,
+    MAX_REQUESTS = 16,
     MAX_SITES = 1 << 20,
     AGENT_PAGE = 4096,
     MAX_REGIONS = 2048,
@@ -109,7 +109,6 @@ struct control {
     /* The first process whose seccomp filter kept its agent from reporting something. */
     struct process_identity silenced;
 
-    struct ring rings[MAX_RINGS];
     struct request requests[MAX_REQUESTS];
 };
 
@@ -122,10 +121,7 @@ static inline bool control_is_open(const struct control *control)
 struct agent_header {
     uint32_t start;
     uint32_t probe_entry;
-    uint32_t loader_entry;
-    uint32_t exec_entries[4]; /* execve, execveat, fexecve, syscall */
-    uint32_t vfork_entry;
-    uint32_t prctl_entry;
+    uint32_t hook_entries[HOOK_COUNT];
     uint32_t boot; /* code for the recorder to copy, ending in a struct agent_boot */
     uint32_t boot_end;
     uint32_t quiet_files;

@@ -11,7 +11,7 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
-/* Where a process gains code, lends its memory or confines itself, as in struct agent_header. */
+/* The functions of the loader and the C library that call the agent, in the order of x86-64.S. */
 enum hook {
     HOOK_LOADER,
     HOOK_EXECVE,
@@ -20,6 +20,8 @@ enum hook {
     HOOK_SYSCALL,
     HOOK_VFORK,
     HOOK_PRCTL,
+    HOOK_FORK,
+    HOOK_CLONE,
     HOOK_COUNT
 };
 

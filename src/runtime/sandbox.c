@@ -7,6 +7,7 @@
 
 #include <linux/prctl.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <time.h>
 
 #include "runtime/buffers.h"
@@ -19,7 +20,7 @@ enum {
     MAX_NAPS = 2000,
 };
 
-static struct sock_filter steps[MAX_STEPS];
+static struct sock_filter *steps; /* mapped for the first filter */
 static struct kept_filter {
     uint32_t start;
     uint32_t length; /* 0 until its steps are there */
@@ -134,6 +135,28 @@ static bool is_kept(int tid, const struct sock_fprog *program)
     return false;
 }
 
+static bool map_steps(void)
+{
+    size_t size = MAX_STEPS * sizeof *steps;
+    struct sock_filter *none = NULL, *fresh;
+
+    if (__atomic_load_n(&steps, __ATOMIC_ACQUIRE))
+        return true;
+    fresh = memory_map(NULL, size, PROT_READ | PROT_WRITE, MAP_NORESERVE);
+    if (fresh && !__atomic_compare_exchange_n(&steps, &none, fresh, false, __ATOMIC_ACQ_REL,
+                                              __ATOMIC_ACQUIRE))
+        SYSCALL(munmap, fresh, size);
+    return fresh;
+}
+
+static bool allows_new_rings(const struct sock_fprog *filter)
+{
+    long anchor = (long)agent.ring_anchor;
+
+    return PASSES(filter, mremap, anchor, 0, RING_MIN_SIZE, MREMAP_MAYMOVE) &&
+           PASSES(filter, munmap, anchor, RING_MIN_SIZE);
+}
+
 /* libseccomp learns what the kernel can do from calls that must fail, and those have no filter. */
 static void keep(uint64_t address)
 {
@@ -147,7 +170,7 @@ static void keep(uint64_t address)
     uint32_t start = __atomic_fetch_add(&step_count, program.len, __ATOMIC_RELAXED);
     uint32_t number = __atomic_fetch_add(&filter_count, 1, __ATOMIC_RELAXED);
     size_t size = program.len * sizeof *steps;
-    if (number >= MAX_FILTERS || start + program.len > MAX_STEPS) {
+    if (number >= MAX_FILTERS || start + program.len > MAX_STEPS || !map_steps()) {
         silence();
         return;
     }
@@ -156,6 +179,8 @@ static void keep(uint64_t address)
     program.filter = steps + start;
     if (!allows_the_essentials(&program))
         silence();
+    else if (!allows_new_rings(&program))
+        buffers_map_all();
     filters[number].start = start;
     __atomic_store_n(&filters[number].length, program.len, __ATOMIC_RELEASE);
 }

@@ -16,6 +16,8 @@ agent_image: /* a struct agent_header */
     OFFSET(syscall_entry)
     OFFSET(vfork_entry)
     OFFSET(prctl_entry)
+    OFFSET(fork_entry)
+    OFFSET(clone_entry)
     OFFSET(boot)
     OFFSET(boot_end)
     OFFSET(agent_quiet_files)
@@ -113,6 +115,10 @@ probe_entry:
  * %eax and %r10 to the directory and the path of the program.
  */
 syscall_entry:
+    .irp number, __NR_fork, __NR_clone, __NR_clone3
+    cmp $\number, %edi
+    je raw_call
+    .endr
     cmp $__NR_seccomp, %edi
     je seccomp
     cmp $__NR_prctl, %edi
@@ -170,5 +176,22 @@ vfork_entry:
     call agent_before_vfork
     pop %r11
     jmp *%r11
+
+clone_entry:
+    save_arguments
+    mov %edx, %edi
+    call agent_before_clone
+    restore_arguments
+    jmp *%r11
+
+fork_entry:
+    mov %r11, %rdi
+    jmp agent_fork
+
+raw_call:
+    push %r11
+    call agent_raw_call
+    pop %r11
+    ret
 
     .section .note.GNU-stack, "", @progbits

@@ -142,6 +142,78 @@ assert_same() {
     assert_equal "$(count app:handler) $(count app:text)" "$output 1"
 }
 
+@test "a program survives stack overflows in hits, at whatever depth" {
+    need_x86_64
+    build interrupted interrupted.c
+    record interrupted overflow
+    assert_equal "$output" "survived 100"
+    assert_equal "$(count app:handler)" 100
+    # The first hit of a thread takes another path.
+    record interrupted first-overflow
+    assert_equal "$output" "survived 100"
+}
+
+@test "hits make no system call after a handler has jumped out of others" {
+    need_x86_64
+    build interrupted interrupted.c
+    record interrupted jump
+    assert_equal "$output" "no system call"
+    assert_equal "$(count app:kinds)" 1001
+    assert_lacks "$stderr" warning
+}
+
+@test "a hit that a handler's fork makes return twice leaves the parent's events whole" {
+    need_x86_64
+    build interrupted interrupted.c
+    build interrupted-static interrupted.c -static
+    for command in "interrupted fork" "interrupted raw-fork" "interrupted-static fork"; do
+        # shellcheck disable=SC2086
+        record --buffer-size 128K $command
+        read -r parent ticks <<<"$output"
+        assert_equal "$(sdtkit dump --pid "$parent" --event app:tick trace | wc -l)" "$ticks"
+        assert_equal "$(count app:handler)" 40
+        assert_lacks "$stderr" warning
+    done
+}
+
+@test "a child that shares its parent's memory and thread pointer has its own events" {
+    need_x86_64
+    build memory memory.c
+    record memory clone
+    assert_equal "$(sdtkit dump --format=json --event app:tick trace |
+        jq -sc 'group_by(.pid) | map(length) | sort')" "[20000,20001]"
+}
+
+@test "a program can lower its limit on address space, and is still recorded at full speed" {
+    need_x86_64
+    build memory memory.c
+    record memory limit
+    assert_equal "$output $(count app:tick)" "allocated 200"
+    assert_lacks "$stderr" "slower way"
+}
+
+@test "an ordinary user's program can lock all its memory" {
+    need_x86_64
+    build app-memory memory.c
+    become_ordinary
+    ulimit -Sl 6144 || skip_for_lack "6 MB of locked memory for each process"
+    run -0 --separate-stderr "${as_user[@]}" sdtkit record -o trace app-memory lock
+    assert_equal "$output $(count app:tick)" "locked 200"
+    assert_lacks "$stderr" "slower way"
+}
+
+@test "a thread gets its buffer after the process has changed its user, or confined itself" {
+    need_x86_64
+    build memory memory.c
+    record memory confine
+    assert_equal "$(count app:tick)" 100
+    assert_lacks "$stderr" "slower way"
+    [ "$(id -u)" = 0 ] || skip_for_lack "root"
+    record memory user
+    assert_equal "$(count app:tick)" 100
+    assert_lacks "$stderr" "slower way"
+}
+
 @test "threads throw through probed frames" {
     for flags in -O2 -DSDTKIT_USE_SYS_SDT_H; do
         COMPILER=g++ build throws throws.cc $flags

@@ -37,7 +37,7 @@ static size_t begin_hook_stub(struct buf *out, enum hook hook, const struct code
                               uint64_t agent, uint64_t stub)
 {
     size_t start = hook_start(code), end = start;
-    uint64_t entry = agent_entry(agent, offsetof(struct agent_header, loader_entry) + 4 * hook);
+    uint64_t entry = agent_entry(agent, offsetof(struct agent_header, hook_entries) + 4 * hook);
     struct instruction instruction;
 
     for (; end < start + JUMP_SIZE; end += instruction.decoded.length)

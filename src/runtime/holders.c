@@ -1,0 +1,61 @@
+/*
+ * A signal handler that jumps out of a hit leaves that hit's ring held. The thread's other rings
+ * take its place, and a held one is used again once its holder is known never to return.
+ */
+#include "runtime/holders.h"
+
+static bool is_overwritten(const struct ring *ring, int tid)
+{
+    uintptr_t mark;
+
+    return memory_read(tid, &mark, ring->holder, sizeof mark) == sizeof mark &&
+           mark != (uintptr_t)ring;
+}
+
+/* The C library puts a new thread's own data just above its stack, and a guard page below. */
+static bool is_below_on_own_stack(uint64_t address, int tid)
+{
+    char byte;
+    uint64_t here = (uintptr_t)&byte, top = agent.first_stack;
+
+    if (SYSCALL(getpid) != tid)
+        top = agent.control->has_thread_pointer ? machine_thread_pointer() : 0;
+    if (address > here || here > top)
+        return false;
+    for (address &= -(uint64_t)AGENT_PAGE; address < top; address += AGENT_PAGE)
+        if (!memory_read(tid, &byte, address, 1))
+            return false;
+    return true;
+}
+
+static struct ring *find_abandoned(int tid)
+{
+    struct ring *held[MAX_RINGS_OF_THREAD], *oldest = NULL;
+    unsigned count = buffers_list(tid, held);
+
+    for (unsigned i = 0; i < count; i++)
+        if (is_overwritten(held[i], tid))
+            return held[i];
+    if (count < MAX_RINGS_OF_THREAD)
+        return NULL;
+
+    /*
+     * A frame below the stack pointer has ended too, unless we are on a signal stack that was
+     * carved out of the thread's own. So this is the last resort, and spares the latest holders.
+     */
+    for (unsigned i = 0; i < count; i++)
+        if (!oldest || held[i]->turn < oldest->turn)
+            oldest = held[i];
+    return is_below_on_own_stack(oldest->holder, tid) ? oldest : NULL;
+}
+
+struct ring *holders_choose_ring(int tid)
+{
+    struct ring *ring = buffers_find(tid);
+
+    if (!ring)
+        ring = find_abandoned(tid);
+    if (ring)
+        buffers_prefer(ring);
+    return ring;
+}

@@ -1,0 +1,18 @@
+/* Which of a thread's rings a hit may hold. */
+#pragma once
+
+#include "runtime/buffers.h"
+
+#pragma GCC visibility push(hidden)
+
+/* `mark` is a variable in the hit's frame. Once it is overwritten, the hit is known to be over. */
+static inline void holders_hold(struct ring *ring, uintptr_t *mark)
+{
+    *mark = (uintptr_t)ring;
+    ring_hold(ring, mark);
+}
+
+/* Returns NULL if the thread has no ring, or all may still be in use. */
+struct ring *holders_choose_ring(int tid);
+
+#pragma GCC visibility pop
