@@ -62,6 +62,33 @@ const struct patch *layout_patch_at(const struct layout *layout, uint64_t addres
     return NULL;
 }
 
+/* Its file may have been unloaded, and the address used again. */
+static bool is_in_place(const struct patch *patch, int memory)
+{
+    const struct rewrite *rewrite = &patch->rewrite;
+    size_t size = rewrite->end - rewrite->start;
+    uint8_t present[sizeof rewrite->bytes];
+
+    return memory_get(memory, patch->address + rewrite->start, present, size) &&
+           !memcmp(present, rewrite->bytes + rewrite->start, size);
+}
+
+uint64_t layout_first_patched(const struct layout *layout, int memory, uint64_t start, uint64_t end)
+{
+    VEC_EACH (instance, &layout->instances) {
+        /* Sites are in falling order, and the lowest that is found spares reading the others. */
+        for (size_t i = (*instance)->patches.count; i--;) {
+            const struct patch *patch = &(*instance)->patches.items[i];
+            uint64_t first = patch->address + patch->rewrite.start;
+
+            if (first < end && patch->address + patch->rewrite.end > start &&
+                is_in_place(patch, memory))
+                end = first < start ? start : first & -(uint64_t)AGENT_PAGE;
+        }
+    }
+    return end;
+}
+
 static bool is_part_of(const struct mapping *mapping, const struct instance *instance)
 {
     return mapping->inode == instance->inode && mapping->start < instance->end &&
@@ -142,15 +169,10 @@ static void take_regions(struct layout *layout, const struct update *update)
         request->region_count = 0;
 }
 
-/* Only the program itself lies near enough to the heap to gain by cutting it. */
-static void prepare_space(struct space *space, const struct layout *layout, size_t kept,
-                          bool is_start)
+static void prepare_space(struct space *space, const struct layout *layout, size_t kept)
 {
-    space->heap_may_be_cut = is_start;
     VEC_EACH (region, &layout->regions)
         space_add_region(space, *region);
-    VEC_EACH (instance, &layout->instances)
-        space->heap_may_be_cut &= !(*instance)->object || !(*instance)->object->uses_brk;
     for (size_t i = 0; i < kept && layout->instances.items; i++)
         VEC_EACH (stub, &layout->instances.items[i]->stubs)
             space_mark_used(space, stub->address, stub->size);
@@ -158,8 +180,11 @@ static void prepare_space(struct space *space, const struct layout *layout, size
 
 static bool ask_for_regions(struct load_request *request, const struct space *space)
 {
+    uint64_t heap = space_heap_needed(space);
     size_t count = 0;
 
+    request->heap = heap ? proc_memory_bounds(space->pid) : (struct prctl_mm_map){0};
+    request->heap.start_brk = request->heap.brk = heap;
     VEC_EACH (own, &space->regions)
         if (own->is_new)
             request->regions[count++] = own->region;
@@ -229,6 +254,24 @@ static void arm(struct session *session, const struct update *update, struct lay
     }
 }
 
+static void tell_what_is_patched(struct load_request *request, const struct layout *layout)
+{
+    size_t count = 0;
+
+    VEC_EACH (instance, &layout->instances) {
+        uint64_t start = UINT64_MAX, end = 0;
+
+        VEC_EACH (patch, &(*instance)->patches) {
+            start = patch->address < start ? patch->address : start;
+            if (patch->address + patch->rewrite.end > end)
+                end = patch->address + patch->rewrite.end;
+        }
+        if (end && count < MAX_REGIONS)
+            request->regions[count++] = (struct region){start, end - start, false};
+    }
+    request->patched_count = count;
+}
+
 /* Returns how many of the layout's instances are not new. */
 static size_t propose(struct session *session, const struct update *update, struct layout *layout,
                       int memory)
@@ -241,9 +284,10 @@ static size_t propose(struct session *session, const struct update *update, stru
 
     proposal->space =
         (struct space){update->tid, &proposal->maps,
-                       .new_allowed = request && request->round < MAX_ROUNDS ? MAX_REGIONS : 0};
+                       .new_allowed = request && request->round < MAX_ROUNDS ? MAX_REGIONS : 0,
+                       .can_move_heap = request && update->is_start && !request->is_heap_fixed};
     session_announce(session);
-    prepare_space(&proposal->space, layout, kept, update->is_start);
+    prepare_space(&proposal->space, layout, kept);
     for (size_t i = kept; i < layout->instances.count; i++)
         if (layout->instances.items[i]->object)
             instance_plan(layout->instances.items[i], &patching);
@@ -305,6 +349,8 @@ void layout_update(struct session *session, struct update *update)
         postpone(proposal, layout, kept);
     } else {
         arm(session, update, layout, kept, memory);
+        if (request)
+            tell_what_is_patched(request, layout);
     }
     update->layout = layout;
     tracees_set_layout(&session->tracees, update->pid, layout);

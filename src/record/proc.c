@@ -16,7 +16,6 @@
 
 enum {
     READ_SIZE = 8192,
-    STAT_HEAP_FIELD = 47,
 };
 
 struct proc_path {
@@ -153,13 +152,33 @@ bool proc_shares_memory(pid_t tid, pid_t other)
     return syscall(SYS_kcmp, tid, other, KCMP_VM, 0, 0) == 0 && !proc_has_exited(other);
 }
 
-uint64_t proc_heap_start(pid_t pid)
+/* Fields are numbered as in proc(5). The fourth follows ") S". */
+static uint64_t stat_field(const struct buf *text, unsigned number)
+{
+    const char *name_end = strrchr(buf_text(text), ')');
+
+    return name_end && strlen(name_end) > 3 ? column(name_end + 3, number - 4, 10) : 0;
+}
+
+struct prctl_mm_map proc_memory_bounds(pid_t pid)
 {
     AUTO_BUF text = {0};
-    const char *name_end = proc_read(pid, "stat", &text) ? strrchr(buf_text(&text), ')') : NULL;
 
-    /* The fourth field follows ") S". */
-    return name_end && strlen(name_end) > 3 ? column(name_end + 3, STAT_HEAP_FIELD - 4, 10) : 0;
+    proc_read(pid, "stat", &text);
+    return (struct prctl_mm_map){
+        .start_code = stat_field(&text, 26),
+        .end_code = stat_field(&text, 27),
+        .start_stack = stat_field(&text, 28),
+        .start_data = stat_field(&text, 45),
+        .end_data = stat_field(&text, 46),
+        .start_brk = stat_field(&text, 47),
+        .brk = stat_field(&text, 47),
+        .arg_start = stat_field(&text, 48),
+        .arg_end = stat_field(&text, 49),
+        .env_start = stat_field(&text, 50),
+        .env_end = stat_field(&text, 51),
+        .exe_fd = -1,
+    };
 }
 
 struct proc_auxiliary proc_auxiliary(pid_t pid)

@@ -1,6 +1,7 @@
 /* Another process, as /proc shows it. Any thread's id will do for `pid`. */
 #pragma once
 
+#include <linux/prctl.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -40,8 +41,8 @@ bool proc_is_alive(pid_t tid);
 bool proc_has_exited(pid_t tid);
 bool proc_shares_ipc(pid_t pid);
 bool proc_shares_memory(pid_t tid, pid_t other);
-/* Where brk() starts, or 0. */
-uint64_t proc_heap_start(pid_t pid);
+/* Where its code, data, stack and arguments are, and its heap as if empty. All 0 on failure. */
+struct prctl_mm_map proc_memory_bounds(pid_t pid);
 
 struct proc_auxiliary {
     uint64_t vdso;  /* or 0 */

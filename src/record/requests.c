@@ -156,6 +156,18 @@ static void serve_hit(struct session *session, struct hit_request *request, stru
     session->unbuffered_hits += request->ring < 0 && !session->is_closed;
 }
 
+static void serve_discard(struct session *session, struct discard_request *request,
+                          struct caller caller)
+{
+    AUTO_CLOSE memory = caller.is_verified ? memory_open(caller.tid) : -1;
+
+    if (memory >= 0)
+        request->end = layout_first_patched(layouts_get(&session->layouts, request->layout), memory,
+                                            request->start, request->end);
+    else if (caller.is_known && !caller.is_gone)
+        session_escape(session, caller.pid, NULL, "it discarded code that had been patched");
+}
+
 static void serve(struct session *session, struct request *request)
 {
     struct caller caller = identify(session, request);
@@ -175,6 +187,9 @@ static void serve(struct session *session, struct request *request)
         return;
     case REQUEST_EXEC_FAILED:
         tracees_unfollow(&session->tracees, caller.tid);
+        break;
+    case REQUEST_DISCARD:
+        serve_discard(session, &request->discard, caller);
         break;
     case REQUEST_HIT:
         serve_hit(session, &request->hit, caller);

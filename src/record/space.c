@@ -15,7 +15,7 @@ enum {
 static const uint64_t lowest = MIB; /* so that a null pointer with an offset still faults */
 static const uint64_t highest = (UINT64_C(1) << 47) - MIB;
 static const uint64_t shadow_start = 0x7fff0000, shadow_end = UINT64_C(1) << 44; /* ASan's */
-static const uint64_t stack_room = 4 * GIB, heap_room = 64 * GIB, least_heap_room = 32 * MIB;
+static const uint64_t stack_room = 4 * GIB, heap_room = 64 * GIB;
 
 static bool overlaps(uint64_t start, uint64_t end, uint64_t other_start, uint64_t other_end)
 {
@@ -41,15 +41,15 @@ static struct space_region *region_over(const struct space *space, uint64_t addr
 static bool is_in_heaps_way(struct space *space, struct region region, bool cutting_heap)
 {
     if (!space->heap_start) {
-        space->heap_start = proc_heap_start(space->pid);
+        space->heap_start = proc_memory_bounds(space->pid).start_brk;
 
         const struct mapping *heap = maps_from(space->maps, space->heap_start);
         space->heap_end = heap && !strcmp(heap->path, "[heap]") ? heap->end : space->heap_start;
     }
-
-    uint64_t room = cutting_heap && space->heap_may_be_cut ? least_heap_room : heap_room;
+    if (cutting_heap && space->can_move_heap)
+        return false;
     return overlaps(region.address, region.address + region.size, space->heap_start,
-                    space->heap_end + room);
+                    space->heap_end + heap_room);
 }
 
 static bool can_map(struct space *space, struct region region, bool cutting_heap)
@@ -158,6 +158,20 @@ void space_put(struct space *space, uint64_t address, const void *bytes, size_t 
     space_mark_used(space, address, size);
     VEC_PUSH(&space->writes, (struct space_write){address, space->bytes.length, size});
     buf_append(&space->bytes, bytes, size);
+}
+
+uint64_t space_heap_needed(const struct space *space)
+{
+    uint64_t start = 0;
+
+    VEC_EACH (own, &space->regions) {
+        uint64_t end = own->region.address + own->region.size;
+
+        if (own->is_new && end > start &&
+            overlaps(own->region.address, end, space->heap_start, space->heap_end + heap_room))
+            start = end;
+    }
+    return start;
 }
 
 static int compare_writes(const void *left, const void *right)

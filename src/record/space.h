@@ -24,7 +24,7 @@ struct space {
     pid_t pid;
     const struct maps *maps;
     size_t new_allowed;
-    bool heap_may_be_cut; /* only malloc grows it, and malloc goes elsewhere when it cannot */
+    bool can_move_heap; /* the program has not begun, so its heap is empty */
 
     VEC(struct space_region) regions;
     VEC(struct space_write) writes;
@@ -35,12 +35,15 @@ struct space {
 void space_add_region(struct space *space, struct region region);
 void space_mark_used(struct space *space, uint64_t address, size_t size);
 
-/* `cutting_heap` accepts a place that the heap would need if it grew far. */
+/* `cutting_heap` accepts a place in the heap's way, if the heap can be moved beyond it. */
 bool space_is_free(struct space *space, uint64_t address, size_t size, bool cutting_heap);
 /* A free, aligned place within 1 GiB of the address, or 0. */
 uint64_t space_find_near(struct space *space, uint64_t address, size_t size);
 /* Takes a free place, and remembers what to write there. */
 void space_put(struct space *space, uint64_t address, const void *bytes, size_t size);
+
+/* Where the heap must start so that no new region is in its way, or 0 if it can stay. */
+uint64_t space_heap_needed(const struct space *space);
 
 bool space_write(struct space *space, int memory);
 void space_free(struct space *space);

@@ -65,6 +65,11 @@ static bool is_libc(const struct linkage *linkage)
     return text_starts_with(linkage->soname, "libc.so");
 }
 
+static bool is_unwinder(const struct linkage *linkage)
+{
+    return text_starts_with(linkage->soname, "libgcc_s");
+}
+
 /* A loader needs nothing, and musl's is its C library too. */
 static bool may_be_loader(const struct linkage *linkage)
 {
@@ -88,7 +93,8 @@ bool traits_are_absent(const struct object *object, const struct image *image, i
         return false;
 
     struct linkage linkage = read_linkage(image, fd);
-    return !is_libc(&linkage) && !may_be_loader(&linkage) && !may_check_leaks(&linkage);
+    return !is_libc(&linkage) && !is_unwinder(&linkage) && !may_be_loader(&linkage) &&
+           !may_check_leaks(&linkage);
 }
 
 /* A static program may have a function of its own under a name that is not reserved. */
@@ -106,6 +112,8 @@ static void find_hook(struct object *object, struct symbols *symbols, enum hook 
         [HOOK_PRCTL] = {"prctl", NULL},
         [HOOK_FORK] = {"_Fork", "fork"},
         [HOOK_CLONE] = {"__clone", "clone"},
+        [HOOK_MADVISE] = {"__madvise", "madvise"},
+        [HOOK_FIND_FDE] = {"_Unwind_Find_FDE", NULL},
     };
     uint64_t address = symbols_find(symbols, functions[hook].name, true);
 
@@ -126,8 +134,10 @@ static void find_hooks(struct object *object, struct symbols *dynamic,
         find_hook(object, dynamic, HOOK_LOADER);
     object->is_loader = object->hooks[HOOK_LOADER].address;
     if (object->is_loader || is_libc(linkage))
-        for (enum hook hook = HOOK_EXECVE; hook < HOOK_COUNT; hook++)
+        for (enum hook hook = HOOK_EXECVE; hook < HOOK_FIND_FDE; hook++)
             find_hook(object, dynamic, hook);
+    if (is_unwinder(linkage))
+        find_hook(object, dynamic, HOOK_FIND_FDE);
     if (object->is_static) {
         find_hook(object, &all, HOOK_LOADER);
         for (enum hook hook = HOOK_SYSCALL; hook < HOOK_COUNT; hook++)
@@ -172,9 +182,6 @@ void traits_read(struct object *object, const struct image *image, int fd)
     object->is_static = linkage.is_program && !linkage.has_needs;
     find_hooks(object, &dynamic, &linkage);
     object->relocates_its_code = linkage.relocates_its_code;
-    object->uses_brk =
-        object->is_static ||
-        (object->binary && (symbols_import(&dynamic, "sbrk") || symbols_import(&dynamic, "brk")));
     object->checks_leaks =
         may_check_leaks(&linkage) && symbols_find(&dynamic, "__lsan_do_leak_check", true);
     object->handles_faults = is_go(image) || image_section(image, ".gcc_except_table");

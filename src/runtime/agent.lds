@@ -1,7 +1,14 @@
 /* The agent is a flat image that runs at any address: shared code and tables, then private zeroed data. */
 SECTIONS {
     . = 0;
-    .text : { KEEP(*(.header)) *(.text .text.* .rodata .rodata.*) }
+    .text : {
+        KEEP(*(.header))
+        *(.text .text.* .rodata .rodata.*)
+        . = ALIGN(8);
+        HIDDEN(agent_frames = .);
+        KEEP(*(.eh_frame))
+        HIDDEN(agent_frames_end = .);
+    }
     .quiet ALIGN(64) (NOLOAD) : { *(.quiet) }
     .bss ALIGN(4096) (NOLOAD) : {
         *(.bss .bss.* COMMON)
@@ -11,6 +18,6 @@ SECTIONS {
         HIDDEN(agent_end = .);
     }
     .data : { *(.data .data.* .got .got.*) }
-    /DISCARD/ : { *(.note.* .comment .eh_frame) }
+    /DISCARD/ : { *(.note.* .comment .eh_frame_hdr) }
 }
 ASSERT(SIZEOF(.data) == 0, "the agent cannot have initialised data, or pointers in constants")

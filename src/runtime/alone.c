@@ -101,8 +101,7 @@ bool alone_load(void)
 {
     const struct r_debug *debug =
         (const void *)((uintptr_t)agent.loader_state - offsetof(struct r_debug, r_state));
-    const struct hook_set *libc = NULL;
-    uint64_t bias = 0;
+    bool reports_execs = false;
 
     if (!agent.loader_state || !loader || !debug->r_map)
         return false;
@@ -113,14 +112,15 @@ bool alone_load(void)
         /* The name may have come to lead to another file since the loader opened it. */
         const struct quiet_file *file = find(map->l_name);
         if (!file || !file->head || !map->l_addr ||
-            file->head != head_hash((const uint64_t *)map->l_addr) || (file->hook_set && libc))
+            file->head != head_hash((const uint64_t *)map->l_addr))
             return false;
-        if (file->hook_set) {
-            libc = hooks_of(file);
-            bias = map->l_addr;
-        }
+
+        const struct hook_set *set = hooks_of(file);
+        if (set && !set_hooks(set, map->l_addr))
+            return false;
+        reports_execs |= set && set->hooks[HOOK_EXECVE].address;
     }
-    return libc && libc->hooks[HOOK_EXECVE].address && set_hooks(libc, bias);
+    return reports_execs;
 }
 
 // NOLINTEND(performance-no-int-to-ptr)

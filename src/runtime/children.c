@@ -35,8 +35,8 @@ int agent_fork(int (*original)(void))
     return (int)after_fork(tid, original());
 }
 
-long agent_raw_call(long number, long a, long b, long c, long d, long e,
-                    long (*original)(long, ...))
+long agent_raw_clone(long number, long a, long b, long c, long d, long e,
+                     syscall_function *original)
 {
     uint64_t flags = number == SYS_clone ? a : 0;
 

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "runtime/areas.h"
 #include "runtime/buffers.h"
 
 struct agent agent;
@@ -19,6 +20,8 @@ static bool map_code(uint64_t address, uint64_t size, int flags)
 
     if (result && result != wanted)
         SYSCALL(munmap, result, size);
+    if (result == wanted)
+        areas_add(&stub_areas, address, address + size);
     return result == wanted;
 }
 
@@ -26,6 +29,11 @@ static void map_regions(struct load_request *load)
 {
     uint32_t mapped = 0;
 
+    if (load->heap.brk &&
+        SYSCALL(prctl, PR_SET_MM, PR_SET_MM_MAP, &load->heap, sizeof load->heap)) {
+        load->is_heap_fixed = true;
+        load->region_count = 0;
+    }
     for (uint32_t i = 0; i < load->region_count; i++)
         if (map_code(load->regions[i].address, load->regions[i].size, MAP_FIXED_NOREPLACE))
             load->regions[mapped++] = load->regions[i];
@@ -44,7 +52,8 @@ static void report_objects(enum request_kind kind)
     load->agent = (uintptr_t)agent_image;
     load->layout = agent.layout;
     load->loader_state = (uintptr_t)agent.loader_state;
-    load->needs_rings = false;
+    load->needs_rings = load->is_heap_fixed = false;
+    load->patched_count = 0;
     load->region_count = !has_reported && map_code((uintptr_t)agent_pool, AGENT_PAGE, MAP_FIXED);
     has_reported = true;
     load->regions[0] = (struct region){(uintptr_t)agent_pool, AGENT_PAGE, true};
@@ -53,6 +62,9 @@ static void report_objects(enum request_kind kind)
         agent.loader_state = (const int *)load->loader_state; // NOLINT(performance-no-int-to-ptr)
         if (load->needs_rings)
             buffers_attach();
+        for (const struct region *at = load->regions; at < load->regions + load->patched_count;
+             at++)
+            areas_add(&patched_areas, at->address, at->address + at->size);
         if (!load->region_count)
             break;
         map_regions(load);

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <linux/futex.h>
+#include <linux/prctl.h>
 
 #include "runtime/quiet.h"
 #include "runtime/ring.h"
@@ -25,6 +26,7 @@ enum request_kind {
     REQUEST_EXEC,        /* follow this thread through the exec that it is about to call */
     REQUEST_EXEC_FAILED, /* let it go again */
     REQUEST_HIT,         /* an event from a thread that has no ring for it */
+    REQUEST_DISCARD,     /* the program is about to discard pages that may have patches */
 };
 
 struct region {
@@ -41,8 +43,18 @@ struct load_request {
     uint32_t round;
     uint64_t loader_state; /* answers where r_debug.r_state is, or 0 */
     bool needs_rings;
+    /* If the answer has a `brk`, the heap must first be moved there, out of the regions' way. */
+    struct prctl_mm_map heap;
+    bool is_heap_fixed; /* that has failed */
     uint32_t region_count;
+    uint32_t patched_count; /* the last answer has this many regions, of code that was patched */
     struct region regions[MAX_REGIONS];
+};
+
+struct discard_request {
+    uint32_t layout;
+    uint64_t start;
+    uint64_t end; /* the answer lowers it to the first page that has a patch */
 };
 
 struct exec_request {
@@ -76,6 +88,7 @@ struct request {
     union {
         struct load_request load;
         struct exec_request exec;
+        struct discard_request discard;
         struct hit_request hit;
     };
 };

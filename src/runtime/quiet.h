@@ -11,7 +11,8 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
-/* The functions of the loader and the C library that call the agent, in the order of x86-64.S. */
+/* The functions of the loader, the C library and libgcc that call the agent, in the order of
+ * x86-64.S. */
 enum hook {
     HOOK_LOADER,
     HOOK_EXECVE,
@@ -22,13 +23,15 @@ enum hook {
     HOOK_PRCTL,
     HOOK_FORK,
     HOOK_CLONE,
+    HOOK_MADVISE,
+    HOOK_FIND_FDE,
     HOOK_COUNT
 };
 
 enum {
     MAX_QUIET_FILES = 4096,
     QUIET_SLOTS = 2 * MAX_QUIET_FILES,
-    MAX_HOOK_SETS = 8,
+    MAX_HOOK_SETS = 12,
     HOOK_JUMP_SIZE = 5,
     HOOK_STUB_SIZE = 64,
     HEAD_WORDS = 128,

@@ -18,6 +18,8 @@ agent_image: /* a struct agent_header */
     OFFSET(prctl_entry)
     OFFSET(fork_entry)
     OFFSET(clone_entry)
+    OFFSET(madvise_entry)
+    OFFSET(find_fde_entry)
     OFFSET(boot)
     OFFSET(boot_end)
     OFFSET(agent_quiet_files)
@@ -66,11 +68,14 @@ boot_end:
     .text
     .p2align 6
 probe_entry:
+    .cfi_startproc
     lea -128(%rsp), %rsp
+    .cfi_adjust_cfa_offset 128
     .set place, 0
     .irp r, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
     .ifnc \r, rsp
     mov %\r, place(%rsp)
+    .cfi_rel_offset %\r, place
     .endif
     .set place, place + 8
     .endr
@@ -82,9 +87,11 @@ probe_entry:
     mov 128+8(%rsp), %rdi
     mov %rsp, %rsi
     mov %rsp, %rbp
+    .cfi_def_cfa_register %rbp
     and $-16, %rsp
     call agent_hit
     mov %rbp, %rsp
+    .cfi_def_cfa_register %rsp
     mov %ebx, %eax
     add $0x7f, %al
     sahf
@@ -96,17 +103,30 @@ probe_entry:
     .set place, place + 8
     .endr
     lea 128(%rsp), %rsp
+    .cfi_endproc
+    .cfi_startproc
     ret
+    .cfi_endproc
+
+    .macro save register
+    push \register
+    .cfi_adjust_cfa_offset 8
+    .endm
+
+    .macro restore register
+    pop \register
+    .cfi_adjust_cfa_offset -8
+    .endm
 
     .macro save_arguments
     .irp r, rdi, rsi, rdx, rcx, r8, r9, r11
-    push %\r
+    save %\r
     .endr
     .endm
 
     .macro restore_arguments
     .irp r, r11, r9, r8, rcx, rdx, rsi, rdi
-    pop %\r
+    restore %\r
     .endr
     .endm
 
@@ -115,9 +135,12 @@ probe_entry:
  * %eax and %r10 to the directory and the path of the program.
  */
 syscall_entry:
+    .cfi_startproc
+    cmp $__NR_madvise, %edi
+    je raw_madvise
     .irp number, __NR_fork, __NR_clone, __NR_clone3
     cmp $\number, %edi
-    je raw_call
+    je raw_clone
     .endr
     cmp $__NR_seccomp, %edi
     je seccomp
@@ -149,12 +172,12 @@ exec:
     mov %r10, %rsi
     call agent_before_exec
     restore_arguments
-    push %rax
+    save %rax
     call *%r11
     xchg %rax, (%rsp)
     movzbl %al, %edi
     call agent_after_exec
-    pop %rax
+    restore %rax
     ret
 
 prctl_entry:
@@ -172,9 +195,9 @@ seccomp:
 
 /* The child will use the stack, so nothing of ours may stay on it. */
 vfork_entry:
-    push %r11
+    save %r11
     call agent_before_vfork
-    pop %r11
+    restore %r11
     jmp *%r11
 
 clone_entry:
@@ -188,10 +211,52 @@ fork_entry:
     mov %r11, %rdi
     jmp agent_fork
 
-raw_call:
-    push %r11
-    call agent_raw_call
-    pop %r11
+raw_clone:
+    save %r11
+    call agent_raw_clone
+    restore %r11
     ret
+
+madvise_entry:
+    mov %r11, %rcx
+    xor %r8d, %r8d
+    jmp agent_advise
+raw_madvise:
+    mov %rsi, %rdi
+    mov %rdx, %rsi
+    mov %ecx, %edx
+    xor %ecx, %ecx
+    mov %r11, %r8
+    jmp agent_advise
+
+find_fde_entry:
+    mov %r11, %rdx
+    jmp agent_find_fde
+    .cfi_endproc
+
+/*
+ * The unwinding rule for every stub; see x86-64-unwind.c. DW_OP_GNU_encoded_addr adds a base only
+ * to a number that is not 0.
+ */
+#define TEXT_BASE 0xf1, 0x22, 1, 0, 0x31, 0x1c /* 1 from the base; DW_OP_lit1; DW_OP_minus */
+#define DATA_BASE 0xf1, 0x32, 1, 0, 0x31, 0x1c
+
+    .section .rodata
+    .balign 8
+1:  .long stub_frame - 1b - 4, 0 /* a CIE */
+    .byte 1
+    .asciz "zRS"         /* S: the caller was interrupted, and made no call */
+    .byte 1, 0x78, 16    /* the factors 1 and -8, and the column of %rip */
+    .byte 1, 0x03        /* addresses have four bytes */
+    .balign 8, 0
+    .globl stub_frame
+    .hidden stub_frame
+stub_frame:
+    .long 2f - stub_frame - 4, stub_frame + 4 - 1b, 0, 0
+    .byte 0
+    .byte 0x0f, 9, 0x77, 0, DATA_BASE, 0x22 /* DW_CFA_def_cfa_expression: %rsp plus that */
+    .byte 0x16, 16, 6, TEXT_BASE            /* DW_CFA_val_expression for %rip */
+    .balign 8, 0
+2:
 
     .section .note.GNU-stack, "", @progbits

@@ -214,6 +214,43 @@ assert_same() {
     assert_lacks "$stderr" "slower way"
 }
 
+@test "code that the program discards keeps its probes, and the rest is discarded" {
+    need_x86_64
+    build memory memory.c
+    for action in discard raw-discard; do
+        record memory $action
+        assert_equal "$output" "0 o -1 Invalid argument"
+        assert_equal "$(count app:tick)" 200
+    done
+}
+
+@test "a library without probes can grow the heap past where a site's jump lands" {
+    need_x86_64
+    build libgrow.so grow.c -shared -fPIC -DLIBRARY
+    for kind in -pie -no-pie; do
+        build grow grow.c $kind
+        record grow "$BIN/libgrow.so"
+        assert_equal "$output" "grown"
+        assert_contains "$stderr" "1 event in trace, 0 lost; 1 site: 1 in process"
+    done
+}
+
+@test "a thread that is cancelled in a hit runs its destructors" {
+    for flags in -O2 -DSDTKIT_USE_SYS_SDT_H -static; do
+        COMPILER=g++ build cancelled cancelled.cc $flags
+        record cancelled
+        assert_equal "$flags $output" "$flags 30 destructors"
+    done
+}
+
+@test "a backtrace gets through every instruction of a hit" {
+    need_x86_64
+    build stepped stepped.c
+    record stepped
+    assert_equal "$output" "0 failed"
+    assert_contains "$stderr" "5 sites: 5 in process"
+}
+
 @test "threads throw through probed frames" {
     for flags in -O2 -DSDTKIT_USE_SYS_SDT_H; do
         COMPILER=g++ build throws throws.cc $flags

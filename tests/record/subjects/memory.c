@@ -17,7 +17,7 @@
 
 #include "app.h"
 
-extern char __executable_start[], etext[];
+extern char __executable_start[];
 
 __attribute__((noinline)) static int ticks(void *count)
 {
@@ -72,7 +72,7 @@ static long discard(void *start, size_t size, int is_raw)
 /* The range has a changed page of constants too, which must go back to what the file has. */
 static void discard_code(int is_raw)
 {
-    static const volatile char constant[] __attribute__((section(".rodata.changed"))) = "original";
+    static const char constant[] = "original";
     char *page = (char *)((long)constant & -4096);
 
     ticks((void *)100);
@@ -80,8 +80,8 @@ static void discard_code(int is_raw)
     *(volatile char *)constant = 'X';
 
     long whole = discard(__executable_start, page + 4096 - __executable_start, is_raw);
-    long unaligned = discard(etext - 1 - ((long)etext & 1 ? 1 : 0), 1, is_raw);
-    printf("%ld %c %ld %s\n", whole, *constant, unaligned, strerror(errno));
+    long unaligned = discard(__executable_start + 1, 1 << 16, is_raw);
+    printf("%ld %c %ld %s\n", whole, *(const volatile char *)constant, unaligned, strerror(errno));
 }
 
 int main(int argc, char **argv)
