@@ -26,6 +26,13 @@ static void put_points(struct buf *out, const struct probe *probe, const string_
     }
 }
 
+/* A string is left out with its length, since it need not end in a NUL. */
+static bool is_readable(const struct probe *probe, size_t index)
+{
+    return index < READABLE_ARGUMENTS &&
+           probe->arguments[index].length_argument <= READABLE_ARGUMENTS;
+}
+
 static void put_comment(struct buf *out, const struct probe *probe)
 {
     for (const char *line = probe->description; *line && *line != '\n'; line += *line == '\n') {
@@ -34,9 +41,10 @@ static void put_comment(struct buf *out, const struct probe *probe)
         put_comment_line(out, "//", line, length);
         line += length;
     }
-    for (size_t i = READABLE_ARGUMENTS; i < probe->argument_count; i++)
-        buf_printf(out, "// bpftrace cannot read argument %zu, %s.\n", i + 1,
-                   probe->arguments[i].name);
+    for (size_t i = 0; i < probe->argument_count; i++)
+        if (!is_readable(probe, i))
+            buf_printf(out, "// bpftrace cannot read argument %zu, %s.\n", i + 1,
+                       probe->arguments[i].name);
 }
 
 static const char *conversion(const struct argument *argument)
@@ -46,6 +54,21 @@ static const char *conversion(const struct argument *argument)
     if (argument->kind == ARGUMENT_POINTER || argument->kind == ARGUMENT_FLOAT)
         return "0x%lx";
     return argument->kind == ARGUMENT_INTEGER && !argument->is_signed ? "%lu" : "%ld";
+}
+
+static void put_value(struct buf *out, const struct probe *probe, const struct argument *argument)
+{
+    if (argument->length_argument) {
+        const char *length = probe->arguments[argument->length_argument - 1].name;
+
+        /* str() would take a negative length for a huge one. */
+        buf_printf(out, ", str($%s, (int64)$%s < 0 ? 0 : (int64)$%s)", argument->name, length,
+                   length);
+    } else if (argument->kind == ARGUMENT_STRING) {
+        buf_printf(out, ", str($%s)", argument->name);
+    } else {
+        buf_printf(out, ", $%s", argument->name);
+    }
 }
 
 static void put_probe(struct buf *out, const struct probe *probe,
@@ -61,19 +84,17 @@ static void put_probe(struct buf *out, const struct probe *probe,
     put_points(&points, probe, &options->binaries);
     for (size_t i = 0; i < probe->argument_count; i++) {
         const struct argument *argument = &probe->arguments[i];
-        bool is_readable = i < READABLE_ARGUMENTS;
         bool is_signed = !strcmp(conversion(argument), "%ld");
 
         buf_printf(&format, "%s%s=%s", i ? ", " : "(", argument->name,
-                   is_readable ? conversion(argument) : "?");
-        if (!is_readable)
+                   is_readable(probe, i) ? conversion(argument) : "?");
+        if (!is_readable(probe, i))
             continue;
         /* A variable holds a string's address: a few strings would fill the stack of a BPF program.
          */
         buf_printf(&assignments, "  $%s = %sarg%zu;\n", argument->name, is_signed ? "(int64)" : "",
                    i);
-        buf_printf(&values, argument->kind == ARGUMENT_STRING ? ", str($%s)" : ", $%s",
-                   argument->name);
+        put_value(&values, probe, argument);
     }
     buf_puts(&format, format.length ? ")" : "");
     TEMPLATE_FILL(out, template_probe_bt_in, {"COMMENT", buf_text(&comment)},

@@ -153,16 +153,18 @@ static void put_machinery(struct buf *out, const struct model *model, const char
     AUTO_BUF site = {0};
     AUTO_BUF declared = {0};
     AUTO_BUF semaphores = {0};
+    AUTO_BUF tags = {0};
 
     put_semaphores(&declared, model, "\n    ", ",");
     buf_truncate(&declared, declared.length - 1);
     put_semaphore_list(&semaphores, model);
+    put_tags_note(&tags, model);
     TEMPLATE_FILL(&site, template_site_h_in, {"SECTIONS", template_sections_h_in});
     TEMPLATE_FILL(out, template_machinery_h_in, {"ID", id}, {"SELECT", select},
                   {"COMMON", template_common_h_in},
                   {"SWITCH", travel ? template_switch_travel_h_in : template_switch_alone_h_in},
                   {"SITE", site.data}, {"DECLARED", declared.data}, {"SEMAPHORES", semaphores.data},
-                  {"RECORDS", records->data});
+                  {"RECORDS", records->data}, {"TAGS", buf_text(&tags)});
 }
 
 void emit_header(struct buf *out, const struct model *model, const struct emit_options *options)

@@ -97,17 +97,32 @@ static void put_probestr(struct buf *out, const struct probe *probe)
     buf_putc(out, ')');
 }
 
-static void put_assignment(struct buf *out, const struct argument *argument, const char *variable,
+static void put_operand(struct buf *out, const struct probe *probe, size_t number)
+{
+    const struct argument *argument = &probe->arguments[number - 1];
+
+    buf_printf(out, "$arg%zu", number);
+    /* SystemTap reads a byte in memory as signed, whatever the note says. */
+    if (argument->kind == ARGUMENT_INTEGER && argument->size == 1 && !argument->is_signed)
+        buf_puts(out, " & 0xff");
+}
+
+static void put_assignment(struct buf *out, const struct probe *probe, const char *variable,
                            size_t number)
 {
-    /* SystemTap reads a byte in memory as signed, whatever the note says. */
-    bool is_byte =
-        argument->kind == ARGUMENT_INTEGER && argument->size == 1 && !argument->is_signed;
+    const struct argument *argument = &probe->arguments[number - 1];
 
-    if (argument->kind == ARGUMENT_STRING)
-        buf_printf(out, "  %s = user_string($arg%zu, \"<unreadable>\");\n", variable, number);
-    else
-        buf_printf(out, "  %s = $arg%zu%s;\n", variable, number, is_byte ? " & 0xff" : "");
+    buf_printf(out, "  %s = ", variable);
+    if (argument->length_argument) {
+        buf_printf(out, "user_string_n($arg%zu, ", number);
+        put_operand(out, probe, argument->length_argument);
+        buf_puts(out, ", \"<unreadable>\")");
+    } else if (argument->kind == ARGUMENT_STRING) {
+        buf_printf(out, "user_string($arg%zu, \"<unreadable>\")", number);
+    } else {
+        put_operand(out, probe, number);
+    }
+    buf_puts(out, ";\n");
 }
 
 static void put_alias(struct buf *out, const struct probe *probe,
@@ -130,7 +145,7 @@ static void put_alias(struct buf *out, const struct probe *probe,
 
         put_tapset_variable(&variable, probe, i);
         put_variable_doc(&variable_docs, &probe->arguments[i], variable.data);
-        put_assignment(&assignments, &probe->arguments[i], variable.data, i + 1);
+        put_assignment(&assignments, probe, variable.data, i + 1);
     }
     TEMPLATE_FILL(out, template_alias_stp_in, {"ALIAS", alias.data},
                   {"SUMMARY", buf_text(&summary)}, {"VARIABLE_DOCS", buf_text(&variable_docs)},

@@ -147,3 +147,20 @@ char *group_id(const struct model *model, const struct buf *content)
     return xasprintf("%s_%08x", model->probes.items[0]->provider,
                      cksum_without_returns(content->data, content->length, &size));
 }
+
+void put_tags_note(struct buf *out, const struct model *model)
+{
+    AUTO_BUF records = {0};
+
+    VEC_EACH (probe, &model->probes) {
+        AUTO_BUF record = {0};
+
+        if (note_put_tagged_record(&record, *probe))
+            buf_printf(&records, "    \".asciz \\\"%s\\\"\\n\"\n", record.data);
+    }
+    if (!records.length)
+        return;
+
+    AUTO_FREE char *id = group_id(model, &records);
+    TEMPLATE_FILL(out, template_tags_h_in, {"ID", id}, {"RECORDS", records.data});
+}

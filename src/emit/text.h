@@ -43,3 +43,6 @@ void put_semaphore_list(struct buf *out, const struct model *model);
 /* A name for the sections that hold `content`, since files of one name or provider can meet in a
  * link. */
 char *group_id(const struct model *model, const struct buf *content);
+
+/* Appends C that makes the note of declarations of version 2, or nothing if no probe needs one. */
+void put_tags_note(struct buf *out, const struct model *model);

@@ -38,4 +38,5 @@ void emit_tracepoints(struct buf *out, const struct model *model,
     put_banner(out, template_tracepoints_h_in, model, options);
     VEC_EACH (probe, &model->probes)
         put_tracepoint(out, *probe);
+    put_tags_note(out, model);
 }

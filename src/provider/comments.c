@@ -3,21 +3,39 @@
 #include "base/text.h"
 #include "provider/argument-docs.h"
 
-static void add_comments(struct prose *prose, const struct probe_place *place, size_t first,
-                         size_t end)
+static void add_comments(struct prose *prose, struct tags *tags, const struct probe_place *place,
+                         size_t first, size_t end)
 {
+    size_t start = prose->text.length;
+
     for (size_t i = first; i < end; i++)
         prose_add_comment(prose, &place->comments[i]);
+    tags_take(tags, &prose->text, start);
+}
+
+/* A probe that has been commented out keeps its tags to itself. */
+static bool have_stray_length(const struct probe_place *place, size_t end)
+{
+    struct prose prose = {0};
+    struct tags tags = {0};
+
+    add_comments(&prose, &tags, place, place->first, end);
+
+    bool is_stray = tags.lengths.length && !prose.has_disabled_probe;
+    buf_free(&prose.text);
+    buf_free(&tags.lengths);
+    return is_stray;
 }
 
 /* A comment among the arguments describes the one before it, unless it starts a line. */
-static void read_inner_comment(struct prose *prose, const struct probe_place *place, size_t index)
+static void read_inner_comment(struct prose *prose, struct tags *tags,
+                               const struct probe_place *place, size_t index)
 {
     const struct comment *comment = &place->comments[index];
     size_t count = prose->probe->argument_count, which = 0;
     size_t start = prose->text.length;
 
-    prose_add_comment(prose, comment);
+    add_comments(prose, tags, place, index, index + 1);
     if (count == 0)
         return;
     while (which + 1 < count && place->arguments[which + 1].comments_before <= index)
@@ -69,30 +87,34 @@ static size_t end_of_trailing(const struct probe_place *place)
     return end;
 }
 
-size_t document_probe(struct probe *probe, const struct probe_place *place, struct arena *arena)
+size_t document_probe(struct probe *probe, struct tags *tags, const struct probe_place *place,
+                      struct arena *arena)
 {
     struct prose prose = {.probe = probe, .arena = arena};
     size_t trailing = place->last->comments_before;
     size_t end = end_of_trailing(place);
     size_t leading = first_leading(place);
 
+    tags->has_stray_length = have_stray_length(place, leading);
     if (leading == end)
         return end;
     for (size_t i = place->keyword->comments_before; i < trailing; i++)
-        read_inner_comment(&prose, place, i);
+        read_inner_comment(&prose, tags, place, i);
+    /* Between the brackets, @optional would be about an argument, not about the probe. */
+    tags->is_optional = false;
 
     /* With an argument on each line, the last comment is the last argument's. */
     size_t count = probe->argument_count;
     if (count > 1 && trailing < end && place->arguments[count - 1].line > place->keyword->at.line &&
         place->arguments[count - 1].comments_before > place->arguments[count - 2].comments_before)
-        read_inner_comment(&prose, place, trailing++);
+        read_inner_comment(&prose, tags, place, trailing++);
 
     struct buf inner = prose.text;
     prose.text = (struct buf){0};
-    add_comments(&prose, place, trailing, end);
+    add_comments(&prose, tags, place, trailing, end);
     AUTO_FREE char *trailing_text = buf_take(&prose.text);
     prose.text = inner;
-    add_comments(&prose, place, leading, place->keyword->comments_before);
+    add_comments(&prose, tags, place, leading, place->keyword->comments_before);
 
     const char *rest = prose_take_name_list(&prose, trailing_text);
     buf_puts(&prose.text, rest);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "provider/lexer.h"
-#include "provider/model.h"
+#include "provider/tags.h"
 
 /* Where an argument's first token is. */
 struct argument_place {
@@ -20,7 +20,8 @@ struct probe_place {
 };
 
 /*
- * Sets the descriptions and `optional`, and names the arguments that have no name.
+ * Sets the descriptions, collects the tags, and names the arguments that have no name.
  * Returns the index of the first comment that is left for later probes.
  */
-size_t document_probe(struct probe *probe, const struct probe_place *place, struct arena *arena);
+size_t document_probe(struct probe *probe, struct tags *tags, const struct probe_place *place,
+                      struct arena *arena);

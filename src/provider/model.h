@@ -26,6 +26,8 @@ struct argument {
     enum argument_kind kind;
     unsigned size; /* of an integer, in bytes; 0 if it is as wide as a pointer */
     bool is_signed;
+    /* Of a string: the argument that holds its length, counted from 1; or 0 if it has none. */
+    unsigned length_argument;
 
     /* A note carries none of these. */
     const char *c_type;      /* of an integer or float: the type with typedefs resolved */
@@ -127,9 +129,12 @@ enum note_result {
 
 /*
  * Adds the note's probes to the model. Where the model already has a probe, the earlier
- * declaration stands. `name` names the binary; the model keeps no pointer into the inputs.
+ * declaration stands, but takes the tags of this one. `name` names the binary; the model keeps no
+ * pointer into the inputs.
  */
 enum note_result model_decode_note(struct model *model, const char *name, uint32_t type,
                                    const void *descriptor, size_t size, struct error *error);
 /* Appends the probe's record, which is printable ASCII without quotes or backslashes. */
 void note_put_record(struct buf *out, const struct probe *probe);
+/* The same for version 2. Appends nothing and returns false if version 1 says all. */
+bool note_put_tagged_record(struct buf *out, const struct probe *probe);

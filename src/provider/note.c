@@ -1,17 +1,23 @@
 /*
- * Version 1 of the note is a run of NUL-terminated records, one for each probe:
+ * A note is a run of NUL-terminated records, one for each probe:
  *
- *     provider:name[?][;code name type]...
+ *     version 1    provider:name[?][;code name type]...
+ *     version 2    provider:name[?][;code name type]...[;@tag words]...
  *
- * doc/header.md defines it. It must stay readable, so a new format needs a new version.
+ * Every probe is in a note of version 1, which any release can read. A probe whose tags that cannot
+ * express is also in a note of version 2. doc/header.md defines both, and both must stay readable.
  */
 #include "provider/model.h"
 
+#include "base/text.h"
+#include "provider/lengths.h"
 #include "provider/lexer.h"
 #include "provider/names.h"
+#include "provider/tags.h"
 
 enum {
-    NOTE_VERSION = 1,
+    NOTE_PLAIN = 1,
+    NOTE_TAGGED = 2,
 };
 
 static const struct code {
@@ -50,6 +56,21 @@ void note_put_record(struct buf *out, const struct probe *probe)
     }
 }
 
+bool note_put_tagged_record(struct buf *out, const struct probe *probe)
+{
+    if (!probe_has_tagged_lengths(probe))
+        return false;
+    note_put_record(out, probe);
+    for (size_t i = 0; i < probe->argument_count; i++) {
+        unsigned number = probe->arguments[i].length_argument;
+
+        if (number != default_length_argument(probe, i))
+            buf_printf(out, ";@length %s %s", probe->arguments[i].name,
+                       number ? probe->arguments[number - 1].name : NO_LENGTH);
+    }
+    return true;
+}
+
 static bool decode_argument(char *field, struct argument *argument)
 {
     const char *code = strsep(&field, " ");
@@ -67,8 +88,19 @@ static bool decode_argument(char *field, struct argument *argument)
     return false;
 }
 
+/* Skips a tag that it does not know, so that a later release can add one. */
+static bool decode_tag(const char *field, struct probe *probe)
+{
+    static const char length[] = "@length ";
+    AUTO_ERROR error = {0};
+
+    if (text_starts_with(field, length))
+        return tags_apply_length(field + strlen(length), probe, &error);
+    return *field == '@';
+}
+
 /* Cuts the record into the probe's strings. Returns NULL if it is malformed. */
-static struct probe *decode_record(struct model *model, char *record)
+static struct probe *decode_record(struct model *model, char *record, bool may_have_tags)
 {
     struct argument arguments[MAX_PROBE_ARGUMENTS];
     size_t count = 0;
@@ -87,20 +119,24 @@ static struct probe *decode_record(struct model *model, char *record)
     if (end == name || end[optional])
         return NULL;
     *end = '\0';
-    while (record)
+    while (record && !(may_have_tags && *record == '@'))
         if (count == MAX_PROBE_ARGUMENTS ||
             !decode_argument(strsep(&record, ";"), &arguments[count++]))
             return NULL;
 
     struct probe *probe = probe_new(model, provider, name, arguments, count);
     probe->optional = optional;
+    probe_set_default_lengths(probe);
+    while (record)
+        if (!decode_tag(strsep(&record, ";"), probe))
+            return NULL;
     return probe;
 }
 
 enum note_result model_decode_note(struct model *model, const char *name, uint32_t type,
                                    const void *descriptor, size_t size, struct error *error)
 {
-    if (type != NOTE_VERSION)
+    if (type != NOTE_PLAIN && type != NOTE_TAGGED)
         return NOTE_UNKNOWN_VERSION;
 
     const char *file = arena_strdup(&model->arena, name);
@@ -110,14 +146,18 @@ enum note_result model_decode_note(struct model *model, const char *name, uint32
 
         length = strnlen(bytes + offset, size - offset);
         if (length < size - offset)
-            probe = decode_record(model, arena_strndup(&model->arena, bytes + offset, length));
+            probe = decode_record(model, arena_strndup(&model->arena, bytes + offset, length),
+                                  type == NOTE_TAGGED);
         if (!probe) {
             error_set(error, name, "the record at byte %zu of the %s note is malformed", offset,
                       MODEL_NOTE_OWNER);
             return NOTE_MALFORMED;
         }
         probe->file = file;
-        model_add(model, probe);
+
+        struct probe *earlier = model_add(model, probe);
+        if (earlier && type == NOTE_TAGGED)
+            probe_copy_lengths(earlier, probe);
     }
     return NOTE_DECODED;
 }

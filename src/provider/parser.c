@@ -2,11 +2,13 @@
 
 #include "provider/comments.h"
 #include "provider/declaration.h"
+#include "provider/lengths.h"
 #include "provider/names.h"
 
 struct parsed_probe {
     struct probe *probe;
     struct type *types; /* resolved at the end, since a typedef may follow its use */
+    struct tags tags;   /* applied then, since they depend on the types */
 };
 
 struct parser {
@@ -127,6 +129,8 @@ static void read_probe(struct parser *parser, const char *provider)
     probe->file = parser->file;
     probe->line = at.line;
     probe->column = at.column;
+
+    struct tags tags = {0};
     if (!parser->options->like_dtrace) {
         struct probe_place place = {
             .comments = stream->preprocessor.lexer.comments.items,
@@ -138,12 +142,12 @@ static void read_probe(struct parser *parser, const char *provider)
             .following = &stream->current,
         };
 
-        parser->comments_used = document_probe(probe, &place, arena);
+        parser->comments_used = document_probe(probe, &tags, &place, arena);
         name_remaining_arguments(probe, arena);
     }
 
     struct type *types = copy_to(&parser->scratch, list.types, list.count * sizeof *types);
-    VEC_PUSH(&parser->probes, (struct parsed_probe){probe, types});
+    VEC_PUSH(&parser->probes, (struct parsed_probe){probe, types, tags});
 }
 
 static void read_provider(struct parser *parser)
@@ -249,6 +253,8 @@ static bool add_probes(struct parser *parser, struct error *error)
 
         for (size_t i = 0; i < probe->argument_count; i++)
             type_resolve(&parser->typedefs, parsed->types[i], &probe->arguments[i]);
+        if (!parser->options->like_dtrace && !tags_apply(&parsed->tags, probe, error))
+            return false;
 
         struct probe *earlier = model_add(parser->model, probe);
         if (earlier && parser->options->like_dtrace)
@@ -257,6 +263,8 @@ static bool add_probes(struct parser *parser, struct error *error)
             return error_at(error, probe->file, probe->line, probe->column,
                             "%s is declared with other arguments at %s:%u", probe->full_name,
                             earlier->file, earlier->line);
+        else if (earlier && parsed->tags.lengths.length)
+            probe_copy_lengths(earlier, probe);
     }
     return check_generated_names(parser->model, first, error);
 }
@@ -273,6 +281,8 @@ bool parse_providers(struct model *model, const char *name, const char *text,
     stream_free(&parser.stream);
     map_free(&parser.typedefs);
     buf_free(&parser.declaration.spelling);
+    VEC_EACH (parsed, &parser.probes)
+        buf_free(&parsed->tags.lengths);
     VEC_FREE(&parser.probes);
     arena_free(&parser.scratch);
     return ok;

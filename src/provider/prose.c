@@ -3,10 +3,6 @@
 #include "base/printable.h"
 #include "base/text.h"
 
-enum {
-    MAX_CLAUSE_LENGTH = 200,
-};
-
 /* The length of the UTF-8 sequence that starts the text, or 0. */
 static size_t sequence_length(const unsigned char *text, size_t room)
 {
@@ -54,64 +50,6 @@ static bool is_disabled_probe(const char *line)
     return *text_skip(line + word_length(line), " ") == '(';
 }
 
-static bool is_negation(const char *word, size_t length)
-{
-    static const char *const words[] = {"cannot", "never", "no", "non", "nor", "not", "without"};
-
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (length == strlen(words[i]) && !strncasecmp(word, words[i], length))
-            return true;
-    return length == 1 && *word == 't'; /* what follows the apostrophe of "isn't" */
-}
-
-/*
- * Whether the prose only speaks of the tag at `at`: it is quoted, or a negation precedes it in its
- * clause. Of the line before, only the last word counts, since a tag often has a line to itself.
- */
-static bool is_mention(const char *prose, const char *at)
-{
-    bool is_last_word = false;
-
-    if (at > prose && strchr("`'\"", at[-1]))
-        return true;
-    if (at - prose > MAX_CLAUSE_LENGTH)
-        prose = at - MAX_CLAUSE_LENGTH;
-    while (at > prose && !strchr(".,:;!?()", at[-1])) {
-        const char *end = at;
-
-        while (at > prose && is_word_character(at[-1]))
-            at--;
-        if (at == end)
-            is_last_word |= *--at == '\n';
-        else if (is_negation(at, end - at) || is_last_word)
-            return is_negation(at, end - at);
-    }
-    return false;
-}
-
-/* Removes each @optional from the line that starts at `start`. Returns whether there was one. */
-static bool remove_optional(struct buf *text, size_t start)
-{
-    static const char tag[] = "@optional";
-    char *to = strchr(text->data + start, '@');
-    bool found = false;
-
-    if (!to)
-        return false;
-    for (const char *from = to; *from;) {
-        if (text_starts_with(from, tag) && !is_word_character(from[strlen(tag)]) &&
-            (to == text->data + start || !is_word_character(to[-1])) &&
-            !is_mention(text->data, to)) {
-            found = true;
-            from = text_skip(from + strlen(tag), " :,.");
-        } else {
-            *to++ = *from++;
-        }
-    }
-    buf_truncate(text, to - text->data);
-    return found;
-}
-
 static void add_line(struct prose *prose, const char *line, const char *end)
 {
     struct buf *text = &prose->text;
@@ -125,10 +63,10 @@ static void add_line(struct prose *prose, const char *line, const char *end)
         return;
     }
     if (is_disabled_probe(text->data + start)) {
+        prose->has_disabled_probe = true;
         buf_truncate(text, start);
         return;
     }
-    prose->probe->optional |= remove_optional(text, start);
     buf_trim_end(text, start, " ");
     if (!*text_skip(text->data + start, "-=*#~_/ "))
         buf_truncate(text, start);

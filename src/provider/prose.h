@@ -8,7 +8,7 @@ struct prose {
     struct probe *probe;
     struct arena *arena;
     struct buf text; /* each line ends in \n */
+    bool has_disabled_probe;
 };
 
-/* An @optional in it is left out too, and marks the probe. */
 void prose_add_comment(struct prose *prose, const struct comment *comment);

@@ -32,6 +32,23 @@ static void check_note(const struct model *model)
            (!memchr(note.data, '"', note.length) && !memchr(note.data, '\\', note.length)));
 }
 
+static void check_tagged_note(const struct model *model)
+{
+    VEC_EACH (probe, &model->probes) {
+        AUTO_BUF note = {0};
+        AUTO_MODEL decoded = {0};
+        AUTO_ERROR error = {0};
+
+        if (!note_put_tagged_record(&note, *probe))
+            note_put_record(&note, *probe);
+        assert(model_decode_note(&decoded, "note", 2, note.data, note.length + 1, &error) ==
+               NOTE_DECODED);
+        for (size_t i = 0; i < (*probe)->argument_count; i++)
+            assert(decoded.probes.items[0]->arguments[i].length_argument ==
+                   (*probe)->arguments[i].length_argument);
+    }
+}
+
 static void check_outputs(const struct model *model)
 {
     const struct emit_options options = {.source = "fuzz.d", .travel = true};
@@ -61,6 +78,7 @@ static void parse(const char *text, size_t size, bool like_dtrace, bool use_cpp)
         emit_dtrace_source(&out, &model);
     } else {
         check_note(&model);
+        check_tagged_note(&model);
         check_outputs(&model);
     }
 }
@@ -73,5 +91,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     parse((const char *)data, size, false, size % 2);
     parse((const char *)data, size, true, size % 2);
     model_decode_note(&model, "note", 1, data, size, &error);
+    model_decode_note(&model, "note", 2, data, size, &error);
     return 0;
 }

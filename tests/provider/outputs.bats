@@ -152,18 +152,88 @@ END
     assert_contains "$output" '<td>a | b */ &lt;i&gt; \</td>'
 }
 
-@test "a comment that only speaks of @optional leaves the probe required" {
+@test "@optional counts only as a line or a sentence of its own" {
     is_optional() {
         printf 'provider app {\n/* %b */\nprobe rare();\n};\n' "$1" >app.d
-        sdtkit gen --tapset --travel app.d | grep -qF 'mark("rare") ?'
+        sdtkit gen --tapset --travel -o app.stp app.d || return 2
+        grep -qF 'mark("rare") ?' app.stp
     }
     # shellcheck disable=SC2016
-    for comment in 'This is not @optional.' "It isn't @optional" 'No longer @optional' 'non-@optional' \
-        'Do NOT mark this one @optional' 'It is not\n * @optional.' 'See `@optional`'; do
+    for comment in 'This is not @optional.' "It isn't @optional" 'non-@optional' 'It is not\n * @optional.' \
+        'See `@optional`' 'Unlike debug, which is @optional, this always fires.' '@optional is for others' \
+        'Always fires. @optional\n * probes do not.' 'Linux only @optional' '@optionally' '@Optional'; do
         run -1 is_optional "$comment"
     done
-    for comment in @optional 'Linux only @optional' 'Not on BSD. @optional' 'Not on BSD, so @optional' \
-        'Not on BSD\n * @optional' 'Notable (@optional)' '@optional: not on BSD'; do
+    for comment in @optional @optional. 'Not on BSD. @optional' 'Not on BSD\n * @optional' \
+        '@optional. Not on BSD.' '@optional\n * not on BSD' 'Rare.\r\n *\t@optional \r\n'; do
         is_optional "$comment"
+        assert_lacks "$(cat app.stp)" @optional
     done
+    echo 'provider app { probe open(char *path, int flags /* @optional */); };' >app.d
+    assert_lacks "$(sdtkit gen --tapset --travel app.d)" '?'
+}
+
+# length_of DECLARATION: the operand at which the tapset cuts a string, or nothing.
+length_of() {
+    printf 'provider app {\n%b\n};\n' "$1" >app.d
+    sdtkit gen --tapset --travel -o app.stp app.d && sed -n 's/.*user_string_n([^,]*, .\([^,]*\),.*/\1/p' app.stp
+}
+
+@test "a string is cut at the next argument if that is plainly named as its length" {
+    for names in key,keylen key,key_len key,keyLength key,key_size buffer,len text,length table_name,name_len \
+        path,path_len filename,filename_len; do
+        assert_equal "$names $(length_of "probe p(const char *${names%,*}, size_t ${names#*,});")" "$names arg2"
+    done
+    for names in key,size key,value_len path,len filename,length file,file_size content_type,content_length \
+        class_name,name_size key,count; do
+        assert_equal "$names $(length_of "probe p(const char *${names%,*}, size_t ${names#*,});")" "$names "
+    done
+    assert_equal "$(length_of 'probe p(char *, apr_size_t); /* (key, keylen) */')" arg2
+    assert_equal "$(length_of 'probe p(char *key, char *keylen); probe q(void *key, int keylen);')" ""
+    assert_equal "$(length_of 'probe p(char *key, int id, int keylen);')" ""
+}
+
+@test "@length names another argument, or none" {
+    assert_equal "$(length_of '/* A hit. @length item n */\nprobe p(int n, char *item, int len);')" arg1
+    assert_lacks "$(cat app.stp)" @length
+    assert_equal "$(length_of '// @length arg1 arg2\n// @length arg3 arg2\nprobe p(char *, int, char *);' | xargs)" "arg2 arg2"
+    assert_equal "$(length_of 'probe p(char *name, int len); /* @length name none */')" ""
+    assert_equal "$(length_of '/* @key: the key\n@len: key length */\nprobe p(char *key, int len);')" arg2
+    # shellcheck disable=SC2016
+    assert_equal "$(length_of '/* No `@length key n` here. */\nprobe p(char *key, int n);')" ""
+}
+
+@test "a @length that is wrong, misspelt or misplaced is an error" {
+    for comment in '@length kye n' '@length key m' '@length n key' '@length key key' '@length key' '@lenght key n' \
+        '@Length key n' '@len key n' '@length: key n' 'Found, @length key n' '@length key n bytes' \
+        '@param n the count @length key n' '@length key n */\n\n/*'; do
+        run -2 length_of "/* $comment */\nprobe p(char *key, int n);"
+        assert_contains "$output" "app.d:"
+        assert_contains "$output" "hint: "
+    done
+}
+
+make_counted() {
+    cp "$SRCDIR"/tests/record/subjects/counted.* .
+    sdtkit gen --header -o counted.h counted.d
+    gcc -O2 "${STRICT[@]}" counted.c
+}
+
+@test "only probes with a @length tag get a note of version 2, beside version 1" {
+    make_counted
+    objcopy --dump-section .note.sdtkit=note a.out
+    assert_equal "$(tr -s '\0' '\n' <note | grep -a '^cache:' | sed 's/;[^@][^;]*//g' | xargs -d'\n')" \
+        "cache:get cache:put cache:open cache:wide cache:put;@length item count cache:open;@length name none"
+    sdtkit verify --strict --against counted.d a.out
+}
+
+@test "the tapset and the script cut counted strings" {
+    make_counted
+    sdtkit gen --tapset --binary a.out -o counted.stp counted.d
+    elaborate counted.stp 'cache_*' >/dev/null
+    need_bpftrace
+    sdtkit gen --bpftrace --binary a.out -o counted.bt counted.d
+    # bpftrace has its own limit, reads a byte more than it shows, and prints nothing for a fault.
+    assert_equal "$(bpftrace_lines counted.bt -c ./a.out | grep -v -e xxx -e 'keylen=4)' | sed 's/^/cache:/' | sort -u)" \
+        "$(grep -v -e '[0-9]x' -e 'keylen=4)' counted.txt | sed 's/<unreadable>//' | sort)"
 }

@@ -20,8 +20,15 @@ load ../lib/guest
         echo 'text(text=<unreadable>)' && sed 's/0x3ff80*/1.500000/' "$DATA/values.txt"
     done >expected
     mkdir root tapsets
+    cp "$SRCDIR"/tests/record/subjects/counted.* .
+    sdtkit gen --header -o counted.h counted.d
+    gcc -O2 -Wl,--build-id=sha1 counted.c -o counted
+    sdtkit gen --tapset --binary counted -o tapsets/cache.stp counted.d
     sdtkit gen --tapset --binary={bfd,lld,mold,plain} -o tapsets/demo.stp values.d
-    guest_add "$PWD/root" "$PWD"/{bfd,lld,mold,plain}
-    guest_module "$PWD/root" demo -I "$PWD/tapsets" -e 'probe demo_* { println(probestr) }'
-    guest_run "$PWD/root" <<<"with_module demo 'cd $PWD && ./bfd && ./lld && ./mold && ./plain'" | hide_addresses | diff expected -
+    guest_add "$PWD/root" "$PWD"/{bfd,lld,mold,plain,counted}
+    guest_module "$PWD/root" demo -I "$PWD/tapsets" -e 'probe demo_*, cache_* { println(probestr) }'
+    guest_run "$PWD/root" <<<"with_module demo 'cd $PWD && ./bfd && ./lld && ./mold && ./plain && ./counted'" >seen
+    head -n -15 seen | hide_addresses | diff expected -
+    # SystemTap has its own limit for a string.
+    diff <(sed -n '/=[0-9]*x/!s/^cache://p' counted.txt | sort) <(tail -n 15 seen | grep -v xxx | sort -u)
 }

@@ -169,13 +169,59 @@ static void check_note(const struct file *file)
         note_put_record(&note, *probe);
         buf_putc(&note, '\0');
     }
-    assert_int_equal(model_decode_note(&decoded, "a.out", 2, note.data, note.length, &error),
+    assert_int_equal(model_decode_note(&decoded, "a.out", 3, note.data, note.length, &error),
                      NOTE_UNKNOWN_VERSION);
     assert_int_equal(model_decode_note(&decoded, "a.out", 1, note.data, note.length, &error),
                      NOTE_DECODED);
     assert_matches(&decoded, file);
     assert_int_equal(model_decode_note(&decoded, "a.out", 1, note.data, note.length - 1, &error),
                      NOTE_MALFORMED);
+}
+
+/* Tags the last string of each probe, in notes of both versions that are read in either order. */
+static void check_tagged_note(const struct file *file)
+{
+    AUTO_MODEL model = {0};
+    AUTO_MODEL decoded = {0};
+    AUTO_ERROR error = {0};
+    struct buf notes[2] = {{0}};
+    size_t first = below(2);
+
+    parse(&model, file, false);
+    VEC_EACH (each, &model.probes) {
+        struct probe *probe = *each;
+        struct argument *string = NULL;
+        unsigned number = 0;
+
+        for (unsigned i = 0; i < probe->argument_count; i++) {
+            if (probe->arguments[i].kind == ARGUMENT_STRING)
+                string = &probe->arguments[i];
+            else if (probe->arguments[i].kind == ARGUMENT_INTEGER)
+                number = i + 1;
+        }
+        if (string)
+            string->length_argument = number;
+        note_put_record(&notes[0], probe);
+        buf_putc(&notes[0], '\0');
+        assert_int_equal(note_put_tagged_record(&notes[1], probe), string && number);
+        if (string && number)
+            buf_append(&notes[1], ";@later tag", sizeof ";@later tag");
+    }
+    for (size_t i = first; i < first + 2; i++) {
+        struct buf *note = &notes[i % 2];
+
+        assert_int_equal(
+            model_decode_note(&decoded, "a.out", 1 + i % 2, note->data, note->length, &error),
+            NOTE_DECODED);
+        buf_free(note);
+    }
+    VEC_EACH (probe, &model.probes) {
+        const struct probe *copy = model_find(&decoded, "shop", (*probe)->name);
+
+        for (size_t i = 0; i < copy->argument_count; i++)
+            assert_int_equal(copy->arguments[i].length_argument,
+                             (*probe)->arguments[i].length_argument);
+    }
 }
 
 static void check_cut(const struct file *file)
@@ -218,6 +264,7 @@ static void check_typo(const struct file *file)
 
 PROPERTY(layout_and_comments_never_change_the_probes, check_parse)
 PROPERTY(the_note_gives_back_the_declarations, check_note)
+PROPERTY(the_notes_give_back_the_lengths, check_tagged_note)
 PROPERTY(a_file_that_is_cut_short_is_a_located_error, check_cut)
 PROPERTY(a_typo_never_loses_a_probe_silently, check_typo)
 
@@ -226,6 +273,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(layout_and_comments_never_change_the_probes),
         cmocka_unit_test(the_note_gives_back_the_declarations),
+        cmocka_unit_test(the_notes_give_back_the_lengths),
         cmocka_unit_test(a_file_that_is_cut_short_is_a_located_error),
         cmocka_unit_test(a_typo_never_loses_a_probe_silently),
     };

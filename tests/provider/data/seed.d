@@ -15,6 +15,8 @@ provider shop {
     # - second - two
     probe till__open(string, /* who */
                      double) // (int how much, float b)
+    /* @length key n. @length text none */
+    probe look__up(int n, char *key, char *text, int len);
 #elif 0
 #else
 #error no

@@ -1,0 +1,29 @@
+/*
+ * The tags in a probe's comment: "@optional" and "@length STRING NUMBER". A tag counts only as a
+ * line or a sentence of its own.
+ */
+#pragma once
+
+#include "provider/model.h"
+
+/* What @length takes in place of NUMBER for a string that has no length. */
+#define NO_LENGTH "none"
+
+struct tags {
+    bool is_optional;
+    struct buf lengths;    /* a line of "STRING NUMBER" for each @length */
+    bool has_stray_length; /* in a comment between this probe and the last, which describes neither
+                            */
+};
+
+/* Moves the tags out of the text, from `start` on. Each line of the text ends in \n. */
+void tags_take(struct tags *tags, struct buf *text, size_t start);
+
+/*
+ * Call this when the probe's arguments have their names and kinds. It also fails if a description
+ * still holds what was meant as a @length, since ignoring that would record bytes past a string.
+ */
+bool tags_apply(const struct tags *tags, struct probe *probe, struct error *error);
+
+/* Applies one "STRING NUMBER", which ends at a \n or a NUL. */
+bool tags_apply_length(const char *words, struct probe *probe, struct error *error);
