@@ -75,6 +75,9 @@ count for the outer one too.
 *missing-probe* (error)
 	A declared probe has no site in anything that ran.
 
+*argument-count* (error)
+	A site has another number of arguments than a provider file declares.
+
 *no-probes* (error)
 	Nothing that ran has probes, or none matches a *--probes* pattern.
 

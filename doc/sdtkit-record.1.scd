@@ -23,8 +23,12 @@ The trace is a CTF 1.8 directory that only its owner can read. See
 
 Arguments have names and types if the binary was built with *sdtkit-gen*(1), or
 *--against* declares them. Otherwise they are numbers called arg1 to arg12.
-Strings are cut, and marked so, after 4096 bytes. A string or a number at a bad
-address is recorded as unreadable.
+A string ends at a NUL, or at its length if it comes with one; _providers.md_ says
+when it does. Strings are cut, and marked so, after 4096 bytes.
+
+A string or a number at a bad address is recorded as unreadable. So is a variable
+that a site names, if the binary has several of that name, or is stripped and
+does not show which one is meant. The summary names such arguments.
 
 A summary on standard error gives the number of events, how each site was
 recorded, and any process or site that was not.
@@ -32,7 +36,7 @@ recorded, and any process or site that was not.
 # OPTIONS
 
 *-o*, *--output* _trace_
-	The directory to write. It must be new or empty.
+	The directory to write. It must be new or empty, and cannot be *-*.
 
 *-f*, *--force*
 	Replace _trace_ if it is a trace. Nothing else is ever removed.
@@ -41,7 +45,9 @@ recorded, and any process or site that was not.
 	Record only the probes whose _provider_:_probe_ matches. May be repeated.
 
 *--against* _file.d_
-	Take names and types from this provider file. May be repeated.
+	Take names and types from this provider file. May be repeated. A probe that
+	it declares with the wrong number of arguments is an error, and is recorded
+	as if the file had not declared it.
 
 *-C*, *-I* _directory_, *-D* _name_[=_value_]
 	Read provider files as *sdtkit-gen*(1) does with these options.
@@ -113,8 +119,15 @@ killed, the program goes on and the trace so far can be read.
 # EXIT STATUS
 
 The command's, or 128 plus the signal that killed it; 127 if it was not found
-and 126 if it could not be run. If that would be 0 but the trace could not be
-written in full, as when the disk fills, the status is 2.
+and 126 if it could not be run. If that would be 0, the status is:
+
+*2*
+	The trace could not be written in full, as when the disk fills. Or none of
+	the command's probes could be watched, as when it is set-user-ID or valgrind
+	runs it, and *--kernel* was not given.
+
+*1*
+	A provider file does not match a site.
 
 # EXAMPLES
 

@@ -42,7 +42,8 @@ static const char usage[] =
     "  --kernel-buffer-size SIZE\n"
     "                         of each CPU's buffer, as for --buffer-size (default 8M)\n"
     "\n"
-    "Exit status: the command's; or 2 if that is 0 and the trace could not be written.\n"
+    "Exit status: the command's. If that is 0: 2 if the command could not be traced or the trace\n"
+    "could not be written, and 1 if a provider file does not match the program.\n"
     "\n"
     "Examples:\n"
     "  sdtkit record -o trace -- ./heapsort\n"
@@ -113,6 +114,8 @@ static const char *settle(struct record_options *options)
         kernel->groups = DEFAULT_GROUPS;
     if (!options->path)
         return "name the trace with -o TRACE";
+    if (!strcmp(options->path, "-"))
+        return "a trace is a directory, so it cannot go to standard output; name one with -o TRACE";
     if (has_command ? options->pid : !options->pid && !kernel->watches_all)
         return "give either a command or --pid, or --all";
     if (caller_needs_stack(&kernel->caller) && !(kernel->groups & GROUP_SYSCALLS))

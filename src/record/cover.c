@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "record/sample.h"
 #include "record/shortfalls.h"
+#include "record/target.h"
 
 static const struct rule fired_site = {"fired", SEVERITY_NOTE, "A site fired", NULL};
 static const struct rule silent_site = {"silent-site", SEVERITY_NOTE,
@@ -188,6 +189,7 @@ static size_t report_sites(struct coverage *coverage, const struct covered_probe
         struct location location = {.file = target->object->path};
 
         fired += sample != NULL;
+        target_check_declaration(target, coverage->findings);
         if (!coverage->lists_sites)
             continue;
         if (sample)

@@ -9,6 +9,7 @@
 
 #include "base/order.h"
 #include "base/text.h"
+#include "record/arch/machine.h"
 #include "record/target.h"
 #include "record/traits.h"
 #include "runtime/protocol.h"
@@ -44,17 +45,26 @@ static void count_sharers(const struct object *object)
     map_free(&first_by_semaphore);
 }
 
+/* Returns no code unless the site is a nop, since a patch skips the instruction that it covers. */
+static struct code code_of_site(const struct image *image, const struct site *site)
+{
+    if (site->place == SITE_OUTSIDE_CODE)
+        return (struct code){0};
+
+    struct code code = code_at(image, site->address + site->bias);
+    code.nop_size = machine_nop_size(image->arch, code.bytes, code.size);
+    return code.nop_size ? code : (struct code){0};
+}
+
 static void add_target(struct objects *objects, struct object *object, const struct site *site,
                        struct symbols *symbols)
 {
-    const struct probe *declaration = model_find(objects->declared, site->provider, site->name);
     struct target *target = arena_alloc(&objects->arena, sizeof *target);
 
     target->object = object;
     target->site = site;
-    if (site->place == SITE_ON_NOP)
-        target->code = code_at(symbols->image, site->address + site->bias);
-    target_describe(target, declaration ? declaration : site->declaration, symbols);
+    target->code = code_of_site(symbols->image, site);
+    target_describe(target, model_find(objects->declared, site->provider, site->name), symbols);
     VEC_PUSH(&object->targets, target);
 }
 

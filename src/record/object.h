@@ -18,6 +18,7 @@ struct code {
     uint64_t address;
     uint8_t bytes[CODE_WINDOW];
     size_t size;
+    size_t nop_size; /* at a site: of the instruction that its note points at */
 };
 
 enum way {
@@ -34,6 +35,8 @@ struct target {
     struct capture_plan plan; /* as if the file were loaded where it was linked */
     uint32_t moving;          /* a bit for each argument whose offset moves with the file */
     struct trace_field fields[CAPTURE_MAX_ARGUMENTS];
+    /* From a provider file, and not used because it has another number of arguments; or NULL. */
+    const struct probe *wrong_declaration;
 
     bool is_wanted;
     unsigned ways;       /* in which it has been armed */

@@ -10,6 +10,7 @@
 #include "record/kernel/tracer.h"
 #include "record/output.h"
 #include "record/shortfalls.h"
+#include "record/target.h"
 
 enum {
     MAX_NAMED = 8,
@@ -34,6 +35,8 @@ static const struct rule lost_kernel_events = {
     "raise --kernel-buffer-size, or choose fewer groups"};
 static const struct rule damaged_buffer = {"damaged-buffer", SEVERITY_TROUBLE,
                                            "The program overwrote its events", NULL};
+static const struct rule not_traced = {"not-traced", SEVERITY_TROUBLE,
+                                       "The command could not be traced at all", NULL};
 
 struct recording {
     const struct record_options *options;
@@ -75,6 +78,8 @@ static void report_object(const struct object *object, struct findings *findings
 
         if (target->site->is_gate)
             continue;
+        if (target->is_wanted)
+            target_check_declaration(target, findings);
         armed += target->ways != 0;
         if (target->ways & WAY_TRAP && slow++ < MAX_NAMED)
             buf_printf(&names, "%s%s", slow > 1 ? ", " : "", target->site->full_name);
@@ -88,6 +93,38 @@ static void report_object(const struct object *object, struct findings *findings
         findings_add(findings, &slow_sites, &location, NULL,
                      "%zu of %zu site%s took the slower way, by breakpoint: %s%s", slow, armed,
                      text_plural(armed), names.data, slow > MAX_NAMED ? ", ..." : "");
+}
+
+static bool command_escaped(const struct session *session)
+{
+    VEC_EACH (escape, &session->escapes)
+        if (!escape->hides_nothing &&
+            (escape->pid == session->pid || escape->last_pid == session->pid))
+            return true;
+    return false;
+}
+
+/*
+ * Whether no site was armed, and a failure is the reason. The probes of system libraries do not
+ * count, since `env PROGRAM` arms those of the C library even if PROGRAM then escapes.
+ */
+static bool traced_nothing(const struct session *session)
+{
+    bool has_failure = command_escaped(session);
+
+    VEC_EACH (each, &session->objects.list) {
+        const struct object *object = *each;
+
+        if (object->is_system && !object->is_command && !session->is_attached)
+            continue;
+        has_failure |= object->failure != NULL;
+        VEC_EACH (target, &object->targets) {
+            if ((*target)->ways)
+                return false;
+            has_failure |= (*target)->failure != NULL;
+        }
+    }
+    return has_failure;
 }
 
 static void report_patterns(const struct recording *recording)
@@ -148,7 +185,10 @@ static void end_trace(struct recording *recording)
                      session->unwatched_children, session->unwatched_children == 1 ? "" : "ren",
                      session->pid);
     shortfalls_add(session, findings);
-    report_patterns(recording);
+    if (!recording->tracer && traced_nothing(session))
+        findings_add(findings, &not_traced, NULL, NULL, "the program could not be traced");
+    else
+        report_patterns(recording);
     output_flush(output);
     if (session->rings.broken_count || output->has_damage)
         findings_add(findings, &damaged_buffer, NULL, NULL,

@@ -11,11 +11,17 @@ struct symbols {
 
     struct map numbers; /* for a table that has no hash table in the file */
     bool is_indexed;
+    bool has_statics; /* the table still lists what is local to a source file; set with the index */
 };
 
 #define AUTO_SYMBOLS __attribute__((cleanup(symbols_free))) struct symbols
 
 /* Returns the address, or 0. That is also the answer if several things have the name. */
 uint64_t symbols_find(struct symbols *symbols, const char *name, bool is_function);
+/*
+ * The same for a variable that the operand of a site names. A stripped file may have lost that
+ * variable and kept an exported one of the same name, so code near the site must use that one too.
+ */
+uint64_t symbols_find_operand(struct symbols *symbols, const char *name, uint64_t site);
 bool symbols_import(const struct symbols *symbols, const char *name);
 void symbols_free(struct symbols *symbols);

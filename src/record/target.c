@@ -1,10 +1,16 @@
 #include "record/target.h"
 
+#include <inttypes.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "record/arch/machine.h"
 #include "runtime/protocol.h"
 #include "trace/format.h"
+
+static const struct rule argument_count = {
+    "argument-count", SEVERITY_ERROR, "A site has another number of arguments than is declared",
+    "rebuild the program, or name the provider file that it was built from"};
 
 static const char *const default_names[CAPTURE_MAX_ARGUMENTS] = {"arg1", "arg2",  "arg3",  "arg4",
                                                                  "arg5", "arg6",  "arg7",  "arg8",
@@ -16,7 +22,7 @@ static bool is_usable(const struct machine_register *reg)
 }
 
 static enum capture_source locate(struct capture_argument *argument, const struct operand *operand,
-                                  struct symbols *symbols)
+                                  uint64_t site_address, struct symbols *symbols)
 {
     const struct image *image = symbols->image;
     uint64_t variable = 0;
@@ -25,7 +31,8 @@ static enum capture_source locate(struct capture_argument *argument, const struc
     if (operand->kind == OPERAND_UNKNOWN || operand->base.class == REGISTER_OTHER ||
         (operand->base.class == REGISTER_PC && !operand->symbol) ||
         (operand->index.class != REGISTER_NONE && !has_index) ||
-        (operand->symbol && !(variable = symbols_find(symbols, operand->symbol, false))))
+        (operand->symbol &&
+         !(variable = symbols_find_operand(symbols, operand->symbol, site_address))))
         return CAPTURE_NOTHING;
     argument->offset = (int64_t)(operand->value + variable);
     argument->base_mask = has_base ? -1 : 0;
@@ -73,13 +80,19 @@ static void describe_argument(struct target *target, unsigned number,
     enum trace_type type = TRACE_STRING;
 
     if (size <= 8 && !(size & (size - 1)))
-        argument->source = locate(argument, operand, symbols);
+        argument->source = locate(argument, operand, target->code.address, symbols);
     if (argument->source != CAPTURE_NOTHING)
         type = choose_type(operand, size, declared, plan->pointer_size);
     argument->size = size;
     argument->is_signed = operand->is_signed && type != TRACE_STRING && type != TRACE_POINTER;
     argument->is_single = type == TRACE_DOUBLE && size == 4;
     argument->field_size = trace_type_size(type);
+    argument->default_length = CAPTURE_ANY_LENGTH;
+    if (declared && declared->length_argument && type == TRACE_STRING) {
+        /* A negative length gives an empty string, as it does in SystemTap. */
+        argument->length_argument = declared->length_argument;
+        argument->default_length = 0;
+    }
 
     target->fields[number] =
         (struct trace_field){declared ? declared->name : default_names[number], type};
@@ -87,6 +100,15 @@ static void describe_argument(struct target *target, unsigned number,
     plan->max_size += type == TRACE_STRING ? CAPTURE_MAX_STRING + 2 : 0;
     plan->is_plain &=
         argument->source == CAPTURE_VALUE && !argument->shift && argument->field_size == size;
+}
+
+/* In a marker, "%.*s" takes its length from the argument before, and "%.4s" has a fixed one. */
+static void use_precision(struct capture_argument *argument, unsigned index, int precision)
+{
+    argument->length_argument = precision == FORMAT_ARGUMENT ? index : 0;
+    argument->default_length = CAPTURE_ANY_LENGTH;
+    if (precision >= 0 && precision < CAPTURE_ANY_LENGTH)
+        argument->default_length = precision;
 }
 
 static void find_constants(struct capture_plan *plan, const struct image *image)
@@ -101,15 +123,29 @@ static void find_constants(struct capture_plan *plan, const struct image *image)
     }
 }
 
-void target_describe(struct target *target, const struct probe *declaration,
-                     struct symbols *symbols)
+static bool fits_site(const struct probe *declaration, const struct site *site)
+{
+    return declaration && declaration->argument_count == site->operand_count;
+}
+
+static const struct probe *choose_declaration(struct target *target, const struct probe *given)
+{
+    const struct site *site = target->site;
+
+    if (fits_site(given, site))
+        return given;
+    if (!site->is_gate)
+        target->wrong_declaration = given;
+    return fits_site(site->declaration, site) ? site->declaration : NULL;
+}
+
+void target_describe(struct target *target, const struct probe *given, struct symbols *symbols)
 {
     const struct image *image = symbols->image;
     const struct site *site = target->site;
     struct capture_plan *plan = &target->plan;
+    const struct probe *declaration = choose_declaration(target, given);
 
-    if (declaration && declaration->argument_count != site->operand_count)
-        declaration = NULL;
     plan->semaphore = site->semaphore ? site->semaphore + site->bias : 0;
     plan->count =
         site->operand_count < CAPTURE_MAX_ARGUMENTS ? site->operand_count : CAPTURE_MAX_ARGUMENTS;
@@ -128,6 +164,9 @@ void target_describe(struct target *target, const struct probe *declaration,
         if (has_format && (declared.kind == ARGUMENT_STRING || declared.kind == ARGUMENT_POINTER))
             declared.kind = uses[i].type == TRACE_STRING ? ARGUMENT_STRING : ARGUMENT_POINTER;
         describe_argument(target, i, declaration ? &declared : NULL, symbols);
+        if (has_format && declared.kind == ARGUMENT_STRING &&
+            plan->arguments[i].source != CAPTURE_NOTHING)
+            use_precision(&plan->arguments[i], i, uses[i].precision);
     }
 }
 
@@ -151,4 +190,17 @@ void target_fields(const struct target *target, uint32_t unreadable, struct trac
         if (unreadable >> i & 1)
             fields[i].type = TRACE_STRING;
     }
+}
+
+void target_check_declaration(const struct target *target, struct findings *findings)
+{
+    const struct probe *declaration = target->wrong_declaration;
+    const struct site *site = target->site;
+
+    if (declaration)
+        findings_add(
+            findings, &argument_count, &(struct location){.file = target->object->path},
+            site->full_name, "%s at 0x%" PRIx64 " has %zu argument%s, but %s:%u declares %zu",
+            site->full_name, site->address, site->operand_count, text_plural(site->operand_count),
+            declaration->file, declaration->line, declaration->argument_count);
 }

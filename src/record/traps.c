@@ -54,7 +54,7 @@ bool traps_handle(struct session *session, pid_t tid, struct process *process)
     for (size_t i = 0; i < patch->target_count; i++)
         if (patch_arms(patch, i))
             report(session, process, &state, patch->targets[i], instance->bias);
-    machine_skip_nop(&state, patch->original->bytes);
+    machine_skip_nop(&state, patch->original->nop_size);
     return true;
 }
 

@@ -61,26 +61,52 @@ void capture_values(const struct capture_plan *plan, const uint64_t *registers,
     }
 }
 
-/* No read crosses a page, since the string may end just before one that is not mapped. */
-static uint8_t *put_string(uint8_t *at, uint64_t address, const struct capture_memory *memory)
+/*
+ * The string ends at a NUL or after `limit` bytes. No read crosses a page, since the string may end
+ * just before one that is not mapped.
+ */
+static uint8_t *put_string(uint8_t *at, uint64_t address, uint64_t limit,
+                           const struct capture_memory *memory)
 {
+    size_t wanted = limit < CAPTURE_ANY_LENGTH ? limit : CAPTURE_ANY_LENGTH;
     size_t length = 0;
 
-    while (address && length <= CAPTURE_MAX_STRING) {
+    while (address && length < wanted) {
         size_t size = SMALLEST_PAGE - (address + length) % SMALLEST_PAGE;
-        size_t most = length ? CAPTURE_MAX_STRING + 1 - length : FIRST_READ;
-        size_t end = length + memory->read(memory, at + 1 + length, address + length,
-                                           size < most ? size : most, false);
 
+        if (size > wanted - length)
+            size = wanted - length;
+        if (length == 0 && size > FIRST_READ)
+            size = FIRST_READ;
+
+        size_t end = length + memory->read(memory, at + 1 + length, address + length, size, false);
         if (end == length)
             break;
         for (; length < end; length++)
             if (!at[1 + length])
                 return trace_finish_string(at, length, true);
     }
-    if (length > CAPTURE_MAX_STRING)
-        length = CAPTURE_MAX_STRING;
-    return trace_finish_string(at, length, false);
+    if (length == CAPTURE_ANY_LENGTH)
+        return trace_finish_string(at, CAPTURE_MAX_STRING, false);
+    return trace_finish_string(at, length, length == limit);
+}
+
+static uint8_t *put_string_field(uint8_t *at, const struct capture_plan *plan, unsigned index,
+                                 const struct capture_values *values,
+                                 const struct capture_memory *memory)
+{
+    const struct capture_argument *argument = &plan->arguments[index];
+    uint64_t limit = argument->default_length;
+
+    if (argument->length_argument) {
+        unsigned number = argument->length_argument - 1;
+
+        if (plan->arguments[number].source == CAPTURE_NOTHING || values->unreadable >> number & 1)
+            return trace_finish_string(at, 0, false);
+        if ((int64_t)values->values[number] >= 0)
+            limit = values->values[number];
+    }
+    return put_string(at, values->values[index], limit, memory);
 }
 
 uint8_t *capture_put_fields(uint8_t *at, const struct capture_plan *plan,
@@ -93,7 +119,7 @@ uint8_t *capture_put_fields(uint8_t *at, const struct capture_plan *plan,
         if (size && !(values->unreadable >> i & 1))
             at = trace_put_integer(at, values->values[i], size);
         else
-            at = put_string(at, values->values[i], memory);
+            at = put_string_field(at, plan, i, values, memory);
     }
     return at;
 }

@@ -11,6 +11,7 @@
 enum {
     CAPTURE_MAX_ARGUMENTS = 12,
     CAPTURE_MAX_STRING = 4096,
+    CAPTURE_ANY_LENGTH = CAPTURE_MAX_STRING + 1, /* enough to see that a string must be cut */
     /* With room for a header, and for the stores that run past a field. */
     CAPTURE_MAX_PLAIN_SIZE = 32 + CAPTURE_MAX_ARGUMENTS * 8,
     CAPTURE_MAX_SIZE = 32 + CAPTURE_MAX_ARGUMENTS * (CAPTURE_MAX_STRING + 2),
@@ -34,8 +35,10 @@ struct capture_argument {
     uint8_t shift; /* for %ah and its kin */
     uint8_t size;  /* of the operand */
     bool is_signed;
-    bool is_single;     /* a float, to be widened to a double */
-    uint8_t field_size; /* 0 for a string */
+    bool is_single;          /* a float, to be widened to a double */
+    uint8_t field_size;      /* 0 for a string */
+    uint8_t length_argument; /* that holds a string's length, counted from 1; or 0 */
+    uint16_t default_length; /* of a string, if that argument is missing or negative */
 };
 
 struct capture_plan {

@@ -37,6 +37,13 @@ setup_file() {
     assert_contains "$output" "[no-probes]"
 }
 
+@test "fails for a provider file with the wrong number of arguments" {
+    sed 's/probe tick(.*/probe tick(int only);/' "$SUBJECTS/app.d" >old.d
+    run -1 sdtkit cover --against old.d -- app everything
+    assert_contains "$output" "has 2 arguments, but old.d:"
+    assert_contains "$output" "5 probes fired"
+}
+
 @test "fails when the command does, and cannot judge one that does not run" {
     run -1 sdtkit cover -- app everything exit 3
     assert_contains "$output" "app exited with status 3 [command-failed]"

@@ -9,6 +9,11 @@ setup_file() {
     build_subjects
 }
 
+# build_with_library OUTPUT SOURCE
+build_with_library() {
+    gcc -O2 -I"$BIN" -I"$SRCDIR/include" -I"$BUILDDIR/include" -o "$BIN/$1" "$2" "$BUILDDIR/libsdtkit.a"
+}
+
 @test "records names, types and order, the same in every way" {
     for command in "app" "app-short" "app-static" "--breakpoints app" "--breakpoints app-static"; do
         # shellcheck disable=SC2086
@@ -78,6 +83,158 @@ raw:unknown(arg1=<unreadable>, arg2=6)"
         assert_contains "$stderr" "arg1 of raw:unknown cannot be read from '8f@%xmm0'"
         assert_readers_agree trace
     done
+}
+
+# record_attached OPTION COMMAND...: records a subject that fires until there is a file named "stop",
+# and then lets it check its own state.
+record_attached() {
+    local option=$1 subject
+    shift
+    rm -f ready stop
+    "$@" 3>&- &
+    subject=$!
+    wait_until test -e ready
+    # shellcheck disable=SC2086
+    record $option --pid $subject --duration 0.3
+    touch stop
+    wait $subject
+}
+
+# Prints each distinct event once.
+distinct_events() {
+    events | sort -u
+}
+
+all_nops() {
+    seq -f 'nop:any(arg1=%g)' 22 | sort
+}
+
+@test "a site may be any nop, and one that is no nop is left alone" {
+    need_x86_64
+    for flags in -pie -no-pie; do
+        build nops nops.c $flags
+        for way in --breakpoints ""; do
+            record $way nops
+            assert_equal "$(events | sort)" "$( (all_nops && all_nops) | sort)"
+            assert_equal "$(grep -c 'nop:none at .* does not point at a nop' <<<"$stderr")" 4
+            run -0 sdtkit cover $way --probes nop:any -- nops
+            assert_contains "$output" "22 sites, 22 sites fired"
+        done
+    done
+    build nops nops.c -DONLY_LONG_NOPS
+    record nops
+    assert_contains "$stderr" "14 sites: 14 in process"
+}
+
+@test "a running program survives attaching to any nop, and detaching" {
+    need_x86_64
+    need_to_attach
+    build nops nops.c
+    for way in "" --breakpoints; do
+        record_attached "$way --probes nop:any" nops wait
+        assert_equal "$(distinct_events)" "$(all_nops)"
+    done
+}
+
+@test "a program survives another tracer's uprobe on a nop that has become a jump" {
+    need_x86_64
+    need_bpftrace
+    build nops nops.c -DONLY_LONG_NOPS -DWITHOUT_PREFIXES
+    sdtkit record -o trace nops wait 3>&- &
+    recorder=$!
+    wait_until test -s ready
+    bpftrace -p "$(cat ready)" -e "usdt:$BIN/nops:nop:any { @hits = count() } interval:ms:100 { exit() }"
+    touch stop
+    wait $recorder
+}
+
+@test "a variable is not read from another of its name" {
+    need_x86_64
+    build namesake namesake.c "$SUBJECTS/namesake-exported.c" -rdynamic
+    strip -o stripped "$BIN/namesake"
+    strip -x -o without-statics "$BIN/namesake"
+    for program in namesake ./stripped ./without-statics; do
+        record $program
+        assert_equal "$program $(events)" "$program tank:own(arg1=<unreadable>)
+tank:exported(arg1=7)
+tank:nearby(arg1=8)"
+        assert_contains "$stderr" "arg1 of tank:own cannot be read"
+    done
+}
+
+counted_events() {
+    events | sed 's/x\{4096\}/4096x/; s/x\{256\}/256x/; s/x\{255\}/255x/' | sort -u
+}
+
+@test "a string that comes with its length is cut there, in every way" {
+    sdtkit gen --header -o "$BIN/counted.h" "$SUBJECTS/counted.d"
+    build counted counted.c
+    for way in "" --breakpoints; do
+        record $way counted
+        assert_equal "$(counted_events)" "$(sort "$SUBJECTS/counted.txt")"
+        run -1 grep -r SECRET trace
+        assert_readers_agree trace
+        run -0 sdtkit cover $way -- counted
+        assert_contains "$output" "fired: cache:put(count=3, item=key)"
+        assert_lacks "$output" SECRET
+    done
+    need_to_attach
+    record_attached --breakpoints counted wait
+    assert_equal "$(counted_events)" "$(sort "$SUBJECTS/counted.txt")"
+}
+
+@test "uprobes cut strings at their length too, and sit on long nops" {
+    need_x86_64
+    need_bpftrace
+    printf '6.10\n%s\n' "$(uname -r)" | sort -C -V || skip_for_lack "a kernel with uprobe_multi"
+    sdtkit gen --header -o "$BIN/counted.h" "$SUBJECTS/counted.d"
+    build counted counted.c
+    record_attached "" counted wait
+    assert_contains "$stderr" "15 sites: 15 by uprobe"
+    assert_equal "$(counted_events)" "$(sort "$SUBJECTS/counted.txt")"
+    build nops nops.c -DONLY_LONG_NOPS -DWITHOUT_PREFIXES
+    record_attached "" nops wait
+    assert_contains "$stderr" "5 sites: 5 by uprobe"
+    assert_equal "$(distinct_events)" "$(seq -f 'nop:any(arg1=%g)' 5)"
+}
+
+@test "lengths come from --against, from a stripped binary's note, and from a header of tracepoints" {
+    sdtkit gen --header -o "$BIN/counted.h" "$SUBJECTS/counted.d"
+    for linker in bfd lld mold; do
+        build counted counted.c -fuse-ld=$linker -Wl,--gc-sections -s
+        record counted
+        assert_equal "$(counted_events)" "$(sort "$SUBJECTS/counted.txt")"
+    done
+    objcopy -R .note.sdtkit "$BIN/counted" bare
+    record --against "$SUBJECTS/counted.d" ./bare
+    assert_equal "$(counted_events)" "$(sort "$SUBJECTS/counted.txt")"
+    sdtkit gen --tracepoints -o "$BIN/counted.h" "$SUBJECTS/counted.d"
+    build_with_library counted "$SUBJECTS/counted.c"
+    record counted
+    assert_equal "$(counted_events)" "$(sort "$SUBJECTS/counted.txt")"
+}
+
+@test "a marker's string is cut at its precision" {
+    cat >marks.c <<'END'
+#include <sdtkit/marker.h>
+int main(void)
+{
+    static char line[] = "keySECRET";
+    sdtkit_mark(app, text, "%.*s %.2s %.*s", 3, line, line, -1, "whole");
+}
+END
+    build_with_library marks marks.c
+    record marks
+    assert_contains "$(events)" "key ke whole"
+    run -1 grep -r SECRET trace
+}
+
+@test "a provider file with the wrong number of arguments is an error, and the note is used" {
+    echo 'provider app { probe tick(int only); };' >old.d
+    run -1 --separate-stderr sdtkit record -o trace --against old.d app ticks 1
+    assert_contains "$stderr" "has 2 arguments, but old.d:1 declares 1 [argument-count]"
+    assert_contains "$(events)" "app:tick(first=0, second=0)"
+    record --against old.d --probes app:text app everything
 }
 
 @test "threads that outrun a small buffer lose nothing, at under 12 bytes an event" {
@@ -153,7 +310,7 @@ raw:unknown(arg1=<unreadable>, arg2=6)"
         gcc -static -s -xc -o loader - 2>/dev/null
     ./loader "$BIN/plugins/libplugin.so" || skip_for_lack "dlopen in static programs"
     for way in "" --breakpoints; do
-        record $way ./loader "$BIN/plugins/libplugin.so"
+        run -2 --separate-stderr sdtkit record -f -o trace $way ./loader "$BIN/plugins/libplugin.so"
         assert_contains "$stderr" "it is static and stripped, so the libraries that it loaded were not seen"
         record $way ./loader
         assert_lacks "$stderr" "not fully traced"
@@ -165,9 +322,10 @@ raw:unknown(arg1=<unreadable>, arg2=6)"
 
 @test "names a program that valgrind or qemu runs" {
     valgrind -q true || skip_for_lack "a working valgrind"
-    record valgrind -q --tool=none app ticks 1
+    run -2 --separate-stderr sdtkit record -o trace valgrind -q --tool=none app ticks 1
+    assert_contains "$stderr" "the program could not be traced [not-traced]"
     assert_contains "$stderr" "was not fully traced: valgrind runs a copy of its program's code"
-    record "qemu-$(uname -m)" "$BIN/app" ticks 1
+    record sh -c "app ticks 1; exec qemu-$(uname -m) $BIN/app ticks 1"
     assert_contains "$stderr" "was not fully traced: qemu runs a copy of its program's code"
 }
 
@@ -248,9 +406,10 @@ raw:unknown(arg1=<unreadable>, arg2=6)"
     [ "$("${as_user[@]}" ./whose -u)" = 65533 ] || skip_for_lack "a directory that honours set-user-ID"
     for command in ./whose "env ./whose"; do
         # shellcheck disable=SC2086
-        run -0 --separate-stderr "${as_user[@]}" sdtkit record -f -o trace $command -u
+        run -2 --separate-stderr "${as_user[@]}" sdtkit record -f -o trace $command -u
         assert_equal "$output" 65533
         assert_contains "$stderr" "whose (process"
+        assert_contains "$stderr" "[not-traced]"
     done
 }
 
@@ -271,10 +430,11 @@ raw:unknown(arg1=<unreadable>, arg2=6)"
 
 @test "refuses bad options" {
     for options in "" "-o t" "-o t --pid 1 app" "-o t --pid x" "-o t --duration 0 app" \
-        "-o t --duration nan app" "-o t --buffer-size 3M app" "-o t --buffer-size 4K app" "-o t --bogus app"; do
+        "-o t --duration nan app" "-o t --buffer-size 3M app" "-o t --buffer-size 4K app" "-o t --bogus app" "-o - app"; do
         # shellcheck disable=SC2086
         run -2 sdtkit record $options
         assert_contains "$output" "see 'sdtkit record --help'"
     done
     [ ! -e t ]
+    [ ! -e - ]
 }

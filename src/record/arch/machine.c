@@ -13,6 +13,7 @@
 enum {
     ON_STACK = -1,
     NOWHERE = -1,
+    MAX_INSTRUCTION_SIZE = 15,
 
     ARM_STATE_PLACE = 33,
     ARM_BRANCH_TYPE = 3 << 10,
@@ -29,7 +30,7 @@ struct machine {
     size_t set_size;
     uint8_t trap[MACHINE_MAX_TRAP];
     unsigned trap_size;
-    unsigned nop_size; /* 0 if it may be compressed, as on RISC-V */
+    unsigned alignment; /* of instructions */
     bool stops_after_trap;
     int pc_place;
     int return_place;
@@ -53,9 +54,9 @@ static const struct machine machines[] = {
 #elif defined __powerpc64__ && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
     {EM_PPC64, 8, 0, {0x08, 0x00, 0xe0, 0x7f}, 4, 4, false, 32, 36, 1, 32, 0, {0}},
 #elif defined __s390x__
-    {EM_S390, 8, 27 * 8, {0x00, 0x01}, 2, 4, true, 1, 16, 15, 16, 2, {0}},
+    {EM_S390, 8, 27 * 8, {0x00, 0x01}, 2, 2, true, 1, 16, 15, 16, 2, {0}},
 #elif defined __riscv && __riscv_xlen == 64
-    {EM_RISCV, 8, 32 * 8, {0x02, 0x90}, 2, 0, false, 0, 1, 2, 32, 0, {0}},
+    {EM_RISCV, 8, 32 * 8, {0x02, 0x90}, 2, 2, false, 0, 1, 2, 32, 0, {0}},
 #else
     {EM_NONE},
 #endif
@@ -76,6 +77,56 @@ size_t machine_trap(const struct arch *arch, const uint8_t **bytes)
 
     *bytes = machine ? machine->trap : NULL;
     return machine ? machine->trap_size : 0;
+}
+
+/* The size of an x86 operand: its ModRM byte, and the SIB byte and displacement that it asks for.
+ */
+static size_t x86_operand_size(const uint8_t *operand)
+{
+    unsigned mode = operand[0] >> 6, base = operand[0] & 7;
+    size_t size = 1;
+
+    if (mode == 3)
+        return size;
+    if (base == 4)
+        base = operand[size++] & 7;
+    if (mode == 2 || (mode == 0 && base == 5))
+        return size + 4;
+    return size + mode;
+}
+
+/* An x86 nop is 90, or 0f 1f and any operand. Assemblers lengthen both with prefixes. */
+static size_t x86_nop_size(const uint8_t *code, bool is_64_bit)
+{
+    size_t at = 0;
+    uint8_t rex = 0;
+
+    while (code[at] == 0x66 || code[at] == 0x2e || code[at] == 0x3e)
+        at++;
+    if (is_64_bit && code[at] >> 4 == 4)
+        rex = code[at++];
+    /* With REX.B, 90 exchanges two registers. */
+    if (code[at] == 0x90 && !(rex & 1))
+        return at + 1;
+    if (code[at] == 0x0f && code[at + 1] == 0x1f)
+        return at + 2 + x86_operand_size(code + at + 2);
+    return 0;
+}
+
+size_t machine_nop_size(const struct arch *arch, const uint8_t *code, size_t size)
+{
+    if (size > MAX_INSTRUCTION_SIZE)
+        size = MAX_INSTRUCTION_SIZE;
+    if (arch->family == FAMILY_X86) {
+        uint8_t padded[2 * MAX_INSTRUCTION_SIZE] = {0};
+        size_t nop_size = x86_nop_size(memcpy(padded, code, size), arch->machine == EM_X86_64);
+
+        return nop_size <= size ? nop_size : 0;
+    }
+    for (size_t nop_size = 1; nop_size <= size; nop_size++)
+        if (arch_is_nop(arch, code, nop_size))
+            return nop_size;
+    return 0;
 }
 
 bool machine_is_stack_pointer(const struct arch *arch, unsigned number)
@@ -172,12 +223,12 @@ void machine_jump(struct machine_state *state, uint64_t address)
     ptrace(PTRACE_SETREGSET, state->tid, NT_PRSTATUS, &(struct iovec){state->raw, state->raw_size});
 }
 
-void machine_skip_nop(struct machine_state *state, const uint8_t *nop)
+void machine_skip_nop(struct machine_state *state, size_t nop_size)
 {
-    unsigned size = state->machine->nop_size ? state->machine->nop_size : (*nop & 3) == 3 ? 4 : 2;
+    uint64_t next = machine_trap_address(state) + nop_size;
 
-    if (state->pc != machine_trap_address(state) + size)
-        machine_jump(state, machine_trap_address(state) + size);
+    if (state->pc != next)
+        machine_jump(state, next);
 }
 
 void machine_return(struct machine_state *state)
@@ -221,8 +272,8 @@ const uint8_t *machine_find_call(const struct machine_state *state, const uint8_
 {
     const struct convention *convention = convention_of(state);
 
-    /* Where a nop is one byte, an instruction can start anywhere. */
-    for (size_t at = 0; convention && at + convention->size <= size; at += state->machine->nop_size)
+    for (size_t at = 0; convention && at + convention->size <= size;
+         at += state->machine->alignment)
         if (!memcmp(code + at, convention->instruction, convention->size))
             return code + at;
     return NULL;

@@ -14,6 +14,8 @@ enum {
 
 /* Returns the size of a breakpoint, or 0 for a processor that we cannot trace from here. */
 size_t machine_trap(const struct arch *arch, const uint8_t **bytes);
+/* Returns the size of the nop that starts the code, or 0 if that is any other instruction. */
+size_t machine_nop_size(const struct arch *arch, const uint8_t *code, size_t size);
 bool machine_is_stack_pointer(const struct arch *arch, unsigned number);
 
 bool machine_has_uprobes(const struct arch *arch);
@@ -41,7 +43,7 @@ uint64_t machine_trap_address(const struct machine_state *state);
 
 void machine_jump(struct machine_state *state, uint64_t address);
 /* These do what the code under the breakpoint would: a nop, or an empty function. */
-void machine_skip_nop(struct machine_state *state, const uint8_t *nop);
+void machine_skip_nop(struct machine_state *state, size_t nop_size);
 void machine_return(struct machine_state *state);
 
 /* Returns an instruction in the code that makes a system call, or NULL. */

@@ -3,11 +3,16 @@
  * instruction after it, and there is no telling which, so every one of them must still work from
  * its own address. In order of preference:
  *
- * - Our header follows the site with a ten-byte nop. That becomes a five-byte nop and a jump.
- * - The site becomes a jump's opcode, and the next four bytes, unchanged, are its displacement. We
- *   map a page wherever that happens to lead.
+ * - A nop of eight bytes or more becomes a shorter nop and a jump. It is the site's own, or the
+ *   ten-byte nop that our header puts after the site.
+ * - The site's first byte becomes a jump's opcode, and the next four bytes are its displacement. We
+ *   map a page wherever that happens to lead. Those bytes stay as they are, except for any that are
+ *   the operand of the site's own nop: we choose these so that the jump leads somewhere free.
  * - If that place is taken, an instruction among those four bytes is itself replaced by a jump to a
  *   copy of it. We choose that jump's bytes so that both jumps lead somewhere free.
+ *
+ * Putting back one byte always undoes the patch. So it can be disarmed while threads run, and the
+ * program survives if the kernel restores the site's first byte after another tracer's uprobe.
  */
 #include "record/arch/jump.h"
 
@@ -16,7 +21,9 @@
 #include "record/arch/x86-64-code.h"
 
 enum {
-    IDLE_PREFIX = 0x48, /* means nothing before a jump, and moves it on by a byte */
+    IDLE_PREFIX = 0x48,      /* means nothing before a jump, and moves it on by a byte */
+    LONG_OPERAND = 0x84,     /* the ModRM byte of a nop that has five more bytes */
+    REGISTER_OPERAND = 0xc0, /* and of one that has no more */
     MAX_COPY = 32,
     TRIALS = 256,
 };
@@ -103,18 +110,45 @@ static void start_rewrite(struct rewrite *rewrite, const struct code *code)
     rewrite->bytes[0] = JUMP;
 }
 
-static bool borrow(const struct attempt *attempt)
-{
-    start_rewrite(attempt->rewrite, &attempt->site->code);
-    return land(attempt, 0);
-}
-
 /* The same trials in every run, since a plan may be made again once its pages are mapped. */
 static uint32_t scramble(uint32_t number)
 {
     number = (number ^ number >> 15) * 0x2c1b3c6d;
     number = (number ^ number >> 12) * 0x297a2d39;
     return number ^ number >> 15;
+}
+
+/* The offset from which a jump's bytes may be anything, and the site is still a nop of its size. */
+static size_t first_free_byte(const struct code *code)
+{
+    struct instruction nop;
+
+    if (code->nop_size < JUMP_SIZE - 1 || !instruction_decode(code, 0, &nop))
+        return JUMP_SIZE;
+
+    unsigned mode = nop.decoded.raw.modrm.mod;
+    return mode == 1 || mode == 2 ? nop.decoded.raw.modrm.offset + 1u : JUMP_SIZE;
+}
+
+static bool borrow(const struct attempt *attempt)
+{
+    const struct code *code = &attempt->site->code;
+    struct rewrite *rewrite = attempt->rewrite;
+    size_t first = first_free_byte(code);
+    size_t end = code->nop_size < JUMP_SIZE ? code->nop_size : JUMP_SIZE;
+
+    start_rewrite(rewrite, code);
+    if (first >= end || end > attempt->site->movable)
+        return land(attempt, 0);
+    rewrite->end = end;
+    for (uint32_t trial = 0; trial < TRIALS; trial++) {
+        uint32_t choice = scramble(attempt->site->plans->site * TRIALS + trial);
+
+        memcpy(rewrite->bytes + first, &choice, end - first);
+        if (land(attempt, 0))
+            return true;
+    }
+    return false;
 }
 
 static bool evict(const struct attempt *attempt, const struct instruction *instruction,
@@ -158,8 +192,9 @@ static bool evict_any(const struct attempt *attempt, bool faults_too)
 {
     struct instruction instruction;
 
-    for (size_t offset = 1; offset < JUMP_SIZE && offset < attempt->site->movable &&
-                            instruction_decode(&attempt->site->code, offset, &instruction);
+    for (size_t offset = attempt->site->code.nop_size;
+         offset < JUMP_SIZE && offset < attempt->site->movable &&
+         instruction_decode(&attempt->site->code, offset, &instruction);
          offset += instruction.decoded.length)
         if (instruction_can_move(&instruction, faults_too) &&
             (evict(attempt, &instruction, 0) || evict(attempt, &instruction, 1)))
@@ -167,32 +202,49 @@ static bool evict_any(const struct attempt *attempt, bool faults_too)
     return false;
 }
 
+/* Returns the offset at which a nop with LONG_OPERAND ends, or 0 if the site has none. */
+static size_t find_long_nop(const struct code *code)
+{
+    size_t end = code->nop_size;
+
+    if (end == 1 && !memcmp(code->bytes + 1, long_nop, sizeof long_nop))
+        end += sizeof long_nop;
+    if (end < 3 + JUMP_SIZE)
+        return 0;
+
+    const uint8_t *operand = code->bytes + end - JUMP_SIZE - 1;
+    return operand[-1] == 0x1f && operand[0] == LONG_OPERAND ? end : 0;
+}
+
 /*
- * 66 2e 0f 1f c0 is a nop of five bytes. With 84 for c0 it is one of ten, whatever the jump that
- * follows. The note's own byte is left to other tracers.
+ * The nop's last five bytes become the jump. Its ModRM byte then decides whether they are executed
+ * or are still part of the nop. The note's own byte is left to other tracers.
  */
 static bool use_long_nop(struct space *space, uint64_t agent, const struct jump_site *site,
-                         struct rewrite *rewrite)
+                         size_t end, struct rewrite *rewrite)
 {
-    uint64_t back = site->code.address + 1 + sizeof long_nop;
+    uint64_t back = site->code.address + end;
     uint64_t stub = add_stub(space, agent, site, back);
+    size_t jump = end - JUMP_SIZE;
 
-    *rewrite = (struct rewrite){.start = 5, .end = 11, .switch_at = 5};
-    rewrite->bytes[5] = 0xc0;
-    rewrite->bytes[6] = JUMP;
-    return stub && set_displacement(rewrite->bytes + 7, back, stub);
+    *rewrite = (struct rewrite){.start = jump - 1, .end = end, .switch_at = jump - 1};
+    rewrite->bytes[jump - 1] = REGISTER_OPERAND;
+    rewrite->bytes[jump] = JUMP;
+    return stub && set_displacement(rewrite->bytes + jump + 1, back, stub);
 }
 
 bool jump_from_site(struct space *space, uint64_t agent, const struct jump_site *site,
                     struct rewrite *rewrite)
 {
-    if (site->movable > sizeof long_nop && !memcmp(site->code.bytes + 1, long_nop, sizeof long_nop))
-        return use_long_nop(space, agent, site, rewrite);
+    size_t long_nop_end = find_long_nop(&site->code);
+
+    if (long_nop_end && long_nop_end <= site->movable)
+        return use_long_nop(space, agent, site, long_nop_end, rewrite);
     if (site->stable < JUMP_SIZE)
         return false;
 
-    struct attempt clear = {space, site, add_stub(space, agent, site, site->code.address + 1),
-                            false, rewrite};
+    uint64_t back = site->code.address + site->code.nop_size;
+    struct attempt clear = {space, site, add_stub(space, agent, site, back), false, rewrite};
     struct attempt cutting = clear;
     cutting.cutting_heap = true;
     return clear.stub &&

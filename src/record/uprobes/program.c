@@ -131,19 +131,71 @@ static void evaluate(program *out, const struct target *target, unsigned number)
     store(out, BPF_DW, SAMPLE, (int)offsetof(struct sample, operands[number]), VALUE);
 }
 
-static void copy_string(program *out, unsigned number, int32_t offset, int32_t slot_size)
+static void load_operand(program *out, int to, unsigned number)
 {
+    load(out, BPF_DW, to, SAMPLE, (int)offsetof(struct sample, operands[number]));
+}
+
+/* Sets SECOND to the length that the string's length argument holds, but no more than `most`. */
+static void load_length(program *out, const struct capture_plan *plan,
+                        const struct capture_argument *string, int32_t most)
+{
+    unsigned number = string->length_argument - 1;
+    const struct capture_argument *argument = &plan->arguments[number];
+    int32_t unused_bits = argument->size < 8 ? 64 - 8 * argument->size : 0;
+
+    load_operand(out, SECOND, number);
+    compute(out, BPF_LSH, SECOND, unused_bits - argument->shift);
+    compute(out, argument->is_signed ? BPF_ARSH : BPF_RSH, SECOND, unused_bits);
+
+    size_t is_not_negative = skip_if(out, BPF_JSGE, SECOND, 0);
+    compute(out, BPF_MOV, SECOND, string->default_length);
+    land(out, is_not_negative);
+
+    size_t fits = skip_if(out, BPF_JLE, SECOND, most);
+    compute(out, BPF_MOV, SECOND, most);
+    land(out, fits);
+}
+
+/*
+ * probe_read_user_str puts a NUL in the last byte that it reads. A counted string needs that byte,
+ * and the one after it may not be mapped, so the same bytes are copied again. VALUE has their
+ * count.
+ */
+static void restore_last_byte(program *out, unsigned number, int32_t offset, int32_t slot_size)
+{
+    size_t has_failed = skip_if(out, BPF_JGT, VALUE, slot_size);
+
+    point(out, FIRST, SAMPLE, offset);
+    combine(out, BPF_MOV, SECOND, VALUE);
+    load_operand(out, THIRD, number);
+    call(out, BPF_FUNC_copy_from_user);
+    land(out, has_failed);
+}
+
+static void copy_string(program *out, const struct capture_plan *plan, unsigned number,
+                        int32_t offset, int32_t slot_size)
+{
+    const struct capture_argument *string = &plan->arguments[number];
+    int32_t size = string->default_length < slot_size ? string->default_length : slot_size;
+
+    load_operand(out, VALUE, number);
     /* Its first page, and the page of the last byte that there is room for. */
     for (int32_t at = 0; at < slot_size; at += slot_size - 1) {
         point(out, THIRD, VALUE, at < CAPTURE_MAX_STRING ? at : CAPTURE_MAX_STRING);
         copy_to_scratch(out, 1);
     }
+    if (string->length_argument)
+        load_length(out, plan, string, slot_size);
+    else
+        compute(out, BPF_MOV, SECOND, size);
     point(out, FIRST, SAMPLE, offset);
-    compute(out, BPF_MOV, SECOND, slot_size);
     combine(out, BPF_MOV, THIRD, VALUE);
     call(out, BPF_FUNC_probe_read_user_str);
     combine(out, BPF_MOV, VALUE, RESULT);
     note_fault(out, number);
+    if (string->length_argument || size < slot_size)
+        restore_last_byte(out, number, offset, slot_size);
     compute(out, BPF_AND, VALUE, SHORT_STRING_SLOT);
     combine(out, BPF_OR, LONGEST, VALUE);
 }
@@ -194,10 +246,11 @@ static unsigned fill_sample(program *out, const struct target *target, int32_t s
     store_constant(out, BPF_W, SAMPLE, offsetof(struct sample, faults), 0);
     store_constant(out, BPF_W, SAMPLE, offsetof(struct sample, slot_size), slot_size);
     compute(out, BPF_MOV, LONGEST, 0);
-    for (unsigned i = 0; i < plan->count; i++) {
+    for (unsigned i = 0; i < plan->count; i++)
         evaluate(out, target, i);
+    for (unsigned i = 0; i < plan->count; i++) {
         if (!plan->arguments[i].field_size) {
-            copy_string(out, i, first_slot, slot_size);
+            copy_string(out, plan, i, first_slot, slot_size);
             first_slot += slot_size;
         }
     }
