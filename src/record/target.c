@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "provider/names.h"
 #include "record/arch/machine.h"
 #include "runtime/protocol.h"
 #include "trace/format.h"
@@ -11,10 +12,6 @@
 static const struct rule argument_count = {
     "argument-count", SEVERITY_ERROR, "A site has another number of arguments than is declared",
     "rebuild the program, or name the provider file that it was built from"};
-
-static const char *const default_names[CAPTURE_MAX_ARGUMENTS] = {"arg1", "arg2",  "arg3",  "arg4",
-                                                                 "arg5", "arg6",  "arg7",  "arg8",
-                                                                 "arg9", "arg10", "arg11", "arg12"};
 
 static bool is_usable(const struct machine_register *reg)
 {
@@ -95,7 +92,7 @@ static void describe_argument(struct target *target, unsigned number,
     }
 
     target->fields[number] =
-        (struct trace_field){declared ? declared->name : default_names[number], type};
+        (struct trace_field){declared ? declared->name : positional_name(number), type};
     target->moving |= (operand->symbol != NULL) << number;
     plan->max_size += type == TRACE_STRING ? CAPTURE_MAX_STRING + 2 : 0;
     plan->is_plain &=
