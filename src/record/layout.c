@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/map.h"
+#include "base/order.h"
 #include "record/session.h"
 
 enum {
@@ -13,16 +15,83 @@ static struct layout *add_layout(struct layouts *layouts)
 {
     struct layout *layout = xcalloc(1, sizeof *layout);
 
-    layout->number = layouts->list.count;
+    layout->number = layouts->next_number++;
     VEC_PUSH(&layouts->list, layout);
     return layout;
+}
+
+static struct layout *find_layout(const struct layouts *layouts, uint32_t number)
+{
+    struct layout *const *list = layouts->list.items;
+    size_t at = BISECT(i, 0, layouts->list.count, list[i]->number >= number);
+
+    return at < layouts->list.count && list[at]->number == number ? list[at] : NULL;
 }
 
 const struct layout *layouts_get(struct layouts *layouts, uint32_t number)
 {
     if (!layouts->list.count)
         return add_layout(layouts);
-    return layouts->list.items[number < layouts->list.count ? number : 0];
+
+    const struct layout *layout = find_layout(layouts, number);
+    return layout ? layout : layouts->list.items[0];
+}
+
+static void layout_free(struct layout *layout)
+{
+    VEC_FREE(&layout->instances);
+    VEC_FREE(&layout->regions);
+    free(layout);
+}
+
+void layouts_keep(struct layouts *layouts, uint32_t number)
+{
+    struct layout *layout = find_layout(layouts, number);
+
+    if (layout)
+        layout->is_kept = true;
+}
+
+static void drop_unused_instances(struct layouts *layouts)
+{
+    struct map used = {0};
+    size_t count = 0;
+
+    VEC_EACH (layout, &layouts->list)
+        VEC_EACH (instance, &(*layout)->instances)
+            *map_slot(&used, (const char *)instance, sizeof(void *)) = *instance;
+    VEC_EACH (instance, &layouts->instances) {
+        if (map_get(&used, (const char *)instance, sizeof(void *)))
+            layouts->instances.items[count++] = *instance;
+        else
+            instance_free(*instance);
+    }
+    layouts->instances.count = count;
+    map_free(&used);
+}
+
+void layouts_drop_unkept(struct layouts *layouts)
+{
+    size_t count = 0;
+
+    layouts_keep(layouts, 0);
+    if (layouts->proposal.asking)
+        layouts_keep(layouts, layouts->proposal.asking->number);
+    VEC_EACH (each, &layouts->list) {
+        struct layout *layout = *each;
+
+        /* One sweep can miss a process that is forked meanwhile, by a parent that then ends. */
+        if (!layout->is_kept && layout->was_missed) {
+            layout_free(layout);
+            continue;
+        }
+        layout->was_missed = !layout->is_kept;
+        layout->is_kept = false;
+        layouts->list.items[count++] = layout;
+    }
+    layouts->list.count = count;
+    layouts->growth = 0;
+    drop_unused_instances(layouts);
 }
 
 static void withdraw(struct proposal *proposal)
@@ -37,11 +106,8 @@ static void withdraw(struct proposal *proposal)
 
 void layouts_free(struct layouts *layouts)
 {
-    VEC_EACH (layout, &layouts->list) {
-        VEC_FREE(&(*layout)->instances);
-        VEC_FREE(&(*layout)->regions);
-        free(*layout);
-    }
+    VEC_EACH (layout, &layouts->list)
+        layout_free(*layout);
     VEC_EACH (instance, &layouts->instances)
         instance_free(*instance);
     withdraw(&layouts->proposal);
@@ -249,6 +315,8 @@ static void arm(struct session *session, const struct update *update, struct lay
     for (size_t i = kept; i < layout->instances.count; i++) {
         instance_arm(layout->instances.items[i], memory, trap_failure);
         VEC_PUSH(&session->layouts.instances, layout->instances.items[i]);
+        session->layouts.growth += sizeof(struct instance) +
+                                   layout->instances.items[i]->patches.count * sizeof(struct patch);
         if (layout->instances.items[i]->object)
             quiet_offer(&session->quiet, &session->shared, layout->instances.items[i], memory);
     }
@@ -330,6 +398,9 @@ void layout_update(struct session *session, struct update *update)
     if (!is_planned)
         withdraw(proposal);
     take_regions(layout, update);
+    layout->made_for = update->pid;
+    session->layouts.growth += sizeof *layout + layout->regions.count * sizeof(struct region) +
+                               update->layout->instances.count * sizeof(void *);
 
     AUTO_CLOSE memory = memory_open(update->tid);
     if (memory < 0 || (!is_planned && !maps_read(&proposal->maps, update->tid))) {

@@ -8,6 +8,9 @@
 
 struct layout {
     uint32_t number;
+    pid_t made_for;
+    bool is_kept;    /* in the sweep that is under way */
+    bool was_missed; /* by the sweep before */
     VEC(struct instance *) instances;
     region_list regions;
     uint64_t loader_state;
@@ -29,13 +32,19 @@ struct proposal {
 
 /* Number 0 is the empty layout. */
 struct layouts {
-    VEC(struct layout *) list;
+    VEC(struct layout *) list; /* by number */
     VEC(struct instance *) instances;
     struct proposal proposal; /* the latest */
+    uint32_t next_number;
+    size_t growth; /* roughly, in bytes since layouts_drop_unkept() */
 };
 
 /* Returns the empty layout for a number that is not known. */
 const struct layout *layouts_get(struct layouts *layouts, uint32_t number);
+/* Says that a process has the layout, if there is one of that number. */
+void layouts_keep(struct layouts *layouts, uint32_t number);
+/* Frees the layouts that have not been kept lately, and the instances that only they had. */
+void layouts_drop_unkept(struct layouts *layouts);
 void layouts_free(struct layouts *layouts);
 
 /* Returns NULL if there is none. */

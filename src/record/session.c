@@ -237,6 +237,8 @@ bool session_run(struct session *session, struct error *error)
             rings_reclaim(&session->rings, 0);
             requests_tidy(session->shared.control, session->request_watches);
             tracees_tidy(session);
+            sweep_layouts(&session->sweep, &session->layouts, &session->shared, &session->tracees,
+                          now);
         }
 
         bool is_over = now >= end || session->must_close;

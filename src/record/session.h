@@ -15,6 +15,7 @@
 #include "record/rings.h"
 #include "record/shared.h"
 #include "record/starts.h"
+#include "record/sweep.h"
 #include "record/tracees.h"
 #include "record/watch.h"
 
@@ -77,6 +78,7 @@ struct session {
     struct shared shared;
     struct rings rings;
     struct layouts layouts;
+    struct sweep sweep;
     struct tracees tracees;
     struct source source;
     struct starts starts;

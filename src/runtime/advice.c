@@ -19,7 +19,7 @@ static uint64_t find_patched_page(uint64_t start, uint64_t end)
         return end;
 
     struct discard_request *discard = &call.request->discard;
-    *discard = (struct discard_request){agent.layout, start, end};
+    *discard = (struct discard_request){agent_layout, start, end};
 
     uint64_t page = call_send(&call) ? discard->end : end;
     call_end(&call);

@@ -22,7 +22,6 @@ struct agent {
     uint8_t *ring_anchor; /* see buffers.c; without it every hit is a request */
     bool lacks_room;      /* a ring could not be mapped, so no more are asked for */
     uint64_t ring_mask;
-    uint32_t layout;
     uint64_t first_stack;    /* the stack pointer with which the program started */
     const int *loader_state; /* or NULL */
     bool is_fast;            /* there are rings, a counter and a thread pointer */
@@ -35,6 +34,8 @@ struct agent {
 };
 
 extern struct agent agent;
+/* See struct load_request. The recorder reads it too. */
+extern uint32_t agent_layout;
 /* NULL without a filter. It is apart because libsdtkit clears `agent` while threads make calls. */
 extern bool (*sandbox_allows)(long number, const long *arguments);
 extern const struct quiet_files agent_quiet_files;

@@ -76,7 +76,7 @@ static void send_hit(const struct capture_plan *plan, const struct capture_value
     struct hit_request *hit = &call.request->hit;
     int tid = call.request->owner;
     hit->site = plan->site;
-    hit->layout = agent.layout;
+    hit->layout = agent_layout;
     hit->unreadable = values->unreadable;
     hit->time = agent.lacks_counter ? 0 : buffers_now();
     hit->size = capture_put_fields(hit->fields, plan, values, memory) - hit->fields;

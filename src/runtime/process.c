@@ -10,6 +10,7 @@
 #include "runtime/buffers.h"
 
 struct agent agent;
+uint32_t agent_layout;
 /* The recorder fills it in, so its readers must not see this definition. */
 __attribute__((section(".quiet"))) const struct quiet_files agent_quiet_files;
 
@@ -50,7 +51,7 @@ static void report_objects(enum request_kind kind)
 
     struct load_request *load = &call.request->load;
     load->agent = (uintptr_t)agent_image;
-    load->layout = agent.layout;
+    load->layout = agent_layout;
     load->loader_state = (uintptr_t)agent.loader_state;
     load->needs_rings = load->is_heap_fixed = false;
     load->patched_count = 0;
@@ -58,7 +59,7 @@ static void report_objects(enum request_kind kind)
     has_reported = true;
     load->regions[0] = (struct region){(uintptr_t)agent_pool, AGENT_PAGE, true};
     for (load->round = 0; call_send(&call); load->round++) {
-        agent.layout = load->layout;
+        agent_layout = load->layout;
         agent.loader_state = (const int *)load->loader_state; // NOLINT(performance-no-int-to-ptr)
         if (load->needs_rings)
             buffers_attach();

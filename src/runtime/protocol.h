@@ -139,6 +139,7 @@ struct agent_header {
     uint32_t boot_end;
     uint32_t quiet_files;
     uint32_t hook_backs; /* an address for each hook that the agent set itself */
+    uint32_t layout;     /* the number of the process's layout */
     uint32_t pool;       /* a page for the recorder's first stubs, and the last of the image */
 };
 

@@ -24,6 +24,7 @@ agent_image: /* a struct agent_header */
     OFFSET(boot_end)
     OFFSET(agent_quiet_files)
     OFFSET(agent_hook_backs)
+    OFFSET(agent_layout)
     OFFSET(agent_pool)
 
 /*

@@ -65,6 +65,17 @@ is_gone() {
     done
 }
 
+@test "the recorder forgets processes that have ended, but not a fork that lives on" {
+    need_x86_64
+    build forgotten forgotten.c
+    export LD_LIBRARY_PATH=$BIN/plugins
+    record forgotten
+    read -r early late <<<"$output"
+    [ $((late - early)) -lt 2000 ] || fail "it grew from $early kB to $late kB"
+    assert_equal "$(count plugin:called) $(count app:tick)" "1 1"
+    assert_lacks "$stderr" warning
+}
+
 @test "--discard never waits, and counts what it drops" {
     need_x86_64
     sdtkit record -o trace --discard --buffer-size 128K --probes app:tick \
