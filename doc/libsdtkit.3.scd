@@ -23,7 +23,7 @@ A _site_ is a place in the code where a tracepoint (*sdtkit_tracepoint*(3)) or a
 marker (*sdtkit_mark*(3)) fires. It is _active_ while it is enabled and either has
 a connected function or is in the program's own trace (*sdtkit_trace_start*(3)).
 Each site is also an SDT probe, which tracers see whether it is active or not.
-While nobody wants a site, its arguments are not evaluated.
+The arguments of a site that is neither active nor traced are not evaluated.
 
 All the functions are thread-safe. These four are not safe in a signal handler.
 The library never prints, exits or starts a thread.
@@ -43,7 +43,7 @@ struct sdtkit_site {
 };
 ```
 
-*sdtkit_enable()* and *sdtkit_disable()* switch the sites whose _provider_*:*_name_
+*sdtkit_enable()* and *sdtkit_disable()* enable and disable the sites whose _provider_*:*_name_
 matches the glob, including those that are loaded later. The last call that
 matches a site decides, and sites start enabled. Functions stay connected to a
 disabled site.

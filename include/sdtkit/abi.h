@@ -1,4 +1,4 @@
-/* What the macros need from the library. Programs use it only through them. */
+/* What the macros need from the library. A program must not use these names itself. */
 #ifndef SDTKIT_ABI_H
 #define SDTKIT_ABI_H
 
@@ -10,20 +10,23 @@ extern "C" {
 
 #define SDTKIT_INLINE_ static __inline__ __attribute__((__always_inline__, __unused__))
 
+/* A connected function. */
 struct sdtkit_probe_ {
     void (*function)(void);
     void *data;
 };
 
+/* The bits of a point's `activity`: a hit calls functions, or goes into the program's own trace. */
 enum {
     SDTKIT_CALLS_ = 1,
     SDTKIT_RECORDS_ = 2
 };
 
 /*
- * A binary has one for each tracepoint or marker. Three strings follow it: "provider:name", a
- * letter for the type of each argument, and their names, each before a comma. A marker has "*" for
- * the second, and the letters for the third.
+ * A point: what all the sites of one tracepoint or marker in a binary share. Three strings follow
+ * it in memory. The first is "provider:name". For a tracepoint, the second has a letter for each
+ * argument's type, and the third has the arguments' names, each followed by a comma. For a marker,
+ * the second is "*" and the third has the letters.
  */
 struct sdtkit_point_ {
     const struct sdtkit_probe_ *probes; /* NULL, or ends with a null function */
@@ -34,13 +37,16 @@ struct sdtkit_point_ {
 
 /* One for each site, in the section sdtkit_table. Each offset counts from its own member. */
 struct sdtkit_entry_ {
-    int32_t gate; /* or 0 */
+    int32_t sled; /* the byte of the nop sled that the library changes, or 0 */
     int32_t point;
     int32_t file;
-    uint32_t line; /* 0 if it only asks whether the point is active */
+    uint32_t line; /* 0 for a use of sdtkit_tracepoint_enabled() */
 };
 
-/* A thread's word holds 0, or the epoch in which it began to use a list of probes or the trace. */
+/*
+ * A hold keeps the library from freeing the list of probes or the trace that a thread is using.
+ * Each thread has a word, which is 0 or the epoch in which its outermost hold began.
+ */
 struct sdtkit_hold_ {
     unsigned long *word;
     unsigned long before;
@@ -59,7 +65,7 @@ void sdtkit_record_(struct sdtkit_point_ *point, const uint64_t *values);
 void sdtkit_mark_(struct sdtkit_point_ *point, const char *format, ...);
 #pragma GCC visibility pop
 
-/* This needs no fence, because whoever waits for it has the kernel run one on every processor. */
+/* No fence is needed here: a thread that waits for holds calls membarrier(), which fences all. */
 SDTKIT_INLINE_ struct sdtkit_hold_ sdtkit_hold_word_(unsigned long *word)
 {
     struct sdtkit_hold_ hold = {word, __atomic_load_n(word, __ATOMIC_RELAXED)};
@@ -82,7 +88,7 @@ SDTKIT_INLINE_ void sdtkit_release_(const struct sdtkit_hold_ *hold)
     __atomic_store_n(hold->word, hold->before, __ATOMIC_RELEASE);
 }
 
-/* Holds until the end of the scope, even if a probe function throws. */
+/* Takes a hold that lasts to the end of the scope, even if a probe function throws. */
 #define SDTKIT_HOLD_                                                                               \
     __attribute__((__cleanup__(sdtkit_release_), __unused__)) struct sdtkit_hold_ sdtkit_held =    \
         sdtkit_acquire_()
@@ -97,7 +103,7 @@ SDTKIT_INLINE_ const struct sdtkit_probe_ *sdtkit_probes_(const struct sdtkit_po
     return __atomic_load_n(&point->probes, __ATOMIC_ACQUIRE);
 }
 
-/* A tracer cannot read a page that was never touched, as that of a literal may be. */
+/* Reads a literal's first byte, because a tracer cannot read a page that is not mapped in yet. */
 SDTKIT_INLINE_ int sdtkit_touch_(const char *text)
 {
     const volatile char *first = text;

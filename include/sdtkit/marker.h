@@ -17,7 +17,8 @@ sdtkit_check_format_(const char *format, ...)
 
 /* clang-format off */
 #ifdef __cplusplus
-/* Values are taken in the marker's own expression, so that the temporary in f().c_str() outlives it. */
+/* Arguments are evaluated in the expression that fires, so that a temporary, as in f().c_str(), is
+   still alive when the marker reads it. */
 #define SDTKIT_MARK_VALUE_(n, x) SDTKIT1_LIKE(sdtkit_value##n, (x))
 #define SDTKIT_MARK_HOLD_(n, x) (void)(sdtkit_value##n = (x)),
 #else

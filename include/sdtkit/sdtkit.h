@@ -1,5 +1,5 @@
 /*
- * What tracepoints and markers share: their table, their switches, and the program's own trace.
+ * Listing, enabling and disabling sites, connecting to markers, and the program's own trace.
  * See libsdtkit(3). A function that returns int gives 0, or an errno value negated.
  */
 #ifndef SDTKIT_SDTKIT_H
@@ -24,7 +24,7 @@ struct sdtkit_site {
     bool is_nop;    /* a hit does not even test a flag */
 };
 
-/* A copy of the table, for one free(). Returns NULL if there is no memory. */
+/* Returns the sites of every loaded binary, or NULL without memory. One free() releases them. */
 struct sdtkit_site *sdtkit_sites(size_t *count);
 
 /* Sites start enabled. The last glob that matches "provider:name" decides, now and after dlopen. */
@@ -42,17 +42,17 @@ int sdtkit_marker_disconnect(const char *pattern, sdtkit_marker_probe *function,
 int sdtkit_synchronize(void);
 
 enum {
-    SDTKIT_TRACE_REPLACE = 1, /* an earlier trace at the path */
+    SDTKIT_TRACE_REPLACE = 1, /* replace an earlier trace at the path */
     SDTKIT_TRACE_DISCARD = 2  /* a full buffer drops events and counts them, rather than wait */
 };
 
-/* Records the sites that match the glob (NULL for none), and every event that is written below. */
+/* Records the sites that match the glob (NULL for none), and the events of sdtkit_write(3). */
 int sdtkit_trace_start(const char *path, const char *pattern, unsigned flags);
 int sdtkit_trace_stop(void);
 /* Why the last of those two failed, for people. */
 const char *sdtkit_trace_error(void);
 
-/* The rest is safe in a signal handler, and keeps errno. */
+/* The functions below are safe in a signal handler, and leave errno unchanged. */
 
 __attribute__((__format__(__printf__, 2, 3))) int sdtkit_write(const char *name, const char *format,
                                                                ...);
@@ -93,7 +93,7 @@ struct sdtkit_event {
 const struct sdtkit_class *sdtkit_define(const char *name, const struct sdtkit_field *fields,
                                          size_t count);
 
-/* If this returns true, put the fields in order and commit. Otherwise do neither. */
+/* If this returns true, put each field in order and then commit. If false, do neither. */
 bool sdtkit_reserve(struct sdtkit_event *event, const struct sdtkit_class *event_class);
 void sdtkit_put_integer(struct sdtkit_event *event, uint64_t value);
 void sdtkit_put_double(struct sdtkit_event *event, double value);

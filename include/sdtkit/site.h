@@ -6,7 +6,8 @@
 #include <sdtkit/sdt.h>
 #include <sdtkit/values.h>
 
-/* Every source file offers its binary's whole table, before the program's constructors run. */
+/* Every source file registers its binary's whole table of sites, before the program's constructors.
+ */
 extern const struct sdtkit_entry_ __start_sdtkit_table[] __attribute__((__visibility__("hidden")));
 extern const struct sdtkit_entry_ __stop_sdtkit_table[] __attribute__((__visibility__("hidden")));
 __asm__(".pushsection sdtkit_table,\"a" SDTKIT1_RETAIN "\",\"progbits\"\n"
@@ -29,7 +30,8 @@ __attribute__((__destructor__(101))) static void sdtkit_destruct_(void)
 #define SDTKIT_ASM_ __asm__ __volatile__
 #endif
 
-/* The assembler defines what sites share, since inline functions and templates cannot. */
+/* Points and semaphores are defined in assembly, since a site in an inline function or template
+   cannot define a variable that all sites share. */
 #define SDTKIT_POINT_NAME_(kind, provider, name) "sdtkit_" #kind "." #provider "." #name
 #define SDTKIT_SEMAPHORE_NAME_(provider, name) #provider "_" #name "_semaphore"
 
@@ -86,33 +88,36 @@ __attribute__((__destructor__(101))) static void sdtkit_destruct_(void)
     ".error \"the sites of " label " differ in the types of their arguments\"\n.endif\n" \
     : : [word] "n"(sizeof(void *)) SDTKIT_MAP_(SDTKIT_TYPE_OPERAND_, __VA_ARGS__)); })
 
-/* One aligned member makes the whole section of semaphores start a page. */
+/* Adds one page-aligned member to the section of semaphores, so that the section starts a page. */
 #define SDTKIT_FIRST_PAGE_ \
     SDTKIT1_BEGIN("library") ",sdtkit_first_page" "\n.endr\n.popsection\n"
 
-/* Only an asm without operands can hold any file name. */
+/* This asm has no operands, because in one with operands a '%' in the file's name would be special. */
 #define SDTKIT_FILE_ __asm__(".pushsection .rodata.sdtkit,\"aMS\",\"progbits\",1\n" \
     "994: .asciz " SDTKIT_TEXT_(__FILE__) "\n.popsection")
-#define SDTKIT_ENTRY_(gate, kind, provider, name, line) \
+#define SDTKIT_ENTRY_(sled, kind, provider, name, line) \
     ".pushsection sdtkit_table,\"a?" SDTKIT1_RETAIN "\",\"progbits\"\n.balign 4\n" \
-    ".4byte " gate "\n.4byte " SDTKIT_POINT_NAME_(kind, provider, name) " - .\n" \
+    ".4byte " sled "\n.4byte " SDTKIT_POINT_NAME_(kind, provider, name) " - .\n" \
     ".4byte 994b - .\n.4byte " SDTKIT_TEXT_(line) "\n.popsection\n"
-#define SDTKIT_WITHOUT_GATE_(kind, provider, name, line) __extension__({ \
+#define SDTKIT_WITHOUT_SLED_(kind, provider, name, line) __extension__({ \
     SDTKIT_FILE_; SDTKIT_ASM_(SDTKIT_ENTRY_("0", kind, provider, name, line) : :); true; })
 
 /* Before release 14, clang takes no nomerge on an asm. */
 #if defined __x86_64__ && defined __LP64__ && defined SDTKIT1_NOP && \
     !defined SDTKIT_NO_PATCHING && !(defined __clang__ && __clang_major__ < 14)
 /*
- * The gate is two long nops. A change to the third byte of either one shortens it, and so uncovers
- * a jump. The second is the library's, and is open until the library has shown that it can write
- * there. The first has 0x90 in that place, and a note on it, so a tracer's breakpoint opens it.
+ * An idle site is a sled of two long nops. Changing the third byte of either nop shortens it, and
+ * uncovers a jump to the site's code. This arms the sled.
+ *
+ * The first nop is for tracers. Its third byte is 0x90 and has an SDT note, so a tracer takes it
+ * for a one-byte nop and writes a breakpoint there. The second nop is for the library. It is armed
+ * in the file, so that the site still works if the library cannot write to code.
  */
-#define SDTKIT_GATE_CODE_ \
+#define SDTKIT_SLED_CODE_ \
     ".byte 0x0f, 0x1f\n990: .byte 0x90, 0xeb, 5, 0, 0\n" \
-    ".byte 0x0f, 0x1f\n993: .byte 0xc0, 0xe9\n.4byte %l[sdtkit_open] - . - 4\n"
-/* Operand 0 is the number of arguments. */
-#define SDTKIT_GATE_RECORDS_(kind, provider, name) \
+    ".byte 0x0f, 0x1f\n993: .byte 0xc0, 0xe9\n.4byte %l[sdtkit_armed] - . - 4\n"
+/* The sled's entry in the table, and its SDT note. Operand 0 is the number of arguments. */
+#define SDTKIT_SLED_RECORDS_(kind, provider, name) \
     SDTKIT_ENTRY_("993b - .", kind, provider, name, __LINE__) \
     ".pushsection .note.stapsdt,\"?\",\"note\"\n" \
     ".balign 4\n.4byte 8, 992f-991f, 3\n.asciz \"stapsdt\"\n" \
@@ -122,49 +127,50 @@ __attribute__((__destructor__(101))) static void sdtkit_destruct_(void)
     ".byte 0\n992: .balign 4\n.popsection\n"
 #if defined __clang__ && __clang_major__ < 17
 /*
- * These releases take an asm goto to reach every such label in its function, and refuse to jump
- * past a destructor or a variable-length array. So the gate has a function of its own, and the site
- * leaves its records for it in a macro. A copy that was not inlined is never called, and has none.
- * Without nomerge, two branches that start with one inlined site would share one macro.
+ * Before release 17, clang assumes that an asm goto may reach the label of any other in the same
+ * function, and refuses to jump past a destructor or a variable-length array. So the sled is in an
+ * inline function of its own, and the site passes its records to that in an assembler macro. A copy
+ * of the function that was not inlined is never called, and gets no records. Without nomerge, two
+ * branches that start with the same inlined site would share one macro.
  */
-SDTKIT_INLINE_ bool sdtkit_gate_(void)
+SDTKIT_INLINE_ bool sdtkit_sled_(void)
 {
-    SDTKIT_ASM_ goto(SDTKIT_GATE_CODE_ ".ifndef .Lsdtkit_due\n.elseif .Lsdtkit_due\n"
+    SDTKIT_ASM_ goto(SDTKIT_SLED_CODE_ ".ifndef .Lsdtkit_due\n.elseif .Lsdtkit_due\n"
                      "sdtkit_records\n.purgem sdtkit_records\n.set .Lsdtkit_due, 0\n.endif\n"
-                     : : : : sdtkit_open);
+                     : : : : sdtkit_armed);
     return false;
-sdtkit_open:
+sdtkit_armed:
     return true;
 }
-#define SDTKIT_GATE_(kind, provider, name, count) __extension__({ \
+#define SDTKIT_SLED_(kind, provider, name, count) __extension__({ \
     __attribute__((__nomerge__)) { \
         SDTKIT_FILE_; \
         SDTKIT_ASM_(".set .Lsdtkit_due, 1\n.macro sdtkit_records\n" \
-                    SDTKIT_GATE_RECORDS_(kind, provider, name) ".endm\n" : : "n"(count)); \
+                    SDTKIT_SLED_RECORDS_(kind, provider, name) ".endm\n" : : "n"(count)); \
     } \
-    sdtkit_gate_(); })
+    sdtkit_sled_(); })
 #else
 #ifdef __clang__
 #define SDTKIT_COLD_
 #else
 #define SDTKIT_COLD_ __attribute__((__cold__))
 #endif
-#define SDTKIT_GATE_(kind, provider, name, count) __extension__({ \
-    __label__ sdtkit_open; \
-    bool sdtkit_is_open = false; \
+#define SDTKIT_SLED_(kind, provider, name, count) __extension__({ \
+    __label__ sdtkit_armed; \
+    bool sdtkit_is_armed = false; \
     SDTKIT_FILE_; \
-    SDTKIT_ASM_ goto(SDTKIT_GATE_CODE_ SDTKIT_GATE_RECORDS_(kind, provider, name) \
-                     : : "n"(count) : : sdtkit_open); \
-    if (0) { sdtkit_open: SDTKIT_COLD_; sdtkit_is_open = true; } \
-    sdtkit_is_open; })
+    SDTKIT_ASM_ goto(SDTKIT_SLED_CODE_ SDTKIT_SLED_RECORDS_(kind, provider, name) \
+                     : : "n"(count) : : sdtkit_armed); \
+    if (0) { sdtkit_armed: SDTKIT_COLD_; sdtkit_is_armed = true; } \
+    sdtkit_is_armed; })
 #endif
 #else
-#define SDTKIT_GATE_(kind, provider, name, count) \
-    SDTKIT_WITHOUT_GATE_(kind, provider, name, __LINE__)
+#define SDTKIT_SLED_(kind, provider, name, count) \
+    SDTKIT_WITHOUT_SLED_(kind, provider, name, __LINE__)
 #endif
 
 #define SDTKIT_IS_HIT_(kind, provider, name, count) \
-    (__builtin_expect(SDTKIT_GATE_(kind, provider, name, count), 0) && \
+    (__builtin_expect(SDTKIT_SLED_(kind, provider, name, count), 0) && \
      __builtin_expect(SDTKIT_IS_WANTED_(kind, provider, name), 0))
 
 /* The SDT probe, whose operands come from sdtkit_value1 and so on. */

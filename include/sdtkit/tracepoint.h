@@ -23,7 +23,7 @@
 #define sdtkit_disconnect(provider, name, function, data) sdtkit_link_##provider##_##name( \
     sdtkit_disconnect_, SDTKIT_EXACT_(provider, name, function), data)
 
-/* A C compiler would only warn of another type. */
+/* Makes a function of the wrong type an error. A C compiler would only warn. */
 #ifdef __cplusplus
 #define SDTKIT_EXACT_(provider, name, function) (function)
 #define SDTKIT_RETYPE_(type, function) reinterpret_cast<type>(function)
@@ -83,7 +83,7 @@
     { \
         SDTKIT_MAP_(SDTKIT_UNSET_, __VA_ARGS__) \
         SDTKIT_DEFINE_TRACEPOINT_(provider, name, __VA_ARGS__); \
-        return SDTKIT_WITHOUT_GATE_(tracepoint, provider, name, 0) && \
+        return SDTKIT_WITHOUT_SLED_(tracepoint, provider, name, 0) && \
                SDTKIT_IS_WANTED_(tracepoint, provider, name); \
     } \
     \

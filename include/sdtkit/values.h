@@ -1,4 +1,4 @@
-/* How the macros go through arguments, and what they make of each type. */
+/* Macros that loop over a site's arguments, and convert each one by its type. */
 #ifndef SDTKIT_VALUES_H
 #define SDTKIT_VALUES_H
 

@@ -15,7 +15,7 @@ _Static_assert((int)SDTKIT_S8 == TRACE_S8 && (int)SDTKIT_POINTER == TRACE_POINTE
                    (int)SDTKIT_MAX_FIELDS == CAPTURE_MAX_ARGUMENTS,
                "the public types are those of the trace");
 
-/* A class with a format takes its fields from that. */
+/* If there is a format, the fields come from it, and `types` and `field_names` are empty. */
 struct key {
     const char *name, *types, *field_names, *format;
 };
@@ -27,6 +27,7 @@ struct chunk {
 
 static struct sdtkit_class *buckets[BUCKET_COUNT];
 
+/* malloc() is not safe in a signal handler. */
 static void *allocate(size_t size)
 {
     static struct chunk *current;
@@ -80,7 +81,7 @@ static int read_fields(const struct key *key, struct format_argument *fields)
     return count;
 }
 
-/* The arguments before it have empty names, and so are numbered. */
+/* Names the last field "errno". The others get empty names, which the collector numbers. */
 static const char *errno_field_names(int argument_count)
 {
     static const char names[] = ",,,,,,,,,,,," FORMAT_ERRNO_FIELD;
@@ -94,14 +95,21 @@ static struct sdtkit_class *make_class(const struct key *key)
 {
     struct format_argument fields[SDTKIT_MAX_FIELDS];
     int count = read_fields(key, fields);
-    bool has_errno =
-        key->format && count >= 0 && count < SDTKIT_MAX_FIELDS && format_uses_errno(key->format);
-    const char *names = has_errno ? errno_field_names(count) : key->field_names;
-    size_t size = strlen(key->name) + count + has_errno + strlen(names) + 4 +
-                  (key->format ? strlen(key->format) + 1 : 0);
-    struct sdtkit_class *class =
-        count >= 0 && *key->name && size <= MAX_CLASS_TEXT ? allocate(sizeof *class + size) : NULL;
 
+    if (count < 0 || !*key->name)
+        return NULL;
+
+    bool has_errno = key->format && count < SDTKIT_MAX_FIELDS && format_uses_errno(key->format);
+    const char *names = has_errno ? errno_field_names(count) : key->field_names;
+    /* Each of the four strings ends with a NUL, and a format has a '+' before it. */
+    size_t size = strlen(key->name) + count + has_errno + strlen(names) + 4;
+
+    if (key->format)
+        size += 1 + strlen(key->format);
+    if (size > MAX_CLASS_TEXT)
+        return NULL;
+
+    struct sdtkit_class *class = allocate(sizeof *class + size);
     if (!class)
         return NULL;
     class->count = count;
@@ -157,6 +165,7 @@ const struct sdtkit_class *class_with_format(const char *name, const char *forma
     return find_or_add(&(struct key){name, "", "", format});
 }
 
+/* The name must be an identifier that no earlier field has. */
 static bool is_valid(const struct sdtkit_field *fields, size_t index)
 {
     static const char letters[] = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";

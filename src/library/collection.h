@@ -2,9 +2,10 @@
  * What libsdtkit and `sdtkit collect` say to each other. They share the recorder's control block,
  * rings and requests (runtime/protocol.h); every request here uses the member `hit`.
  *
- * The collector's standard output and error are a socket. It writes the id of the control block
- * on a line, or why it failed, and waits for the socket to be shut. It ends when it is told to, or
- * when no other process has the control block.
+ * The collector's standard output and error are a socket to the program. It writes one line there:
+ * the id of the control block's shared memory, or why it failed. It then waits until the program
+ * has attached that memory and shut the socket. It ends on request, or when no other process has
+ * the control block attached.
  */
 #pragma once
 
@@ -15,14 +16,15 @@
 
 enum collection_request {
     /*
-     * `fields` has four strings: the name, a letter for each type, the names of the fields, each
-     * before a comma, and '+' and the format if there is one. `site` answers the id, or 0.
+     * Adds a class. `fields` has four strings: the name; a letter for each field's type; the
+     * fields' names, each followed by a comma; and '+' and the format, or nothing. The answer is
+     * the class's id in `site`, or 0.
      */
     COLLECT_CLASS = 64,
     COLLECT_EVENT, /* `fields` has an event with its header; `ring` is as for REQUEST_HIT */
-    COLLECT_LOSS,  /* an event could not be recorded */
-    COLLECT_STOP,  /* `fields` answers why the trace is not whole, or "" */
-    COLLECT_LEAVE, /* the same, but only if no other process has the trace */
+    COLLECT_LOSS,  /* counts an event that could not be recorded */
+    COLLECT_STOP,  /* ends the trace; the answer in `fields` says why it is incomplete, or is "" */
+    COLLECT_LEAVE, /* as COLLECT_STOP if no other process has the trace, and otherwise nothing */
 };
 
 enum {

@@ -42,7 +42,10 @@ void sdtkit_record_(struct sdtkit_point_ *point, const uint64_t *values)
     event_commit(&event);
 }
 
-/* Only the format could tell whether a pointer to char leads to a whole string. */
+/*
+ * For a marker whose format cannot be recorded. Strings become pointers, because only the format
+ * could tell whether the text ends with a NUL.
+ */
 static const struct sdtkit_class *class_without_format(const struct sdtkit_point_ *point)
 {
     const char *letters = marker_argument_types(point);
@@ -55,7 +58,7 @@ static const struct sdtkit_class *class_without_format(const struct sdtkit_point
     return class_with_fields(point_name(point), types, "");
 }
 
-/* The sites of a marker may differ in their formats. */
+/* A marker's sites may differ in their formats, so the remembered class has to be checked. */
 static void record_marker(struct sdtkit_point_ *point, const char *format, va_list arguments)
 {
     const struct sdtkit_class *class = remembered(point);

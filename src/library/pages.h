@@ -1,4 +1,4 @@
-/* Memory for code that may run in a signal handler. It is never given back. */
+/* Memory for code that may run in a signal handler. It is never freed. */
 #pragma once
 
 #include <errno.h>

@@ -6,16 +6,19 @@
 
 #include "library/readers.h"
 #include "library/sanitizer.h"
-#include "library/wishes.h"
+#include "library/subscriptions.h"
 
 struct list {
-    struct list *next; /* once it has been replaced */
+    struct list *next; /* in `replaced` or `waiting` */
     size_t count;
     struct sdtkit_probe_ probes[];
 };
 
-static struct list *replaced; /* since `waiting` was set aside */
-static struct list *waiting;  /* for the readers from before the epoch */
+/*
+ * Old lists are freed in batches. They gather in `replaced`, and then move to `waiting` until the
+ * readers that began before `waiting_epoch` have left.
+ */
+static struct list *replaced, *waiting;
 static unsigned long waiting_epoch;
 
 static struct list *list_of(const struct sdtkit_point_ *point)
@@ -45,14 +48,14 @@ void probes_clear(struct sdtkit_point_ *point)
 int probes_update(struct sdtkit_point_ *point)
 {
     const struct list *old = list_of(point);
-    size_t count = wishes_probes(point, NULL);
+    size_t count = subscriptions_list_probes(point, NULL);
     struct list *list = count ? calloc(1, sizeof *list + (count + 1) * sizeof *list->probes) : NULL;
 
     if (!list) {
         probes_clear(point);
         return count ? -ENOMEM : 0;
     }
-    list->count = wishes_probes(point, list->probes);
+    list->count = subscriptions_list_probes(point, list->probes);
     if (old && old->count == count &&
         !memcmp(old->probes, list->probes, count * sizeof *old->probes))
         free(list);

@@ -10,9 +10,10 @@
 
 enum {
     SLOTS_PER_BLOCK = 127,
-    SLOT_SIZE = 128, /* so that no two threads write to one line of the cache */
+    SLOT_SIZE = 128, /* so that no two threads write to the same cache line */
 };
 
+/* A thread takes a slot at its first hit, and keeps it for life. */
 struct slot {
     _Alignas(SLOT_SIZE) unsigned long word;
     int32_t tid; /* or 0 if it is free */
@@ -51,6 +52,7 @@ void readers_prepare(void)
     has_membarrier();
 }
 
+/* ThreadSanitizer does not understand fences, so it gets an atomic operation in place of one. */
 static void fence(void)
 {
     static int word;
@@ -88,7 +90,10 @@ static struct slot *take_free_slot(int32_t tid)
     return NULL;
 }
 
-/* A signal handler cannot ask to be told when its thread ends, so the dead are looked for. */
+/*
+ * Frees the slots of threads that have ended. A destructor for each thread would be simpler, but
+ * the first hit may come in a signal handler, which cannot register one.
+ */
 static unsigned free_dead_slots(int32_t caller)
 {
     unsigned count = 0;
@@ -121,6 +126,7 @@ static void add_block(void)
         continue;
 }
 
+/* Gives the thread a slot. Signals are blocked so that a handler cannot give it a second one. */
 static void join(void)
 {
     uint64_t mask = signals_block();
@@ -154,7 +160,10 @@ unsigned long readers_advance(void)
 {
     unsigned long epoch = __atomic_add_fetch(&sdtkit_epoch_, 2, __ATOMIC_SEQ_CST);
 
-    /* A sandbox may have forbidden the call since. No store stays unseen for this long. */
+    /*
+     * A seccomp filter may have forbidden membarrier() since we registered. Then wait for longer
+     * than a processor can keep a reader's store from the others.
+     */
     if (has_membarrier() && SYSCALL(membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED) != 0)
         pause_for(20 * 1000 * 1000);
     fence();
@@ -190,8 +199,13 @@ int sdtkit_synchronize(void)
         return -EDEADLK;
 
     unsigned long epoch = readers_advance();
-    for (long nap = 1000; !readers_have_left(epoch); nap += nap < 1000 * 1000 ? nap : 0)
-        pause_for(nap);
+    long nanoseconds = 1000;
+
+    while (!readers_have_left(epoch)) {
+        pause_for(nanoseconds);
+        if (nanoseconds < 1000 * 1000)
+            nanoseconds *= 2;
+    }
     return 0;
 }
 

@@ -1,22 +1,29 @@
 /*
- * Knows which threads may be using a list of probes, or the trace. A thread that fires only stores
- * the current epoch in a word of its own; see sdtkit/abi.h.
+ * Read-copy-update (RCU) for the lists of probe functions and for the trace's memory.
+ *
+ * A reader is a thread that is in a hit. On entry it stores the current epoch in a word of its own,
+ * and on leaving it clears the word; sdtkit/abi.h has that code, and calls it a hold. To free
+ * something, a writer unlinks it, starts a new epoch, and waits until no word has an older one.
+ *
+ * A lock would make threads that fire wait for each other's cache line, and is not safe in a signal
+ * handler.
  */
 #pragma once
 
 #include <sdtkit/abi.h>
 
-/* Spares the first hit a system call that can take milliseconds. */
+/* Registers for membarrier(), which can take milliseconds, so that the first hit need not. */
 void readers_prepare(void);
 
-/* Whether this thread is in a probe function, or between a reserve and its commit. */
+/* Whether this thread is a reader now, as in a probe function or before a commit. */
 bool readers_include_caller(void);
 
-/* Starts an epoch. Those who begin in it see all that was stored before the call. */
+/* Starts an epoch, and returns it. Readers that begin in it see all stores made before the call. */
 unsigned long readers_advance(void);
+/* Whether every reader that began before the epoch has left, or its thread has ended. */
 bool readers_have_left(unsigned long epoch);
-/* Orders the caller after threads that have ended, whose rings it may be given. */
+/* Makes the stores of threads that have ended visible. Call it before reusing one's ring. */
 void readers_see_departed(void);
 
-/* For the child of a fork. */
+/* In the child of a fork, frees the words of the threads that were not copied. */
 void readers_forget_others(void);

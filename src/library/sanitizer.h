@@ -1,4 +1,7 @@
-/* Tells ThreadSanitizer of orders that it cannot see, when the program has it and we do not. */
+/*
+ * A program may be built with ThreadSanitizer while this library is not. The sanitizer then misses
+ * our atomic operations and would report false races, so these tell it of the ordering.
+ */
 #pragma once
 
 __attribute__((weak, visibility("default"))) void __tsan_acquire(void *address);

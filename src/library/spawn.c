@@ -13,7 +13,7 @@
 
 #include "library/collection.h"
 
-/* A program with privileges takes nothing from its environment. */
+/* A set-user-ID program must not trust $SDTKIT or $PATH. */
 static const char *find_sdtkit(void)
 {
     static const char installed[] = BINDIR "/sdtkit";
@@ -92,7 +92,7 @@ int collector_spawn(const char *path, unsigned flags, int (*attach)(int control_
     if (result) {
         snprintf(message, MAX_MESSAGE_SIZE, "cannot run %s: %s", words[0], strerror(-result));
     } else {
-        /* It leaves the work to a child, which the program's own wait() never meets. */
+        /* The collector forks and exits at once, so the program's own wait() never finds it. */
         TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
         result = greet(ends[0], attach, message);
         shutdown(ends[0], SHUT_RDWR);

@@ -4,25 +4,26 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "library/gates.h"
 #include "library/point.h"
 #include "library/probes.h"
 #include "library/readers.h"
-#include "library/wishes.h"
+#include "library/sleds.h"
+#include "library/subscriptions.h"
 
+/* A loaded program or shared library that has sites. */
 struct module {
     struct module *next;
     const struct sdtkit_entry_ *start, *end;
-    size_t users; /* each of its source files loads it */
+    size_t users; /* each of its source files has a constructor that loads it */
 };
 
-/* Each source file adds an empty entry, so that the section exists. */
+/* Skips the empty entry that each source file adds so that the section exists. */
 #define EACH_ENTRY(entry, module)                                                                  \
     for (const struct sdtkit_entry_ *(entry) = (module)->start; (entry) < (module)->end;           \
          (entry)++)                                                                                \
         if ((entry)->point)
 
-/* Nothing waits for a reader while it has this, so a probe function may take it. */
+/* No thread waits for readers while it holds this lock, so a probe function may take it too. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct module *modules;
 
@@ -55,47 +56,57 @@ static void lock(void)
     take_mutex();
 }
 
-static int update_site(const struct sdtkit_entry_ *entry, struct gates *gates)
+/* Brings a site into line with the subscriptions. */
+static int update_site(const struct sdtkit_entry_ *entry, struct sleds *sleds)
 {
     struct sdtkit_point_ *point = offset_target(&entry->point);
     int result = probes_update(point);
-    uint32_t activity = (sdtkit_probes_(point) ? SDTKIT_CALLS_ : 0) |
-                        (wishes_would_record(point) ? SDTKIT_RECORDS_ : 0);
+    uint32_t activity = 0;
 
+    if (sdtkit_probes_(point))
+        activity |= SDTKIT_CALLS_;
+    if (subscriptions_would_record(point))
+        activity |= SDTKIT_RECORDS_;
     if (activity)
         readers_prepare();
     __atomic_store_n(&point->activity, activity, __ATOMIC_RELEASE);
-    if (!entry->gate)
+    if (!entry->sled)
         return result;
 
-    /* A gate that cannot be closed leads to the flag, so it costs only time. */
-    int opened = gates_set(gates, offset_target(&entry->gate), activity || point_is_watched(point));
-    return result || !activity ? result : opened;
+    int patched =
+        sleds_set(sleds, offset_target(&entry->sled), activity || point_is_watched(point));
+
+    /* Failing to disarm a sled is no error: the site then tests its flag, which costs only time. */
+    if (result == 0 && activity)
+        return patched;
+    return result;
 }
 
-/* Goes on after a failure, and returns the first. */
-static int update_modules(const struct module *first, const struct module *end, const char *pattern)
+/* Updates the sites that match the glob, or all for NULL. Goes on after a failure, and returns the
+ * first. */
+static int update_modules(const struct module *first, const char *pattern)
 {
-    struct gates gates = {0};
+    struct sleds sleds = {0};
     int failure = 0;
 
-    for (const struct module *module = first; module != end; module = module->next) {
+    for (const struct module *module = first; module; module = module->next) {
         EACH_ENTRY (entry, module) {
-            bool matches =
-                !pattern || name_matches(pattern, point_name(offset_target(&entry->point)));
-            int result = matches ? update_site(entry, &gates) : 0;
+            if (pattern && !point_matches(offset_target(&entry->point), pattern))
+                continue;
 
-            failure = failure ? failure : result;
+            int result = update_site(entry, &sleds);
+            if (failure == 0)
+                failure = result;
         }
     }
-    gates_finish(&gates);
+    sleds_finish(&sleds);
     probes_collect();
     return failure;
 }
 
 static int update(const char *pattern)
 {
-    return update_modules(modules, NULL, pattern);
+    return update_modules(modules, pattern);
 }
 
 static struct module **find_module(const struct sdtkit_entry_ *start)
@@ -118,13 +129,13 @@ void sdtkit_load_(const struct sdtkit_entry_ *start, const struct sdtkit_entry_ 
         (*at)->users++;
     } else if ((*at = malloc(sizeof **at))) {
         **at = (struct module){NULL, start, end, 1};
-        update_modules(*at, NULL, NULL);
+        update_modules(*at, NULL);
     }
     unlock();
     errno = saved;
 }
 
-/* At exit, other threads may still be firing these sites. */
+/* Recording stays on, because at exit other threads may still be firing these sites. */
 void sdtkit_unload_(const struct sdtkit_entry_ *start)
 {
     lock();
@@ -169,9 +180,9 @@ int sdtkit_connect_(const char *name, const char *types, void (*function)(void),
 
     int result = !types_are_of_marker(types) && has_other_types(name, types)
                      ? -EPROTOTYPE
-                     : wishes_connect(&connection);
+                     : subscriptions_connect(&connection);
     if (result == 0 && (result = update(name)) != 0) {
-        wishes_disconnect(&connection);
+        subscriptions_disconnect(&connection);
         update(name);
     }
     unlock();
@@ -184,7 +195,7 @@ int sdtkit_disconnect_(const char *name, const char *types, void (*function)(voi
         return -EINVAL;
     lock();
 
-    int result = wishes_disconnect(&(struct connection){name, types, {function, data}});
+    int result = subscriptions_disconnect(&(struct connection){name, types, {function, data}});
     if (result == 0)
         result = update(name);
     unlock();
@@ -197,7 +208,7 @@ static int set_enabled(const char *pattern, bool is_enabled)
         return -EINVAL;
     lock();
 
-    int result = wishes_switch(pattern, is_enabled);
+    int result = subscriptions_set_enabled(pattern, is_enabled);
     if (result == 0)
         result = update(pattern);
     unlock();
@@ -218,9 +229,10 @@ int table_record(const char *pattern)
 {
     lock();
 
-    int wished = wishes_record(pattern), updated = update(NULL);
+    int subscribed = subscriptions_set_recorded(pattern);
+    int updated = update(NULL);
     unlock();
-    return wished ? wished : updated;
+    return subscribed ? subscribed : updated;
 }
 
 static struct sdtkit_site describe(const struct sdtkit_entry_ *entry)
@@ -234,7 +246,7 @@ static struct sdtkit_site describe(const struct sdtkit_entry_ *entry)
         .is_marker = types_are_of_marker(point_types(point)),
         .is_active = sdtkit_activity_(point),
         .is_nop =
-            entry->gate && !gate_is_open(offset_target(&entry->gate)) && !point_is_watched(point),
+            entry->sled && !sled_is_armed(offset_target(&entry->sled)) && !point_is_watched(point),
     };
 }
 
@@ -246,7 +258,10 @@ static const char *keep_text(char **room, const char *text)
     return copy;
 }
 
-/* Returns the size of their text. With `sites`, copies them there and the text to `room`. */
+/*
+ * Counts the sites, and returns the size of their strings. Unless `sites` is NULL, it also copies
+ * the sites there and the strings to `room`.
+ */
 static size_t copy_sites(struct sdtkit_site *sites, char *room, size_t *count)
 {
     size_t size = 0;

@@ -1,5 +1,5 @@
-/* The sites of every loaded binary, kept as the program wishes them. */
+/* The table of sites in every loaded binary. It keeps each site in line with the subscriptions. */
 #pragma once
 
-/* Has the sites that match the glob write to the program's own trace. NULL is for none. */
+/* Makes the sites that match the glob, or none for NULL, write to the program's own trace. */
 int table_record(const char *pattern);

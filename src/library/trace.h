@@ -1,9 +1,12 @@
-/* The program's own trace, which a process of its own collects. */
+/* The program's own trace. A separate process, `sdtkit collect`, writes it to disk. */
 #pragma once
 
 #include <stdint.h>
 
-/* The number of the trace, from 1, or 0 if there is none. It stays mapped for whoever holds. */
+/*
+ * Traces are numbered from 1, and this is 0 while there is none. A reader (readers.h) that sees
+ * another value can use the trace's memory until it leaves.
+ */
 extern uint32_t trace_number;
 
 static inline uint32_t trace_current(void)

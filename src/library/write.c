@@ -1,14 +1,15 @@
-/* The ways in which a program writes events of its own. */
+/* sdtkit_write(3): events that the program writes itself, by format or field by field. */
 #include <errno.h>
 
 #include "library/event.h"
 
+/* What the opaque struct sdtkit_event holds. */
 struct __attribute__((may_alias)) reservation {
     struct event event;
     struct sdtkit_hold_ hold;
     const struct sdtkit_class *class;
     uint32_t next; /* the index of a field */
-    bool is_spoilt;
+    bool has_wrong_field;
 };
 
 _Static_assert(sizeof(struct reservation) <= sizeof(struct sdtkit_event), "it must fit");
@@ -48,7 +49,7 @@ bool sdtkit_reserve(struct sdtkit_event *event, const struct sdtkit_class *event
     reservation->hold = sdtkit_acquire_();
     reservation->class = event_class;
     reservation->next = 0;
-    reservation->is_spoilt = false;
+    reservation->has_wrong_field = false;
     if (!event_class)
         event_lose();
     else if (event_begin(&reservation->event, event_class))
@@ -66,7 +67,7 @@ static inline bool take_field(struct reservation *reservation, enum trace_type f
 
     if (index == class->count || class->fields[index].type < first ||
         class->fields[index].type > last) {
-        reservation->is_spoilt = true;
+        reservation->has_wrong_field = true;
         return false;
     }
     reservation->next++;
@@ -104,7 +105,7 @@ void sdtkit_put_string(struct sdtkit_event *event, const char *text)
 int sdtkit_commit(struct sdtkit_event *event)
 {
     struct reservation *reservation = (struct reservation *)event;
-    bool is_sound = !reservation->is_spoilt && reservation->next == reservation->class->count;
+    bool is_sound = !reservation->has_wrong_field && reservation->next == reservation->class->count;
 
     if (is_sound)
         event_commit(&reservation->event);

@@ -9,7 +9,7 @@ instructions() {
 }
 
 @test "an idle site is only nops, and an active one jumps out of line" {
-    need_gates
+    need_sleds
     need_no_sanitizers
     build sites "$SUBJECTS/sites.c"
     ./sites code
@@ -18,8 +18,8 @@ instructions() {
     cmp idle idle-again
 }
 
-@test "each gate is in the table, though both branches of an if start with the same inlined site" {
-    need_gates
+@test "each sled is in the table, though both branches of an if start with the same inlined site" {
+    need_sleds
     for compiler in gcc clang; do
         COMPILER=$compiler compile -x c <<'END'
 #include "app.h"

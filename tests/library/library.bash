@@ -34,7 +34,7 @@ counts() {
     sdtkit dump "$1" | awk '{ sub(/\(.*/, "", $4); n[$4]++ } END { for (e in n) print n[e], e }' | sort -k2
 }
 
-need_gates() {
+need_sleds() {
     [ "$(uname -m)" = x86_64 ] || skip_for_lack "an x86-64 processor"
 }
 

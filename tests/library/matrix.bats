@@ -78,7 +78,7 @@ END
     done
 }
 
-@test "another processor has a flag in place of the gate" {
+@test "another processor has a flag in place of the sled" {
     command -v aarch64-linux-gnu-gcc >/dev/null || skip_for_lack "a cross compiler"
     mapfile -t sources < <(library_sources)
     aarch64-linux-gnu-gcc -O2 -static -pthread "${INCLUDES[@]}" -o sites "$SUBJECTS/sites.c" "${sources[@]}"

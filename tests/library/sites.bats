@@ -43,7 +43,7 @@ loaded plugin:fired line=8 marker=1 active=0"
 }
 
 @test "if code can no longer be written, connecting fails and says so" {
-    need_gates
+    need_sleds
     run_sealed sealed_later
 }
 

@@ -19,7 +19,7 @@ teardown() {
     exec 8>&-
 }
 
-# Leaves `values` waiting, with its gates closed, until release is called.
+# Leaves `values` waiting, with its sleds disarmed, until release is called.
 start_waiting() {
     mkfifo line
     ./values wait <line >said 3>&- &

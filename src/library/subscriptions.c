@@ -1,11 +1,11 @@
-#include "library/wishes.h"
+#include "library/subscriptions.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 
 #include "library/point.h"
 
+/* A connection, with copies of its strings. */
 struct link {
     struct link *next;
     struct sdtkit_probe_ probe;
@@ -13,6 +13,7 @@ struct link {
     char name[];
 };
 
+/* One call of sdtkit_enable() or sdtkit_disable(). */
 struct rule {
     struct rule *next;
     bool is_enabled;
@@ -21,30 +22,27 @@ struct rule {
 
 static struct link *links; /* oldest first */
 static struct rule *rules; /* newest first */
-static char *recorded;
+static char *recorded;     /* a glob, or NULL */
 
-bool name_matches(const char *pattern, const char *name)
+static bool is_same(const struct link *link, const struct connection *connection)
 {
-    size_t plain = strcspn(pattern, "*?[\\");
-
-    return !strncmp(pattern, name, plain) &&
-           (pattern[plain] ? fnmatch(pattern, name, 0) == 0 : !name[plain]);
+    if (link->probe.function != connection->probe.function ||
+        link->probe.data != connection->probe.data)
+        return false;
+    return !strcmp(link->name, connection->name) && !strcmp(link->types, connection->types);
 }
 
-/* Returns where the connection is, or the end of the list. */
-static struct link **find_link(const struct connection *wanted)
+/* Returns the pointer that leads to the connection, or else the NULL that ends the list. */
+static struct link **find_link(const struct connection *connection)
 {
     struct link **at = &links;
 
-    while (*at &&
-           ((*at)->probe.function != wanted->probe.function ||
-            (*at)->probe.data != wanted->probe.data || strcmp((*at)->name, wanted->name) != 0 ||
-            strcmp((*at)->types, wanted->types) != 0))
+    while (*at && !is_same(*at, connection))
         at = &(*at)->next;
     return at;
 }
 
-int wishes_connect(const struct connection *connection)
+int subscriptions_connect(const struct connection *connection)
 {
     struct link **at = find_link(connection);
     size_t size = strlen(connection->name) + 1;
@@ -59,7 +57,7 @@ int wishes_connect(const struct connection *connection)
     return 0;
 }
 
-int wishes_disconnect(const struct connection *connection)
+int subscriptions_disconnect(const struct connection *connection)
 {
     struct link **at = find_link(connection), *link = *at;
 
@@ -70,7 +68,7 @@ int wishes_disconnect(const struct connection *connection)
     return 0;
 }
 
-int wishes_switch(const char *pattern, bool is_enabled)
+int subscriptions_set_enabled(const char *pattern, bool is_enabled)
 {
     size_t size = strlen(pattern) + 1;
     struct rule *rule = malloc(sizeof *rule + size);
@@ -80,6 +78,8 @@ int wishes_switch(const char *pattern, bool is_enabled)
     *rule = (struct rule){rules, is_enabled};
     memcpy(rule->pattern, pattern, size);
     rules = rule;
+
+    /* An older rule with the same pattern can never decide again. */
     for (struct rule **at = &rule->next, *old; (old = *at);) {
         if (!strcmp(old->pattern, pattern)) {
             *at = old->next;
@@ -91,35 +91,35 @@ int wishes_switch(const char *pattern, bool is_enabled)
     return 0;
 }
 
-int wishes_record(const char *pattern)
+int subscriptions_set_recorded(const char *pattern)
 {
     free(recorded);
     recorded = pattern ? strdup(pattern) : NULL;
     return pattern && !recorded ? -ENOMEM : 0;
 }
 
-static bool is_enabled(const char *name)
+static bool is_enabled(const struct sdtkit_point_ *point)
 {
     for (const struct rule *rule = rules; rule; rule = rule->next)
-        if (name_matches(rule->pattern, name))
+        if (point_matches(point, rule->pattern))
             return rule->is_enabled;
     return true;
 }
 
-bool wishes_would_record(const struct sdtkit_point_ *point)
+bool subscriptions_would_record(const struct sdtkit_point_ *point)
 {
-    return recorded && name_matches(recorded, point_name(point)) && is_enabled(point_name(point));
+    return recorded && point_matches(point, recorded) && is_enabled(point);
 }
 
-size_t wishes_probes(const struct sdtkit_point_ *point, struct sdtkit_probe_ *probes)
+size_t subscriptions_list_probes(const struct sdtkit_point_ *point, struct sdtkit_probe_ *probes)
 {
-    const char *name = point_name(point), *types = point_types(point);
+    const char *types = point_types(point);
     size_t count = 0;
 
-    if (!is_enabled(name))
+    if (!is_enabled(point))
         return 0;
     for (const struct link *link = links; link; link = link->next) {
-        if (strcmp(link->types, types) != 0 || !name_matches(link->name, name))
+        if (strcmp(link->types, types) != 0 || !point_matches(point, link->name))
             continue;
         if (probes)
             probes[count] = link->probe;
