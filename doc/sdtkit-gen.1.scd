@@ -25,7 +25,8 @@ step, and after an error it is as it was.
 *--tapset*
 	A SystemTap alias *provider\_probe* for each probe, with a variable for each
 	argument and *probestr*, such as "heap_place(position=1, value=3)". A string
-	that cannot be read is "<unreadable>". A variable whose name SystemTap
+	that comes with its length is cut there, and one that cannot be read is
+	"<unreadable>". A variable whose name SystemTap
 	reserves gets a trailing underscore. Without *--binary*, the aliases need
 	*stap -c* or *-x*.
 
@@ -33,7 +34,7 @@ step, and after an error it is as it was.
 	A script that prints each probe as *probestr* does, with a variable for each
 	argument. A string's variable holds its address, and a floating-point
 	number's holds its bits. bpftrace reads six arguments; later ones print as
-	"?". Without *--binary*, the script takes the binary as its first argument.
+	"?", as does a string whose length is among them. Without *--binary*, the script takes the binary as its first argument.
 
 *--doc*
 	A reference in Markdown, from the comments in _file.d_.
