@@ -41,3 +41,13 @@ void trace_decode_fields(const struct trace_class *class, const uint8_t *bytes,
             bytes = take_number(bytes, class->fields[i].type, &values[i]);
     }
 }
+
+uint64_t trace_decode_number(const struct trace_class *class, const uint8_t *bytes, size_t field)
+{
+    struct trace_value value;
+
+    for (size_t i = 0; i < field; i++)
+        bytes += trace_type_size(class->fields[i].type);
+    take_number(bytes, class->fields[field].type, &value);
+    return value.unsigned_integer;
+}

@@ -21,3 +21,6 @@ struct trace_value {
  */
 void trace_decode_fields(const struct trace_class *class, const uint8_t *bytes,
                          struct trace_value *values);
+
+/* Decodes a single integer field, counted from 0. No string field may come before it. */
+uint64_t trace_decode_number(const struct trace_class *class, const uint8_t *bytes, size_t field);

@@ -291,7 +291,12 @@ void trace_event_values(const struct trace_event *event, struct trace_value *val
     trace_decode_fields(event->class, event->fields, values);
 }
 
+uint64_t trace_event_number(const struct trace_event *event, size_t field)
+{
+    return trace_decode_number(event->class, event->fields, field);
+}
+
 uint64_t trace_event_loss(const struct trace_event *event)
 {
-    return trace_get_integer(event->fields, 8);
+    return trace_event_number(event, 0);
 }

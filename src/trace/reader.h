@@ -43,6 +43,8 @@ bool trace_reader_check(const struct trace_reader *reader, struct error *error);
 
 /* Gives a value for each field of the event's class. */
 void trace_event_values(const struct trace_event *event, struct trace_value *values);
+/* Returns one integer field, counted from 0. No string field may come before it. */
+uint64_t trace_event_number(const struct trace_event *event, size_t field);
 /* The count of an event of TRACE_LOSS_CLASS. */
 uint64_t trace_event_loss(const struct trace_event *event);
 

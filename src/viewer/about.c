@@ -171,9 +171,9 @@ void about_put(struct buf *out, const struct timeline *timeline, const struct ta
     json_string(&json, "name", selection->path);
     put_exact(&json, "start", trace_reader_start(selection->reader));
     put_exact(&json, "lost", selection->lost);
-    json_number(&json, "from", timeline->from);
-    json_number(&json, "to", timeline->to);
-    json_number(&json, "detail_to", is_cut ? tables->cut : timeline->to);
+    json_number(&json, "from", timeline->window.from);
+    json_number(&json, "to", timeline->window.to);
+    json_number(&json, "detail_to", is_cut ? tables->cut : timeline->window.to);
     json_boolean(&json, "is_cut", is_cut);
     json_number(&json, "max_events", tables->max_events);
     put_warnings(&json, selection);

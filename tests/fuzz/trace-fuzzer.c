@@ -73,8 +73,8 @@ static void check_interval(void *context, const struct timeline_interval *interv
     const struct timeline *timeline = context;
     const struct thread_figures *figures = timeline->threads.items[interval->thread->index];
 
-    assert(timeline->from <= interval->start && interval->start < interval->end &&
-           interval->end <= timeline->to && interval->end <= figures->end);
+    assert(timeline->window.from <= interval->start && interval->start < interval->end &&
+           interval->end <= timeline->window.to && interval->end <= figures->end);
 }
 
 static void check_thread(const struct summary *summary, const struct thread_figures *thread)

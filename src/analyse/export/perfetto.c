@@ -286,7 +286,7 @@ static void take_event(void *context, const struct trace_event *event,
 static void name_track(void *context, const struct track *track, const char *what, const char *name)
 {
     struct exporter *exporter = context;
-    struct buf *out = start_event(exporter, track, exporter->timeline.from);
+    struct buf *out = start_event(exporter, track, exporter->timeline.window.from);
 
     buf_printf(out, ",\"ph\":\"M\",\"name\":\"%s\"", what);
     open_args(out);
@@ -332,8 +332,14 @@ bool export_trace(struct selection *selection, const pair_requests *requests, FI
         .stream = stream,
         .last_flow_time = UINT64_MAX,
     };
-    const struct timeline_observer observer = {&exporter, take_event,  take_interval,
-                                               take_call, take_wakeup, take_span};
+    const struct timeline_observer observer = {
+        .context = &exporter,
+        .event = take_event,
+        .interval = take_interval,
+        .call = take_call,
+        .wakeup = take_wakeup,
+        .span = take_span,
+    };
 
     buf_puts(&exporter.out, "{\"traceEvents\":[");
     if (!timeline_run(&exporter.timeline, selection, requests, &observer, error))

@@ -132,7 +132,7 @@ static void write_notes(struct summary *summary)
         VEC_PUSH(&summary->notes, *note);
     if (summary->selection->lost)
         return;
-    if (summary->timeline.has_nearby_loss && time_in[STATE_UNKNOWN])
+    if (summary->timeline.has_loss_outside_window && time_in[STATE_UNKNOWN])
         VEC_PUSH(&summary->notes, "Events were lost before or just after this part of the trace.");
     if (scope->has_wait_causes && time_in[STATE_WAITING] > split_total(&summary->usage.time) / 100)
         VEC_PUSH(&summary->notes, "A wait whose wake-up the kernel did not report has an unknown "
@@ -147,8 +147,8 @@ bool summarise(struct summary *summary, struct selection *selection, const pair_
     summary->selection = selection;
     if (!timeline_run(timeline, selection, requests, observer, error))
         return false;
-    summary->start = trace_reader_start(selection->reader) + timeline->from;
-    summary->duration = timeline->to - timeline->from;
+    summary->start = trace_reader_start(selection->reader) + timeline->window.from;
+    summary->duration = timeline->window.to - timeline->window.from;
     VEC_EACH (probe, &timeline->table.probes)
         summary->event_count += (*probe)->count;
     total_threads(summary);

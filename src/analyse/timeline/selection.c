@@ -6,7 +6,8 @@
 #include "base/diagnostic.h"
 #include "base/text.h"
 
-/* Events after the window can explain its last intervals. */
+/* How far to read past the window. A later event can settle the state of the last intervals in it.
+ */
 #define LOOK_AHEAD NANOSECONDS_PER_SECOND
 
 void filter_free(struct filter *filter)
@@ -50,17 +51,17 @@ bool selection_open(struct selection *selection, const char *path, const struct 
         .to = filter->to,
         .has_class = xcalloc(schema->classes.count, sizeof *selection->has_class),
         .limits_threads = filter->pids.count || filter->tids.count || filter->processes.count,
-        .has_last_process = passes_globs(&filter->processes, ""),
+        .last_process_passes = passes_globs(&filter->processes, ""),
     };
     VEC_EACH (class, &schema->classes)
         selection->has_class[(*class)->id] = passes_globs(&filter->events, (*class)->name);
-    selection->has_all = !selection->limits_threads && !filter->events.count && !filter->from;
     scope_fill(&selection->scope, schema);
     tasks_start(&selection->tasks, schema, &selection->scope);
 
-    /* The kernel's earlier events say who is who, and what each was doing. */
-    trace_reader_set_window(reader, selection->scope.has_kernel ? 0 : filter->from,
-                            selection->scope.has_kernel ? UINT64_MAX : filter->to);
+    /* Kernel events outside the window are needed too: they identify threads and set their states.
+     */
+    if (!selection->scope.has_kernel)
+        trace_reader_set_window(reader, filter->from, filter->to);
     return true;
 }
 
@@ -68,9 +69,9 @@ static bool has_process_name(struct selection *selection, const char *name)
 {
     if (memcmp(selection->last_process, name, TRACE_NAME_SIZE) != 0) {
         memcpy(selection->last_process, name, TRACE_NAME_SIZE);
-        selection->has_last_process = passes_globs(&selection->filter->processes, name);
+        selection->last_process_passes = passes_globs(&selection->filter->processes, name);
     }
-    return selection->has_last_process;
+    return selection->last_process_passes;
 }
 
 static bool has_ids(struct selection *selection, uint32_t pid, uint32_t tid, const char *name)
@@ -87,30 +88,26 @@ bool selection_has_thread(struct selection *selection, const struct recorded_thr
            has_ids(selection, thread->process->pid, thread->tid, thread->process->name);
 }
 
-/* `thread` may be NULL. If exec changed its id, the first one selects it. */
-__attribute__((noinline)) static bool passes_filter(struct selection *selection,
-                                                    const struct trace_event *event,
-                                                    const struct recorded_thread *thread)
+/* `thread` may be NULL. A thread whose tid an exec has changed is selected by its first tid. */
+static bool has_origin(struct selection *selection, const struct trace_event *event,
+                       const struct recorded_thread *thread)
 {
-    bool is_loss = event->class->id == TRACE_LOSS_CLASS;
-
-    if (event->time < selection->filter->from || event->time > selection->to ||
-        !(is_loss || selection->has_class[event->class->id]))
-        return false;
-    if (selection->limits_threads && !(is_loss && trace_loss_is_shared(event)) &&
-        !has_ids(selection, event->pid, thread ? thread->tid : event->tid, event->process))
-        return false;
-    if (is_loss)
-        selection->lost = add_saturating(selection->lost, trace_event_loss(event));
-    return true;
+    return !selection->limits_threads ||
+           has_ids(selection, event->pid, thread ? thread->tid : event->tid, event->process);
 }
 
-static inline bool admit(struct selection *selection, const struct trace_event *event,
-                         const struct recorded_thread *thread)
+/* Returns whether the event is selected. If it is a selected loss, this also adds up its count. */
+static bool admit(struct selection *selection, const struct trace_event *event,
+                  const struct recorded_thread *thread)
 {
-    return (selection->has_all && event->class->id != TRACE_LOSS_CLASS &&
-            event->time <= selection->to) ||
-           passes_filter(selection, event, thread);
+    if (event->time < selection->filter->from || event->time > selection->to)
+        return false;
+    if (event->class->id != TRACE_LOSS_CLASS)
+        return selection->has_class[event->class->id] && has_origin(selection, event, thread);
+    if (!trace_loss_is_shared(event) && !has_origin(selection, event, thread))
+        return false;
+    selection->lost = add_saturating(selection->lost, trace_event_loss(event));
+    return true;
 }
 
 bool selection_next(struct selection *selection, struct trace_event *event)

@@ -1,40 +1,45 @@
 /*
- * Matches paired probes in a thread. An end closes the latest open span of its own pair, so spans
- * may recurse, and those of different pairs may nest or overlap.
+ * The span matcher: it pairs the probes that begin and end a span of time, within one thread. An
+ * end closes the latest open span of its own pair. So spans may recurse, and spans of different
+ * pairs may nest or overlap.
  */
 #pragma once
 
 #include "analyse/timeline/call-figures.h"
 #include "analyse/timeline/distribution.h"
-#include "analyse/timeline/pairs.h"
+#include "analyse/timeline/timeline-observer.h"
 
 enum {
-    /* Of one pair in one thread. Past it, the older half are taken never to end. */
+    /* When a thread has this many open spans of one pair, the older half count as never ended. */
     MAX_OPEN_SPANS = 1 << 17,
     MAX_TREE_DEPTH = 32,
     MAX_TREE_NODES = 1 << 16,
 };
 
 struct span_times {
-    uint64_t total; /* time in a span of the pair; recursion does not count it again */
-    uint64_t self;  /* time in which such a span was the thread's innermost */
+    uint64_t total; /* the time inside any span of the pair; recursion is not counted twice */
+    uint64_t self;  /* the part of the total in which no other span was open inside */
 };
 
+/* The totals of one pair's spans, in one thread or in all. */
 struct span_figures {
     const struct pair *pair;
     struct distribution durations;
     struct span_times times;
-    uint64_t unended; /* beginnings without an end */
-    uint64_t unbegun; /* ends without a beginning */
-    uint64_t longest_start;
+    uint64_t unended;       /* beginnings without an end */
+    uint64_t unbegun;       /* ends without a beginning */
+    uint64_t longest_start; /* when the longest span began */
 
-    /* With kernel events: */
-    struct time_split split; /* of the total */
-    struct time_split longest_split;
-    call_table calls;
+    /* These are filled in only with kernel events. */
+    struct time_split split;         /* the total, by the thread's state */
+    struct time_split longest_split; /* the same for the longest span */
+    call_table calls;                /* the system calls inside the spans */
 };
 
-/* The spans of a pair that began inside those of the parent. Recursion stays in one node. */
+/*
+ * A row of the report's NESTING table: the spans of one pair that began directly inside a span of
+ * the parent node. A recursive span counts in the node of its outermost level.
+ */
 struct span_node {
     const struct pair *pair; /* NULL in the root */
     unsigned depth;
@@ -43,31 +48,33 @@ struct span_node {
     VEC(struct span_node *) children;
 };
 
-/* What all threads share. A zeroed tree is empty. */
+/* The matcher's state that all threads share. Set the observer of a zeroed tree. */
 struct span_tree {
-    const struct timeline_observer *observer; /* or NULL */
+    const struct timeline_observer *observer;
     struct span_node root;
     size_t node_count;
-    uint64_t left_out; /* spans that the limits keep out of the tree */
-    struct open_span *spare;
+    uint64_t left_out;       /* spans that are in no node, because the tree is too deep or large */
+    struct open_span *spare; /* a free list, so that memory does not grow with the trace */
     struct arena arena;
 };
 
+/* The matcher's state for one pair in one thread. */
 struct thread_pair {
     struct span_figures figures;
-    struct open_span *latest;
+    struct open_span *latest; /* the open span that the next end will close, or NULL */
     size_t open_count;
-    call_table open_calls; /* they count once a span ends */
+    call_table open_calls; /* system calls that will be added to the figures when a span ends */
 };
 
-/* A zeroed value has seen no span. */
+/* The matcher's state for one thread. Set the thread of a zeroed value. */
 struct thread_spans {
     const struct recorded_thread *thread;
-    const struct time_split *time;   /* up to each beginning and end; NULL in all threads or none */
-    bool may_be_in_call;             /* at that moment */
-    VEC(struct thread_pair *) pairs; /* sorted by index */
-    struct open_span *innermost;
-    uint64_t last_time;
+    /* The caller brings these two up to date before each span_begin() and span_end(). */
+    const struct time_split *time; /* the thread's time so far; NULL without kernel events */
+    bool may_be_in_call;           /* the thread is not known to be in its own code */
+
+    VEC(struct thread_pair *) pairs; /* those that the thread has used, sorted by their index */
+    struct open_span *innermost;     /* the open span that began last, or NULL */
 };
 
 void span_begin(struct span_tree *tree, struct thread_spans *thread, const struct pair *pair,
@@ -76,10 +83,11 @@ void span_end(struct span_tree *tree, struct thread_spans *thread, const struct 
               uint64_t time);
 /* Counts the thread's open spans as never ended. */
 void spans_abandon(struct span_tree *tree, struct thread_spans *thread, uint64_t time);
+/* Charges a system call to every pair that has a span open in the thread. */
 void spans_add_call(struct thread_spans *thread, const struct call_figures *call);
 
 void span_figures_merge(struct span_figures *figures, const struct span_figures *other);
 void span_figures_free(struct span_figures *figures);
-/* Free the threads before their tree. */
+/* Abandon and free every thread's spans before their tree, whose arena holds them. */
 void thread_spans_free(struct thread_spans *thread);
 void span_tree_free(struct span_tree *tree);

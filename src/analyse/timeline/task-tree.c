@@ -2,6 +2,20 @@
 
 #include <string.h>
 
+/* A pid and tid, and the latest thread that had them. */
+struct id_holder {
+    struct task_ids {
+        uint32_t pid;
+        uint32_t tid;
+    } ids;
+    struct recorded_thread *thread; /* or NULL */
+};
+
+static bool is_traceable(uint32_t tid)
+{
+    return tid != KERNEL_IDLE_THREAD && tid != KERNEL_HIDDEN_THREAD;
+}
+
 void tasks_start(struct tasks *tasks, const struct trace_schema *schema, const struct scope *scope)
 {
     tasks->scope = scope;
@@ -11,7 +25,7 @@ void tasks_start(struct tasks *tasks, const struct trace_schema *schema, const s
             scope->has_kernel ? kernel_event_of(*class) : NOT_A_KERNEL_EVENT;
 }
 
-static struct id_holder *look_up_holder(struct tasks *tasks, struct ids ids)
+static struct id_holder *look_up_holder(struct tasks *tasks, struct task_ids ids)
 {
     struct id_holder *holder = map_get(&tasks->holders_by_ids, (const char *)&ids, sizeof ids);
 
@@ -23,12 +37,12 @@ static struct id_holder *look_up_holder(struct tasks *tasks, struct ids ids)
     return holder;
 }
 
-static inline struct id_holder *find_holder(struct tasks *tasks, uint32_t pid, uint32_t tid)
+static struct id_holder *find_holder(struct tasks *tasks, uint32_t pid, uint32_t tid)
 {
     struct id_holder **recent = &tasks->recent[tid % TASK_CACHE_SIZE];
 
     if (!*recent || (*recent)->ids.tid != tid || (*recent)->ids.pid != pid)
-        *recent = look_up_holder(tasks, (struct ids){pid, tid});
+        *recent = look_up_holder(tasks, (struct task_ids){pid, tid});
     return *recent;
 }
 
@@ -44,7 +58,8 @@ static struct recorded_process *find_process(const struct tasks *tasks, uint32_t
 
 static void mark_exited(struct recorded_thread *thread)
 {
-    thread->process->live_count -= !thread->has_exited;
+    if (!thread->has_exited)
+        thread->process->live_count--;
     thread->has_exited = true;
 }
 
@@ -62,10 +77,11 @@ static struct recorded_process *add_process(struct tasks *tasks, uint32_t pid)
     if (earlier)
         VEC_EACH (thread, &earlier->threads)
             tasks_mark_gone(*thread);
-    *process = (struct recorded_process){.index = tasks->processes.count,
-                                         .pid = pid,
-                                         .status = -1,
-                                         .first = earlier ? earlier->first : process};
+    *process =
+        (struct recorded_process){.index = tasks->processes.count,
+                                  .pid = pid,
+                                  .status = -1,
+                                  .first_with_pid = earlier ? earlier->first_with_pid : process};
     *map_slot(&tasks->processes_by_pid, (const char *)&process->pid, sizeof pid) = process;
     VEC_PUSH(&tasks->processes, process);
     return process;
@@ -87,8 +103,8 @@ static struct recorded_thread *add_thread(struct tasks *tasks, struct id_holder 
     return holder->thread = thread;
 }
 
-/* An exec ends all other threads first, and then gives the survivor the process's id. */
-static struct recorded_thread *find_survivor(const struct recorded_process *process)
+/* Returns the process's only live thread, or NULL. An exec kills all threads but its caller. */
+static struct recorded_thread *find_exec_survivor(const struct recorded_process *process)
 {
     if (process->live_count == 1)
         for (size_t i = process->threads.count; i-- > 0;)
@@ -97,13 +113,14 @@ static struct recorded_thread *find_survivor(const struct recorded_process *proc
     return NULL;
 }
 
-/* For ids that no fork announced, because it was earlier, lost or not recorded. */
-static struct recorded_thread *meet_thread(struct tasks *tasks, struct id_holder *holder)
+/* Finds or adds the thread for ids that no fork event announced. The fork may have been before the
+ * recording, or lost, or not among the recorded groups. */
+static struct recorded_thread *add_unannounced_thread(struct tasks *tasks, struct id_holder *holder)
 {
     struct recorded_process *process = find_process(tasks, holder->ids.pid);
 
     if (process && holder->thread && holder->ids.tid == holder->ids.pid) {
-        struct recorded_thread *survivor = find_survivor(process);
+        struct recorded_thread *survivor = find_exec_survivor(process);
 
         if (survivor)
             return holder->thread = survivor;
@@ -113,17 +130,19 @@ static struct recorded_thread *meet_thread(struct tasks *tasks, struct id_holder
     return add_thread(tasks, holder, process ?: add_process(tasks, holder->ids.pid));
 }
 
-static inline struct recorded_thread *find_thread(struct tasks *tasks, uint32_t pid, uint32_t tid)
+static struct recorded_thread *find_thread(struct tasks *tasks, uint32_t pid, uint32_t tid)
 {
     struct id_holder *holder = find_holder(tasks, pid, tid);
 
-    return holder->thread && !holder->thread->is_gone ? holder->thread : meet_thread(tasks, holder);
+    if (holder->thread && !holder->thread->is_gone)
+        return holder->thread;
+    return add_unannounced_thread(tasks, holder);
 }
 
-/* Either side of a wake-up may be outside the tree that is traced. */
-static struct recorded_thread *find_party(struct tasks *tasks, uint32_t pid, uint32_t tid)
+/* Returns NULL for a thread outside the traced processes, as either side of a wake-up may be. */
+static struct recorded_thread *find_if_traced(struct tasks *tasks, uint32_t pid, uint32_t tid)
 {
-    if (!tasks_can_trace(tid))
+    if (!is_traceable(tid))
         return NULL;
 
     struct recorded_thread *thread = tasks_find(tasks, pid, tid);
@@ -166,7 +185,7 @@ static void take_fork(struct tasks *tasks, uint32_t pid, uint32_t tid, struct ta
 {
     const struct recorded_thread *parent = step->thread;
 
-    if (!tasks_can_trace(tid))
+    if (!is_traceable(tid))
         return;
 
     struct recorded_process *process = pid == tid ? NULL : find_process(tasks, pid);
@@ -184,15 +203,18 @@ static void take_fork(struct tasks *tasks, uint32_t pid, uint32_t tid, struct ta
         memcpy(step->other->name, parent->name, TRACE_NAME_SIZE);
 }
 
+/* If a thread other than the leader calls exec, it takes over the leader's tid. */
 static void take_exec(struct tasks *tasks, const struct trace_event *event,
                       const struct trace_value *values, struct task_step *step)
 {
     struct recorded_process *process = step->thread->process;
     struct id_holder *old = find_holder(tasks, event->pid, values[0].unsigned_integer);
-    struct recorded_thread *caller = old->thread && !old->thread->has_exited ? old->thread
-                                     : step->thread->has_exited ? find_survivor(process)
-                                                                : NULL;
+    struct recorded_thread *caller = NULL;
 
+    if (old->thread && !old->thread->has_exited)
+        caller = old->thread;
+    else if (step->thread->has_exited)
+        caller = find_exec_survivor(process);
     if (caller && caller != step->thread) {
         tasks_mark_gone(step->thread);
         step->thread = find_holder(tasks, event->pid, event->tid)->thread = caller;
@@ -214,62 +236,89 @@ static void take_exit(const struct tasks *tasks, struct recorded_thread *thread,
     }
 }
 
-/* An exec swaps the ids of its thread and the leader, whose last switch may be still to come. */
+/* Takes a thread's final context switch. During an exec by another thread, the dying leader swaps
+ * tids with that thread, so a death that seems to be the survivor's is really the leader's. */
 static void take_death(struct tasks *tasks, struct task_step *step)
 {
     const struct recorded_process *process = step->thread->process;
     struct recorded_thread *leader = tasks_find(tasks, process->pid, process->pid);
+    bool is_only_live_thread = !step->thread->has_exited && process->live_count == 1;
+    bool leader_is_dying = leader && leader->has_exited && !leader->is_gone;
 
-    if (!step->thread->has_exited && process->live_count == 1 && leader && leader->has_exited &&
-        !leader->is_gone)
+    if (is_only_live_thread && leader_is_dying)
         step->thread = leader;
     tasks_mark_gone(step->thread);
 }
 
-static void take_fields(struct tasks *tasks, const struct trace_event *event,
-                        struct task_step *step)
+static void take_rename(struct tasks *tasks, const struct trace_event *event,
+                        const struct trace_value *values, struct task_step *step)
 {
-    struct trace_value values[TRACE_MAX_FIELDS];
+    uint32_t tid = values[0].unsigned_integer;
+    struct recorded_thread *renamed = tasks_find(tasks, event->pid, tid);
 
-    trace_event_values(event, values);
-    if (step->kind == KERNEL_WAKEUP) {
-        step->other = find_party(tasks, values[0].unsigned_integer, values[1].unsigned_integer);
-    } else if (step->kind == KERNEL_FORK) {
-        take_fork(tasks, values[0].unsigned_integer, values[1].unsigned_integer, step);
-    } else if (!step->thread) {
-        return;
-    } else if (step->kind == KERNEL_SNAPSHOT) {
-        take_snapshot(tasks, event, values, step);
-    } else if (step->kind == KERNEL_EXEC) {
-        take_exec(tasks, event, values, step);
-    } else if (step->kind == KERNEL_EXIT) {
-        take_exit(tasks, step->thread, (int32_t)values[0].signed_integer);
-    } else if (step->kind == KERNEL_RENAME) {
-        uint32_t tid = values[0].unsigned_integer;
-        struct recorded_thread *renamed = tasks_find(tasks, event->pid, tid);
-
-        if (renamed)
-            rename_thread(tasks, renamed, tid == event->pid, values[1].string, step);
-    } else if (values[0].unsigned_integer == KERNEL_DIES) {
-        take_death(tasks, step);
-    }
+    if (renamed)
+        rename_thread(tasks, renamed, tid == event->pid, values[1].string, step);
 }
 
+/* The numbers of the fields that are read here are those of kernel_classes in trace/kernel.c. */
 static void take_kernel_event(struct tasks *tasks, const struct trace_event *event,
                               struct task_step *step)
 {
-    if (step->kind == KERNEL_WAKEUP)
-        step->thread = find_party(tasks, event->pid, event->tid);
-    else if (tasks_can_trace(event->tid))
+    struct trace_value values[TRACE_MAX_FIELDS];
+
+    if (step->kind == KERNEL_WAKEUP) {
+        step->thread = find_if_traced(tasks, event->pid, event->tid);
+        step->other =
+            find_if_traced(tasks, trace_event_number(event, 0), trace_event_number(event, 1));
+        return;
+    }
+    if (is_traceable(event->tid))
         step->thread = find_thread(tasks, event->pid, event->tid);
-    if (tasks_may_change(step->kind))
-        take_fields(tasks, event, step);
+    if (step->kind == KERNEL_FORK)
+        take_fork(tasks, trace_event_number(event, 0), trace_event_number(event, 1), step);
+    if (!step->thread)
+        return;
+    switch (step->kind) {
+    case KERNEL_SNAPSHOT:
+        trace_event_values(event, values);
+        take_snapshot(tasks, event, values, step);
+        break;
+    case KERNEL_EXEC:
+        trace_event_values(event, values);
+        take_exec(tasks, event, values, step);
+        break;
+    case KERNEL_RENAME:
+        trace_event_values(event, values);
+        take_rename(tasks, event, values, step);
+        break;
+    case KERNEL_EXIT:
+        take_exit(tasks, step->thread, (int32_t)trace_event_number(event, 0));
+        break;
+    case KERNEL_SWITCH_OUT:
+        if (trace_event_number(event, 0) == KERNEL_DIES)
+            take_death(tasks, step);
+        break;
+    default:
+        break;
+    }
 }
 
-static void take_other_event(struct tasks *tasks, const struct trace_event *event,
-                             struct task_step *step)
+/*
+ * Whether to rename a thread after the name in its probe's packet. The recorder only samples that
+ * name now and then, so if the kernel's events report names, it serves only until there is one.
+ */
+static bool takes_packet_name(const struct tasks *tasks, const struct recorded_thread *thread,
+                              const char *name)
 {
-    /* A thread's loss may be noted after its end. */
+    if (tasks->scope->has_process_life)
+        return !*thread->process->name;
+    return memcmp(thread->name, name, TRACE_NAME_SIZE) != 0;
+}
+
+static void take_probe_or_loss(struct tasks *tasks, const struct trace_event *event,
+                               struct task_step *step)
+{
+    /* A loss may be written after its thread has ended, and must not start a new thread. */
     if (event->class->id == TRACE_LOSS_CLASS) {
         if (trace_loss_is_shared(event))
             return;
@@ -277,21 +326,17 @@ static void take_other_event(struct tasks *tasks, const struct trace_event *even
     }
     if (!step->thread)
         step->thread = find_thread(tasks, event->pid, event->tid);
-
-    /* The name in a probe's packet is only a sample, so the kernel's events know better. */
-    struct recorded_thread *thread = step->thread;
-    if (tasks->scope->has_process_life ? !*thread->process->name
-                                       : memcmp(thread->name, event->process, TRACE_NAME_SIZE) != 0)
-        rename_thread(tasks, thread, true, event->process, step);
+    if (takes_packet_name(tasks, step->thread, event->process))
+        rename_thread(tasks, step->thread, true, event->process, step);
 }
 
-void tasks_take_change(struct tasks *tasks, struct trace_event *event, struct task_step *step)
+void tasks_take(struct tasks *tasks, struct trace_event *event, struct task_step *step)
 {
     static const char idle_name[TRACE_NAME_SIZE] = "idle";
 
     *step = (struct task_step){.kind = tasks->kinds[event->class->id]};
     if (step->kind == NOT_A_KERNEL_EVENT)
-        take_other_event(tasks, event, step);
+        take_probe_or_loss(tasks, event, step);
     else
         take_kernel_event(tasks, event, step);
     if (step->thread && tasks->scope->has_kernel)
@@ -300,7 +345,8 @@ void tasks_take_change(struct tasks *tasks, struct trace_event *event, struct ta
         event->process = idle_name;
 }
 
-/* A snapshot is not taken in one instant, so it could show a process as its own ancestor. */
+/* Breaks any cycle of parents above this process. The snapshot is not taken in one instant, so with
+ * reused pids it could show a process as its own ancestor. */
 static void cut_cycle(struct recorded_process *start)
 {
     size_t visitor = start->index + 1;
@@ -319,8 +365,10 @@ void tasks_finish(struct tasks *tasks)
         struct recorded_process *process = *each;
         const struct recorded_process *parent = find_process(tasks, process->parent_pid);
 
-        if (!process->parent && process->parent_pid && parent && parent->first->is_in_snapshot)
-            process->parent = parent->first;
+        if (process->parent || !process->parent_pid || !parent)
+            continue;
+        if (parent->first_with_pid->is_in_snapshot)
+            process->parent = parent->first_with_pid;
     }
     VEC_EACH (process, &tasks->processes)
         cut_cycle(*process);

@@ -1,10 +1,9 @@
 /*
- * Who is who in a trace. An id that is used again names a new process or thread, and a thread stays
- * itself when exec gives it the id of its process.
+ * Follows the processes and threads of a trace through forks, execs, renames and exits. When the
+ * kernel reuses an id, that is a new process or thread here. When exec gives a thread the id of its
+ * process, it remains the same thread.
  */
 #pragma once
-
-#include <string.h>
 
 #include "analyse/timeline/scope.h"
 #include "base/map.h"
@@ -16,105 +15,69 @@ enum {
 };
 
 struct recorded_process {
-    size_t index; /* in the order of appearance, from 0 */
+    size_t index; /* counts from 0, in the order in which processes appear in the trace */
     uint32_t pid;
-    struct recorded_process *parent; /* or NULL; never a cycle */
-    char name[TRACE_NAME_SIZE];      /* the latest; may be empty */
-    const char *command;             /* its command line, or the path of its latest exec; or NULL */
-    VEC(struct recorded_thread *) threads; /* in the order of appearance */
+    struct recorded_process *parent; /* NULL if not known; no process is its own ancestor */
+    char name[TRACE_NAME_SIZE];      /* its latest name, which may be empty */
+    const char *command;             /* its command line, or the path of its latest exec, or NULL */
+    VEC(struct recorded_thread *) threads; /* in the order in which they appear */
     bool has_exited;
-    int32_t status; /* then, as from wait(); negative if it is not known */
-    bool is_kernel;
+    int32_t status; /* its exit status, as from wait(); negative if that is not known */
+    bool is_kernel; /* it is a kernel thread */
 
-    size_t live_count;
-    bool is_in_snapshot;
-    uint32_t parent_pid;            /* in the snapshot */
-    struct recorded_process *first; /* of those with its pid */
-    size_t visitor;
+    /* The rest is private to task-tree.c. */
+    size_t live_count;                       /* how many of its threads have not exited */
+    bool is_in_snapshot;                     /* it existed when the recording began */
+    uint32_t parent_pid;                     /* as the snapshot gave it */
+    struct recorded_process *first_with_pid; /* itself, unless its pid is a reused one */
+    size_t visitor;                          /* a mark for the search for cycles of parents */
 };
 
 struct recorded_thread {
-    size_t index; /* in the order of appearance, from 0 */
+    size_t index; /* counts from 0, in the order in which threads appear in the trace */
     struct recorded_process *process;
-    uint32_t tid;               /* the first that it had */
-    char name[TRACE_NAME_SIZE]; /* the latest; may be empty */
-    bool has_exited;            /* it may still run in the kernel for a while */
-    bool is_gone;
+    uint32_t tid;               /* its first id; an exec may give it another */
+    char name[TRACE_NAME_SIZE]; /* its latest name, which may be empty */
+    bool has_exited;            /* it has begun to exit, and may still run in the kernel */
+    bool is_gone;               /* it will never run again, so its ids are free for reuse */
 };
 
-/* The latest thread to have had a pair of ids. */
-struct id_holder {
-    struct ids {
-        uint32_t pid;
-        uint32_t tid;
-    } ids;
-    struct recorded_thread *thread;
-};
-
-/* What an event means for the tasks. Any of the pointers may be NULL. */
+/* What tasks_take() found out about one event. Any of the pointers may be NULL. */
 struct task_step {
     enum kernel_event kind;
-    struct recorded_thread *thread;   /* NULL if it is idle or not traced, and for a shared loss */
-    struct recorded_thread *other;    /* that was forked or woken */
-    struct recorded_process *renamed; /* by the event */
+    /* The event's thread. NULL for the idle thread, an untraced thread or a shared loss. */
+    struct recorded_thread *thread;
+    struct recorded_thread *other;    /* the thread that the event forked or woke */
+    struct recorded_process *renamed; /* the process whose name the event changed */
 };
 
 struct tasks {
     VEC(struct recorded_process *) processes; /* by index */
     VEC(struct recorded_thread *) threads;    /* by index */
-    enum kernel_event *kinds;                 /* by class */
-    bool is_looking_ahead;                    /* names, commands and statuses stay as they are */
+    enum kernel_event *kinds;                 /* by class id */
+    /* Set this after the selected window, so that later events change no name, command or status.
+     */
+    bool is_looking_ahead;
 
     const struct scope *scope;
     struct map processes_by_pid;
     struct map holders_by_ids;
+    /* A cache in front of `holders_by_ids`, by tid, which saves a hash lookup for most events. */
     struct id_holder *recent[TASK_CACHE_SIZE];
     struct arena arena;
 };
 
 /* Fills a zeroed value. The scope must outlive it. */
 void tasks_start(struct tasks *tasks, const struct trace_schema *schema, const struct scope *scope);
-/* For tasks_take(). */
-void tasks_take_change(struct tasks *tasks, struct trace_event *event, struct task_step *step);
-/* The latest thread to have had these ids, or NULL. */
+/*
+ * Updates the tree for the next event, and finds the event's thread. In a trace with kernel events,
+ * it also sets the event's `process` to the process's current name.
+ */
+void tasks_take(struct tasks *tasks, struct trace_event *event, struct task_step *step);
+/* Returns the latest thread that had these ids, or NULL. */
 struct recorded_thread *tasks_find(struct tasks *tasks, uint32_t pid, uint32_t tid);
-/* For a thread whose last switch is missing. A later event with its ids is another thread's. */
+/* Marks the thread as dead, so that a later event with its ids starts a new thread. */
 void tasks_mark_gone(struct recorded_thread *thread);
-/* Finds the parents of the processes that were there at the start. */
+/* After the last event, links the processes that existed at the start to their parents. */
 void tasks_finish(struct tasks *tasks);
 void tasks_free(struct tasks *tasks);
-
-static inline bool tasks_can_trace(uint32_t tid)
-{
-    return tid != KERNEL_IDLE_THREAD && tid != KERNEL_HIDDEN_THREAD;
-}
-
-static inline bool tasks_may_change(enum kernel_event kind)
-{
-    return kind == KERNEL_SNAPSHOT || kind == KERNEL_SWITCH_OUT ||
-           (kind >= KERNEL_WAKEUP && kind <= KERNEL_EXIT);
-}
-
-/*
- * Takes each event in turn. With kernel events, it also gives the event its process's name. Most
- * events are of a recent thread and change nothing, and those need no call.
- */
-TRACE_INLINE void tasks_take(struct tasks *tasks, struct trace_event *event, struct task_step *step)
-{
-    const struct id_holder *holder = tasks->recent[event->tid % TASK_CACHE_SIZE];
-    enum kernel_event kind = tasks->kinds[event->class->id];
-    struct recorded_thread *thread =
-        holder && holder->ids.tid == event->tid && holder->ids.pid == event->pid ? holder->thread
-                                                                                 : NULL;
-
-    if (!thread || thread->is_gone || tasks_may_change(kind) ||
-        event->class->id == TRACE_LOSS_CLASS ||
-        (kind == NOT_A_KERNEL_EVENT ? memcmp(thread->name, event->process, TRACE_NAME_SIZE) != 0
-                                    : !tasks_can_trace(event->tid))) {
-        tasks_take_change(tasks, event, step);
-        return;
-    }
-    *step = (struct task_step){kind, .thread = thread};
-    if (tasks->scope->has_kernel)
-        event->process = thread->process->name;
-}

@@ -1,0 +1,92 @@
+#include "analyse/timeline/thread-tracker.h"
+
+#include <assert.h>
+
+void thread_tracker_add(struct thread_tracker *tracker, struct thread_figures *figures,
+                        uint64_t time)
+{
+    struct tracked_thread tracked = {figures, .shared_losses_seen = tracker->shared_losses};
+
+    if (tracker->context.scope->has_kernel) {
+        figures->spans.time = &figures->time;
+        tracked.activity = xcalloc(1, sizeof *tracked.activity);
+        activity_start(tracked.activity, &tracker->context, figures, time);
+        activity_select(tracked.activity, time,
+                        selection_has_thread(tracker->selection, figures->thread));
+    }
+    VEC_PUSH(&tracker->threads, tracked);
+}
+
+struct tracked_thread *thread_tracker_find(const struct thread_tracker *tracker,
+                                           const struct recorded_thread *thread)
+{
+    assert(thread->index < tracker->threads.count);
+    return &tracker->threads.items[thread->index];
+}
+
+/* Returns `time`, unless the thread has exited: then it lived only until its last event. */
+static uint64_t alive_until(const struct tracked_thread *thread, uint64_t time)
+{
+    const struct activity *activity = thread->activity;
+
+    if (!activity || !thread->figures->thread->has_exited)
+        return time;
+    return time_later(activity->since, activity->last_seen);
+}
+
+void thread_tracker_reselect(struct thread_tracker *tracker, const struct recorded_process *process,
+                             uint64_t time)
+{
+    VEC_EACH (thread, &process->threads) {
+        struct tracked_thread *tracked = thread_tracker_find(tracker, *thread);
+
+        if (!tracked->activity)
+            continue;
+
+        bool is_selected = selection_has_thread(tracker->selection, *thread);
+        uint64_t until = alive_until(tracked, time);
+        activity_select(tracked->activity, until, is_selected);
+        if (!is_selected)
+            thread_tracker_abandon_spans(tracker, tracked, until);
+    }
+}
+
+void thread_tracker_take_shared_loss(struct thread_tracker *tracker, uint64_t time)
+{
+    tracker->shared_losses++;
+    tracker->shared_loss_time = time;
+}
+
+void thread_tracker_check_losses(struct thread_tracker *tracker, struct tracked_thread *thread)
+{
+    if (thread->shared_losses_seen == tracker->shared_losses)
+        return;
+    thread->shared_losses_seen = tracker->shared_losses;
+    spans_abandon(tracker->tree, &thread->figures->spans,
+                  time_earlier(tracker->shared_loss_time, tracker->context.window->to));
+}
+
+void thread_tracker_abandon_spans(struct thread_tracker *tracker, struct tracked_thread *thread,
+                                  uint64_t time)
+{
+    thread_tracker_check_losses(tracker, thread);
+    spans_abandon(tracker->tree, &thread->figures->spans,
+                  time_earlier(time, tracker->context.window->to));
+}
+
+void thread_tracker_end_thread(struct thread_tracker *tracker, struct tracked_thread *thread,
+                               uint64_t time)
+{
+    thread_tracker_abandon_spans(tracker, thread, time);
+    if (thread->activity)
+        activity_finish(thread->activity, time);
+    free(thread->activity);
+    thread->activity = NULL;
+}
+
+void thread_tracker_finish(struct thread_tracker *tracker, uint64_t end)
+{
+    VEC_EACH (thread, &tracker->threads)
+        thread_tracker_end_thread(tracker, thread, alive_until(thread, end));
+    VEC_FREE(&tracker->threads);
+}

@@ -1,0 +1,90 @@
+/*
+ * The callbacks through which a timeline reports what it finds. The export and the viewer are
+ * built on these.
+ *
+ * Times are nanoseconds since the trace's start. Only selected threads are reported, and periods
+ * are clipped to the selected window. Events are reported in order of time. An interval, call or
+ * span is reported some time after it ends, so those of different threads come in no fixed order.
+ *
+ * A callback may keep pointers to threads, processes, pairs and names until the timeline is freed
+ * and the selection closed. A thread's name and a process's parent may change until the end of the
+ * trace, so read them afterwards.
+ */
+#pragma once
+
+#include "analyse/timeline/pairs.h"
+
+/*
+ * A period that a thread spent in one state. A thread's intervals cover its life without a gap.
+ * A trace without kernel events has no intervals.
+ */
+struct timeline_interval {
+    const struct recorded_thread *thread;
+    uint64_t start;
+    uint64_t end; /* later than the start */
+    enum thread_state state;
+    int32_t cpu; /* or TRACE_NO_CPU */
+    /* The name of the interrupt or softirq, or else of the system call that the thread is in. */
+    const char *detail; /* NULL if it is in none of these */
+};
+
+/* A system call from entry to exit, including any time that the thread waited in it. */
+struct timeline_call {
+    const struct recorded_thread *thread;
+    uint64_t start;
+    uint64_t end;
+    const char *name;
+    bool has_result; /* false if its exit is missing from the trace, or is after the window */
+    int64_t result;
+};
+
+struct timeline_wakeup {
+    uint64_t time;
+    int32_t cpu;
+    const struct recorded_thread *woken;
+    const struct recorded_thread *waker; /* NULL if idle, not traced or not selected */
+    /* An interrupt did the waking, and `waker` is only the thread that it interrupted. */
+    bool is_from_interrupt;
+};
+
+/* The part of a span's time that went to the spans of one pair inside it. */
+struct span_share {
+    const struct pair
+        *pair; /* NULL for the span's self time, in which no span was open inside it */
+    uint64_t time;
+};
+
+typedef VEC(struct span_share) span_shares;
+
+/* Spans of one pair always nest. Spans of different pairs may overlap without nesting. */
+struct timeline_span {
+    const struct recorded_thread *thread;
+    const struct pair *pair;
+    uint64_t start;
+    uint64_t end;
+    /* If false, no end probe was seen, and `end` is a loss or the end of the thread or window. */
+    bool has_end;
+    /* The span has an end, and partly overlaps no system call and no other span with this flag. */
+    bool nests;
+
+    /* These two are valid only during the callback. */
+    const struct time_split *split; /* NULL without an end, or without kernel events */
+    const span_shares *shares;      /* empty unless the observer sets `shares_until` */
+};
+
+/* Any callback may be NULL. */
+struct timeline_observer {
+    void *context;
+    /* Called for each selected event. `thread` is NULL if the event is in no traced thread. */
+    void (*event)(void *context, const struct trace_event *event,
+                  const struct recorded_thread *thread);
+    void (*interval)(void *context, const struct timeline_interval *interval);
+    void (*call)(void *context, const struct timeline_call *call);
+    void (*wakeup)(void *context, const struct timeline_wakeup *wakeup);
+    void (*span)(void *context, const struct timeline_span *span);
+    /*
+     * Set this to get each span's shares. They count only time before the moment that it points
+     * to, which the observer may lower to the current event's time.
+     */
+    const uint64_t *shares_until;
+};
