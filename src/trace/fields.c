@@ -2,8 +2,7 @@
 
 #include "trace/decode.h"
 
-/* Each of the take_ functions returns the end of the field that it decoded. */
-
+/* Returns the end of the field. */
 static const uint8_t *take_string(const uint8_t *at, struct trace_value *value)
 {
     value->state = *at++;
@@ -15,11 +14,27 @@ static const uint8_t *take_string(const uint8_t *at, struct trace_value *value)
     return at + strlen(value->string) + 1;
 }
 
+/* With a constant size, each case compiles to one load and not to a call of memcpy(). */
+static uint64_t load_integer(const uint8_t *at, size_t size)
+{
+    switch (size) {
+    case 1:
+        return *at;
+    case 2:
+        return trace_get_integer(at, 2);
+    case 4:
+        return trace_get_integer(at, 4);
+    default:
+        return trace_get_integer(at, 8);
+    }
+}
+
+/* Returns the end of the field. A double is decoded as its bits, through the union. */
 static const uint8_t *take_number(const uint8_t *at, enum trace_type type,
                                   struct trace_value *value)
 {
     size_t size = trace_type_size(type);
-    uint64_t bits = trace_get_integer(at, size);
+    uint64_t bits = load_integer(at, size);
 
     if (trace_type_is_signed(type)) {
         uint64_t sign_bit = UINT64_C(1) << (8 * size - 1);

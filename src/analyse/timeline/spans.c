@@ -33,8 +33,12 @@ static struct thread_pair *find_pair(struct span_tree *tree, struct thread_spans
                                      const struct pair *pair)
 {
     struct thread_pair **known = thread->pairs.items;
-    size_t at = BISECT(i, 0, thread->pairs.count, known[i]->figures.pair->index >= pair->index);
 
+    /* Most threads use all pairs, and then a pair's index is also its position. */
+    if (pair->index < thread->pairs.count && known[pair->index]->figures.pair == pair)
+        return known[pair->index];
+
+    size_t at = BISECT(i, 0, thread->pairs.count, known[i]->figures.pair->index >= pair->index);
     if (at < thread->pairs.count && known[at]->figures.pair == pair)
         return known[at];
 
