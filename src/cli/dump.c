@@ -25,8 +25,11 @@ int cli_dump(int argc, char **argv)
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         if (option == 'h')
             return cli_help(usage);
-        if (option == 'c' ? (clock = cli_choose(argv[0], "--clock", optarg, clocks)) < 0
-                          : !reading_take_option(&reading, option, optarg))
+        if (option == 'c')
+            clock = cli_choose(argv[0], "--clock", optarg, clocks);
+        else if (!reading_take_option(&reading, option, optarg))
+            return EXIT_TROUBLE;
+        if (clock < 0)
             return EXIT_TROUBLE;
     }
     if (!reading_start(&reading, argc - optind, argv + optind))

@@ -18,7 +18,7 @@ const char *parse_decimal(const char *text, uint64_t *number)
     return errno ? NULL : end;
 }
 
-/* In integers, so that a time that dump printed selects exactly its event. */
+/* Uses no floating point, so that a time that dump printed selects exactly that event. */
 static bool parse_time(const char *text, uint64_t *time)
 {
     static const struct {
@@ -30,8 +30,8 @@ static bool parse_time(const char *text, uint64_t *time)
                  {"us", 1000},
                  {"ns", 1}};
     uint64_t whole = 0;
-    const char *fraction =
-        text[0] == '.' && isdigit((unsigned char)text[1]) ? text : parse_decimal(text, &whole);
+    bool starts_with_point = text[0] == '.' && isdigit((unsigned char)text[1]);
+    const char *fraction = starts_with_point ? text : parse_decimal(text, &whole);
 
     if (!fraction)
         return false;

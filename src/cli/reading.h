@@ -1,4 +1,4 @@
-/* What the commands that read a trace share: their filters, and how they start and end. */
+/* Code that dump, report, export and view share: the common options, and opening the trace. */
 #pragma once
 
 #include <getopt.h>
@@ -37,18 +37,18 @@ struct reading {
 
 #define AUTO_READING __attribute__((cleanup(reading_free))) struct reading
 
-/* Those that return false and take no error have printed why. */
+/* A function here that takes no `error` prints its own message when it returns false. */
 
-/* Takes any result of getopt_long() but 'h' and the command's own options. */
+/* Handles a common option, or an unknown one. The command handles --help and its own options. */
 bool reading_take_option(struct reading *reading, int option, char *value);
 /* Opens the trace, which must be the only operand. */
 bool reading_start(struct reading *reading, int operand_count, char **operands);
-/* As file_write_private(), but never over a file of the trace. */
+/* As file_write_private(), but refuses to overwrite one of the trace's own files. */
 bool reading_write(const struct reading *reading, const char *path, file_writer *writer,
                    void *context, struct error *error);
-/* Prints warnings and damage, and returns the exit status. */
+/* Prints the trace's warnings, and an error if it is damaged. Returns the exit status. */
 int reading_finish(const struct reading *reading);
 void reading_free(struct reading *reading);
 
-/* Reads decimal digits and returns their end; or NULL if there are none, or too many. */
+/* Parses decimal digits and returns their end. Returns NULL if there are none, or on overflow. */
 const char *parse_decimal(const char *text, uint64_t *number);

@@ -1,6 +1,7 @@
 #include <string.h>
 
-#include "analyse/report/summary.h"
+#include "analyse/report/summary-json.h"
+#include "analyse/report/summary-text.h"
 #include "cli/cli.h"
 #include "cli/reading.h"
 

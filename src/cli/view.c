@@ -53,7 +53,7 @@ static bool take_max_events(const char *command, const char *value, uint64_t *ma
     return false;
 }
 
-/* Beside the trace, also if that is named as "trace/" or ".". */
+/* Returns TRACE.html, which is beside the trace even if the trace is named as "trace/" or ".". */
 static const char *default_output(struct arena *arena, const char *trace)
 {
     size_t length = strlen(trace);
@@ -80,7 +80,7 @@ static void warn_of_cut(struct view *view, const char *trace)
                      page->cut / NANOSECONDS_PER_SECOND, page->cut % NANOSECONDS_PER_SECOND));
 }
 
-/* The caller finds a failure in the stream. */
+/* Never fails itself: the caller checks the stream for a failed write. */
 static bool write_html(void *context, FILE *stream, struct error *error)
 {
     const struct buf *html = context;
@@ -115,6 +115,20 @@ static int show(struct view *view, struct reading *reading)
     return reading_finish(reading);
 }
 
+/*
+ * Takes an option that decides what the page holds. The page offers commands for other windows of
+ * the trace, which repeat every such option but --from and --to.
+ */
+static bool take_content_option(struct view *view, struct reading *reading, int option,
+                                const char *name, char *value)
+{
+    if (option != '?' && option != 'F' && option != 'T')
+        VEC_PUSH(&view->options.arguments, arena_printf(&view->arena, "--%s=%s", name, value));
+    if (option == 'm')
+        return take_max_events(reading->command, value, &view->options.max_events);
+    return reading_take_option(reading, option, value);
+}
+
 int cli_view(int argc, char **argv)
 {
     static const struct option options[] = {FILTER_OPTIONS,
@@ -129,22 +143,15 @@ int cli_view(int argc, char **argv)
         .options = {.pairs = &reading.pairs, .max_events = DEFAULT_MAX_EVENTS},
     };
 
-    for (int option, index; (option = getopt_long(argc, argv, "ho:", options, &index)) != -1;) {
+    for (int option, index = 0; (option = getopt_long(argc, argv, "ho:", options, &index)) != -1;) {
         if (option == 'h')
             return cli_help(usage);
-        if (option == 'o') {
+        if (option == 'o')
             view.output = optarg;
-        } else if (option == 'n') {
+        else if (option == 'n')
             view.opens = false;
-        } else {
-            /* Another window of the trace is asked for with the same options, but for the times. */
-            if (!strchr("?FT", option))
-                VEC_PUSH(&view.options.arguments,
-                         arena_printf(&view.arena, "--%s=%s", options[index].name, optarg));
-            if (option == 'm' ? !take_max_events(argv[0], optarg, &view.options.max_events)
-                              : !reading_take_option(&reading, option, optarg))
-                return EXIT_TROUBLE;
-        }
+        else if (!take_content_option(&view, &reading, option, options[index].name, optarg))
+            return EXIT_TROUBLE;
     }
     if (!reading_start(&reading, argc - optind, argv + optind))
         return EXIT_TROUBLE;

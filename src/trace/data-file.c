@@ -5,13 +5,14 @@
 
 static const char cut_short[] = "the file ends inside a packet";
 
-bool data_file_fail(const struct data_file *file, const uint8_t *event, const char *fault,
-                    struct error *error)
+/* Reports damage at an event, or at the current packet if `event` is NULL. Returns false. */
+static bool report_damage(const struct data_file *file, const uint8_t *event, const char *damage,
+                          struct error *error)
 {
     AUTO_FREE char *place = xasprintf("%s/%s", file->directory->path, file->name);
     off_t offset = file->offset + (event ? PACKET_HEADER_SIZE + (event - file->events) : 0);
 
-    return error_set(error, place, "at byte %jd, %s", (intmax_t)offset, fault);
+    return error_set(error, place, "at byte %jd, %s", (intmax_t)offset, damage);
 }
 
 static void close_descriptor(struct data_file *file)
@@ -21,7 +22,9 @@ static void close_descriptor(struct data_file *file)
     file->fd = -1;
 }
 
-/* A trace that is being recorded may shrink, so it is read and not mapped. */
+/*
+ * A file shrinks when its recording ends, which would raise SIGBUS if it were mapped and not read.
+ */
 static ssize_t read_at(struct data_file *file, void *bytes, size_t size, off_t offset,
                        struct error *error)
 {
@@ -41,10 +44,10 @@ static ssize_t read_at(struct data_file *file, void *bytes, size_t size, off_t o
 static const char *take_header(struct data_file *file, const uint8_t header[PACKET_HEADER_SIZE])
 {
     uint64_t previous_time = file->packet.last_time;
-    const char *fault = packet_decode(&file->packet, header);
+    const char *damage = packet_decode(&file->packet, header);
 
-    if (fault)
-        return fault;
+    if (damage)
+        return damage;
     if (file->packet.first_time < previous_time)
         return "a packet begins before the previous one ends";
     return NULL;
@@ -63,9 +66,9 @@ bool data_file_next_packet(struct data_file *file, struct error *error)
         if (count <= 0)
             return false;
 
-        const char *fault = count < PACKET_HEADER_SIZE ? cut_short : take_header(file, header);
-        if (fault)
-            return data_file_fail(file, NULL, fault, error);
+        const char *damage = count < PACKET_HEADER_SIZE ? cut_short : take_header(file, header);
+        if (damage)
+            return report_damage(file, NULL, damage, error);
     } while (file->packet.events_size == 0);
     return true;
 }
@@ -74,9 +77,9 @@ bool data_file_load_packet(struct data_file *file, struct error *error)
 {
     size_t size = file->packet.events_size;
 
-    /* The size of the file bounds what it can make us allocate. */
+    /* Check the size first, so that a small damaged file cannot make us allocate much memory. */
     if (file->size - file->offset < PACKET_HEADER_SIZE + (off_t)size)
-        return data_file_fail(file, NULL, cut_short, error);
+        return report_damage(file, NULL, cut_short, error);
     file->events = xreallocarray(NULL, size, 1);
 
     ssize_t count = read_at(file, file->events, size, file->offset + PACKET_HEADER_SIZE, error);
@@ -84,7 +87,21 @@ bool data_file_load_packet(struct data_file *file, struct error *error)
         return false;
     file->cursor =
         (struct event_cursor){file->events, file->events + size, .time = file->packet.first_time};
-    return (size_t)count == size || data_file_fail(file, NULL, cut_short, error);
+    return (size_t)count == size || report_damage(file, NULL, cut_short, error);
+}
+
+bool data_file_next_event(struct data_file *file, struct error *error)
+{
+    uint64_t previous_time = file->cursor.time;
+
+    file->event = file->cursor.next;
+
+    const char *damage = event_cursor_step(&file->cursor, file->schema);
+    if (damage)
+        return report_damage(file, file->event, damage, error);
+    if (file->cursor.time < previous_time || file->cursor.time > file->packet.last_time)
+        return report_damage(file, file->event, "an event's time is out of order", error);
+    return true;
 }
 
 void data_file_close(struct data_file *file)

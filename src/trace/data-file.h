@@ -6,40 +6,28 @@
 #include "trace/packet.h"
 
 struct data_file {
-    /* The caller sets these, and fd to -1. */
+    /* The caller sets these five members, with `fd` at -1, and zeroes the rest. */
     const struct trace_directory *directory;
     const struct trace_schema *schema;
     const char *name;
-    bool stays_open;
+    bool stays_open; /* if false, the file is opened again for each read */
     int fd;
 
     off_t size;
-    off_t offset; /* of the packet */
+    off_t offset; /* of the current packet in the file */
     struct packet packet;
-    uint8_t *events; /* NULL until the packet is loaded */
+    uint8_t *events; /* the packet's encoded events; NULL until they are loaded */
     struct event_cursor cursor;
-    const uint8_t *event; /* the start of the one that the cursor found */
+    const uint8_t *event; /* the start of the current event's header */
 };
 
-/* Where these return false, the error is set if the file is damaged and untouched at its end. */
+/* These return false at the end of the file, and for a damaged file. Only damage sets the error. */
 
-/* Goes to the next packet that has events, and reads its header. */
+/* Moves to the next packet that has events, and reads only its header. */
 bool data_file_next_packet(struct data_file *file, struct error *error);
 /* Reads the packet's events, and puts the cursor before the first. */
 bool data_file_load_packet(struct data_file *file, struct error *error);
-bool data_file_fail(const struct data_file *file, const uint8_t *event, const char *fault,
-                    struct error *error);
-
-/* The packet must have an event left. */
-TRACE_INLINE bool data_file_next_event(struct data_file *file, struct error *error)
-{
-    const uint8_t *event = file->event = file->cursor.next;
-    uint64_t previous = file->cursor.time;
-    const char *fault = event_cursor_step(&file->cursor, file->schema);
-
-    if (!fault && (file->cursor.time < previous || file->cursor.time > file->packet.last_time))
-        fault = "an event's time is out of order";
-    return !fault || data_file_fail(file, event, fault, error);
-}
+/* Moves the cursor to the next event. The loaded packet must have one left. */
+bool data_file_next_event(struct data_file *file, struct error *error);
 
 void data_file_close(struct data_file *file);

@@ -1,4 +1,7 @@
-/* Finds the events in a run of bytes that nobody vouches for. The writer and reader share it. */
+/*
+ * Steps through encoded events and checks each one. The bytes are not trusted: the reader gets them
+ * from a file, and the writer from a traced program's buffer.
+ */
 #pragma once
 
 #include <endian.h>
@@ -10,14 +13,14 @@
 struct event_cursor {
     const uint8_t *next;
     const uint8_t *end;
-    /* Of the event that was found last. */
+    /* These describe the event that event_cursor_step() found last. */
     uint64_t time;
     const struct trace_class *class;
-    const uint8_t *body; /* what follows its header */
+    const uint8_t *body; /* the bytes after the event's header */
 };
 
-/* `size` is at most 8. */
-TRACE_INLINE uint64_t trace_get_integer(const uint8_t *at, size_t size)
+/* Loads a little-endian integer of up to 8 bytes, from any alignment. */
+static inline uint64_t trace_get_integer(const uint8_t *at, size_t size)
 {
     uint64_t value = 0;
 
@@ -25,18 +28,23 @@ TRACE_INLINE uint64_t trace_get_integer(const uint8_t *at, size_t size)
     return le64toh(value);
 }
 
-/* The earliest time, from `previous` on, that has these low bits. */
-TRACE_INLINE uint64_t extend_time(uint64_t previous, uint64_t low, unsigned bits)
+/*
+ * A short header holds only the low bits of the time. This returns the full time: the earliest that
+ * has those bits and is not before `previous`.
+ */
+static inline uint64_t extend_time(uint64_t previous, uint64_t low, unsigned bits)
 {
     return previous + ((low - previous) & ((UINT64_C(1) << bits) - 1));
 }
 
-/* Returns the header's size, or 0 if it is cut short. `*time` is the previous time on entry. */
-TRACE_INLINE size_t decode_header(const uint8_t *at, size_t size, uint32_t *id, uint64_t *time)
+/*
+ * Returns the header's size, or 0 if the header is cut short. `*time` must hold the previous
+ * event's time, and is replaced with this event's.
+ */
+static inline size_t decode_header(const uint8_t *at, size_t size, uint32_t *id, uint64_t *time)
 {
     uint64_t word = size >= 8 ? trace_get_integer(at, 8) : trace_get_integer(at, size);
 
-    /* Unlike a table, branches let the processor guess where the next event starts. */
     switch (word & 3) {
     case TRACE_HEADER_TINY:
         *id = (uint8_t)word >> 2;
@@ -59,12 +67,15 @@ TRACE_INLINE size_t decode_header(const uint8_t *at, size_t size, uint32_t *id, 
     }
 }
 
-/* The size of an event's body; more than `size` if it does not fit or has a bad string state. */
+/*
+ * Returns the size of an event's body. If the body is malformed or does not fit in `size` bytes,
+ * the result is greater than `size`.
+ */
 size_t measure_body_with_strings(const struct trace_class *class, const uint8_t *body, size_t size);
 
-/* Steps over one event, which must have a byte. Returns what is wrong with it, or NULL. */
-TRACE_INLINE const char *event_cursor_step(struct event_cursor *cursor,
-                                           const struct trace_schema *schema)
+/* Steps over one event. At least one byte must be left. Returns NULL, or a message if it is bad. */
+static inline const char *event_cursor_step(struct event_cursor *cursor,
+                                            const struct trace_schema *schema)
 {
     uint32_t id = 0;
     uint64_t time = cursor->time;

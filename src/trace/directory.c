@@ -55,7 +55,7 @@ bool is_data_file(const char *name)
     return *name && !name[strspn(name, "0123456789")];
 }
 
-/* Another program's CTF trace has data files with other names. */
+/* Another tracer's CTF trace does not count, because its data files have other names. */
 static bool holds_only_a_trace(const struct trace_directory *directory)
 {
     char start[16] = "";
@@ -72,7 +72,7 @@ static bool holds_only_a_trace(const struct trace_directory *directory)
     return is_ctf;
 }
 
-/* The metadata goes last, so that what an interruption leaves is still a trace. */
+/* Removes the metadata last, so that an interrupted removal leaves a trace that can be replaced. */
 static bool remove_files(const struct trace_directory *directory, struct error *error)
 {
     VEC_EACH (name, &directory->names)

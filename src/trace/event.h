@@ -15,8 +15,9 @@ enum {
 };
 
 /*
- * A header holds, from its lowest bit: its form in 2 bits, the class, and the low bits of the time.
- * A form can be used if the class fits, and the ticks since the previous event fit.
+ * A header holds, from its lowest bit: its form in 2 bits, the class id, and the low bits of the
+ * time. The writer uses the smallest form that has room for the class id and for the number of
+ * ticks since the previous event.
  */
 enum trace_header_form {
     TRACE_HEADER_TINY,   /*  3 bytes:  6 bits of class, 16 of time */
@@ -26,8 +27,9 @@ enum trace_header_form {
 };
 
 /*
- * A string field is one of these in a byte; the first two go on with the bytes and a NUL. An empty
- * string is a state because Babeltrace 2.0 shows an earlier event's text for one.
+ * A string field starts with a byte that holds one of these states. After the first two states come
+ * the string's bytes and a NUL. An empty string has a state of its own, because Babeltrace 2.0
+ * prints an earlier event's text for an empty CTF string.
  */
 enum trace_string_state {
     TRACE_STRING_WHOLE,
@@ -45,8 +47,8 @@ enum trace_string_state {
 #endif
 
 /*
- * Stores the low `size` bytes of the value and returns their end. So that one store serves every
- * size, this overwrites 8 bytes.
+ * Stores the low `size` bytes of the value and returns their end. There must be room for 8 bytes
+ * whatever the size, since this always makes one 8-byte store.
  */
 TRACE_INLINE uint8_t *trace_put_integer(uint8_t *at, uint64_t value, size_t size)
 {

@@ -18,7 +18,7 @@ static int read_amount(const char **at, int absent)
     return amount;
 }
 
-/* Returns the size of an integer with this modifier. */
+/* Steps over a length modifier, if there is one, and returns the size of such an integer. */
 static unsigned read_length(const char **at)
 {
     static const struct {
@@ -64,6 +64,7 @@ bool format_next(const char *text, struct conversion *conversion)
     const char *modifier = at;
     unsigned size = read_length(&at);
     bool is_bare = at == modifier;
+    bool is_single_l = *modifier == 'l' && at == modifier + 1;
     char letter = *at;
 
     conversion->is_long = !is_bare && *modifier != 'h';
@@ -72,10 +73,14 @@ bool format_next(const char *text, struct conversion *conversion)
         return true;
     if (strchr("diouxXbB", letter))
         conversion->type = trace_integer_type(size, letter == 'd' || letter == 'i');
-    else if (strchr("eEfFgGaA", letter) && (is_bare || (*modifier == 'l' && at == modifier + 1)))
+    else if (strchr("eEfFgGaA", letter) && (is_bare || is_single_l))
         conversion->type = TRACE_DOUBLE;
-    else if (is_bare && strchr("csp%m", letter))
-        conversion->type = letter == 's' ? TRACE_STRING : letter == 'p' ? TRACE_POINTER : TRACE_U8;
+    else if (is_bare && letter == 's')
+        conversion->type = TRACE_STRING;
+    else if (is_bare && letter == 'p')
+        conversion->type = TRACE_POINTER;
+    else if (is_bare && strchr("c%m", letter))
+        conversion->type = TRACE_U8;
     else
         return true;
     conversion->letter = letter;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 const struct trace_class kernel_classes[KERNEL_EVENT_COUNT] = {
     [KERNEL_SNAPSHOT] = KERNEL_CLASS("snapshot", {"parent_pid", TRACE_U32}, {"wait", TRACE_U8},
@@ -31,11 +32,14 @@ const struct trace_class kernel_classes[KERNEL_EVENT_COUNT] = {
 
 static bool extends(const struct trace_class *class, const struct trace_class *base)
 {
-    size_t length = strlen(base->name);
+    bool is_pattern = text_ends_with(base->name, "_");
 
-    if (strncmp(class->name, base->name, length) != 0 ||
-        (class->name[length] != '\0') != (base->name[length - 1] == '_') ||
-        class->field_count < base->field_count)
+    if (!text_starts_with(class->name, base->name))
+        return false;
+
+    /* A pattern must be followed by a system call's name, and any other name by nothing. */
+    bool has_suffix = strlen(class->name) > strlen(base->name);
+    if (has_suffix != is_pattern || class->field_count < base->field_count)
         return false;
     for (size_t i = 0; i < base->field_count; i++)
         if (class->fields[i].type != base->fields[i].type ||
@@ -46,8 +50,7 @@ static bool extends(const struct trace_class *class, const struct trace_class *b
 
 enum kernel_event kernel_event_of(const struct trace_class *class)
 {
-    if (!class->names_thread ||
-        strncmp(class->name, KERNEL_PROVIDER ":", sizeof KERNEL_PROVIDER) != 0)
+    if (!class->names_thread || !text_starts_with(class->name, KERNEL_PROVIDER ":"))
         return NOT_A_KERNEL_EVENT;
     for (enum kernel_event event = KERNEL_SNAPSHOT; event < KERNEL_EVENT_COUNT; event++)
         if (extends(class, &kernel_classes[event]))

@@ -1,6 +1,6 @@
 /*
- * The kernel's events, as the recorder writes them and the analysis knows them. Each is in a CPU's
- * packet, and names the thread that it happened in.
+ * The classes of kernel events, on which the recorder and the analysis agree. A kernel event is in
+ * a CPU's packet, and so carries the pid and tid of the thread that it happened in.
  */
 #pragma once
 
@@ -18,7 +18,7 @@
 #define KERNEL_IDLE_THREAD UINT32_C(0)
 #define KERNEL_HIDDEN_THREAD UINT32_MAX /* outside the recorder's PID namespace, or not known */
 
-/* What a thread does once it is off the CPU. */
+/* Why a thread is off the CPU: the `wait` field of switch_out and snapshot. */
 enum kernel_wait {
     KERNEL_WAITS_FOR_CPU,
     KERNEL_SLEEPS,
@@ -26,39 +26,42 @@ enum kernel_wait {
     KERNEL_BLOCKS, /* uninterruptibly, but not for I/O */
     KERNEL_STOPS,  /* by a signal, or for a tracer */
     KERNEL_DIES,
-    KERNEL_WAITS, /* for anything but a CPU: without root, the kernel says no more */
+    KERNEL_WAITS, /* for anything but a CPU; without root, the kernel gives no cause */
 };
 
 enum kernel_event {
     NOT_A_KERNEL_EVENT,
-    KERNEL_OTHER,    /* it happens in a moment, and changes no thread's state */
-    KERNEL_SNAPSHOT, /* a thread that was there at the start */
+    KERNEL_OTHER,    /* any other kernel event; it has no duration and changes no state */
+    KERNEL_SNAPSHOT, /* describes a thread that existed when the recording began */
     KERNEL_SYSCALL_ENTRY,
     KERNEL_SYSCALL_EXIT,
     KERNEL_FAULT_ENTRY,
-    KERNEL_FAULT_EXIT, /* a fault that fails has none */
+    KERNEL_FAULT_EXIT, /* missing after a page fault that fails */
     KERNEL_IRQ_ENTRY,
     KERNEL_IRQ_EXIT,
     KERNEL_SOFTIRQ_ENTRY,
     KERNEL_SOFTIRQ_EXIT,
     KERNEL_SWITCH_OUT,
     KERNEL_SWITCH_IN,
-    KERNEL_WAKEUP, /* in the thread that wakes another, or was interrupted to do so */
-    KERNEL_FORK,   /* in the parent; of a thread too */
+    KERNEL_WAKEUP, /* happens in the waker, or in the thread that a waking interrupt stopped */
+    KERNEL_FORK,   /* happens in the parent, for a new process or a new thread */
     KERNEL_EXEC,
     KERNEL_RENAME,
     KERNEL_EXIT,
-    KERNEL_FREE, /* in any thread, a while after the one that it names has died */
+    KERNEL_FREE, /* names a thread that died a while ago; happens in any thread */
     KERNEL_EVENT_COUNT,
 };
 
 /*
- * By event, from KERNEL_SNAPSHOT. A system call has two classes of its own, whose names go on with
- * the call's: kernel:syscall_entry_read.
+ * Indexed by enum kernel_event; the entries before KERNEL_SNAPSHOT are empty. The two entries for
+ * system calls are patterns: each call has its own classes, such as kernel:syscall_entry_read.
  */
 extern const struct trace_class kernel_classes[KERNEL_EVENT_COUNT];
 
-/* A class is one of those if it has its name and starts with its fields, so more may be added. */
+/*
+ * Matches a trace's class to an entry of kernel_classes, by its name and its first fields. Extra
+ * fields at the end are allowed, so that later releases can add some.
+ */
 enum kernel_event kernel_event_of(const struct trace_class *class);
 /* The name of the call, for a class of KERNEL_SYSCALL_ENTRY or KERNEL_SYSCALL_EXIT. */
 const char *kernel_syscall_of(const struct trace_class *class);

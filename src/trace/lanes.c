@@ -7,7 +7,7 @@
 
 enum {
     FIRST_CAPACITY = 1 << 20,
-    MAX_CAPACITY = 1 << 28, /* in bits, it fits the 32 of packet_size */
+    MAX_CAPACITY = 1 << 28, /* packet_size holds this in bits, and has 32 of them */
     GROWTH = 4,
     SECTOR_SIZE = 512,
     ALIGNMENT = 8,
@@ -22,7 +22,10 @@ struct lane {
     uint64_t lost;
 };
 
-/* The lane that leaves the least gap keeps the others free for packets that begin earlier. */
+/*
+ * Of the lanes that end before the packet begins, picks the one that ends last. That keeps the
+ * others free for packets that begin earlier. Adds a lane if none fits.
+ */
 static struct lane *choose_lane(struct lanes *lanes, uint64_t first_time)
 {
     struct lane *best = NULL;
@@ -36,7 +39,10 @@ static struct lane *choose_lane(struct lanes *lanes, uint64_t first_time)
     return &lanes->all.items[lanes->all.count - 1];
 }
 
-/* Where the next packet starts. Its header lies in one sector, and so is written whole or not. */
+/*
+ * Returns where the next packet starts. The padding keeps the next header within one sector, so
+ * that the header is written either whole or not at all.
+ */
 static off_t packet_end(off_t start, size_t events_size)
 {
     off_t end = (start + PACKET_HEADER_SIZE + (off_t)events_size + ALIGNMENT - 1) & -ALIGNMENT;
@@ -88,7 +94,7 @@ static bool end_file(const struct lanes *lanes, struct lane *lane, struct error 
     return close_file(lanes, lane, error) && is_cut;
 }
 
-/* The hole counts towards `ulimit -f`, though the events may never fill it. */
+/* Limits a file's capacity to `ulimit -f`, which counts a sparse file's hole as well. */
 static off_t permitted_capacity(off_t wanted)
 {
     struct rlimit limit;
@@ -109,9 +115,9 @@ static bool start_file(struct lanes *lanes, struct lane *lane, const struct pack
                         .last_time = first->first_time};
 
     snprintf(next.name, sizeof next.name, DATA_FILE_PREFIX "%u", lanes->file_count++);
-    /* More files would get round a limit that the user set to stop runaway output. */
-    if ((next.capacity < MAX_CAPACITY && next.capacity <= lane->capacity) ||
-        !has_room(&next, first)) {
+    /* If `ulimit -f` stops the files from growing, fail: starting more files would defeat it. */
+    bool is_limited = next.capacity < MAX_CAPACITY && next.capacity <= lane->capacity;
+    if (is_limited || !has_room(&next, first)) {
         errno = EFBIG;
         return directory_fail(lanes->directory, *lane->name ? lane->name : next.name, "write",
                               error);
@@ -157,7 +163,10 @@ bool lanes_append(struct lanes *lanes, struct packet packet, const void *events,
         return false;
     if (!open_file(lanes, lane, error))
         return false;
-    /* CTF readers count losses from one packet to the next, so the first may have none. */
+    /*
+     * CTF readers see a loss as a rise from one packet to the next, so a file's first packet must
+     * not have one. Write an empty packet before it.
+     */
     if (packet.lost && lane->end == 0) {
         struct packet before = packet;
 
@@ -165,8 +174,11 @@ bool lanes_append(struct lanes *lanes, struct packet packet, const void *events,
         if (!write_packet(lanes, lane, before, NULL, error))
             return false;
     }
-    return write_packet(lanes, lane, packet, events, error) &&
-           (lane - lanes->all.items < MAX_OPEN_DATA_FILES || close_file(lanes, lane, error));
+    if (!write_packet(lanes, lane, packet, events, error))
+        return false;
+
+    bool stays_open = lane - lanes->all.items < MAX_OPEN_DATA_FILES;
+    return stays_open || close_file(lanes, lane, error);
 }
 
 bool lanes_close(struct lanes *lanes, struct error *error)

@@ -1,12 +1,15 @@
 /*
- * Puts packets into data files. Time may not go back within a CTF file, so packets that overlap in
- * time need different files; all others share them, however many threads come and go. A lane is
- * the file that is being filled, and its successors.
+ * Writes packets to data files. Time may not go back within a CTF file, so packets that overlap in
+ * time need different files. All other packets share files, however many threads come and go. A
+ * lane is one such sequence of packets; when its file is full, it continues in a new one.
  *
- * CTF readers refuse a file that ends inside a packet, and neither a full disk nor SIGKILL spares
- * a write(). So a file starts as one empty packet that spans a hole. Events go into its padding,
- * followed by the header of an empty packet that spans the rest. One small write, within a page,
- * then turns the first header into theirs. Closing cuts the empty packet off.
+ * CTF readers refuse a file that ends inside a packet, and a full disk or SIGKILL can cut any
+ * write() short. To keep each file valid at every moment:
+ *
+ * 1. A new file is sparse, and holds one empty packet whose padding reaches to the end.
+ * 2. New events are written into that padding, and after them the header of another empty packet.
+ * 3. One small write, which cannot be torn, replaces the old empty header with the events' header.
+ * 4. Closing the file truncates the last empty packet away.
  */
 #pragma once
 
@@ -17,12 +20,15 @@ struct lanes {
     const struct trace_directory *directory;
     VEC(struct lane) all;
     unsigned file_count;
-    uint64_t packet_count; /* of those with events */
-    uint64_t size;         /* of all files, once closed */
+    uint64_t packet_count; /* leaves out empty packets */
+    uint64_t size;         /* in bytes, that the files will have in all once they are closed */
 };
 
-/* The packet needs its events_size, times and origin; `lost` counts only its own losses. */
+/*
+ * Set the packet's `events_size`, times and `origin`. Its `lost` must count only the losses in this
+ * packet; this function makes it the file's running total.
+ */
 bool lanes_append(struct lanes *lanes, struct packet packet, const void *events,
                   struct error *error);
-/* Frees the lanes, even on failure. */
+/* Truncates and closes every file. Frees the lanes even if that fails. */
 bool lanes_close(struct lanes *lanes, struct error *error);

@@ -10,7 +10,7 @@
 struct metadata_parser {
     struct tsdl_lexer lexer;
     struct trace_schema *schema;
-    struct map formats; /* by the name of their entry in env */
+    struct map formats; /* the classes' printf formats, by the name of their entry in env */
     struct error *error;
 };
 
@@ -65,7 +65,7 @@ static void take_env_number(struct trace_schema *schema, const char *name, uint6
     }
 }
 
-/* Entries that a later release adds are passed over. */
+/* Unknown entries are ignored, so that a later release can add some. */
 static bool parse_env_entry(struct metadata_parser *parser)
 {
     const char *name, *text;
@@ -104,7 +104,7 @@ static bool parse_env(struct metadata_parser *parser)
 static bool parse_clock(struct metadata_parser *parser)
 {
     struct trace_clock *clock = &parser->schema->clock;
-    uint64_t offset; /* follows from the start in env */
+    uint64_t offset; /* ignored, since start_ticks and start_time give the same */
 
     if (!parse_text(parser, "clock { name = ticks; description =", &clock->source))
         return false;

@@ -45,7 +45,7 @@ static void put_env(struct buf *out, const struct trace_schema *schema)
     buf_puts(out, "};\n\n");
 }
 
-/* CTF wants the moment of tick 0, as seconds since 1970 and then ticks. */
+/* CTF gives a clock's offset as the moment of tick 0: whole seconds since 1970, plus some ticks. */
 static void put_clock(struct buf *out, const struct trace_clock *clock)
 {
     double fraction = (double)(clock->start_time % NANOSECONDS_PER_SECOND) / NANOSECONDS_PER_SECOND;
@@ -63,8 +63,9 @@ static void put_clock(struct buf *out, const struct trace_clock *clock)
 }
 
 /*
- * Readers drop one leading underscore, which keeps a name apart from all keywords but three.
- * Babeltrace looks for duplicates before it does so, and would take the _x of "x" for a field "_x".
+ * A field's name is written with a leading underscore, which readers drop, so that it cannot be a
+ * TSDL keyword. There are two exceptions. _Bool, _Complex and _Imaginary are keywords themselves.
+ * And if an earlier field is called "_x", Babeltrace would reject the _x of "x" as a duplicate.
  */
 static const char *field_prefix(const struct trace_class *class, const char *name)
 {

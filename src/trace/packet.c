@@ -3,7 +3,7 @@
 #include "trace/decode.h"
 
 static const uint32_t ctf_magic = 0xc1fc1fc1;
-/* Babeltrace 2.0 shows an earlier packet's text for an empty one. */
+/* Stands for an empty process name, for which Babeltrace 2.0 would print an earlier packet's. */
 static const char no_name[] = "-";
 
 void packet_encode(const struct packet *packet, uint8_t bytes[PACKET_HEADER_SIZE])

@@ -1,4 +1,4 @@
-/* The start of a packet: the trace's packet.header and the stream's packet.context. */
+/* Encodes and decodes the header of a packet, which CTF calls packet.header and packet.context. */
 #pragma once
 
 #include "trace/event.h"
@@ -14,11 +14,11 @@ struct packet {
     size_t size; /* with the header and the padding */
     uint64_t first_time;
     uint64_t last_time;
-    uint64_t lost;   /* in its file, up to its end */
-    uint64_t serial; /* its place in the order of writing, which settles ties in time */
+    uint64_t lost;   /* events lost in this packet and all earlier ones in its file */
+    uint64_t serial; /* counts packets as they are written; orders events whose times are equal */
     struct trace_origin origin;
 };
 
 void packet_encode(const struct packet *packet, uint8_t bytes[PACKET_HEADER_SIZE]);
-/* Returns what is wrong with the header, or NULL. */
+/* Returns NULL, or a message that says what is wrong with the header. */
 const char *packet_decode(struct packet *packet, const uint8_t bytes[PACKET_HEADER_SIZE]);

@@ -8,8 +8,11 @@
 #include "trace/data-file.h"
 #include "trace/metadata.h"
 
-/* A file's place in the merge. Until its packet is loaded, the time is the packet's first. */
-struct head {
+/*
+ * A data file in the merge, with the time of its current event. Until the file's current packet is
+ * loaded, that is the time in the packet's header.
+ */
+struct merge_head {
     uint64_t ticks;
     struct data_file *file;
 };
@@ -19,8 +22,8 @@ struct trace_reader {
     struct trace_schema schema;
     struct data_file *files;
     size_t file_count;
-    VEC(struct head) heads; /* a binary heap, earliest first */
-    bool top_is_used;       /* its event was handed out */
+    VEC(struct merge_head) heads; /* a binary heap, earliest first */
+    bool top_is_used; /* the caller has had the earliest file's event, so that file must advance */
 
     uint64_t start_ticks;
     double tick_length; /* in nanoseconds */
@@ -29,7 +32,7 @@ struct trace_reader {
     uint64_t last_serial; /* later packets are not read */
     uint64_t packet_count;
     struct error damage;
-    struct error later_damage;
+    struct error later_damage; /* takes any damage after the first, which is not reported */
 };
 
 static uint64_t to_nanoseconds(const struct trace_reader *reader, uint64_t ticks)
@@ -49,19 +52,19 @@ static struct error *place_for_damage(struct trace_reader *reader)
     return reader->damage.message ? &reader->later_damage : &reader->damage;
 }
 
-static bool precedes(const struct head *left, const struct head *right)
+static bool precedes(const struct merge_head *left, const struct merge_head *right)
 {
     return left->ticks != right->ticks ? left->ticks < right->ticks
                                        : left->file->packet.serial < right->file->packet.serial;
 }
 
-TRACE_INLINE void sift_down(struct trace_reader *reader, size_t at)
+static void sift_down(struct trace_reader *reader, size_t at)
 {
-    struct head *heads = reader->heads.items;
+    struct merge_head *heads = reader->heads.items;
     size_t count = reader->heads.count;
 
     for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        struct head parent = heads[at];
+        struct merge_head parent = heads[at];
 
         child += child + 1 < count && precedes(&heads[child + 1], &heads[child]);
         if (!precedes(&heads[child], &parent))
@@ -71,7 +74,7 @@ TRACE_INLINE void sift_down(struct trace_reader *reader, size_t at)
     }
 }
 
-static bool next_packet(struct trace_reader *reader, struct head *head)
+static bool next_packet(struct trace_reader *reader, struct merge_head *head)
 {
     if (!data_file_next_packet(head->file, place_for_damage(reader)) ||
         head->file->packet.serial > reader->last_serial)
@@ -103,7 +106,7 @@ static void open_files(struct trace_reader *reader)
         if (!is_data_file(*name))
             continue;
 
-        struct head head = {.file = &reader->files[reader->file_count++]};
+        struct merge_head head = {.file = &reader->files[reader->file_count++]};
         *head.file = (struct data_file){
             .directory = &reader->directory, .schema = &reader->schema, .name = *name, .fd = -1};
         if (!next_packet(reader, &head))
@@ -147,8 +150,9 @@ static uint64_t find_last_serial(struct trace_reader *reader)
 }
 
 /*
- * An incomplete trace may be growing. Once a packet is there, so are all earlier ones with their
- * files and classes, so opening it again up to that packet gives the trace as it was at one moment.
+ * An incomplete trace may still be growing, so it is opened twice. The first time finds its latest
+ * packet. All earlier packets, their files and their classes were written before that one, so the
+ * second time, which stops at that packet, sees the trace as it was at one moment.
  */
 struct trace_reader *trace_reader_open(const char *path, struct error *error)
 {
@@ -202,7 +206,7 @@ void trace_reader_set_window(struct trace_reader *reader, uint64_t from, uint64_
     reader->to = to;
 }
 
-TRACE_INLINE bool next_event(struct trace_reader *reader, struct head *head)
+static bool next_event(struct trace_reader *reader, struct merge_head *head)
 {
     if (!data_file_next_event(head->file, place_for_damage(reader)))
         return false;
@@ -211,19 +215,20 @@ TRACE_INLINE bool next_event(struct trace_reader *reader, struct head *head)
 }
 
 /* Moves to the next event, or to the next packet without loading it. */
-TRACE_INLINE bool advance(struct trace_reader *reader, struct head *head)
+static bool advance(struct trace_reader *reader, struct merge_head *head)
 {
     struct data_file *file = head->file;
 
+    if (file->events && file->cursor.next < file->cursor.end)
+        return next_event(reader, head);
     if (file->events)
-        return file->cursor.next < file->cursor.end ? next_event(reader, head)
-                                                    : next_packet(reader, head);
+        return next_packet(reader, head);
     if (time_of(reader, file->packet.last_time) < reader->from)
         return next_packet(reader, head);
     return data_file_load_packet(file, place_for_damage(reader)) && next_event(reader, head);
 }
 
-static void describe(const struct data_file *file, struct trace_event *event)
+static void fill_event(const struct data_file *file, struct trace_event *event)
 {
     static const char no_name[TRACE_NAME_SIZE];
     const struct trace_origin *origin = &file->packet.origin;
@@ -246,7 +251,7 @@ static void describe(const struct data_file *file, struct trace_event *event)
 
 bool trace_read_event(struct trace_reader *reader, struct trace_event *event)
 {
-    struct head *top = reader->heads.items;
+    struct merge_head *top = reader->heads.items;
 
     while (reader->heads.count > 0) {
         if (reader->top_is_used) {
@@ -264,7 +269,7 @@ bool trace_read_event(struct trace_reader *reader, struct trace_event *event)
             break;
         reader->top_is_used = true;
         if (top->file->events && event->time >= reader->from) {
-            describe(top->file, event);
+            fill_event(top->file, event);
             return true;
         }
     }

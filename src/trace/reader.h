@@ -1,6 +1,6 @@
 /*
- * Reads a trace's events in order of time. Memory follows the number of threads that ran at once,
- * not the number of events.
+ * Reads a trace's events in order of time, by merging its data files. The memory that it needs
+ * grows with the number of threads that ran at once, and not with the number of events.
  */
 #pragma once
 
@@ -10,17 +10,17 @@
 
 struct trace_reader;
 
-/* Its pointers hold until the next event is read; the class holds until the reader is closed. */
+/* `class` is valid until the reader is closed, and the other pointers until the next read. */
 struct trace_event {
     uint64_t time; /* in nanoseconds since the trace's start */
     uint64_t ticks;
     const struct trace_class *class;
     uint32_t pid;
     uint32_t tid;
-    int32_t cpu;         /* or TRACE_NO_CPU */
-    const char *process; /* its name or "", in TRACE_NAME_SIZE bytes */
-    const uint8_t *fields;
-    size_t size; /* on disk */
+    int32_t cpu;           /* or TRACE_NO_CPU */
+    const char *process;   /* the process's name, or ""; padded to TRACE_NAME_SIZE bytes */
+    const uint8_t *fields; /* still encoded; see trace_event_values() */
+    size_t size;           /* in bytes on disk, with the header */
 };
 
 /* Returns NULL on failure. */
@@ -28,27 +28,33 @@ struct trace_reader *trace_reader_open(const char *path, struct error *error);
 void trace_reader_close(struct trace_reader *reader);
 
 const struct trace_schema *trace_reader_schema(const struct trace_reader *reader);
-/* The moment of time 0, in nanoseconds since 1970. */
+/* Returns when the trace started, in nanoseconds since 1970. */
 uint64_t trace_reader_start(const struct trace_reader *reader);
-/* The time at which recording ended, or 0 for an incomplete trace. */
+/* Returns how many nanoseconds after its start the trace ended, or 0 if it is incomplete. */
 uint64_t trace_reader_end(const struct trace_reader *reader);
 
-/* Before reading: keeps to these times, inclusive. Packets outside them are not decoded. */
+/*
+ * Limits the events to those between these times, inclusive. Call this before the first read.
+ * Packets outside the window are skipped without being decoded.
+ */
 void trace_reader_set_window(struct trace_reader *reader, uint64_t from, uint64_t to);
 
-/* Returns false at the end. Damage ends only its own file: ask trace_reader_check() afterwards. */
+/*
+ * Returns false at the end of the trace. If a data file is damaged, the rest of that file is
+ * skipped and reading goes on, so call trace_reader_check() afterwards.
+ */
 bool trace_read_event(struct trace_reader *reader, struct trace_event *event);
-/* Fails with the first damage that was met. */
+/* Fails if reading found damage or missing packets. The error describes the first such problem. */
 bool trace_reader_check(const struct trace_reader *reader, struct error *error);
 
-/* Gives a value for each field of the event's class. */
+/* Decodes the event's fields. `values` needs room for one value for each. */
 void trace_event_values(const struct trace_event *event, struct trace_value *values);
 /* Returns one integer field, counted from 0. No string field may come before it. */
 uint64_t trace_event_number(const struct trace_event *event, size_t field);
-/* The count of an event of TRACE_LOSS_CLASS. */
+/* For an event of TRACE_LOSS_CLASS, returns how many events were lost. */
 uint64_t trace_event_loss(const struct trace_event *event);
 
-/* Whether the lost events may be any thread's, and not only the event's own. */
+/* Whether a loss is from a buffer that threads share, so that any thread's events may be lost. */
 static inline bool trace_loss_is_shared(const struct trace_event *event)
 {
     return event->cpu != TRACE_NO_CPU || event->tid == 0;

@@ -1,4 +1,4 @@
-/* What a trace says about its events: their classes, their clock and where they happened. */
+/* The description of a trace: its classes of events and their fields, its clock and properties. */
 #pragma once
 
 #include <stdbool.h>
@@ -14,11 +14,14 @@ enum {
     TRACE_NAME_SIZE = 16,  /* of a process name, as in /proc/PID/comm */
     TRACE_THREAD_SIZE = 8, /* of the pid and tid in an event that names its thread */
     TRACE_NO_CPU = -1,
-    TRACE_LOSS_CLASS = 0, /* every trace has sdtkit:lost(count) */
+    TRACE_LOSS_CLASS = 0, /* the id of sdtkit:lost(count), which every trace has */
 };
 
 #define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
-/* Decades of any real clock. Readers that count signed nanoseconds since 1970 fail beyond it. */
+/*
+ * The writer refuses a later time. It is decades of any real clock, and other CTF readers, which
+ * count signed nanoseconds since 1970, would overflow beyond it.
+ */
 #define TRACE_MAX_TICKS (UINT64_C(1) << 62)
 
 enum trace_type {
@@ -46,10 +49,16 @@ static inline bool trace_type_is_signed(enum trace_type type)
     return type >= TRACE_S8 && type <= TRACE_S64;
 }
 
-/* In bytes; 0 for a string. */
+/* Returns the size in bytes, or 0 for a string, whose size varies. */
 static inline size_t trace_type_size(enum trace_type type)
 {
-    return type <= TRACE_S64 ? (size_t)1 << type % 4 : type == TRACE_STRING ? 0 : 8;
+    static const uint8_t sizes[] = {
+        [TRACE_U8] = 1,      [TRACE_U16] = 2,    [TRACE_U32] = 4,    [TRACE_U64] = 8,
+        [TRACE_S8] = 1,      [TRACE_S16] = 2,    [TRACE_S32] = 4,    [TRACE_S64] = 8,
+        [TRACE_POINTER] = 8, [TRACE_DOUBLE] = 8, [TRACE_STRING] = 0,
+    };
+
+    return sizes[type];
 }
 
 struct trace_field {
@@ -57,19 +66,22 @@ struct trace_field {
     enum trace_type type;
 };
 
-/* Classes may share a name, as when two sites of a probe differ in width. */
+/*
+ * A kind of event. Two classes may share a name, as when a probe's argument has a different width
+ * at two sites.
+ */
 struct trace_class {
     const char *name; /* "provider:probe" */
     const struct trace_field *fields;
     size_t field_count;
     const char *format; /* a marker's printf format, or NULL */
-    /* For a buffer that threads share: a 4-byte pid and a 4-byte tid come before the fields. */
+    /* Each event has a 4-byte pid and tid before its fields, since threads share its buffer. */
     bool names_thread;
 
-    /* The schema fills these in. */
+    /* trace_schema_add() fills these in. */
     bool has_strings;
     uint32_t id;
-    size_t fixed_size; /* of all that follows the header, without strings */
+    size_t fixed_size; /* of an event's bytes after its header, not counting strings */
 };
 
 struct trace_clock {
@@ -79,7 +91,7 @@ struct trace_clock {
     uint64_t start_time; /* the same moment, in nanoseconds since 1970 */
 };
 
-/* Where a run of events happened: in one thread, or on one CPU. */
+/* Whose buffer a packet's events came from: one thread's, or one CPU's. */
 struct trace_origin {
     uint32_t pid;
     uint32_t tid;
@@ -96,9 +108,9 @@ struct trace_property {
 /* All that the metadata file holds. A zeroed schema is empty. It owns its classes and text. */
 struct trace_schema {
     struct trace_clock clock;
-    bool is_complete; /* the recorder ended the trace, and wrote all that it had */
+    bool is_complete; /* the recorder finished normally, and no write failed */
     uint64_t end_ticks;
-    uint64_t packet_count; /* of those with events, once it is complete */
+    uint64_t packet_count; /* of packets that hold events; 0 until the trace is complete */
     VEC(struct trace_property) properties;
     VEC(struct trace_class *) classes; /* by id */
     struct arena arena;
@@ -106,9 +118,9 @@ struct trace_schema {
 
 extern const struct trace_class trace_loss_class;
 
-/* Why the class cannot be in a trace, or NULL. */
+/* Returns NULL if the class is valid, or else a message that says why it cannot be in a trace. */
 const char *trace_class_fault(const struct trace_class *class);
-/* Copies a class that has no fault, and gives it the next id. */
+/* Adds a copy of a valid class, gives the copy the next id, and returns it. */
 struct trace_class *trace_schema_add(struct trace_schema *schema, const struct trace_class *class);
 /* Returns NULL if the trace lacks the property. */
 const char *trace_schema_property(const struct trace_schema *schema, const char *name);

@@ -52,7 +52,7 @@ static const char *skip_space(const char *at)
     }
 }
 
-/* With its quotes; or 0 if it does not end, or has an escape that we do not write. */
+/* Returns a literal's length with its quotes, or 0 if it is unclosed or has an unknown escape. */
 static size_t string_length(const char *text)
 {
     for (size_t i = 1; text[i] && text[i] != '\n'; i++) {
@@ -100,7 +100,9 @@ bool tsdl_fail(const struct tsdl_lexer *lexer, struct error *error, const char *
     return error_at(error, lexer->file, line, column, "%s", buf_text(&message));
 }
 
-/* Leaves both at the first tokens that differ. */
+/*
+ * Steps over the tokens of `text`. On a mismatch, both lexers are left at the tokens that differ.
+ */
 static bool match(struct tsdl_lexer *lexer, struct tsdl_lexer *wanted, const char *text)
 {
     for (tsdl_start(wanted, NULL, text); wanted->kind != TSDL_END; advance(wanted)) {

@@ -9,12 +9,12 @@ struct trace_writer {
     struct trace_directory directory;
     struct trace_schema schema;
     struct map classes_by_key;
-    /* The size of an event with a tiny header and no string, by its first byte; or 0. */
+    /* By an event's first byte: its size if it has a tiny header and no string, and otherwise 0. */
     uint16_t plain_sizes[256];
     bool metadata_is_current;
     struct lanes lanes;
     struct trace_totals totals;
-    struct error failure; /* the one that ended the trace */
+    struct error failure; /* the first failed write, after which nothing more is written */
 };
 
 static bool publish_metadata(struct trace_writer *writer, struct error *error)
@@ -119,7 +119,7 @@ bool trace_writer_add_class(struct trace_writer *writer, const struct trace_clas
     return true;
 }
 
-static bool is_sound(const struct trace_writer *writer, struct error *error)
+static bool check_no_failure(const struct trace_writer *writer, struct error *error)
 {
     const struct error *failure = &writer->failure;
 
@@ -131,10 +131,14 @@ static bool append(struct trace_writer *writer, struct packet packet, const void
 {
     if (!writer->failure.message && publish_metadata(writer, &writer->failure))
         lanes_append(&writer->lanes, packet, events, &writer->failure);
-    return is_sound(writer, error);
+    return check_no_failure(writer, error);
 }
 
-/* Steps over the events that hot code records, up to `limit`. Returns how many there were. */
+/*
+ * A fast path that steps over events with a tiny header and no string, up to `limit`, and returns
+ * their number. A busy probe makes only such events, and recording it costs a quarter more CPU time
+ * if each goes through event_cursor_step().
+ */
 static size_t skip_plain_events(const uint16_t *sizes, struct event_cursor *cursor,
                                 const uint8_t *limit)
 {
@@ -143,7 +147,7 @@ static size_t skip_plain_events(const uint16_t *sizes, struct event_cursor *curs
     size_t count = 0;
 
     for (ptrdiff_t size; next < limit && (size = sizes[*next]) && size <= limit - next;) {
-        /* While the size stays the same, no step waits for the one before to load it. */
+        /* With a constant size, the CPU can overlap the steps: none waits for a table lookup. */
         do {
             time = extend_time(time, trace_get_integer(next + 1, 2), 16);
             next += size;
@@ -214,7 +218,7 @@ enum trace_write_result trace_write_events(struct trace_writer *writer,
             return TRACE_MALFORMED;
         }
     }
-    return is_sound(writer, error) ? TRACE_WRITTEN : TRACE_FAILED;
+    return check_no_failure(writer, error) ? TRACE_WRITTEN : TRACE_FAILED;
 }
 
 bool trace_write_loss(struct trace_writer *writer, const struct trace_origin *origin, uint64_t time,
@@ -241,7 +245,7 @@ bool trace_writer_finish(struct trace_writer *writer, uint64_t end_ticks, struct
 {
     bool ok = lanes_close(&writer->lanes, error);
 
-    ok &= is_sound(writer, error);
+    ok &= check_no_failure(writer, error);
     if (ok) {
         writer->schema.is_complete = true;
         writer->schema.end_ticks = end_ticks;

@@ -1,7 +1,8 @@
 /*
  * Writes a trace, which is a directory that only its owner can read. The trace is valid CTF at
  * every moment, so it can be read after SIGKILL or a full disk; until it is finished, readers say
- * that it is incomplete. One thread at a time may use a writer. Ignore SIGXFSZ.
+ * that it is incomplete. One thread at a time may use a writer. The caller must ignore SIGXFSZ, or
+ * reaching `ulimit -f` would kill it.
  */
 #pragma once
 
@@ -18,36 +19,44 @@ struct trace_writer;
 struct trace_writer *trace_writer_create(const char *path, bool replace,
                                          const struct trace_clock *clock, struct error *error);
 
-/* These reach the disk before the next events do. A frequency applies to the whole trace. */
+/*
+ * These change the metadata, which is written again before the next events are. A new frequency
+ * applies to the whole trace, including the events that are already written.
+ */
 void trace_writer_set_frequency(struct trace_writer *writer, uint64_t frequency);
 void trace_writer_set_property(struct trace_writer *writer, const char *name, const char *value);
 
 /*
- * Gives the id for the class's events, at any time; equal classes get the same id. Ids count from
- * 1, and the lowest get the smallest headers. The class is copied.
+ * Declares a class, at any time during the recording, and sets `id` for use in its events' headers.
+ * The class is copied, and an equal class gets the same id. Ids count from 1, and events with a low
+ * id have the smallest headers.
  */
 bool trace_writer_add_class(struct trace_writer *writer, const struct trace_class *class,
                             uint32_t *id, struct error *error);
 
 enum trace_write_result {
     TRACE_WRITTEN,
-    /* The events before the bad one were written. Go on from an event with a full header. */
+    /* The events before the bad one were written. The next call must start with a full header. */
     TRACE_MALFORMED,
-    /* Such as a full disk. The trace ends here, and every later write fails. */
+    /* A write failed, as on a full disk. The trace ends here, and every later write fails too. */
     TRACE_FAILED,
 };
 
 /*
- * Writes any number of whole events from one buffer, encoded as trace/event.h says. They are
- * checked, not trusted. `*time` is the time of the buffer's previous event (0 at first), and is
- * advanced to that of the last one written. Buffers may be written in any order, and there is
- * nothing to open or close for a thread. Each call costs about 80 bytes and three system calls.
+ * Writes any number of whole events from one buffer, encoded as trace/event.h says. Each is
+ * checked, since a traced program can overwrite its buffer. `*time` is the time of the buffer's
+ * previous event (0 at first), and is advanced to that of the last one written. Buffers may be
+ * written in any order, and there is nothing to open or close for a thread. Each call costs about
+ * 80 bytes and three system calls.
  */
 enum trace_write_result trace_write_events(struct trace_writer *writer,
                                            const struct trace_origin *origin, uint64_t *time,
                                            const void *events, size_t size, struct error *error);
 
-/* Records that `count` events were dropped at about `time`. A count of 0 ends a CPU's losses. */
+/*
+ * Records that `count` events were dropped at about `time`. For a CPU, a count of 0 marks the
+ * moment at which it stopped dropping events.
+ */
 bool trace_write_loss(struct trace_writer *writer, const struct trace_origin *origin, uint64_t time,
                       uint64_t count, struct error *error);
 

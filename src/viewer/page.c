@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analyse/report/summary.h"
+#include "analyse/report/summary-json.h"
 #include "templates.h"
 #include "viewer/about.h"
 

@@ -9,7 +9,8 @@
 
 #include "analyse/export/dump.h"
 #include "analyse/export/perfetto.h"
-#include "analyse/report/summary.h"
+#include "analyse/report/summary-json.h"
+#include "analyse/report/summary-text.h"
 #include "base/printable.h"
 #include "trace/packet.h"
 #include "trace/writer.h"

@@ -31,7 +31,10 @@ static void add_time(struct table *table, bool is_known, uint64_t time)
         table_add_duration(table, (double)time);
 }
 
-/* Without system calls, or without root, these say all that is known and not a remainder. */
+/*
+ * STATE_RUNNING and STATE_WAITING are the only detail that some traces have. In a trace with more,
+ * they hold just the time that could not be explained, and their labels say so.
+ */
 static const char *label_state(const struct scope *scope, enum thread_state state)
 {
     if (state == STATE_RUNNING && scope->has_syscalls)
@@ -41,7 +44,7 @@ static const char *label_state(const struct scope *scope, enum thread_state stat
     return state_names[state].label;
 }
 
-/* A heading's row, and under it the states, longest first. */
+/* Ends the current row with the total time, and adds a row for each state, longest first. */
 static void add_shares(struct table *table, const struct scope *scope,
                        const struct time_split *split)
 {
@@ -137,10 +140,10 @@ void print_span_splits(const struct summary *summary, const struct text_limits *
     table_finish(&calls, stream);
 }
 
-/* The rare ones are shown only if some time was spent in them. */
+/* The columns of time by state. A rare one is shown only if some time was spent in its state. */
 static const struct column {
     const char *heading;
-    enum thread_state state; /* STATE_KERNEL stands for all of the kernel's */
+    enum thread_state state; /* here STATE_KERNEL means the sum of all kernel states */
     bool is_rare;
 } columns[] = {
     {"OWN CODE", STATE_OWN_CODE, false}, {"KERNEL", STATE_KERNEL, false},
@@ -212,7 +215,12 @@ static int compare_processes(const void *left, const void *right)
                ?: compare_numbers(a->process->index, b->process->index);
 }
 
-/* Marks the busiest processes and their ancestors, by index. */
+static bool has_run(const struct process_summary *process)
+{
+    return split_scheduled(&process->usage.time) > 0;
+}
+
+/* Returns a flag for each process's index, set for the busiest processes and their ancestors. */
 static bool *choose_processes(const struct summary *summary, size_t limit)
 {
     VEC(const struct process_summary *) busiest = {0};
@@ -221,10 +229,10 @@ static bool *choose_processes(const struct summary *summary, size_t limit)
     VEC_EACH (process, &summary->processes)
         VEC_PUSH(&busiest, *process);
     VEC_SORT(&busiest, compare_processes);
-    /* Most of a whole system never runs, and would only fill the list. */
-    while (busiest.count > limit && limit > 1 && split_scheduled(&busiest.items[0]->usage.time) &&
-           !split_scheduled(&busiest.items[limit - 1]->usage.time))
-        limit--;
+    /* If not all processes fit, leave out those that never ran, as most of a whole system's do. */
+    if (busiest.count > limit && has_run(busiest.items[0]))
+        while (limit > 1 && !has_run(busiest.items[limit - 1]))
+            limit--;
     for (size_t i = 0; i < busiest.count && i < limit; i++)
         for (const struct process_summary *at = busiest.items[i];
              at && !is_chosen[at->process->index]; at = at->parent)
@@ -304,7 +312,7 @@ void print_task_splits(const struct summary *summary, const struct text_limits *
     const struct scope *scope = &summary->selection->scope;
     AUTO_FREE bool *is_chosen = choose_processes(summary, limits->processes);
 
-    /* In one thread's time the shares mean something. A sum over many is mostly sleep. */
+    /* Percentages are useful only for a single thread: summed over many, most time is sleep. */
     if (summary->threads.count == 1 && scope->has_switches) {
         struct table shares;
 

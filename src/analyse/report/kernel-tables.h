@@ -1,15 +1,16 @@
-/* The parts of the report's text that come from the kernel's events. */
+/* Prints the report's tables that need kernel events: time by state, and system calls. */
 #pragma once
 
 #include "analyse/report/summary.h"
 #include "analyse/report/text-table.h"
 
+/* Adds a cell such as "worker 100/101". */
 void add_thread_name(struct table *table, const struct summary *summary,
                      const struct thread_figures *thread);
 
-/* Where the time of each pair's spans went. */
+/* Prints TIME IN SPAN and SYSTEM CALL BY SPAN. */
 void print_span_splits(const struct summary *summary, const struct text_limits *limits,
                        FILE *stream);
-/* Where the time of each process and thread went, and their system calls. */
+/* Prints the time by state, and the system calls, of processes and threads. */
 void print_task_splits(const struct summary *summary, const struct text_limits *limits,
                        FILE *stream);

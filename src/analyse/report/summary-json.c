@@ -1,4 +1,4 @@
-#include "analyse/report/summary.h"
+#include "analyse/report/summary-json.h"
 
 #include "base/json.h"
 #include "trace/text/drain.h"
@@ -65,7 +65,8 @@ static void put_calls(struct json *json, const struct scope *scope, const call_t
     json_close(json, ']');
 }
 
-static void put_usage(struct json *json, const struct scope *scope, const struct usage *usage)
+static void put_usage(struct json *json, const struct scope *scope,
+                      const struct kernel_usage *usage)
 {
     put_split(json, "time", scope, &usage->time);
     put_if_known(json, "faults", scope->has_faults, usage->counts.faults);
@@ -150,7 +151,7 @@ static void put_thread(struct json *json, const struct summary *summary,
         json_string(json, "name", thread->thread->name);
         json_number(json, "start", thread->start);
         json_number(json, "end", thread->end);
-        put_usage(json, scope, &(struct usage){thread->time, thread->counts, thread->calls});
+        put_usage(json, scope, &(struct kernel_usage){thread->time, thread->counts, thread->calls});
     }
     json_open(json, "spans", '[');
     VEC_EACH (owner, &thread->spans.pairs) {

@@ -1,4 +1,4 @@
-#include "analyse/report/summary.h"
+#include "analyse/report/summary-text.h"
 
 #include <inttypes.h>
 
@@ -8,7 +8,7 @@
 #include "trace/text/numbers.h"
 
 enum {
-    BAR_WIDTH = 40,
+    HISTOGRAM_WIDTH = 40,
 };
 
 #define SPAN_HEADINGS "COUNT", "TOTAL", "MIN", "MEAN", "P50", "P90", "P99", "MAX"
@@ -100,7 +100,9 @@ static void add_count_and_rate(struct table *table, const struct summary *summar
     table_add(table, rate >= 100 ? "%.0f" : "%.3g", rate);
 }
 
-/* Each system call has two events of its own. They have their table, so here they are summed. */
+/*
+ * System calls have a table of their own, so here all entries make one row and all exits another.
+ */
 static void print_events(const struct summary *summary, FILE *stream)
 {
     uint64_t by_kind[KERNEL_EVENT_COUNT] = {0};
@@ -194,7 +196,7 @@ static void print_nesting(const struct span_tree *tree, FILE *stream)
 static void print_threads(const struct summary *summary, size_t max_threads, FILE *stream)
 {
     size_t shown = summary->threads.count < max_threads ? summary->threads.count : max_threads;
-    bool has_counts = !summary->selection->scope.has_kernel; /* else its time has a table */
+    bool has_counts = !summary->selection->scope.has_kernel; /* or TIME BY THREAD replaces it */
     struct table counts, spans;
 
     if (summary->threads.count < 2 || shown == 0)
@@ -236,7 +238,7 @@ static void print_histogram(const struct span_figures *figures, FILE *stream)
     buf_put_printable(&text, figures->pair->name);
     fprintf(stream, "\nHISTOGRAM %s\n", buf_text(&text));
     for (unsigned magnitude = first; magnitude <= last; magnitude++) {
-        uint64_t bar = (counts[magnitude] * BAR_WIDTH + most - 1) / most;
+        uint64_t bar = (counts[magnitude] * HISTOGRAM_WIDTH + most - 1) / most;
         AUTO_BUF from = {0};
         AUTO_BUF below = {0};
 

@@ -53,7 +53,7 @@ static void total_spans(struct summary *summary)
     VEC_SORT(&summary->spans, compare_spans);
 }
 
-static void add_usage(struct usage *usage, const struct thread_figures *thread)
+static void add_usage(struct kernel_usage *usage, const struct thread_figures *thread)
 {
     split_add(&usage->time, &thread->time);
     calls_merge(&usage->calls, &thread->calls);
@@ -85,7 +85,10 @@ static void total_threads(struct summary *summary)
     VEC_SORT(&summary->threads, compare_threads);
 }
 
-/* Without recursion, since a chain of forks can be very long. */
+/*
+ * Lists the shown processes in tree order. It does not recurse, since a chain of forks can be long
+ * enough to overflow the stack.
+ */
 static void order_processes(struct summary *summary)
 {
     struct links {

@@ -1,10 +1,13 @@
-/* What `sdtkit report` finds in one pass over a selection. */
+/*
+ * Runs a timeline, and adds its threads' figures up by process and by pair. summary-text.h and
+ * summary-json.h print the result.
+ */
 #pragma once
 
 #include "analyse/timeline/timeline.h"
 
-/* Of a process's threads together, or of all threads. */
-struct usage {
+/* The figures from kernel events, summed over one process's threads or over all threads. */
+struct kernel_usage {
     struct time_split time;
     struct thread_counts counts;
     call_table calls;
@@ -17,22 +20,22 @@ struct process_summary {
     size_t thread_count;
     uint64_t start;
     uint64_t end;
-    struct usage usage;
+    struct kernel_usage usage;
 };
 
 struct summary {
-    struct timeline timeline; /* the probes of its table are sorted, most frequent first */
+    struct timeline timeline; /* its table's probes are sorted, most frequent first */
     const struct selection *selection;
     uint64_t start; /* in nanoseconds since 1970 */
     uint64_t duration;
     uint64_t event_count;
-    struct usage usage;
-    string_list notes; /* on what the kernel's events leave unsaid, apart from `lost` */
-    VEC(struct process_summary *) processes; /* each is followed by its descendants */
+    struct kernel_usage usage;
+    string_list notes; /* for the user, on limits of the figures other than lost events */
+    VEC(struct process_summary *) processes; /* in tree order: each before its children */
     VEC(struct thread_figures *) threads;    /* busiest first */
-    VEC(struct span_figures) spans;          /* of all threads, for the pairs that fired */
+    VEC(struct span_figures) spans;          /* summed over threads, for each pair that fired */
 
-    struct process_summary *by_process; /* by its index */
+    struct process_summary *by_process; /* by the process's index, whether shown or not */
 };
 
 /*
@@ -43,16 +46,5 @@ bool summarise(struct summary *summary, struct selection *selection, const pair_
                const struct timeline_observer *observer, struct error *error);
 void summary_free(struct summary *summary);
 
-/* Events a second; 0 if no time passed. */
+/* Converts a count to a rate per second of the selected time. Returns 0 if that time is 0. */
 double summary_rate(const struct summary *summary, uint64_t count);
-
-/* How many rows the text gives to each. */
-struct text_limits {
-    size_t threads;
-    size_t processes;
-    size_t calls;
-};
-
-void summary_print_text(const struct summary *summary, const struct text_limits *limits,
-                        FILE *stream);
-void summary_print_json(const struct summary *summary, FILE *stream);

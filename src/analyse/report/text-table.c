@@ -6,7 +6,7 @@
 #include "trace/text/numbers.h"
 
 enum {
-    /* One long name does not push every other row's figures off the screen. */
+    /* A longer cell overflows its column, so that one long name does not widen every row. */
     MAX_COLUMN_WIDTH = 60,
     BAR_WIDTH = 30,
 };
@@ -52,6 +52,7 @@ void table_end_row(struct table *table)
         VEC_PUSH(&table->cells, "");
 }
 
+/* Counts UTF-8 characters, up to MAX_COLUMN_WIDTH. */
 static int width_of(const char *text)
 {
     int width = 0;
@@ -69,7 +70,11 @@ static void print_row(const struct table *table, const char *const *cells, const
 
     fputs(cells[0], stream);
     for (size_t i = 1; i < count; i++) {
-        gap += table->ends_with_text && i + 1 == count ? 2 : 2 + widths[i] - width_of(cells[i]);
+        bool is_aligned_left = table->ends_with_text && i + 1 == count;
+
+        gap += 2;
+        if (!is_aligned_left)
+            gap += widths[i] - width_of(cells[i]);
         if (*cells[i]) {
             fprintf(stream, "%*s%s", gap, "", cells[i]);
             gap = 0;

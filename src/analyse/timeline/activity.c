@@ -72,7 +72,8 @@ static void close_interval_as(struct activity *activity, uint64_t time, enum thr
 
     activity->since = time;
 
-    /* If an exit without an entry comes later, that call is taken to begin after the unknown time.
+    /*
+     * If an exit without an entry comes later, that call is taken to begin after the unknown time.
      */
     bool is_unknown_time = state == STATE_UNKNOWN && start < end;
     if (is_unknown_time && activity->base == STATE_RUNNING &&
@@ -122,8 +123,10 @@ static void close_interval(struct activity *activity, uint64_t time)
     close_interval_as(activity, time, state);
 }
 
-/* Closes the innermost handler, which had no exit event. If it is a page fault, we cannot tell when
- * the fault ended, so its held time goes to the state beneath it, or to unknown code. */
+/*
+ * Closes the innermost handler, which had no exit event. If it is a page fault, we cannot tell when
+ * the fault ended, so its held time goes to the state beneath it, or to unknown code.
+ */
 static void drop_handler(struct activity *activity)
 {
     const struct handler *handler = &activity->handlers[--activity->depth];
@@ -136,8 +139,10 @@ static void drop_handler(struct activity *activity)
             activity->held.items[i].state = under == STATE_OWN_CODE ? STATE_RUNNING : under;
 }
 
-/* Gives a state to the held intervals in which the thread ran unknown code. An exit without an
- * entry shows this: the thread must have been in that call or handler. */
+/*
+ * Gives a state to the held intervals in which the thread ran unknown code. An exit without an
+ * entry shows this: the thread must have been in that call or handler.
+ */
 static void explain_held(struct activity *activity, enum thread_state state, const char *call)
 {
     if (activity->base != STATE_RUNNING)
@@ -152,8 +157,10 @@ static void explain_held(struct activity *activity, enum thread_state state, con
     activity->explained = activity->held.count;
 }
 
-/* Closes the interval at an event which shows that no handler is open, and that the thread has been
- * in the state `base`, if that was not known. */
+/*
+ * Closes the interval at an event which shows that no handler is open, and that the thread has been
+ * in the state `base`, if that was not known.
+ */
 static void reach_base(struct activity *activity, uint64_t time, enum thread_state base,
                        const char *call)
 {
@@ -273,7 +280,8 @@ void activity_enter_call(struct activity *activity, uint64_t time, const char *n
     activity->call_scheduled = 0;
 }
 
-/* `name` is used only if no entry was seen, since execve and rt_sigreturn may exit as another call.
+/*
+ * `name` is used only if no entry was seen, since execve and rt_sigreturn may exit as another call.
  */
 void activity_leave_call(struct activity *activity, uint64_t time, const char *name, int64_t result)
 {
@@ -296,8 +304,10 @@ void activity_enter_handler(struct activity *activity, uint64_t time, enum threa
 {
     close_interval(activity, time);
 
-    /* A fault or softirq cannot begin directly inside another, so the earlier one's exit is
-     * missing. */
+    /*
+     * A fault or softirq cannot begin directly inside another, so the earlier one's exit is
+     * missing.
+     */
     if (activity->depth == MAX_NESTED_HANDLERS ||
         (state != STATE_IRQ && running_state(activity) == state))
         drop_handler(activity);

@@ -4,7 +4,7 @@
 
 #include "base/order.h"
 
-/* Until it is finished, a table is sorted by the addresses of the names. */
+/* Finds or adds a row. Until calls_finish(), the rows are sorted by their names' addresses. */
 static struct call_figures *find(call_table *table, const char *name)
 {
     size_t at = BISECT(i, 0, table->count, (uintptr_t)table->items[i].name >= (uintptr_t)name);

@@ -7,7 +7,7 @@ enum {
     BUCKET_COUNT = 1 << BUCKET_BITS,
 };
 
-/* A bucket is as wide as 2 to this power. */
+/* Returns log2 of the width of this magnitude's buckets. */
 static unsigned bucket_shift(unsigned magnitude)
 {
     return magnitude > BUCKET_BITS + 1 ? magnitude - BUCKET_BITS - 1 : 0;

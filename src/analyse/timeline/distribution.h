@@ -1,6 +1,7 @@
 /*
- * Durations, in bounded memory. Up to EXACT_SAMPLES are kept as they are. More are counted in
- * buckets, 128 to each power of two, so a percentile is then within 0.4%.
+ * Collects durations in bounded memory, for percentiles and histograms. Up to EXACT_SAMPLES values
+ * are kept exactly. Beyond that, all are counted in buckets, 128 to each power of two, and a
+ * percentile is right to within 0.4%.
  */
 #pragma once
 
@@ -10,7 +11,7 @@
 
 enum {
     EXACT_SAMPLES = 1000,
-    /* Magnitude 0 holds the value 0, and magnitude N the values from 2^(N-1) up to 2^N. */
+    /* A value's magnitude is its number of bits: 0 for 0, and N from 2^(N-1) to 2^N - 1. */
     MAGNITUDE_COUNT = 65,
 };
 
@@ -21,17 +22,21 @@ struct distribution {
     uint64_t max;
     double sum;
     VEC(uint64_t) samples;
-    uint64_t **buckets; /* by magnitude, each made when needed; NULL while there are samples */
+    uint64_t **buckets; /* an array for each magnitude in use; NULL while `samples` is used */
 };
 
 void distribution_add(struct distribution *distribution, uint64_t value);
 void distribution_merge(struct distribution *distribution, const struct distribution *other);
-/* Call this after the last change, and before what follows. */
+/* Call this after the last value is added, and before asking for a percentile. */
 void distribution_finish(struct distribution *distribution);
 
-/* The least value that this many thousandths of the values do not exceed. It needs a value. */
+/*
+ * Returns the least value that this many thousandths of the values do not exceed: 990 gives the
+ * 99th percentile. The distribution must not be empty.
+ */
 uint64_t distribution_percentile(const struct distribution *distribution, unsigned thousandths);
 double distribution_mean(const struct distribution *distribution);
+/* Returns how many values have this magnitude, which is one bar of a histogram. */
 uint64_t distribution_count_magnitude(const struct distribution *distribution, unsigned magnitude);
 
 static inline unsigned magnitude_of(uint64_t value)

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-/* In order of preference, for a probe that could be in two pairs. */
+/* The last words that make two probes a pair. If a probe fits several rows, the first one wins. */
 static const struct pair_request last_words[] = {
     {"start", "done"},   {"entry", "return"}, {"begin", "end"},  {"start", "end"},
     {"start", "finish"}, {"entry", "exit"},   {"enter", "exit"},
@@ -30,7 +30,7 @@ static void add_class(struct probe_table *table, const struct trace_class *class
     table->by_class[class->id] = *slot;
 }
 
-/* The length of the name before its last word, or 0 if that is another word. */
+/* If the name's last word is `word`, returns the length of all before it. Otherwise returns 0. */
 static size_t length_before(const char *name, const char *word)
 {
     size_t length = text_ends_with(name, word) ? strlen(name) - strlen(word) : 0;
@@ -117,7 +117,7 @@ static bool join_requested(struct probe_table *table, const struct pair_request 
     return true;
 }
 
-/* x_start and x_entry would both be "x", so the later keeps its last word. */
+/* If two pairs would have one name, the later is named after its whole beginning probe. */
 static void make_names_unique(struct probe_table *table)
 {
     struct map taken = {0};

@@ -1,15 +1,18 @@
-/* The probes of a selection, which are its classes by name, and the pairs that they form. */
+/*
+ * Lists the selected probes and finds the pairs among them, such as x_start with x_done. Here a
+ * probe is all classes of events that have one name, and kernel events count as probes too.
+ */
 #pragma once
 
 #include "analyse/timeline/selection.h"
 #include "base/map.h"
 
-/* Probes that begin and end a span of time. */
+/* A probe that begins a span of time, and the probes that can end it. */
 struct pair {
     const char *name;  /* "heapsort:input" */
     const char *begin; /* "heapsort:input_start" */
-    string_list ends;
-    size_t index;
+    string_list ends;  /* "heapsort:input_done" */
+    size_t index;      /* in the table's `pairs` */
 };
 
 /* The pair that a probe begins, and the pair that it ends. Either may be NULL. */
@@ -26,7 +29,7 @@ struct traced_probe {
     uint64_t count;              /* of its selected events; the timeline fills this in */
 };
 
-/* A pair that the user names. */
+/* The two names of a --pair option. */
 struct pair_request {
     const char *begin;
     const char *end;
@@ -36,7 +39,7 @@ typedef VEC(struct pair_request) pair_requests;
 
 struct probe_table {
     VEC(struct traced_probe *) probes;
-    struct traced_probe **by_class; /* NULL for a class that is not selected, and for losses */
+    struct traced_probe **by_class; /* by class id; NULL for losses and unselected classes */
     struct map by_name;
     VEC(struct pair *) pairs;
     struct arena arena;

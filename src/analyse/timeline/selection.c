@@ -6,7 +6,8 @@
 #include "base/diagnostic.h"
 #include "base/text.h"
 
-/* How far to read past the window. A later event can settle the state of the last intervals in it.
+/*
+ * How far to read past the window. A later event can settle the state of the last intervals in it.
  */
 #define LOOK_AHEAD NANOSECONDS_PER_SECOND
 
@@ -58,7 +59,8 @@ bool selection_open(struct selection *selection, const char *path, const struct 
     scope_fill(&selection->scope, schema);
     tasks_start(&selection->tasks, schema, &selection->scope);
 
-    /* Kernel events outside the window are needed too: they identify threads and set their states.
+    /*
+     * Kernel events outside the window are needed too: they identify threads and set their states.
      */
     if (!selection->scope.has_kernel)
         trace_reader_set_window(reader, filter->from, filter->to);

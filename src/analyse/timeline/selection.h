@@ -39,8 +39,10 @@ struct selection {
 /* The filter must outlive the selection, which must not move. */
 bool selection_open(struct selection *selection, const char *path, const struct filter *filter,
                     struct error *error);
-/* Reads the next selected event, or returns false at the end. A loss is returned even if --event
- * does not select it, since the lost events may be of any class. */
+/*
+ * Reads the next selected event, or returns false at the end. A loss is returned even if --event
+ * does not select it, since the lost events may be of any class.
+ */
 bool selection_next(struct selection *selection, struct trace_event *event);
 /*
  * An alternative to selection_next() that also returns the events that are not selected, since

@@ -118,7 +118,8 @@ static void release(struct span_tree *tree, struct thread_spans *thread, struct 
     tree->spare = span;
 }
 
-/* Tells the observer of a span. The caller sets the members of `reported` that depend on its end.
+/*
+ * Tells the observer of a span. The caller sets the members of `reported` that depend on its end.
  */
 static void report_span(const struct span_tree *tree, const struct thread_spans *thread,
                         const struct open_span *span, struct timeline_span *reported)
@@ -210,8 +211,10 @@ static void add_times(struct span_times *times, struct span_times more)
     times->self += more.self;
 }
 
-/* Adds a span's states and system calls to its pair's figures, and returns the span's split. The
- * pair's split restarts from its value when the span began, so recursion is not counted twice. */
+/*
+ * Adds a span's states and system calls to its pair's figures, and returns the span's split. The
+ * pair's split restarts from its value when the span began, so recursion is not counted twice.
+ */
 static struct time_split add_kernel_figures(const struct thread_spans *thread,
                                             const struct open_span *span)
 {

@@ -4,14 +4,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The order matters: the states on a CPU come first, and the kernel's are together. */
 enum thread_state {
     STATE_OWN_CODE,
     STATE_SYSCALL,
     STATE_FAULT,
     STATE_IRQ,
     STATE_SOFTIRQ,
-    STATE_KERNEL,  /* otherwise in the kernel: starting, exiting, or a kernel thread */
-    STATE_RUNNING, /* on a CPU, and the trace does not say in whose code */
+    STATE_KERNEL,  /* any other kernel code: starting, exiting, or a kernel thread */
+    STATE_RUNNING, /* on a CPU, but the trace does not say whether in the kernel */
     STATE_CPU_WAIT,
     STATE_IO_WAIT,
     STATE_ASLEEP,
@@ -23,8 +24,8 @@ enum thread_state {
 };
 
 struct state_name {
-    const char *key;   /* "io_wait" */
-    const char *label; /* "waiting for I/O" */
+    const char *key;   /* for JSON: "io_wait" */
+    const char *label; /* for people: "waiting for I/O" */
 };
 
 extern const struct state_name state_names[STATE_COUNT];
@@ -39,11 +40,13 @@ static inline bool state_is_on_cpu(enum thread_state state)
     return state <= STATE_RUNNING;
 }
 
-/* `wait` is an enum kernel_wait, or any other number. */
+/* Converts an enum kernel_wait to a state. A value that is not known gives STATE_WAITING. */
 enum thread_state state_of_wait(unsigned wait);
 
 void split_add(struct time_split *split, const struct time_split *more);
 struct time_split split_difference(const struct time_split *left, const struct time_split *right);
 uint64_t split_total(const struct time_split *split);
+/* The time on a CPU. */
 uint64_t split_scheduled(const struct time_split *split);
+/* The time known to be in the kernel. */
 uint64_t split_kernel(const struct time_split *split);

@@ -113,8 +113,10 @@ static struct recorded_thread *find_exec_survivor(const struct recorded_process 
     return NULL;
 }
 
-/* Finds or adds the thread for ids that no fork event announced. The fork may have been before the
- * recording, or lost, or not among the recorded groups. */
+/*
+ * Finds or adds the thread for ids that no fork event announced. The fork may have been before the
+ * recording, or lost, or not among the recorded groups.
+ */
 static struct recorded_thread *add_unannounced_thread(struct tasks *tasks, struct id_holder *holder)
 {
     struct recorded_process *process = find_process(tasks, holder->ids.pid);
@@ -236,8 +238,10 @@ static void take_exit(const struct tasks *tasks, struct recorded_thread *thread,
     }
 }
 
-/* Takes a thread's final context switch. During an exec by another thread, the dying leader swaps
- * tids with that thread, so a death that seems to be the survivor's is really the leader's. */
+/*
+ * Takes a thread's final context switch. During an exec by another thread, the dying leader swaps
+ * tids with that thread, so a death that seems to be the survivor's is really the leader's.
+ */
 static void take_death(struct tasks *tasks, struct task_step *step)
 {
     const struct recorded_process *process = step->thread->process;
@@ -345,8 +349,10 @@ void tasks_take(struct tasks *tasks, struct trace_event *event, struct task_step
         event->process = idle_name;
 }
 
-/* Breaks any cycle of parents above this process. The snapshot is not taken in one instant, so with
- * reused pids it could show a process as its own ancestor. */
+/*
+ * Breaks any cycle of parents above this process. The snapshot is not taken in one instant, so with
+ * reused pids it could show a process as its own ancestor.
+ */
 static void cut_cycle(struct recorded_process *start)
 {
     size_t visitor = start->index + 1;

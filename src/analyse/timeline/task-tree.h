@@ -55,7 +55,8 @@ struct tasks {
     VEC(struct recorded_process *) processes; /* by index */
     VEC(struct recorded_thread *) threads;    /* by index */
     enum kernel_event *kinds;                 /* by class id */
-    /* Set this after the selected window, so that later events change no name, command or status.
+    /*
+     * Set this after the selected window, so that later events change no name, command or status.
      */
     bool is_looking_ahead;
 

@@ -25,7 +25,8 @@ struct thread_tracker {
     uint64_t shared_loss_time;
 };
 
-/* Starts to track the thread of these figures. Threads must be added in the order of their index.
+/*
+ * Starts to track the thread of these figures. Threads must be added in the order of their index.
  */
 void thread_tracker_add(struct thread_tracker *tracker, struct thread_figures *figures,
                         uint64_t time);

@@ -84,8 +84,10 @@ static void put_error(struct buf *out, const struct padding *padding,
     put_text(out, padding, padding->precision, name ? name : strerror(number));
 }
 
-/* The trace may come from a machine with another size of long, so a long conversion takes the
- * field's size. Other conversions cut or extend the value to their own size. */
+/*
+ * The trace may come from a machine with another size of long, so a long conversion takes the
+ * field's size. Other conversions cut or extend the value to their own size.
+ */
 static void put_integer(struct buf *out, const struct conversion *conversion,
                         const struct padding *padding, size_t field_size, uint64_t value)
 {

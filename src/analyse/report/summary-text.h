@@ -1,0 +1,8 @@
+/* Prints a summary as the tables of `sdtkit report`. A new table is added in summary-text.c. */
+#pragma once
+
+#include "analyse/report/summary.h"
+#include "analyse/report/text-table.h"
+
+void summary_print_text(const struct summary *summary, const struct text_limits *limits,
+                        FILE *stream);
