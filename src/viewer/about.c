@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* JavaScript would round a number above 2^53. */
+/* Writes the number as a string, since JavaScript would round one above 2^53. */
 static void put_exact(struct json *json, const char *key, uint64_t number)
 {
     AUTO_FREE char *digits = xasprintf("%" PRIu64, number);
@@ -13,7 +13,7 @@ static void put_exact(struct json *json, const char *key, uint64_t number)
 
 static void put_warnings(struct json *json, const struct selection *selection)
 {
-    struct selection without_losses = *selection; /* the page has its own notice for those */
+    struct selection without_losses = *selection; /* the page has its own notice of losses */
     string_list warnings = {0};
     struct arena arena = {0};
     AUTO_ERROR damage = {0};
@@ -41,6 +41,7 @@ static void put_states(struct json *json)
     json_close(json, ']');
 }
 
+/* Returns the key of the state whose colour the page gives to such an event, or NULL. */
 static const char *cause_of(const struct trace_class *class)
 {
     switch (kernel_event_of(class)) {
@@ -92,32 +93,17 @@ static void put_pairs(struct json *json, const struct probe_table *table)
     json_close(json, ']');
 }
 
-static bool has_thread(const struct timeline *timeline, const struct recorded_thread *thread)
-{
-    return thread->index < timeline->threads.count &&
-           timeline->threads.items[thread->index]->is_shown;
-}
-
-static bool has_process(const struct timeline *timeline, const struct recorded_process *process)
-{
-    VEC_EACH (thread, &process->threads)
-        if (has_thread(timeline, *thread))
-            return true;
-    return false;
-}
-
-static void put_processes(struct json *json, const struct timeline *timeline)
+static void put_processes(struct json *json, const struct summary *summary)
 {
     json_open(json, "processes", '[');
-    VEC_EACH (each, &timeline->tasks->processes) {
-        const struct recorded_process *process = *each;
+    VEC_EACH (shown, &summary->processes) {
+        const struct recorded_process *process = (*shown)->process;
 
-        if (!has_process(timeline, process))
-            continue;
         json_open(json, NULL, '{');
         json_number(json, "index", process->index);
         if (process->parent)
             json_number(json, "parent", process->parent->index);
+        json_number(json, "depth", (*shown)->depth);
         json_number(json, "pid", process->pid);
         json_string(json, "name", process->name);
         json_close(json, '}');
@@ -128,14 +114,16 @@ static void put_processes(struct json *json, const struct timeline *timeline)
 static void put_threads(struct json *json, const struct timeline *timeline)
 {
     json_open(json, "threads", '[');
-    VEC_EACH (thread, &timeline->tasks->threads) {
-        if (!has_thread(timeline, *thread))
+    VEC_EACH (figures, &timeline->threads) {
+        const struct recorded_thread *thread = (*figures)->thread;
+
+        if (!(*figures)->is_shown)
             continue;
         json_open(json, NULL, '{');
-        json_number(json, "index", (*thread)->index);
-        json_number(json, "process", (*thread)->process->index);
-        json_number(json, "tid", (*thread)->tid);
-        json_string(json, "name", (*thread)->name);
+        json_number(json, "index", thread->index);
+        json_number(json, "process", thread->process->index);
+        json_number(json, "tid", thread->tid);
+        json_string(json, "name", thread->name);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -159,9 +147,10 @@ static void put_origins(struct json *json, const struct tables *tables)
     json_close(json, ']');
 }
 
-void about_put(struct buf *out, const struct timeline *timeline, const struct tables *tables,
+void about_put(struct buf *out, const struct summary *summary, const struct tables *tables,
                const struct overview *overview, const string_list *arguments)
 {
+    const struct timeline *timeline = &summary->timeline;
     const struct selection *selection = timeline->selection;
     struct json json = {.out = out};
     bool is_cut = tables->cut != NOT_CUT;
@@ -182,7 +171,7 @@ void about_put(struct buf *out, const struct timeline *timeline, const struct ta
     put_classes(&json, selection->schema);
     put_pairs(&json, &timeline->table);
     json_strings(&json, "labels", &tables->labels.keys);
-    put_processes(&json, timeline);
+    put_processes(&json, summary);
     json_number(&json, "thread_count", timeline->tasks->threads.count);
     put_threads(&json, timeline);
     put_origins(&json, tables);

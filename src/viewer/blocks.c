@@ -7,7 +7,7 @@ enum {
     MAX_VARINT_SIZE = 10,
 };
 
-/* Seven bits a byte, lowest first. */
+/* Appends seven bits in each byte, lowest first. The top bit says that another byte follows. */
 static void put_varint(struct buf *out, uint64_t value)
 {
     uint8_t *start = (uint8_t *)buf_reserve(out, MAX_VARINT_SIZE), *at = start;
@@ -22,6 +22,7 @@ void columns_add(struct columns *columns, const uint64_t *values, size_t count)
 {
     uint64_t first = values[0], last = columns->last_first;
 
+    /* The difference is doubled, and its lowest bit is its sign. */
     put_varint(&columns->bytes[0], first >= last ? 2 * (first - last) : 2 * (last - first) + 1);
     for (size_t i = 1; i < count; i++)
         put_varint(&columns->bytes[i], values[i]);

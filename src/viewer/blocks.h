@@ -1,6 +1,6 @@
 /*
- * Data in the page: each block is deflated and in base64, so no byte of a trace meets the HTML
- * parser. page/blocks.js reads them.
+ * Embeds named blocks of data in the page. Each is compressed and encoded in base64, so nothing
+ * from a trace can be taken for HTML. page/blocks.js reads the blocks.
  */
 #pragma once
 
@@ -12,14 +12,17 @@ enum {
     MAX_COLUMNS = 6,
 };
 
-/* A table of numbers, kept by column because that deflates best. A zeroed one is empty. */
+/* A table of numbers, stored by column because that compresses best. A zeroed one is empty. */
 struct columns {
     struct buf bytes[MAX_COLUMNS];
     uint64_t row_count;
-    uint64_t last_first;
+    uint64_t last_first; /* the first value of the latest row */
 };
 
-/* The first value of a row, usually a time, takes least room if it is near that of the last row. */
+/*
+ * Adds a row. Its first value, usually a time, is stored as the difference from the previous row's,
+ * so it is smallest when the rows are nearly in order.
+ */
 #define COLUMNS_ADD(columns, ...)                                                                  \
     columns_add(columns, (const uint64_t[]){__VA_ARGS__},                                          \
                 COUNT_OF(((const uint64_t[]){__VA_ARGS__})))

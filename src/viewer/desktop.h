@@ -1,10 +1,10 @@
-/* Shows a file to a user who is at a desktop. */
+/* Opens a file in the user's web browser. */
 #pragma once
 
 #include "base/error.h"
 
 /*
- * Starts xdg-open and does not wait, since it may last as long as the browser. Without a display,
- * or for what is not a regular file, it does nothing.
+ * Starts xdg-open and does not wait for it, since it may run until the browser exits. Does nothing
+ * if there is no display, or if the path is not a regular file.
  */
 bool desktop_open(const char *path, struct error *error);

@@ -1,7 +1,10 @@
 #include "viewer/overview.h"
 
-/* An incomplete trace does not say where it ends, so the bins widen as it is read. */
-static void reach(struct overview *overview, uint64_t time)
+/*
+ * Doubles the width of the bins until they reach this time. The width cannot be chosen in advance,
+ * because an incomplete trace does not say where it ends.
+ */
+static void extend_to(struct overview *overview, uint64_t time)
 {
     for (; time >> overview->bin_bits >= OVERVIEW_BINS; overview->bin_bits++) {
         for (enum event_category category = 0; category < CATEGORY_COUNT; category++) {
@@ -26,9 +29,9 @@ bool overview_read(struct overview *overview, const char *path, struct error *er
     AUTO_FREE uint8_t *categories = xcalloc(schema->classes.count, sizeof *categories);
     VEC_EACH (class, &schema->classes)
         categories[(*class)->id] = event_category_of(*class, kernel_event_of(*class));
-    reach(overview, trace_reader_end(reader));
+    extend_to(overview, trace_reader_end(reader));
     for (struct trace_event event; trace_read_event(reader, &event);) {
-        reach(overview, event.time);
+        extend_to(overview, event.time);
         overview->counts[categories[event.class->id]][event.time >> overview->bin_bits]++;
     }
     trace_reader_close(reader);

@@ -1,4 +1,7 @@
-/* How many events each stretch of the whole trace has, whatever part of it the page holds. */
+/*
+ * Counts events over time, for the strip at the top of the page. It covers the whole trace, even if
+ * the page holds only a part.
+ */
 #pragma once
 
 #include "base/json.h"
@@ -11,10 +14,10 @@ enum {
 
 struct overview {
     uint64_t counts[CATEGORY_COUNT][OVERVIEW_BINS];
-    unsigned bin_bits; /* a bin is two to this power of nanoseconds */
+    unsigned bin_bits; /* a bin is 2^bin_bits nanoseconds wide */
     uint64_t end;
 };
 
-/* Fills a zeroed overview. Of a damaged trace, it counts what can be read. */
+/* Fills a zeroed overview. If the trace is damaged, it counts what can be read. */
 bool overview_read(struct overview *overview, const char *path, struct error *error);
 void overview_put(const struct overview *overview, struct json *json);

@@ -47,7 +47,7 @@ static const struct {
     {"window-offer.js", template_window_offer_js},
 };
 
-/* Copies the template up to the mark, and returns what follows that. */
+/* Appends the template up to the placeholder `mark`, and returns the rest of the template. */
 static const char *copy_until(struct buf *html, const char *template, const char *mark)
 {
     const char *end = strstr(template, mark);
@@ -56,7 +56,7 @@ static const char *copy_until(struct buf *html, const char *template, const char
     return end + strlen(mark);
 }
 
-/* An import map lets the modules stay modules inside one file. */
+/* Writes an import map of data: URLs, so that the modules can import each other in one file. */
 static void put_modules(struct buf *html)
 {
     buf_puts(html, "{\"imports\": {");
@@ -97,7 +97,7 @@ bool page_make(struct page *page, struct selection *selection, const struct page
     if (!summarise(&summary, selection, options->pairs, &observer, error) ||
         !overview_read(&overview, selection->path, error))
         return false;
-    about_put(&about, &summary.timeline, &tables, &overview, &options->arguments);
+    about_put(&about, &summary, &tables, &overview, &options->arguments);
 
     const char *rest = copy_until(html, template_page_html, "@STYLE@");
     buf_puts(html, template_style_css);

@@ -1,4 +1,6 @@
-/* The page of `sdtkit view`: a trace, its report and the program that shows them, in one file. */
+/*
+ * Builds the page of `sdtkit view`: one HTML file with a trace's data and the code that shows it.
+ */
 #pragma once
 
 #include "analyse/timeline/pairs.h"
@@ -6,14 +8,14 @@
 struct page_options {
     const pair_requests *pairs;
     uint64_t max_events;
-    string_list arguments; /* with --from and --to, these ask for another window of the trace */
+    string_list arguments; /* to repeat in the commands that it offers for other windows */
 };
 
 struct page {
     struct buf html;
-    uint64_t event_count; /* of those that it holds */
-    bool is_cut;
-    uint64_t cut; /* then, the time of the first event that it lacks */
+    uint64_t event_count; /* how many events the page holds */
+    bool is_cut;          /* the page filled up before the selection ended */
+    uint64_t cut;         /* if so, the time of the first event that was left out */
 };
 
 /* Fills a zeroed page, whose html must be freed even on failure. */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    /* Half of what a string in a browser can hold, at two bytes a character. */
+    /* The page keeps them as one string, and this is well within what a browser allows. */
     MAX_DESCRIPTIONS_SIZE = 128 << 20,
 };
 
@@ -81,6 +81,16 @@ static void add_wakeup(void *context, const struct timeline_wakeup *wakeup)
                     wakeup->waker ? wakeup->waker->index + 1 : 0, wakeup->is_from_interrupt);
 }
 
+/* Most spans have only self time. To keep the page small, those get no rows. */
+static void add_shares(struct tables *tables, const span_shares *shares)
+{
+    if (shares->count == 1 && !shares->items[0].pair)
+        return;
+    VEC_EACH (share, shares)
+        COLUMNS_ADD(&tables->shares, tables->spans.row_count,
+                    share->pair ? share->pair->index + 1 : 0, share->time);
+}
+
 static void add_span(void *context, const struct timeline_span *span)
 {
     struct tables *tables = context;
@@ -90,6 +100,7 @@ static void add_span(void *context, const struct timeline_span *span)
     for (enum thread_state state = 0; span->split && state < STATE_COUNT; state++)
         if (span->split->in[state])
             COLUMNS_ADD(&tables->splits, tables->spans.row_count, state, span->split->in[state]);
+    add_shares(tables, span->shares);
     COLUMNS_ADD(&tables->spans, span->end, span->end - span->start, span->thread->index,
                 span->pair->index, span->has_end);
 }
@@ -109,6 +120,7 @@ struct timeline_observer tables_start(struct tables *tables, const struct trace_
         .call = add_call,
         .wakeup = add_wakeup,
         .span = add_span,
+        .shares_until = &tables->cut,
     };
 }
 
@@ -120,6 +132,7 @@ void tables_put(const struct tables *tables, struct buf *page)
     block_put_columns(page, "wakeups", &tables->wakeups);
     block_put_columns(page, "spans", &tables->spans);
     block_put_columns(page, "splits", &tables->splits);
+    block_put_columns(page, "shares", &tables->shares);
     block_put(page, "descriptions", buf_text(&tables->descriptions), tables->descriptions.length);
 }
 
@@ -131,8 +144,8 @@ static void numbering_free(struct numbering *numbering)
 
 void tables_free(struct tables *tables)
 {
-    struct columns *all[] = {&tables->events,  &tables->intervals, &tables->calls,
-                             &tables->wakeups, &tables->spans,     &tables->splits};
+    struct columns *all[] = {&tables->events, &tables->intervals, &tables->calls, &tables->wakeups,
+                             &tables->spans,  &tables->splits,    &tables->shares};
 
     for (size_t i = 0; i < COUNT_OF(all); i++)
         columns_free(all[i]);

@@ -1,6 +1,6 @@
 /*
- * Keeps what the timeline finds, until the page is full. page/tables.js names the columns, and has
- * them in the same order.
+ * Observes a timeline, and stores its events, intervals, calls, wake-ups and spans as tables of
+ * numbers until the page is full. page/tables.js reads the columns, in the same order.
  */
 #pragma once
 
@@ -8,22 +8,24 @@
 #include "trace/text/describe.h"
 #include "viewer/blocks.h"
 
-/* Who an event says that it is from. It has no padding, since it is a key. */
+/*
+ * An event's thread, ids and process name. It is used as a map's key, so it must have no padding.
+ */
 struct event_origin {
-    uint64_t thread; /* its index plus 1, or 0 */
+    uint64_t thread; /* the thread's index plus 1, or 0 if it is not traced */
     uint32_t pid;
     uint32_t tid;
     char name[TRACE_NAME_SIZE];
 };
 
-/* Numbers byte strings from 0, as they are first seen. */
+/* Gives each distinct byte string a number, counting from 0, so that rows can refer to it. */
 struct numbering {
     struct map numbers;
     string_list keys;
 };
 
 struct tables {
-    struct columns events, intervals, calls, wakeups, spans, splits;
+    struct columns events, intervals, calls, wakeups, spans, splits, shares;
     struct buf descriptions;  /* a line for each event */
     struct numbering origins; /* of struct event_origin */
     struct numbering labels;  /* the names of system calls and interrupts */
@@ -35,7 +37,7 @@ struct tables {
 
 #define NOT_CUT UINT64_MAX
 
-/* The observer fills the tables. */
+/* Returns the observer that fills the tables. The tables must not move after this. */
 struct timeline_observer tables_start(struct tables *tables, const struct trace_schema *schema,
                                       uint64_t max_events);
 void tables_put(const struct tables *tables, struct buf *page);

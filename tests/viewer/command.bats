@@ -117,6 +117,15 @@ assert_opened() {
     assert_contains "$output" "only the first 134218 events"
 }
 
+@test "the page's tree of processes is the report's, also where a filter leaves out a parent" {
+    printf '%s\n' 'kernel sched,process tree bpf' 'cpu 0' '10 kernel:fork 1 1 2 2' '20 kernel:switch_in 4 4 0' \
+        '30 kernel:fork 2 2 3 3' '40 kernel:switch_in 3 3 0' | make-trace trace
+    sdtkit view --pid=1,3,4 trace
+    for name in about report; do
+        assert_equal "$(block $name | jq -c '[.processes[] | [.pid, .depth]]')" '[[1,0],[3,1],[4,0]]'
+    done
+}
+
 @test "--pair makes spans of any two probes" {
     scripted story
     sdtkit view --pair=shop:order_done,shop:note trace

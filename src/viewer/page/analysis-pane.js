@@ -1,4 +1,4 @@
-// The report's figures for the whole trace, a process or a thread.
+// The pane of the process analysis that shows the figures of the trace, a process or a thread.
 
 import { describe } from 'viewer/describe.js';
 import { linker } from 'viewer/details.js';

@@ -50,7 +50,7 @@ function makeRow(trace, task) {
 export function startAnalysis(store) {
     const { trace } = store;
     const pane = byId('analysis-pane');
-    /** @type {(Task | undefined)[]} the first stands for the whole trace */
+    /** @type {(Task | undefined)[]} by row; the first row is for the whole trace */
     const tasks = [
         undefined,
         ...trace.processes.flatMap((it) => [it, ...(it.threads.length > 1 ? it.threads : [])]),

@@ -4,7 +4,7 @@ import { byId } from 'viewer/dom.js';
 
 /** @param {string} text */
 function fromBase64(text) {
-    // The first is ten times as fast, but came to browsers only in 2025.
+    // Uint8Array.fromBase64() is ten times as fast as atob(), but browsers before 2025 lack it.
     if ('fromBase64' in Uint8Array && typeof Uint8Array.fromBase64 === 'function')
         return /** @type {Uint8Array<ArrayBuffer>} */ (Uint8Array.fromBase64(text));
 
@@ -55,7 +55,7 @@ export class TableReader {
         return value;
     }
 
-    /** The first column, which holds each time's signed difference from the one before. */
+    /** Reads a table's first column, whose values are stored as differences from the row before. */
     times() {
         const column = this.lengths();
 

@@ -1,4 +1,4 @@
-// The facts of a selection, for the tooltip and for the details.
+// Lists a selection's facts, such as its duration and thread, for the tooltip and the details.
 
 import { count, counted, duration, seconds } from 'viewer/format.js';
 import { isTask, rowSelection, taskSelection, threadsOf } from 'viewer/selection.js';
@@ -13,7 +13,7 @@ import { eventCountOf, taskLabel } from 'viewer/tasks.js';
  */
 
 /**
- * The description of a thread's event at that very time, if its name passes.
+ * Returns the description of the track's event at exactly this time whose name `passes`, or ''.
  * @param {Trace} trace
  * @param {import('viewer/track.js').Track} track
  * @param {number} time
@@ -171,7 +171,7 @@ function ofTask(trace, selection, link) {
 /**
  * @param {Trace} trace
  * @param {Selection} selection
- * @param {Link} link makes what leads to another selection
+ * @param {Link} link makes a link to another selection; by default, plain text
  * @returns {Facts}
  */
 export function describe(trace, selection, link = (text) => text) {

@@ -1,4 +1,4 @@
-// The panel that explains the selection, and above all where its time went.
+// The panel at the bottom, which describes the selection and says where its time went.
 
 import { describe } from 'viewer/describe.js';
 import {
@@ -20,7 +20,7 @@ import {
     callsWithin,
     hasOwnSplit,
     probesWithin,
-    sharesWithin,
+    sharesOf,
     spansWithin,
     splitOf,
 } from 'viewer/sums.js';
@@ -42,7 +42,7 @@ const ROW_LIMIT = 6;
 export const linker = (store) => (text, target) => button('link', text, () => store.reveal(target));
 
 /**
- * Each name leads to the longest of its kind.
+ * A table of spans or system calls, in which a click on a name zooms to the longest with that name.
  * @param {Store} store
  * @param {'span' | 'call'} kind
  * @param {Tally[]} tallies
@@ -68,12 +68,15 @@ function tallyTable(store, kind, tallies) {
  */
 function splitAmongChildren({ trace }, span) {
     const whole = span.to - span.from;
-    const shares = sharesWithin(trace, span);
-    const own = shares.reduce((rest, [, time]) => rest - time, whole);
+    const { self, inner } = sharesOf(trace, span);
     /** @type {[string, number, string][]} */
-    const parts = shares.map(([key, time]) => [spanColour(key), time, trace.about.pairs[key].name]);
+    const parts = inner.map(({ pair, time }) => [
+        spanColour(pair),
+        time,
+        trace.about.pairs[pair].name,
+    ]);
 
-    parts.push([span.colour, own, 'in no span inside it']);
+    parts.push([span.colour, self, 'in no span inside it']);
     return [
         bar(parts, whole),
         table([], parts, ([colour, time, name]) => [

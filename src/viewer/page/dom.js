@@ -67,7 +67,7 @@ export function swatch(colour) {
 export const section = (title, ...children) =>
     element('section', '', element('h3', '', title), ...children);
 
-/** @param {([string, Child] | null | false)[]} pairs those without a value are left out */
+/** @param {([string, Child] | null | false)[]} pairs names and values; empty ones are left out */
 export function facts(pairs) {
     const list = element('dl', 'facts');
 
@@ -77,7 +77,8 @@ export function facts(pairs) {
 }
 
 /**
- * The first column holds names, and the others figures. Rows past `limit` wait behind a button.
+ * A table with names in the first column and figures in the others. It shows `limit` rows, and a
+ * button for more.
  * @template Item
  * @param {string[]} headings
  * @param {Item[]} items
@@ -104,7 +105,7 @@ export function table(headings, items, cellsOf, limit = 12) {
 }
 
 /**
- * Returns a function that has `work` done once before the next frame, however often it is called.
+ * Returns a function that schedules `work` for the next frame. Many calls run `work` only once.
  * @param {() => void} work
  */
 export function oncePerFrame(work) {
@@ -121,10 +122,10 @@ export function oncePerFrame(work) {
 }
 
 /**
- * Follows a drag that `start` began, also outside the element.
+ * Follows the drag that the `start` event began, even when the pointer leaves the element.
  * @param {PointerEvent} start
- * @param {(event: PointerEvent) => void} move called once the pointer has really moved
- * @param {() => void} [click] called instead if it never does
+ * @param {(event: PointerEvent) => void} move called for each move, once past a few pixels
+ * @param {() => void} [click] called on release, if the pointer never moved that far
  */
 export function drag(start, move, click) {
     const target = /** @type {HTMLElement} */ (start.currentTarget);

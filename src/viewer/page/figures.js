@@ -1,4 +1,4 @@
-// The pieces that show figures, in the details and in the process analysis.
+// Elements that show times and their shares, for the details panel and the process analysis.
 
 import { element, swatch, table } from 'viewer/dom.js';
 import { duration, percent } from 'viewer/format.js';
@@ -9,7 +9,7 @@ import { stateColour } from 'viewer/theme.js';
 const eitherOf = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 
 /**
- * A time that keeps its exact value for the tooltip. One that the trace cannot give is "unknown".
+ * Shows a rounded duration, with the exact value as its tooltip. Shows "unknown" for no value.
  * @param {number | null | undefined} time
  */
 export function timeValue(time) {
@@ -50,7 +50,8 @@ export const splitBar = ({ about }, split) =>
     );
 
 /**
- * The bar, the states that took time with the largest first, and those that the trace cannot tell.
+ * Shows time by state: a bar, a table with the largest first, and a note that names the states
+ * that this trace cannot measure.
  * @param {Trace} trace
  * @param {Split} split
  */

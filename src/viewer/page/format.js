@@ -44,10 +44,10 @@ export function seconds(time) {
 }
 
 /**
- * A multiple of `step`, with no more decimals than tell it from the next.
+ * The label of a ruler's tick, with just enough decimals to tell it from the ticks `step` away.
  * @param {number} time
  * @param {number} step
- * @param {number} largest of the times that are shown beside it, which share its unit
+ * @param {number} largest the largest time on the ruler, which sets the unit of every label
  */
 export function tick(time, step, largest) {
     const [length, unit] = unitFor(largest);

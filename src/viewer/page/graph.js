@@ -1,4 +1,4 @@
-// The event graph: what is where, and what the mouse does there.
+// The event graph's controller: it finds what is under the pointer, and handles the mouse.
 
 import { byId, drag, element, fill, oncePerFrame, swatch, typedById } from 'viewer/dom.js';
 import { duration } from 'viewer/format.js';
@@ -10,7 +10,7 @@ import { listedTask } from 'viewer/tasks.js';
 import { stateColour } from 'viewer/theme.js';
 import { hideTooltip, showTooltip } from 'viewer/tooltip.js';
 
-/** How many pixels the pointer may miss a thin item by. */
+/** A thin item can be picked from this many pixels away. */
 const REACH = 4;
 
 /** @param {import('viewer/trace.js').Trace} trace */
@@ -28,7 +28,7 @@ function makeLegend({ about, intervals, allThreads, losses }) {
 }
 
 export class Graph {
-    /** Where the pointer last was, as a share of the window. */
+    /** Where the pointer last was, from 0 (left) to 1 (right). The W and S keys zoom on this. */
     pivot = 0.5;
     scroller = byId('graph-rows');
     #canvas = typedById('graph-canvas', HTMLCanvasElement);
@@ -219,7 +219,7 @@ export class Graph {
     }
 
     /**
-     * Selects the neighbour of the selection in its row, or else the first thing in sight.
+     * Selects the next or previous item in the selection's row, or else the first item in sight.
      * @param {number} direction 1 or -1
      */
     step(direction) {

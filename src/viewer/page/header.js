@@ -1,4 +1,4 @@
-// What is above every view: the trace's name and size, the tabs, and what the trace lacks.
+// The header above every view: the trace's name and size, the tabs, and notices of missing data.
 
 import { button, byId, element, fill } from 'viewer/dom.js';
 import { counted, duration } from 'viewer/format.js';

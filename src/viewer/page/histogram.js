@@ -1,4 +1,4 @@
-// Durations by powers of two, in the same buckets as the report's.
+// Draws one histogram of durations. Its buckets are powers of two, the same as the report's.
 
 import { button, element } from 'viewer/dom.js';
 import { counted, duration } from 'viewer/format.js';

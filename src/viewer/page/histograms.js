@@ -16,7 +16,7 @@ const MAX_OF_A_KIND = 12;
 const WAITS = ['cpu_wait', 'io_wait', 'asleep', 'blocked', 'waiting'];
 
 /**
- * Counts rows by key and bucket, and finds the longest in each.
+ * Counts rows by key and by bucket of duration, and keeps each bucket's longest as its example.
  * @param {{start: Float64Array, end: Float64Array}} table
  * @param {ArrayLike<number>[]} rowLists
  * @param {(row: number) => number} keyOf negative for a row that does not count
@@ -48,7 +48,7 @@ function survey({ start, end }, rowLists, keyOf) {
 /**
  * @param {Store} store
  * @param {Thread[]} threads
- * @param {SpanFigures[] | undefined} spanFigures the report's, if it has them for just these threads
+ * @param {SpanFigures[] | undefined} spanFigures from the report, if it has them for these threads
  * @param {CallFigures[]} callFigures
  */
 export function histograms(store, threads, spanFigures, callFigures) {

@@ -1,4 +1,4 @@
-// The keyboard. page.html lists the keys for the user.
+// Handles the keyboard. page.html has the list of keys that the user sees.
 
 import { byId, typedById } from 'viewer/dom.js';
 
@@ -6,7 +6,8 @@ import { byId, typedById } from 'viewer/dom.js';
 /** @typedef {import('viewer/graph.js').Graph} Graph */
 
 /**
- * Keys that move the graph for as long as they are held. They go by place, not by letter.
+ * Handles W, A, S and D, which move the graph for as long as they are held. They are matched by
+ * their position on the keyboard, so that they work with any layout.
  * @param {Store} store
  * @param {Graph} graph
  */

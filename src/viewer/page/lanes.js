@@ -1,14 +1,14 @@
-// Arranges what would overlap on a screen: a thread's spans by depth, and threads' runs by CPU.
+// Sorts items into lanes in which nothing overlaps: a thread's spans by depth, and runs by CPU.
 
 import { groupRows, Track } from 'viewer/track.js';
 
 /** @typedef {import('viewer/tables.js').Tables} Tables */
 
-/** How far above its parent a span that outlasts it looks for a free lane. */
+/** A span that ends after its parent may take a free lane this many lanes further up. */
 const REACH = 32;
 
 /**
- * Puts each span below the one that it began in, and notes that one in `parents`.
+ * Puts each span in a lane below its parent, the span that it began in. Fills in `parents`.
  * @param {Tables['spans']} spans
  * @param {Uint32Array} rows of one thread; this sorts them by start, outermost first
  * @param {Int32Array} parents by row
@@ -47,7 +47,7 @@ export function stackSpans(spans, rows, parents) {
 }
 
 /**
- * Marks the spans that lie in another of their pair, and so add nothing to its total.
+ * Marks each span that is inside another span of the same pair, so that totals count it once.
  * @param {Tables['spans']} spans
  * @param {Uint32Array} rows of one thread, as stackSpans() leaves them
  * @param {Uint8Array} marks by row
@@ -63,7 +63,7 @@ export function markRecursion({ end, pair, hasEnd }, rows, marks) {
 }
 
 /**
- * Joins the intervals in which a thread stayed on a CPU.
+ * Finds the runs: a run is consecutive intervals in which one thread stayed on one CPU.
  * @param {Tables['intervals']} intervals
  * @param {import('viewer/state-track.js').StateTrack[]} tracks of every thread
  * @param {About['states']} states

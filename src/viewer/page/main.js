@@ -15,7 +15,7 @@ import { loadTrace } from 'viewer/trace.js';
 try {
     const store = new Store(await loadTrace());
 
-    // First, so that a view is in sight by the time that it hears of its turn.
+    // The header must listen first: on a change of tab, it shows the view before that view draws.
     startHeader(store);
 
     const graph = new Graph(store);

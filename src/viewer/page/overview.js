@@ -1,4 +1,4 @@
-// The strip that shows the whole trace, also where the page holds none of its events.
+// The strip that shows the density of events over the whole trace, even beyond the page's part.
 
 import { drag, oncePerFrame, typedById } from 'viewer/dom.js';
 import { tick } from 'viewer/format.js';
@@ -11,7 +11,7 @@ export class Overview {
     #canvas = typedById('overview', HTMLCanvasElement);
     #redraw = oncePerFrame(() => this.draw());
     #surface = new Surface(this.#canvas, this.#redraw);
-    /** @type {[number, number] | undefined} a window that the page does not hold */
+    /** @type {[number, number] | undefined} a marked window whose events the page lacks */
     #wanted;
 
     /** @param {import('viewer/store.js').Store} store */
@@ -32,7 +32,7 @@ export class Overview {
     }
 
     /**
-     * Whether a drag from here moves the window. Else it marks a new one.
+     * Whether x is on the current window. A drag there moves it; a drag elsewhere marks a new one.
      * @param {number} x
      */
     #isOnWindow(x) {
@@ -91,7 +91,7 @@ export class Overview {
             const x = Math.min(scale.x(bin * bin_width), scale.right - 1);
             const width = Math.max(1, scale.x((bin + 1) * bin_width) - x);
             const all = count + kernel[bin];
-            // A root keeps quiet stretches visible beside bursts.
+            // The cube root keeps periods with few events visible beside bursts.
             const height = all && Math.max(2, room * Math.cbrt(all / peak));
             const below = all && (height * kernel[bin]) / all;
 

@@ -1,4 +1,4 @@
-// Paints a frame of the graph: the ruler, the names, the rows, and what lies over them.
+// Paints one frame of the graph: the ruler, names, rows, wake-ups, losses and the selection.
 
 import { counted, duration, seconds, tick } from 'viewer/format.js';
 import { TrackPainter } from 'viewer/paint-tracks.js';
@@ -15,7 +15,7 @@ import { processColour } from 'viewer/theme.js';
  * @property {import('viewer/surface.js').Surface} surface
  * @property {import('viewer/surface.js').Scale} scale
  * @property {import('viewer/rows.js').Layout} layout
- * @property {number} shift from a height in the layout to one on the surface
+ * @property {number} shift add this to a y in the layout to get the y on the surface
  */
 
 export const RULER_HEIGHT = 26;
@@ -105,7 +105,7 @@ function paintRows({ store, surface, scale, shift }, rows) {
 }
 
 /**
- * The height of the middle of a thread's row of states, unless it is filtered out.
+ * The y at which a wake-up's arrow meets a thread, or undefined if the thread is filtered out.
  * @param {Frame} frame
  * @param {number} thread
  */
@@ -235,10 +235,11 @@ function paintOutline({ surface, scale, layout, shift }, selection) {
 }
 
 /**
- * Deep in a long trace, ticks count from a round time that is shown once.
+ * When zoomed far in, full times would be too long for labels. The ticks then count from a round
+ * time, which is shown in the corner.
  * @param {Frame} frame
  * @param {{step: number, times: number[]}} ticks
- * @param {{x: number, room: number}} taken by the selection's length
+ * @param {{x: number, room: number}} taken where the selection's duration is, so no label goes there
  */
 function paintRuler({ surface, scale }, { step, times }, taken) {
     const unit = 1000 ** Math.ceil(Math.log10(step * 20) / 3);

@@ -1,4 +1,4 @@
-// Paints what is in a row. The work follows the number of pixels, not the number of items.
+// Paints the items in a row. The cost grows with the number of pixels, not the number of items.
 
 import { duration, shortName } from 'viewer/format.js';
 import { eventColour } from 'viewer/selection.js';
@@ -10,12 +10,12 @@ import { processColour, spanColour, stateColour } from 'viewer/theme.js';
  * @typedef {import('viewer/tasks.js').Thread} Thread
  */
 
-/** Items narrower than this share a column. */
+/** Items narrower than this many pixels are merged into columns of this width. */
 const COLUMN = 2;
-/** So many in a column are drawn as a crowd, and not as any one of them. */
+/** A column with this many items or more is drawn as a summary of them, and not as the first. */
 const CROWD = 3;
 const LEAST_LABEL_ROOM = 26;
-/** Waits that hold up no work are drawn as a line. */
+/** These states are drawn as a thin line, since a thread in them usually has no work to do. */
 const RESTFUL = ['asleep', 'stopped', 'waiting', 'unknown'];
 
 const CROWD_COLOURS = {
@@ -25,7 +25,7 @@ const CROWD_COLOURS = {
 };
 
 /**
- * Whether small text is worth showing. It is left out sooner than cut short.
+ * Whether a small label fits. One that does not is left out, and is cut short only if very long.
  * @param {string} text
  * @param {number} room
  */
@@ -77,7 +77,8 @@ export class TrackPainter {
     }
 
     /**
-     * Paints the column of a thin slice. If many share it, it is as tall as the time that they fill.
+     * Paints the column that holds a thin slice. If many slices share the column, its height shows
+     * how much of its time they fill.
      * @param {Track} track
      * @param {number} index
      * @param {string} colour
@@ -134,7 +135,8 @@ export class TrackPainter {
     }
 
     /**
-     * Stacks the shares of the states in #sums, so that a brief one is never taken for the whole.
+     * Paints a column that holds several states. Each gets a height in proportion to its time in
+     * #sums, so that a brief state does not colour the whole column.
      * @param {number} whole the time that fills the height
      * @param {number} left
      * @param {number} width
@@ -202,7 +204,8 @@ export class TrackPainter {
     }
 
     /**
-     * How many of a process's threads are at work, or else how many events they have.
+     * For each column, the time that these threads spent on a CPU. For a trace without states, it
+     * is the number of their probes instead.
      * @param {Thread[]} threads
      * @param {number} columnCount
      */
@@ -265,7 +268,7 @@ export class TrackPainter {
     /**
      * A tick for each event, which is taller where several share a column.
      * @param {Track} track
-     * @param {Track[]} neighbours all of the row, whose ticks a label must not cover
+     * @param {Track[]} neighbours the row's tracks, whose ticks a label must not cover
      * @param {number} top
      * @param {number} height
      */

@@ -8,7 +8,7 @@ import { taskLabel } from 'viewer/tasks.js';
 import { bisect } from 'viewer/track.js';
 import { VirtualList } from 'viewer/virtual-list.js';
 
-/** A row has no room for more, and the details show the rest. */
+/** A row shows this many characters of a text. The details panel shows all of it. */
 const MAX_SHOWN_LENGTH = 400;
 
 /**
@@ -63,7 +63,7 @@ export class RawView {
     #rows = new Uint32Array(0);
     /** @type {ReturnType<typeof makeMenus> | undefined} made when the view is first shown */
     #menus;
-    /** @type {import('viewer/selection.js').Selection | undefined} what "within" refers to */
+    /** @type {import('viewer/selection.js').Selection | undefined} the target of "Only within" */
     #scope;
     #isStale = true;
     #terms = termSplitter('');
@@ -102,7 +102,7 @@ export class RawView {
         this.store.reveal(rowSelection(this.store.trace, 'event', this.#rows[index]));
     }
 
-    /** Stepping through the events of a span must not narrow the list to one of them. */
+    /** Selecting an event leaves the scope alone, or the list would shrink to that one event. */
     #followSelection() {
         const { selection } = this.store;
 

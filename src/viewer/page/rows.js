@@ -24,14 +24,14 @@ import { bisect } from 'viewer/track.js';
  * @property {number} height
  * @property {Thread} [thread]
  * @property {Process} [process]
- * @property {string} [fold] its key in Layout.toggled, for a heading
+ * @property {string} [fold] for a heading that folds, its key in Layout.toggled
  * @property {boolean} [isOpen]
  */
 
 const HEIGHTS = { run: 18, interval: 22, span: 19, event: 16, heading: 24, more: 19 };
 const PADDING = 4;
 const MAX_INDENT = 6;
-/** More than these start folded. */
+/** Lanes beyond MAX_LANES start folded, and so do all CPUs if there are more than MAX_CPUS. */
 const MAX_LANES = 12;
 const MAX_CPUS = 8;
 const DORMANT = 'dormant';
@@ -46,7 +46,7 @@ export class Layout {
     rows = [];
     /** @type {Map<Thread | Process, Block>} the threads of a folded process have its block */
     blocks = new Map();
-    /** @type {Set<string>} the folds that are not as they started */
+    /** @type {Set<string>} the keys of the folds that the user has opened or closed */
     toggled = new Set();
     filter = '';
     height = 0;
@@ -150,7 +150,7 @@ export class Layout {
     }
 
     /**
-     * Undoes what kept a process, or a thread of it, from having a block.
+     * Makes sure that a process has rows: clears the filter, and opens "Never ran" if it is there.
      * @param {Process} process
      */
     admit(process) {
@@ -194,7 +194,7 @@ export class Layout {
     }
 
     /**
-     * The rows of the blocks that lie between two heights.
+     * Returns the rows between two y coordinates of the layout.
      * @param {number} top
      * @param {number} bottom
      */
@@ -217,7 +217,7 @@ export class Layout {
     }
 
     /**
-     * The row that shows a selection, or else the first of its thread or process.
+     * Finds the row that shows a selection, or else the first row of its thread or process.
      * @param {import('viewer/selection.js').Selection} selection
      */
     find({ kind, row: wanted, from, to, thread, process }) {

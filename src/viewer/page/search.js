@@ -6,10 +6,10 @@ import { bisect } from 'viewer/track.js';
  * @typedef {import('viewer/trace.js').Trace} Trace
  *
  * @typedef {object} Query
- * @property {string} text words and "phrases" that must all occur, or with a minus must not
+ * @property {string} text words and "phrases" that must all occur; a minus excludes one
  * @property {(eventClass: About['classes'][number]) => boolean} passesClass
  * @property {(origin: About['origins'][number]) => boolean} passesOrigin
- * @property {number} cpu as in the column, or 0 for any
+ * @property {number} cpu the CPU's number plus 1, or 0 for any CPU
  * @property {number} from
  * @property {number} to
  */
@@ -25,7 +25,7 @@ function parseTerms(text) {
 }
 
 /**
- * What splits a text so that every second piece is a term of the search.
+ * Returns a pattern for split(), which makes every second piece a search term to highlight.
  * @param {string} text
  */
 export function termSplitter(text) {

@@ -1,4 +1,4 @@
-// What can be selected, in one shape that every view understands.
+// Makes Selection objects, which describe anything that the user can select, for every view.
 
 import { taskLabel } from 'viewer/tasks.js';
 import { processColour, spanColour, stateColour } from 'viewer/theme.js';
@@ -105,7 +105,7 @@ export function taskSelection(trace, task) {
 /**
  * @param {number} one end
  * @param {number} other
- * @param {Thread} [thread] else it is of all threads
+ * @param {Thread} [thread] if absent, the stretch covers all threads
  * @returns {Selection}
  */
 export function rangeSelection(one, other, thread) {

@@ -5,7 +5,7 @@ import { Track } from 'viewer/track.js';
 const STRIDE = 16;
 
 export class StateTrack extends Track {
-    /** @type {Float64Array | undefined} by state, before every STRIDE-th interval */
+    /** @type {Float64Array | undefined} each state's total time before every STRIDE-th interval */
     #totals;
     #states;
     #stateCount;

@@ -1,4 +1,4 @@
-// What the views share: the selection, the time in sight and which view is shown.
+// The state that the views share: the selection, the visible window of time and the current tab.
 
 /** @typedef {import('viewer/selection.js').Selection} Selection */
 /** @typedef {'selection' | 'window' | 'tab' | 'theme' | 'reveal'} Topic */
@@ -44,7 +44,7 @@ export class Store {
     }
 
     /**
-     * Selects something, and moves the graph no more than it takes to see it.
+     * Selects something, and pans to it if it is out of sight. The zoom stays as it is.
      * @param {Selection | undefined} selection
      */
     reveal(selection) {
@@ -57,7 +57,7 @@ export class Store {
     }
 
     /**
-     * Selects something, and fills the graph with it.
+     * Selects something, and zooms so that it fills the graph.
      * @param {Selection} selection
      */
     zoomTo(selection) {
@@ -100,7 +100,7 @@ export class Store {
 
     /**
      * @param {number} factor above 1 shows more time
-     * @param {number} pivot the share of the window that stays in place
+     * @param {number} pivot the point that stays in place, from 0 (left) to 1 (right)
      */
     zoom(factor, pivot) {
         const length = this.to - this.from;

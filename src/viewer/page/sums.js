@@ -1,5 +1,5 @@
-// Where a selection's time went. The analysis in C gives the figures of spans, threads and
-// processes; for any other stretch of time, this adds up the intervals that it found.
+// Finds where a selection's time went. For a span, thread or process, the figures come from the
+// analysis in C. For a stretch that the user marks, they are added up here from the intervals.
 
 import { isTask, threadsOf } from 'viewer/selection.js';
 import { bisect } from 'viewer/track.js';
@@ -11,7 +11,8 @@ import { bisect } from 'viewer/track.js';
  */
 
 /**
- * Whether the analysis gave its split, which is then whole even if the page ends before it does.
+ * Whether the analysis in C gave this selection's time by state. If so, that covers the whole
+ * selection, even if the page ends in the middle of it.
  * @param {Trace} trace
  * @param {Selection} selection
  */
@@ -21,7 +22,7 @@ export const hasOwnSplit = (trace, selection) =>
 /**
  * @param {Trace} trace
  * @param {Selection} selection
- * @returns {Split | undefined} nothing without kernel events
+ * @returns {Split | undefined} the time by state; undefined without kernel events
  */
 export function splitOf(trace, selection) {
     const { about, splits } = trace;
@@ -46,7 +47,7 @@ export function splitOf(trace, selection) {
     return total ? { ...Object.fromEntries(parts), total } : undefined;
 }
 
-/** Counts stretches of time by a key. */
+/** Groups a table's rows by a key, and finds each group's count, total time and longest row. */
 class Tallies {
     /** @type {Map<number, Tally>} */
     #byKey = new Map();
@@ -64,9 +65,9 @@ class Tallies {
 
     /**
      * @param {number} row
-     * @param {boolean} isInTotal whether another row has brought its time already
+     * @param {boolean} isRecursion if true, an enclosing row has already added this time
      */
-    add(row, isInTotal = false) {
+    add(row, isRecursion = false) {
         const { from, to } = this.selection;
         const time = Math.min(this.table.end[row], to) - Math.max(this.table.start[row], from);
         const key = this.keys[row];
@@ -78,7 +79,7 @@ class Tallies {
                 (tally = { key, count: 0, total: 0, longest: row, longestTime: 0 }),
             );
         tally.count++;
-        if (!isInTotal) tally.total += time;
+        if (!isRecursion) tally.total += time;
         if (time > tally.longestTime) [tally.longest, tally.longestTime] = [row, time];
     }
 
@@ -92,7 +93,8 @@ class Tallies {
         for (let i = track.seek(from); i < track.length && track.start(i) <= to; i++) {
             const isAtEdge = track.end(i) === from || track.start(i) === to;
 
-            // What only touches the selection is outside it, and so are a span's own two probes.
+            // An item that only touches an edge is outside the selection. An event on an edge is
+            // inside, unless the selection is a span: then it is the span's own probe.
             if (!isAtEdge || (kind !== 'span' && track.start(i) === track.end(i)))
                 add(track.rows[i]);
         }
@@ -104,7 +106,7 @@ class Tallies {
 }
 
 /**
- * By label.
+ * Tallies the system calls in a selection, by the label of their name.
  * @param {Trace} trace
  * @param {Selection} selection
  */
@@ -116,7 +118,7 @@ export function callsWithin(trace, selection) {
 }
 
 /**
- * By thread, on all CPUs.
+ * Tallies the time that each thread ran on any CPU during a selection.
  * @param {Trace} trace
  * @param {Selection} selection
  */
@@ -128,8 +130,9 @@ export function runsWithin(trace, selection) {
 }
 
 /**
- * By pair: the spans that began directly in a span, or all that overlap any other selection. As
- * in the report, those leave out a span without an end, and count the time of a recursion once.
+ * Tallies spans by pair. If a span is selected, these are its direct children. Otherwise they are
+ * all that overlap the selection; as in the report, spans without an end are then left out, and the
+ * time of a recursion counts once.
  * @param {Trace} trace
  * @param {Selection} selection
  */
@@ -153,33 +156,28 @@ export function spansWithin(trace, selection) {
 }
 
 /**
- * By pair, largest first: the time of a span that went to the spans that began in it. Each moment
- * counts for the earliest of them that is open, so what is left is the report's self time.
+ * Looks up where a span's time went, as spans.c worked it out: its self time, and the time in the
+ * spans inside it, by pair and largest first.
  * @param {Trace} trace
  * @param {Selection} span
  */
-export function sharesWithin(trace, span) {
-    const { start, end, pair } = trace.spans;
-    /** @type {Map<number, number>} */
-    const shares = new Map();
-    let reached = span.from;
+export function sharesOf({ shares }, { row, from, to }) {
+    const first = bisect(0, shares.span.length, (i) => shares.span[i] >= row);
+    /** @type {{pair: number, time: number}[]} */
+    const inner = [];
+    let self = 0;
 
-    for (const { spans } of threadsOf(trace, span)) {
-        const first = bisect(0, spans.length, (at) => start[spans[at]] >= span.from);
-
-        for (const row of spans.subarray(spans.indexOf(span.row, first) + 1)) {
-            if (start[row] >= span.to) break;
-
-            const time = Math.min(end[row], span.to) - Math.max(start[row], reached);
-            if (time > 0) shares.set(pair[row], (shares.get(pair[row]) ?? 0) + time);
-            reached = Math.max(reached, end[row]);
-        }
+    // A span with nothing inside it has no rows.
+    if (shares.span[first] !== row) return { self: to - from, inner };
+    for (let i = first; shares.span[i] === row; i++) {
+        if (shares.inner[i]) inner.push({ pair: shares.inner[i] - 1, time: shares.time[i] });
+        else self = shares.time[i];
     }
-    return [...shares].sort((a, b) => b[1] - a[1]);
+    return { self, inner: inner.sort((a, b) => b.time - a.time) };
 }
 
 /**
- * By class, most frequent first.
+ * Counts the probes in a selection by class, most frequent first.
  * @param {Trace} trace
  * @param {Selection} selection
  */

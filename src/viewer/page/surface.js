@@ -1,4 +1,4 @@
-// A canvas that is sharp at any density of pixels. Coordinates are CSS pixels.
+// Wraps a canvas so that it is sharp at any pixel density. Coordinates are CSS pixels.
 
 import { resolve } from 'viewer/theme.js';
 
@@ -9,7 +9,7 @@ export class Surface {
     height = 0;
     #ratio = 1;
     #family;
-    /** @type {Map<string, number[]>} Changing colour costs more than filling, so they wait here. */
+    /** @type {Map<string, number[]>} queued boxes by colour, since changing colour is slow */
     #boxes = new Map();
     /** @type {Map<string, number>} */
     #widths = new Map();
@@ -41,7 +41,7 @@ export class Surface {
         });
     }
 
-    /** Clears the canvas, and says whether it is in sight. */
+    /** Clears the canvas for a new frame. Returns false if the canvas is hidden. */
     begin() {
         const { canvas, context } = this;
         const ratio = (this.#ratio = devicePixelRatio);
@@ -101,7 +101,7 @@ export class Surface {
         this.#boxes.clear();
     }
 
-    /** @param {Parameters<Surface['box']>} box painted now, over all before it */
+    /** @param {Parameters<Surface['box']>} box painted at once, over everything queued so far */
     fill(...box) {
         this.flush();
         this.box(...box);
@@ -133,7 +133,7 @@ export class Surface {
     }
 
     /**
-     * Paints as much of the text as has room, and returns the width that it took.
+     * Paints the text, cut short if it is wider than `room`. Returns the width that it took.
      * @param {string} text
      * @param {number} x
      * @param {number} y of its middle
@@ -152,7 +152,7 @@ export class Surface {
     }
 }
 
-/** Maps a stretch of time onto a stretch of a surface. */
+/** Converts between times and x coordinates. */
 export class Scale {
     /**
      * @param {number} from
@@ -169,7 +169,7 @@ export class Scale {
     }
 
     /**
-     * A time out of sight is at the edge.
+     * Returns a time's x coordinate, or the nearest edge if the time is out of sight.
      * @param {number} time
      */
     x(time) {
@@ -184,7 +184,7 @@ export class Scale {
     }
 
     /**
-     * Round times at least so many pixels apart.
+     * Chooses round times for a ruler's ticks, at least `spacing` pixels apart.
      * @param {number} spacing
      */
     ticks(spacing) {

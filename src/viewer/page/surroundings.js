@@ -1,4 +1,5 @@
-// What went on around an event or a state: in its thread, and on the CPUs that it waited for.
+// The details of a selected event or state: its thread's nearby events and, for a wait for a CPU,
+// the threads that ran meanwhile.
 
 import { button, element, section, swatch, table } from 'viewer/dom.js';
 import { timeValue } from 'viewer/figures.js';

@@ -1,9 +1,9 @@
-// The tables that tables.c writes, as typed columns. Their order is the same there.
+// Loads the tables that tables.c writes, into typed arrays. Columns must be read in its order.
 
 import { readText, TableReader } from 'viewer/blocks.js';
 
 /**
- * Every table of stretches of time starts with these columns.
+ * Reads the columns that intervals, calls and spans all start with: end, length and thread.
  * @param {TableReader} reader
  */
 function readStretches(reader) {
@@ -40,10 +40,10 @@ export class Descriptions {
     }
 }
 
-/** In the columns `cpu`, `label` and `waker`, 0 is none and any other number is one too high. */
+/** In the columns `cpu`, `label`, `waker` and `inner`, 0 means none and N means number N - 1. */
 export async function readTables() {
-    const names = ['events', 'intervals', 'calls', 'wakeups', 'spans', 'splits'];
-    const [text, events, intervals, calls, wakeups, spans, splits] = await Promise.all([
+    const names = ['events', 'intervals', 'calls', 'wakeups', 'spans', 'splits', 'shares'];
+    const [text, events, intervals, calls, wakeups, spans, splits, shares] = await Promise.all([
         readText('descriptions'),
         ...names.map(TableReader.open),
     ]);
@@ -72,6 +72,7 @@ export async function readTables() {
         },
         spans: { ...readStretches(spans), pair: spans.numbers(), hasEnd: spans.numbers() },
         splits: { span: splits.times(), state: splits.numbers(), time: splits.lengths() },
+        shares: { span: shares.times(), inner: shares.numbers(), time: shares.lengths() },
     };
 }
 

@@ -23,7 +23,7 @@ import { groupRows, Track } from 'viewer/track.js';
  * @property {Track} kernelEvents
  * @property {StateTrack} states
  * @property {Track} calls
- * @property {Track} wakeups of this thread
+ * @property {Track} wakeups in which this thread was woken
  * @property {Uint32Array} spans by start, outermost first
  * @property {Track[]} lanes the same spans by depth
  * @property {ThreadFigures | undefined} figures
@@ -33,7 +33,7 @@ import { groupRows, Track } from 'viewer/track.js';
 export const taskLabel = (task) => `${task.name} ${'tid' in task ? task.tid : task.pid}`;
 
 /**
- * Most processes of a whole system sleep through its trace.
+ * Whether a task slept through the whole trace, as most do in a trace of the whole system.
  * @param {Thread | Process} task
  */
 export const neverRan = (task) =>
@@ -42,7 +42,7 @@ export const neverRan = (task) =>
     !task.figures.time.unknown;
 
 /**
- * A process stands for its only thread.
+ * Returns the task that lists show for this owner: its thread, or its process if that has only one.
  * @param {{thread?: Thread, process?: Process}} owner
  */
 export const listedTask = ({ thread, process }) =>
@@ -51,24 +51,6 @@ export const listedTask = ({ thread, process }) =>
 /** @param {Thread[]} threads */
 export const eventCountOf = (threads) =>
     threads.reduce((sum, { figures }) => sum + (figures?.count ?? 0), 0);
-
-/** @param {Process[]} processes sparse */
-function inTreeOrder(processes) {
-    /** @type {Map<Process | undefined, Process[]>} */
-    const children = new Map();
-    const ordered = [];
-
-    for (const process of processes.flat().reverse()) {
-        if (!children.has(process.parent)) children.set(process.parent, []);
-        children.get(process.parent)?.push(process);
-    }
-    for (let waiting = children.get(undefined) ?? [], next; (next = waiting.pop());) {
-        next.depth = next.parent ? next.parent.depth + 1 : 0;
-        ordered.push(next);
-        for (const child of children.get(next) ?? []) waiting.push(child);
-    }
-    return ordered;
-}
 
 /**
  * @param {About} about
@@ -80,12 +62,12 @@ function makeProcesses(about, report) {
     /** @type {Process[]} */
     const processes = [];
 
-    for (const { index, pid, name } of about.processes)
+    for (const { index, pid, name, depth } of about.processes)
         processes[index] = {
             index,
             pid,
             name: name || 'process',
-            depth: 0,
+            depth,
             parent: undefined,
             threads: [],
             figures: figures.get(index),
@@ -104,6 +86,8 @@ export function makeTasks(about, report, { events, intervals, calls, wakeups, sp
     const count = about.thread_count;
     /** @param {Uint32Array} column */
     const byThread = (column) => groupRows(column.length, count, (row) => column[row]);
+    // Each thread has two groups of events: its probes, and the rest. The last two groups are for
+    // events that have no thread.
     const slots = Uint32Array.from(about.origins, ({ thread }) => 2 * (thread ?? count));
     const sides = Uint8Array.from(about.classes, ({ kind }) => Number(kind !== 'probe'));
     const eventRows = groupRows(
@@ -151,10 +135,10 @@ export function makeTasks(about, report, { events, intervals, calls, wakeups, sp
     }
     return {
         threads,
-        processes: inTreeOrder(processes),
+        processes: about.processes.map(({ index }) => processes[index]),
         spanParents,
         isRecursion,
-        /** Those of an idle CPU, or of a thread that was not traced. */
+        /** Events on an idle CPU, or in a thread that was not traced. */
         strayEvents: eventRows.slice(2 * count).map((rows) => new Track(events, rows)),
     };
 }

@@ -1,4 +1,4 @@
-// Colours. style.css defines them for light and dark, and a canvas gets them resolved.
+// The page's colours. They are CSS values for both themes, which resolve() converts for a canvas.
 
 import { byId } from 'viewer/dom.js';
 
@@ -13,7 +13,7 @@ const palette = (hues, saturation, lightness) =>
             `light-dark(hsl(${hue} ${saturation}% ${lightness}%), hsl(${hue} ${saturation / 2}% 41%))`,
     );
 
-/** Paler than the colours of states, and processes are greyer than spans. */
+/** To tell the kinds apart, spans are paler than states, and processes are greyer than spans. */
 const SPAN_COLOURS = palette([232, 28, 192, 318, 80, 268, 5, 165, 52, 212], 72, 83);
 const PROCESS_COLOURS = palette([212, 38, 160, 340, 265, 90, 190, 12, 300, 60, 130], 42, 75);
 const prefersDark = matchMedia('(prefers-color-scheme: dark)');

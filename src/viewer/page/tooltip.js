@@ -1,4 +1,4 @@
-// Says what is under the pointer.
+// The tooltip, which describes the item under the pointer.
 
 import { describe } from 'viewer/describe.js';
 import { byId, element, facts, fill, swatch } from 'viewer/dom.js';

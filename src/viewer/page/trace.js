@@ -1,4 +1,4 @@
-// All that the page knows of the trace.
+// Loads the page's data into one Trace object, which every view reads.
 
 import { readJson } from 'viewer/blocks.js';
 import { findRuns } from 'viewer/lanes.js';
@@ -37,7 +37,7 @@ export async function loadTrace() {
         ...findRuns(tables.intervals, stateTracks, about.states),
         allThreads,
         losses: findLosses(about, tables.events),
-        /** The time that the page holds in detail. */
+        /** The window for which the page holds events. It ends early if the page is cut. */
         from: about.from,
         to: Math.max(about.detail_to, about.from + 1),
     };

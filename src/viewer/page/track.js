@@ -1,4 +1,4 @@
-// Sequences in time, over the columns of a table.
+// Track, a sequence of a table's rows in order of time, with helpers to group and search rows.
 
 /**
  * The first index from `low` at which `isPast` holds, or `high`.
@@ -47,9 +47,9 @@ function gather(column, rows) {
     return values;
 }
 
-/** Rows of a table that follow one another without overlap. An event ends when it starts. */
+/** Rows of a table that follow one another in time without overlap. An event has no length. */
 export class Track {
-    /** @type {Float64Array | undefined} the length of all items before each */
+    /** @type {Float64Array | undefined} for each item, the total duration of those before it */
     #before;
     #starts;
     #ends;
@@ -59,7 +59,7 @@ export class Track {
      * @param {ArrayLike<number>} rows
      */
     constructor(table, rows) {
-        // Threads take turns in a table, so a copy is several times as fast to walk.
+        // A table interleaves all threads' rows, so a contiguous copy is several times as fast.
         this.#starts = gather(table.start, rows);
         this.#ends = table.end === table.start ? this.#starts : gather(table.end, rows);
         this.rows = rows;
@@ -77,8 +77,8 @@ export class Track {
     }
 
     /**
-     * The first index from `low` whose item has not ended before `time`. Drawing asks for each
-     * pixel in turn, so the search starts with short steps.
+     * The first index from `low` whose item has not ended before `time`. Drawing calls this for
+     * each pixel in turn, so the answer is usually near `low` and the first steps are short.
      * @param {number} time
      */
     seek(time, low = 0) {
@@ -100,7 +100,7 @@ export class Track {
     }
 
     /**
-     * The length of the items from one index up to another.
+     * The total duration of the items from index `first` to just before `end`.
      * @param {number} first
      * @param {number} end
      */

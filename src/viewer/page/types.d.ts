@@ -1,13 +1,13 @@
-// The JSON in the page. about.c writes About, and TraceReport is that of `sdtkit report`.
+// The types of the JSON in the page. about.c writes About; TraceReport is from `sdtkit report`.
 
 interface About {
     /** The options and operand that would write this page again, without --from and --to. */
     arguments: string[];
     name: string;
-    /** Decimal digits, since these may exceed what a number holds. */
+    /** These two are decimal strings, since a JavaScript number would round them. */
     start: string;
     lost: string;
-    /** The selected time, and the end of the part of it that the page holds in detail. */
+    /** The selected window. If the page is cut, its events end earlier, at `detail_to`. */
     from: number;
     to: number;
     detail_to: number;
@@ -20,14 +20,15 @@ interface About {
     classes: { name: string; kind: 'probe' | 'kernel' | 'loss'; cause?: string }[];
     pairs: { name: string; begin: string; ends: string[] }[];
     labels: string[];
-    processes: { index: number; parent?: number; pid: number; name: string }[];
-    /** Also those that a filter leaves out. */
+    /** In the order of the tree, with each process before its children. */
+    processes: { index: number; parent?: number; depth: number; pid: number; name: string }[];
+    /** Counts every thread in the trace, including those that a filter leaves out. */
     thread_count: number;
     threads: { index: number; process: number; tid: number; name: string }[];
     origins: { thread?: number; pid: number; tid: number; name: string }[];
 }
 
-/** Nanoseconds by the key of a state, and `total`, `scheduled` and `kernel`. Null is unknown. */
+/** Nanoseconds for each state's key, and for `total`, `scheduled` and `kernel`. Null if unknown. */
 type Split = Record<string, number | null>;
 
 interface CallFigures {

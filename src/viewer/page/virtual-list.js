@@ -1,9 +1,9 @@
-// A list of any length, of which only the rows in sight exist.
+// A scrolling list of any length, which makes elements only for the rows in sight.
 
 import { element, fill, oncePerFrame } from 'viewer/dom.js';
 
 const ROW_HEIGHT = 24;
-/** Browsers limit the height of an element. A longer list scrolls faster instead. */
+/** Browsers limit an element's height, so a taller list moves more rows for each pixel scrolled. */
 const MAX_HEIGHT = 8e6;
 
 export class VirtualList {
@@ -20,7 +20,7 @@ export class VirtualList {
      * @param {HTMLElement} box
      * @param {(index: number) => HTMLElement} makeRow
      * @param {(index: number) => void} choose
-     * @param {() => void} open what is chosen, on Enter or a double click
+     * @param {() => void} open opens the chosen row, on Enter or a double click
      */
     constructor(box, makeRow, choose, open) {
         this.#box = box;
@@ -31,7 +31,7 @@ export class VirtualList {
         box.addEventListener('keydown', (event) =>
             event.key === 'Enter' ? open() : this.#move(event, choose),
         );
-        // Rows are made anew between the clicks, so there is no dblclick.
+        // The first click replaces the row's element, so the browser never fires dblclick.
         this.#rows.addEventListener('mousedown', ({ target, detail }) => {
             const index = [...this.#rows.children].findIndex((row) =>
                 row.contains(/** @type {Node} */ (target)),
@@ -64,7 +64,7 @@ export class VirtualList {
     }
 
     /**
-     * Brings a row into sight, and marks it or none.
+     * Scrolls a row into sight. If `isCurrent`, it is highlighted; otherwise no row is.
      * @param {number} index
      */
     reveal(index, isCurrent = true) {

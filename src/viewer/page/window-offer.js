@@ -1,4 +1,4 @@
-// For a trace that is longer than the page: the command that writes the page of another window.
+// If the page holds only part of the trace, offers the command that writes a page for another part.
 
 import { button, byId, element, fill } from 'viewer/dom.js';
 import { count, counted, duration, seconds } from 'viewer/format.js';
