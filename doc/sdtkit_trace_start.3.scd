@@ -30,7 +30,8 @@ has one trace at a time. _flags_ is 0 or any of:
 
 Events go into shared memory, and a process of its own, *sdtkit collect*, writes
 them out. So a crash loses no committed event, and the program gets no new
-thread or file descriptor. It does get one SIGCHLD during the call. If the
+thread or file descriptor. It does get one SIGCHLD during the call, which is
+not a cancellation point. If the
 collector is killed or the disk fills, the program goes on.
 
 *sdtkit_trace_stop()* waits for events in progress, and returns when the trace is
@@ -42,14 +43,18 @@ child's part, unless it is the last to have the trace. A child in a new PID
 namespace must stop before it fires a site, since the collector cannot tell
 whether its threads are alive.
 
-*sdtkit_trace_error()* describes the last failure of either call in the process.
+A child of *clone*(2) that shares the program's memory and runs beside it must not
+fire a site unless it has thread-local storage of its own, as a thread does.
+
+*sdtkit_trace_error()* describes the calling thread's last failure of either call.
+The text lasts until that thread fails again or ends.
 
 # RETURN VALUE
 
 0, an error of *sdtkit_enable*(3) or *posix_spawn*(3) negated, or:
 
 *-EBUSY*
-	The process already has a trace.
+	The process already has a trace, or another thread is starting or stopping one.
 
 *-EDEADLK*
 	The call came from a probe function, or between a reserve and its commit.

@@ -44,8 +44,9 @@ fires, in the order of connection. A function of another type does not compile.
 until *sdtkit_synchronize*(3) returns.
 
 A probe function may fire sites, connect, disconnect and throw. It must not
-leave by *longjmp*(3), nor may a signal handler that interrupts an active site,
-or *sdtkit_synchronize*(3) waits for as long as that thread lives.
+leave by *longjmp*(3), nor may a signal handler that interrupts a site that has
+connected functions, or *sdtkit_synchronize*(3) waits for as long as that thread
+lives. With glibc, a handler may jump out of a site that is only being recorded.
 
 # RETURN VALUE
 

@@ -29,7 +29,8 @@ int sdtkit_commit(struct sdtkit_event *event);
 These write to the trace of *sdtkit_trace_start*(3), usually from a probe function,
 and do nothing while there is none. Their events are not probes, so
 *sdtkit-record*(1) does not see them. All are safe in signal handlers and in the
-child of a fork, and keep _errno_.
+child of a fork, and keep _errno_. With glibc, a handler may leave *sdtkit_write()*
+by *longjmp*(3), and the event is then either whole or absent.
 
 _name_ is _provider_*:*_event_. An event has up to 12 fields. A string is cut after
 4096 bytes, and NULL is recorded as unreadable. Each distinct name, with its

@@ -49,7 +49,7 @@ enum {
 /* Records the sites that match the glob (NULL for none), and the events of sdtkit_write(3). */
 int sdtkit_trace_start(const char *path, const char *pattern, unsigned flags);
 int sdtkit_trace_stop(void);
-/* Why the last of those two failed, for people. */
+/* A message for this thread's last failure of those two, valid until its next. */
 const char *sdtkit_trace_error(void);
 
 /* The functions below are safe in a signal handler, and leave errno unchanged. */

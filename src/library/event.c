@@ -17,7 +17,7 @@ void event_lose(void)
     }
 }
 
-/* Returns 0 if the trace cannot have the class. */
+/* The class's id in this trace, for which the collector is asked once. Returns 0 on failure. */
 static uint32_t class_id(const struct sdtkit_class *class, uint32_t trace)
 {
     uint64_t *registration = (uint64_t *)&class->registration;
@@ -57,7 +57,7 @@ static bool begin_in_request(struct event *event, uint32_t id)
 
 static bool begin_in_ring(struct event *event, struct ring *ring, uint32_t id, size_t size)
 {
-    ring_hold(ring, event);
+    event_hold_ring(event, ring);
     if (!ring_reserve(ring, size)) {
         ring_release(ring);
         return false;
@@ -133,15 +133,14 @@ uint8_t *event_put_string(uint8_t *at, const char *text, int precision)
                                        : trace_finish_string(at, length, true);
 }
 
-void event_write_arguments(const struct sdtkit_class *class, va_list arguments)
+void event_write_arguments(struct event *event, const struct sdtkit_class *class, va_list arguments)
 {
-    struct event event;
     uint64_t value = 0;
 
-    if (!event_begin(&event, class))
+    if (!event_begin(event, class))
         return;
 
-    uint8_t *at = event.at;
+    uint8_t *at = event->at;
     for (uint32_t i = 0, count = class->count; i < count; i++) {
         const struct format_argument *field = &class->fields[i];
         unsigned size = class->sizes[i];
@@ -164,6 +163,6 @@ void event_write_arguments(const struct sdtkit_class *class, va_list arguments)
     }
     if (__builtin_expect(class->has_errno, 0))
         at = trace_put_integer(at, errno, sizeof(int32_t));
-    event.at = at;
-    event_commit(&event);
+    event->at = at;
+    event_commit(event);
 }

@@ -1,4 +1,11 @@
-/* Writes one event to the program's own trace. The caller holds (sdtkit/abi.h) throughout. */
+/*
+ * Writes one event to the program's own trace. The caller must have a hold (sdtkit/abi.h) from
+ * start to end, which keeps the trace's memory mapped.
+ *
+ * An event normally goes into the thread's ring. A thread that has no free ring sends the event to
+ * the collector in a request, and may get a ring in the answer. The common case is inline here,
+ * because the general path costs about twice as much.
+ */
 #pragma once
 
 #include <string.h>
@@ -13,19 +20,19 @@ struct event {
     uint8_t *at; /* where the next field goes */
     uint64_t time;
     struct ring *ring; /* or NULL, and then the event goes in a request */
-    bool is_plain;     /* it cannot pass the ring's limit */
+    bool is_plain;     /* it ends before the ring's limit, so committing it only moves the head */
     struct call call;
 };
 
 struct own_ring {
     struct ring *ring;
-    uint64_t token; /* of the process and trace that it belongs to */
+    uint64_t token; /* the ring is stale unless this equals threads.token, as after a fork */
 };
 
 extern __thread struct own_ring own_ring __attribute__((tls_model("initial-exec")));
 
 bool event_begin_slowly(struct event *event, const struct sdtkit_class *class);
-/* Ends an event that has begun, and counts it as lost unless it is to be kept. */
+/* Ends an event that has begun. If it is not kept, it is counted as lost. */
 void event_end_slowly(struct event *event, bool is_kept);
 /* Counts an event that cannot be written. */
 void event_lose(void);
@@ -46,11 +53,17 @@ TRACE_INLINE struct ring *event_own_ring(void)
                                                                                : NULL;
 }
 
+/* The ring is noted first, so that library/guard.h can release it after a jump. */
+TRACE_INLINE void event_hold_ring(struct event *event, struct ring *ring)
+{
+    event->ring = ring;
+    ring_hold(ring, event);
+}
+
 TRACE_INLINE void event_start_in_ring(struct event *event, struct ring *ring, uint32_t id)
 {
     uint64_t now = event_now(), previous = ring->previous;
 
-    event->ring = ring;
     event->time = now > previous ? now : previous;
     event->start = ring_place(ring);
     event->at = trace_put_header(event->start, id, event->time, previous);
@@ -67,7 +80,7 @@ TRACE_INLINE bool event_begin(struct event *event, const struct sdtkit_class *cl
     uint64_t registration = __atomic_load_n(&class->registration, __ATOMIC_RELAXED);
     struct ring *ring = event_own_ring();
     if (__builtin_expect(ring && !ring->holder && registration >> 32 == trace, 1)) {
-        ring_hold(ring, event);
+        event_hold_ring(event, ring);
         if (__builtin_expect(ring->head + (class->max_size - CAPTURE_MAX_PLAIN_SIZE) < ring->limit,
                              1)) {
             event->is_plain = true;
@@ -89,7 +102,8 @@ TRACE_INLINE void event_commit(struct event *event)
     }
 }
 
-/* Returns the end of the field. A precision that is not negative is where the text ends. */
+/* Returns the end of the field. A precision that is not negative limits the text, as in printf. */
 uint8_t *event_put_string(uint8_t *at, const char *text, int precision);
-/* Takes the arguments of the class's format. */
-void event_write_arguments(const struct sdtkit_class *class, va_list arguments);
+/* Writes a whole event, from the arguments of the class's format. */
+void event_write_arguments(struct event *event, const struct sdtkit_class *class,
+                           va_list arguments);

@@ -1,6 +1,6 @@
 /* What an active site calls. */
 #include "library/collection.h"
-#include "library/event.h"
+#include "library/guard.h"
 #include "library/point.h"
 
 static const struct sdtkit_class *remembered(const struct sdtkit_point_ *point)
@@ -19,27 +19,27 @@ static bool remember(struct sdtkit_point_ *point, const struct sdtkit_class *cla
 
 void sdtkit_record_(struct sdtkit_point_ *point, const uint64_t *values)
 {
-    SDTKIT_HOLD_;
+    GUARD(guard);
+    struct event *event = &guard.event;
     const struct sdtkit_class *class = remembered(point);
-    struct event event;
 
     if (__builtin_expect(!class, 0)) {
         class = class_with_fields(point_name(point), point_types(point), point_field_names(point));
         if (!remember(point, class))
             return;
     }
-    if (!event_begin(&event, class))
+    if (!event_begin(event, class))
         return;
 
-    uint8_t *at = event.at;
+    uint8_t *at = event->at;
     for (uint32_t i = 0, count = class->count; i < count; i++) {
         if (__builtin_expect(class->sizes[i], 1))
             at = trace_put_integer(at, values[i], class->sizes[i]);
         else // NOLINTNEXTLINE(performance-no-int-to-ptr)
             at = event_put_string(at, (const char *)(uintptr_t)values[i], FORMAT_ABSENT);
     }
-    event.at = at;
-    event_commit(&event);
+    event->at = at;
+    event_commit(event);
 }
 
 /*
@@ -61,6 +61,7 @@ static const struct sdtkit_class *class_without_format(const struct sdtkit_point
 /* A marker's sites may differ in their formats, so the remembered class has to be checked. */
 static void record_marker(struct sdtkit_point_ *point, const char *format, va_list arguments)
 {
+    GUARD(guard);
     const struct sdtkit_class *class = remembered(point);
 
     sanitizer_acquire(class);
@@ -70,22 +71,22 @@ static void record_marker(struct sdtkit_point_ *point, const char *format, va_li
         if (!remember(point, class))
             return;
     }
-    event_write_arguments(class, arguments);
+    event_write_arguments(&guard.event, class, arguments);
 }
 
 void sdtkit_mark_(struct sdtkit_point_ *point, const char *format, ...)
 {
     va_list arguments;
 
-    if (!sdtkit_activity_(point))
-        return;
-
-    SDTKIT_HOLD_;
     if (sdtkit_activity_(point) & SDTKIT_RECORDS_) {
         va_start(arguments, format);
         record_marker(point, format, arguments);
         va_end(arguments);
     }
+    if (!(sdtkit_activity_(point) & SDTKIT_CALLS_))
+        return;
+
+    SDTKIT_HOLD_;
     for (const struct sdtkit_probe_ *probe = sdtkit_probes_(point); probe && probe->function;
          probe++) {
         va_start(arguments, format);

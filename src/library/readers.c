@@ -140,13 +140,18 @@ static void join(void)
     signals_restore(mask);
 }
 
-/* A thread's first hit comes here, and so does every hit if the kernel has no membarrier(). */
-struct sdtkit_hold_ sdtkit_hold_slowly_(void)
+unsigned long *readers_own_word(void)
 {
     if (!own)
         join();
+    return &own->word;
+}
 
-    struct sdtkit_hold_ hold = sdtkit_hold_word_(&own->word);
+/* A thread's first hit comes here, and so does every hit if the kernel has no membarrier(). */
+struct sdtkit_hold_ sdtkit_hold_slowly_(void)
+{
+    struct sdtkit_hold_ hold = sdtkit_hold_word_(readers_own_word());
+
     fence();
     return hold;
 }

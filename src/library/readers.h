@@ -15,6 +15,8 @@
 /* Registers for membarrier(), which can take milliseconds, so that the first hit need not. */
 void readers_prepare(void);
 
+/* Gives the calling thread a word if it has none yet. */
+unsigned long *readers_own_word(void);
 /* Whether this thread is a reader now, as in a probe function or before a commit. */
 bool readers_include_caller(void);
 

@@ -12,6 +12,11 @@
 #include <unistd.h>
 
 #include "library/collection.h"
+#include "library/failure.h"
+
+enum {
+    MAX_MESSAGE_SIZE = 1024
+};
 
 /* A set-user-ID program must not trust $SDTKIT or $PATH. */
 static const char *find_sdtkit(void)
@@ -57,23 +62,20 @@ static void read_line(int fd, char *line)
     line[strcspn(line, "\n")] = '\0';
 }
 
-static int greet(int fd, int (*attach)(int control_segment), char *message)
+/* The collector's first line is the id of the control block, or else why it failed. */
+static int greet(int fd, int (*attach)(int control_segment))
 {
-    char *end;
+    char line[MAX_MESSAGE_SIZE], *end;
 
-    read_line(fd, message);
+    read_line(fd, line);
+    if (!*line)
+        return failure_set(-EIO, "the collector ended without an answer");
 
-    long segment = strtol(message, &end, 10);
-    if (!*message)
-        snprintf(message, MAX_MESSAGE_SIZE, "the collector ended without an answer");
-    if (end == message || *end)
-        return -EIO;
-    *message = '\0';
-    return attach((int)segment);
+    long segment = strtol(line, &end, 10);
+    return *end ? failure_set(-EIO, line) : attach((int)segment);
 }
 
-int collector_spawn(const char *path, unsigned flags, int (*attach)(int control_segment),
-                    char *message)
+int collector_spawn(const char *path, unsigned flags, int (*attach)(int control_segment))
 {
     const char *words[] = {find_sdtkit(),
                            "collect",
@@ -90,11 +92,14 @@ int collector_spawn(const char *path, unsigned flags, int (*attach)(int control_
 
     close(ends[1]);
     if (result) {
-        snprintf(message, MAX_MESSAGE_SIZE, "cannot run %s: %s", words[0], strerror(-result));
+        char message[MAX_MESSAGE_SIZE];
+
+        snprintf(message, sizeof message, "cannot run %s: %s", words[0], strerror(-result));
+        failure_set(result, message);
     } else {
         /* The collector forks and exits at once, so the program's own wait() never finds it. */
         TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
-        result = greet(ends[0], attach, message);
+        result = greet(ends[0], attach);
         shutdown(ends[0], SHUT_RDWR);
     }
     close(ends[0]);

@@ -1,13 +1,8 @@
 /* Starts `sdtkit collect`. See library/collection.h. */
 #pragma once
 
-enum {
-    MAX_MESSAGE_SIZE = 1024,
-};
-
 /*
- * Calls `attach` while the collector waits, and returns its result. Other failures give an errno
- * value negated, and a message.
+ * Calls `attach` while the collector waits, and returns its result. Any other failure returns an
+ * errno value negated, and sets the text in library/failure.h.
  */
-int collector_spawn(const char *path, unsigned flags, int (*attach)(int control_segment),
-                    char *message);
+int collector_spawn(const char *path, unsigned flags, int (*attach)(int control_segment));

@@ -1,7 +1,7 @@
 /* sdtkit_write(3): events that the program writes itself, by format or field by field. */
 #include <errno.h>
 
-#include "library/event.h"
+#include "library/guard.h"
 
 /* What the opaque struct sdtkit_event holds. */
 struct __attribute__((may_alias)) reservation {
@@ -19,14 +19,14 @@ int sdtkit_vwrite(const char *name, const char *format, va_list arguments)
     if (!trace_current())
         return 0;
 
-    SDTKIT_HOLD_;
+    GUARD(guard);
     const struct sdtkit_class *class = name && format ? class_with_format(name, format) : NULL;
 
     if (!class) {
         event_lose();
         return -EINVAL;
     }
-    event_write_arguments(class, arguments);
+    event_write_arguments(&guard.event, class, arguments);
     return 0;
 }
 
