@@ -82,8 +82,7 @@ static int update_site(const struct sdtkit_entry_ *entry, struct sleds *sleds)
     return result;
 }
 
-/* Updates the sites that match the glob, or all for NULL. Goes on after a failure, and returns the
- * first. */
+/* A NULL pattern matches every site. Goes on after a failure, and returns the first one. */
 static int update_modules(const struct module *first, const char *pattern)
 {
     struct sleds sleds = {0};
