@@ -128,7 +128,6 @@ const struct patch *layout_patch_at(const struct layout *layout, uint64_t addres
     return NULL;
 }
 
-/* Its file may have been unloaded, and the address used again. */
 static bool is_in_place(const struct patch *patch, int memory)
 {
     const struct rewrite *rewrite = &patch->rewrite;
@@ -147,12 +146,39 @@ uint64_t layout_first_patched(const struct layout *layout, int memory, uint64_t 
             const struct patch *patch = &(*instance)->patches.items[i];
             uint64_t first = patch->address + patch->rewrite.start;
 
+            /* Its file may have been unloaded just now, and the address used again. */
             if (first < end && patch->address + patch->rewrite.end > start &&
                 is_in_place(patch, memory))
                 end = first < start ? start : first & -(uint64_t)AGENT_PAGE;
         }
     }
     return end;
+}
+
+static bool is_wanted_trap(const struct patch *patch)
+{
+    for (size_t i = 0; patch->way == WAY_TRAP && i < patch->target_count; i++)
+        if (patch_arms(patch, i) && patch->targets[i]->is_wanted && !patch->targets[i]->failure &&
+            !patch->targets[i]->site->is_gate)
+            return true;
+    return false;
+}
+
+bool layout_has_lost_traps(const struct layout *layout, int memory)
+{
+    uint64_t checked_page = 0;
+    uint8_t byte;
+
+    VEC_EACH (instance, &layout->instances) {
+        VEC_EACH (patch, &(*instance)->patches) {
+            if (patch->address / AGENT_PAGE == checked_page || !is_wanted_trap(patch))
+                continue;
+            checked_page = patch->address / AGENT_PAGE;
+            if (!is_in_place(patch, memory) && memory_get(memory, patch->address, &byte, 1))
+                return true;
+        }
+    }
+    return false;
 }
 
 static bool is_part_of(const struct mapping *mapping, const struct instance *instance)

@@ -54,6 +54,8 @@ const struct patch *layout_patch_at(const struct layout *layout, uint64_t addres
 /* Returns the first page in the range that has a patch, or `end`. */
 uint64_t layout_first_patched(const struct layout *layout, int memory, uint64_t start,
                               uint64_t end);
+/* Whether the program has replaced a page that had breakpoints, as MADV_DONTNEED does. */
+bool layout_has_lost_traps(const struct layout *layout, int memory);
 
 struct session;
 

@@ -165,7 +165,7 @@ static void serve_discard(struct session *session, struct discard_request *reque
         request->end = layout_first_patched(layouts_get(&session->layouts, request->layout), memory,
                                             request->start, request->end);
     else if (caller.is_known && !caller.is_gone)
-        session_escape(session, caller.pid, NULL, "it discarded code that had been patched");
+        session_escape(session, caller.pid, NULL, DISCARDED_REASON);
 }
 
 static void serve(struct session *session, struct request *request)

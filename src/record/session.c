@@ -164,7 +164,7 @@ static void close_session(struct session *session)
     if (session->source.context)
         session->source.close(session->source.context);
     session->source.context = NULL;
-    tracees_release(&session->tracees);
+    tracees_release(session);
     for (;;) {
         uint32_t bell = shared_bell(&session->shared);
 

@@ -11,6 +11,7 @@
 
 #include "record/boot.h"
 #include "record/redirect.h"
+#include "record/requests.h"
 #include "record/session.h"
 #include "record/sigtrap.h"
 #include "record/traps.h"
@@ -34,6 +35,14 @@ static bool can_afford_calls(const struct task *task, uint64_t now)
            (task->process->layout->has_trap_sites || task->wait.has_been_woken);
 }
 
+static bool is_checked_at_exit(const struct task *task)
+{
+    const struct process *process = task->process;
+
+    return process && process->pid == task->tid &&
+           (process->layout->misses_loads || process->layout->has_trap_sites);
+}
+
 static void resume(struct task *task, int signal, uint64_t now)
 {
     bool watches_syscalls = task->wait.state > WAIT_BETWEEN || can_afford_calls(task, now) ||
@@ -43,7 +52,7 @@ static void resume(struct task *task, int signal, uint64_t now)
         task->wait.state = WAIT_UNSEEN;
     else if (task->wait.state == WAIT_UNSEEN)
         task->wait.state = WAIT_BETWEEN;
-    if (task->process && task->process->layout->misses_loads)
+    if (is_checked_at_exit(task))
         ptrace(PTRACE_SETOPTIONS, task->tid, NULL, (long)(OPTIONS | PTRACE_O_TRACEEXIT));
     /* A handler has a mask of its own, which shows at its first instruction. */
     if (signal && can_afford_calls(task, now))
@@ -271,13 +280,23 @@ static void let_last_go(struct tracees *tracees)
     }
 }
 
+static void check_traps(struct session *session, const struct task *task)
+{
+    if (task->state != TASK_HELD || !task->process->layout->has_trap_sites)
+        return;
+
+    AUTO_CLOSE memory = memory_open(task->tid);
+    if (layout_has_lost_traps(task->process->layout, memory))
+        session_escape(session, task->process->pid, NULL, DISCARDED_REASON);
+}
+
 static void note_exit(struct session *session, const struct task *task)
 {
-    const struct process *process = task->process;
-
-    if (process && process->pid == task->tid && process->layout->misses_loads &&
-        !session->is_closed)
-        layout_name_missed(session, process->pid, process->layout);
+    if (!is_checked_at_exit(task) || session->is_closed)
+        return;
+    if (task->process->layout->misses_loads)
+        layout_name_missed(session, task->process->pid, task->process->layout);
+    check_traps(session, task);
 }
 
 /* These two return false if the thread is not to be resumed. */
@@ -419,10 +438,14 @@ void tracees_tidy(struct session *session)
  * Stopping a sleeping thread would start its timeout again. It cannot be at a breakpoint, so it is
  * left for the kernel to detach when we exit, unless it has SIGTRAP's action to put back.
  */
-void tracees_release(struct tracees *tracees)
+void tracees_release(struct session *session)
 {
+    struct tracees *tracees = &session->tracees;
     struct proc_status status;
 
+    VEC_EACH (task, &tracees->tasks)
+        if (is_checked_at_exit(task))
+            check_traps(session, task);
     VEC_EACH (task, &tracees->tasks)
         if (task->process)
             traps_remove(task->process->layout, task->tid);

@@ -19,6 +19,6 @@ uint64_t tracees_end_waits(struct tracees *tracees, uint64_t now);
 void tracees_tidy(struct session *session);
 
 /* Removes every breakpoint. We may exit once no task is leaving. */
-void tracees_release(struct tracees *tracees);
+void tracees_release(struct session *session);
 bool tracees_are_leaving(const struct tracees *tracees);
 void tracees_free(struct tracees *tracees);

@@ -76,6 +76,14 @@ is_gone() {
     assert_lacks "$stderr" warning
 }
 
+@test "a program that discards code with breakpoints is named" {
+    build memory memory.c
+    record --breakpoints memory discard
+    assert_contains "$stderr" "it discarded or replaced code that had been patched"
+    record --breakpoints memory
+    assert_lacks "$stderr" warning
+}
+
 @test "--discard never waits, and counts what it drops" {
     need_x86_64
     sdtkit record -o trace --discard --buffer-size 128K --probes app:tick \
