@@ -58,8 +58,7 @@ struct object {
     bool is_system;
     bool is_loader;
     bool is_static;
-    bool is_command; /* the program that the user named */
-    bool uses_brk;
+    bool is_command;     /* the program that the user named */
     bool checks_leaks;   /* LeakSanitizer, which needs ptrace for itself */
     bool bypasses_libc;  /* it makes its own system call to exec, as Go does */
     bool handles_faults; /* it may care at which address an instruction faults */

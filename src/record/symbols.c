@@ -275,25 +275,6 @@ uint64_t symbols_find_operand(struct symbols *symbols, const char *name, uint64_
     return is_used_in_same_file(symbols, site, &variable) ? variable.address : 0;
 }
 
-bool symbols_import(const struct symbols *symbols, const char *wanted)
-{
-    struct gnu_hash hash;
-    bool is_sorted = find_hash(symbols, &hash);
-    const char *name;
-    GElf_Sym symbol;
-    size_t section;
-
-    for (size_t i = 1; symbols->table &&
-                       image_symbol(symbols->image, symbols->table, i, &symbol, &name, &section);
-         i++) {
-        if (!section && name && !strcmp(name, wanted))
-            return true;
-        if (section && is_sorted && i >= hash.first_hashed)
-            break;
-    }
-    return false;
-}
-
 void symbols_free(struct symbols *symbols)
 {
     map_free(&symbols->numbers);

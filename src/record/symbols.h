@@ -23,5 +23,4 @@ uint64_t symbols_find(struct symbols *symbols, const char *name, bool is_functio
  * variable and kept an exported one of the same name, so code near the site must use that one too.
  */
 uint64_t symbols_find_operand(struct symbols *symbols, const char *name, uint64_t site);
-bool symbols_import(const struct symbols *symbols, const char *name);
 void symbols_free(struct symbols *symbols);

@@ -83,13 +83,12 @@ static uint8_t *map_part(size_t offset, size_t size)
 /* Under a limit on address space, what the rings took the program would lack. */
 static uint8_t *map_rings(unsigned first, unsigned count)
 {
-    struct rlimit64 limit = {RLIM64_INFINITY, RLIM64_INFINITY};
+    uint64_t limits[2] = {UINT64_MAX, UINT64_MAX}; /* soft and hard */
     size_t size = count * ring_span();
     uint8_t *rings = NULL;
 
-    SYSCALL(prlimit64, 0, RLIMIT_AS, NULL, &limit);
-    if (__atomic_add_fetch(&mapped_size, size, __ATOMIC_RELAXED) <=
-        limit.rlim_cur / ADDRESS_SPACE_SHARE)
+    SYSCALL(prlimit64, 0, RLIMIT_AS, NULL, limits);
+    if (__atomic_add_fetch(&mapped_size, size, __ATOMIC_RELAXED) <= limits[0] / ADDRESS_SPACE_SHARE)
         rings = map_part(first * ring_span(), size);
     if (!rings)
         __atomic_sub_fetch(&mapped_size, size, __ATOMIC_RELAXED);

@@ -94,6 +94,18 @@ $count own:format
 12 own:nested"
 }
 
+@test "a fork in a signal handler leaves the parent's events whole" {
+    run -0 ./writers handler_forks
+    read -r parent count <<<"$output"
+    assert_equal "$(sdtkit dump --pid "$parent" trace | wc -l)" "$count"
+}
+
+@test "the collector refuses a library that shares memory with it in another way" {
+    run -2 sdtkit collect 2-64 create wait trace
+    assert_contains "$output" "only the libsdtkit of sdtkit"
+    [ ! -e trace ]
+}
+
 @test "the child of a fork writes to the same trace, and stopping there ends only its part" {
     ./writers forks
     assert_equal "$(counts trace)" $'6000 app:step\n6000 own:fields\n6000 own:format'

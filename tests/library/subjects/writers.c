@@ -165,6 +165,41 @@ static void forks(void)
     stop();
 }
 
+static volatile sig_atomic_t fork_count, is_child;
+
+/* The child returns to the event that was interrupted only when the parent is far beyond it. */
+static void fork_and_return(int number)
+{
+    (void)number;
+    fork_count++;
+    if (fork() == 0) {
+        is_child = 1;
+        usleep(2000);
+    }
+}
+
+static void handler_forks(void)
+{
+    int count = 0;
+
+    start("*", 0);
+    signal(SIGALRM, fork_and_return);
+    for (int forked = 0; forked < 30; forked++) {
+        setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 100}}, NULL);
+        for (int after = 0; after<100; after += fork_count> forked) {
+            sdtkit_write("own:count", "%d", count++);
+            if (is_child)
+                _exit(0);
+        }
+        if (is_child)
+            _exit(0);
+    }
+    while (wait(NULL) > 0)
+        continue;
+    stop();
+    printf("%d %d\n", getpid(), count);
+}
+
 static pthread_barrier_t barrier;
 
 static void *fire_together(void *unused)
@@ -266,6 +301,7 @@ int main(int argc, char **argv)
     CASE(formats);
     CASE(signals);
     CASE(forks);
+    CASE(handler_forks);
     CASE(threads);
     CASE(again);
     CASE(many);
