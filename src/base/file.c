@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,9 +66,12 @@ static bool write_and_close(FILE *stream, const char *path, struct content conte
     if (!stream)
         return error_errno(error, path, "open");
 
-    bool ok = content.writer(content.context, stream, error) &&
-              ((fflush(stream) == 0 && !ferror(stream)) || error_errno(error, path, "write"));
-    return fclose(stream) == 0 ? ok : ok && error_errno(error, path, "write");
+    bool ok = content.writer(content.context, stream, error);
+    if (ok && (fflush(stream) != 0 || ferror(stream)))
+        ok = error_errno(error, path, "write");
+    if (fclose(stream) != 0 && ok)
+        ok = error_errno(error, path, "write");
+    return ok;
 }
 
 static mode_t mode_for(const char *path)
@@ -82,11 +86,17 @@ static mode_t mode_for(const char *path)
     return 0666 & ~mask;
 }
 
+/* The file that a write to `path` replaces. The caller frees it. */
+static char *follow_links(const char *path)
+{
+    char *target = realpath(path, NULL);
+
+    return target ? target : xstrdup(path);
+}
+
 static int open_temporary(struct staged_file *staged, const char *path, struct error *error)
 {
-    staged->path = realpath(path, NULL);
-    if (!staged->path)
-        staged->path = xstrdup(path);
+    staged->path = follow_links(path);
     staged->temporary = xasprintf("%s.XXXXXX", staged->path);
 
     int fd = mkostemp(staged->temporary, O_CLOEXEC);
@@ -98,23 +108,24 @@ static int open_temporary(struct staged_file *staged, const char *path, struct e
     return fd;
 }
 
-static bool fill_temporary(const struct staged_file *staged, int fd, const char *path, mode_t mode,
-                           struct content content, struct error *error)
+static bool stage(struct staged_file *staged, const char *path, mode_t mode, struct content content,
+                  struct error *error)
 {
-    return fd >= 0 && write_and_close(fdopen(fd, "w"), path, content, error) &&
-           (chmod(staged->temporary, mode) == 0 || error_errno(error, path, "set the mode"));
+    int fd = open_temporary(staged, path, error);
+    bool ok = fd >= 0 && write_and_close(fdopen(fd, "w"), path, content, error);
+
+    if (ok && chmod(staged->temporary, mode) != 0)
+        ok = error_errno(error, path, "set the mode");
+    if (!ok)
+        file_discard(staged);
+    return ok;
 }
 
 bool file_stage(struct staged_file *staged, const char *path, const void *bytes, size_t size,
                 struct error *error)
 {
-    struct content content = {write_bytes, &(struct bytes){bytes, size}};
-    int fd = open_temporary(staged, path, error);
-
-    if (fill_temporary(staged, fd, path, mode_for(path), content, error))
-        return true;
-    file_discard(staged);
-    return false;
+    return stage(staged, path, mode_for(path),
+                 (struct content){write_bytes, &(struct bytes){bytes, size}}, error);
 }
 
 bool file_commit(struct staged_file *staged, struct error *error)
@@ -139,29 +150,6 @@ void file_discard(struct staged_file *staged)
     *staged = (struct staged_file){0};
 }
 
-static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE, SIGALRM,
-                                    SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
-static struct staged_file in_progress;
-
-static void remove_and_die(int number)
-{
-    if (in_progress.temporary)
-        unlink(in_progress.temporary);
-    raise(number);
-}
-
-/* A signal that is ignored stays so. */
-static void catch_signals(struct sigaction *before)
-{
-    const struct sigaction action = {.sa_handler = remove_and_die, .sa_flags = SA_RESETHAND};
-
-    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
-        sigaction(fatal_signals[i], NULL, &before[i]);
-        if (before[i].sa_handler == SIG_DFL)
-            sigaction(fatal_signals[i], &action, NULL);
-    }
-}
-
 int file_descriptor_named(const char *path)
 {
     int fd, length = 0;
@@ -174,7 +162,7 @@ int file_descriptor_named(const char *path)
     return sscanf(path, "/dev/fd/%9d%n", &fd, &length) == 1 && !path[length] ? fd : -1;
 }
 
-/* Opened by its name, a file that the shell has redirected there would lose what it holds. */
+/* Closing the stream leaves `fd` open. */
 static FILE *open_descriptor(int fd)
 {
     int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
@@ -185,47 +173,96 @@ static FILE *open_descriptor(int fd)
     return stream;
 }
 
+static bool can_be_replaced(const char *path)
+{
+    struct stat status;
+
+    if (file_descriptor_named(path) >= 0)
+        return false;
+    return stat(path, &status) != 0 || S_ISREG(status.st_mode);
+}
+
+static bool write_in_place(const char *path, struct content content, struct error *error)
+{
+    int fd = file_descriptor_named(path);
+
+    if (fd < 0)
+        return write_and_close(fopen(path, "we"), path, content, error);
+    /* Opening /dev/stdout by its name would empty a file that the shell is appending to. */
+    fflush(stdout);
+    return write_and_close(open_descriptor(fd), path, content, error);
+}
+
+/* Signals wait while a temporary file has a name, so none can end the program and leave it behind.
+ */
+static sigset_t block_signals(void)
+{
+    sigset_t all, before;
+
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    return before;
+}
+
 static bool replace(const char *path, mode_t mode, struct content content, struct error *error)
 {
-    struct sigaction actions[COUNT_OF(fatal_signals)];
-    struct stat status;
-    sigset_t all, mask;
-    int named = file_descriptor_named(path);
+    struct staged_file staged = {0};
+    sigset_t mask = block_signals();
+    bool ok = stage(&staged, path, mode, content, error) && file_commit(&staged, error);
 
-    if (named >= 0) {
-        fflush(stdout);
-        return write_and_close(open_descriptor(named), path, content, error);
-    }
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return write_and_close(fopen(path, "we"), path, content, error);
-
-    /* The handler must not see `in_progress` while it changes. */
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &mask);
-    catch_signals(actions);
-
-    int fd = open_temporary(&in_progress, path, error);
-    sigprocmask(SIG_SETMASK, &mask, NULL);
-
-    bool ok = fill_temporary(&in_progress, fd, path, mode, content, error);
-    sigprocmask(SIG_BLOCK, &all, NULL);
-    ok = ok && file_commit(&in_progress, error);
-    file_discard(&in_progress);
-    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
-        sigaction(fatal_signals[i], &actions[i], NULL);
     sigprocmask(SIG_SETMASK, &mask, NULL);
     return ok;
 }
 
 bool file_write(const char *path, const void *bytes, size_t size, struct error *error)
 {
-    return replace(path, mode_for(path),
-                   (struct content){write_bytes, &(struct bytes){bytes, size}}, error);
+    struct content content = {write_bytes, &(struct bytes){bytes, size}};
+
+    if (!can_be_replaced(path))
+        return write_in_place(path, content, error);
+    return replace(path, mode_for(path), content, error);
 }
 
+/* A link cannot replace a file, so the unnamed file first takes the name of a temporary one. */
+static bool replace_with_unnamed(const char *path, int unnamed, struct error *error)
+{
+    AUTO_FREE char *source = xasprintf("/proc/self/fd/%d", unnamed);
+    struct staged_file staged = {0};
+    sigset_t mask = block_signals();
+    int placeholder = open_temporary(&staged, path, error);
+    bool ok = placeholder >= 0;
+
+    if (ok) {
+        close(placeholder);
+        unlink(staged.temporary);
+        if (linkat(AT_FDCWD, source, AT_FDCWD, staged.temporary, AT_SYMLINK_FOLLOW) == 0)
+            ok = file_commit(&staged, error);
+        else
+            ok = error_errno(error, path, "create");
+    }
+    file_discard(&staged);
+    sigprocmask(SIG_SETMASK, &mask, NULL);
+    return ok;
+}
+
+/* This may take too long for Ctrl-C to wait, so the file has no name until it is complete. */
 bool file_write_private(const char *path, file_writer *writer, void *context, struct error *error)
 {
-    return replace(path, 0600, (struct content){writer, context}, error);
+    struct content content = {writer, context};
+
+    if (!can_be_replaced(path))
+        return write_in_place(path, content, error);
+
+    AUTO_FREE char *target = follow_links(path);
+    int unnamed = open(dirname(target), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+    /* Some file systems, such as NFS, have no unnamed files. */
+    if (unnamed < 0)
+        return replace(path, 0600, content, error);
+
+    bool ok = write_and_close(open_descriptor(unnamed), path, content, error) &&
+              replace_with_unnamed(path, unnamed, error);
+    close(unnamed);
+    return ok;
 }
 
 bool file_refuse_same(const char *output, const char *input, struct error *error)

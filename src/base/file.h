@@ -1,4 +1,4 @@
-/* Whole files in and out. */
+/* Reads whole files, and replaces them atomically. */
 #pragma once
 
 #include "base/buf.h"
@@ -8,7 +8,10 @@
 bool file_read(const char *path, size_t limit, struct buf *content, struct error *error);
 bool file_read_fd(int fd, const char *name, size_t limit, struct buf *content, struct error *error);
 
-/* New content that waits beside its file, so that several files can be replaced together. */
+/*
+ * New content in a temporary file beside the one that it will replace. Staging several files before
+ * committing any lets them be replaced together. Block signals meanwhile, or Ctrl-C leaves them.
+ */
 struct staged_file {
     char *path;
     char *temporary;
@@ -17,7 +20,7 @@ struct staged_file {
 /* Follows a symbolic link, and keeps the mode of a file that exists. */
 bool file_stage(struct staged_file *staged, const char *path, const void *bytes, size_t size,
                 struct error *error);
-/* Each of these ends the staged file. Discarding one that has ended does nothing. */
+/* Both free the staged file. Discarding it again, or after a commit, does nothing. */
 bool file_commit(struct staged_file *staged, struct error *error);
 void file_discard(struct staged_file *staged);
 
@@ -27,10 +30,11 @@ void file_discard(struct staged_file *staged);
  */
 bool file_write(const char *path, const void *bytes, size_t size, struct error *error);
 
-/* It need not report a failure of the stream. */
+/* Writes the content. The caller checks the stream for errors, so the writer need not. */
 typedef bool file_writer(void *context, FILE *stream, struct error *error);
 
-/* The same with mode 0600, for output that is too large for memory and may hold secrets. */
+/* As file_write(), with mode 0600. It is for output that is too large for memory and may hold
+ * secrets. */
 bool file_write_private(const char *path, file_writer *writer, void *context, struct error *error);
 
 /* The descriptor that "-", /dev/stdout, /dev/stderr or /dev/fd/N stands for as an output; or -1. */

@@ -1,7 +1,9 @@
 #include "unit.h"
 
 #include <string.h>
+#include <signal.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -90,6 +92,35 @@ static void a_write_keeps_the_link_and_the_mode(void **state)
     assert_int_equal(rmdir(directory), 0);
 }
 
+static bool write_until_interrupted(void *context, FILE *stream, struct error *error)
+{
+    (void)context, (void)error;
+    fputs("secret", stream);
+    fflush(stream);
+    raise(SIGINT);
+    _exit(0);
+}
+
+static void a_long_write_can_be_interrupted_and_leaves_nothing(void **state)
+{
+    char directory[] = "/tmp/sdtkit-test.XXXXXX";
+    int status;
+
+    (void)state;
+    assert_non_null(mkdtemp(directory));
+    assert_int_equal(chdir(directory), 0);
+
+    pid_t child = fork();
+    if (child == 0) {
+        signal(SIGINT, SIG_DFL);
+        file_write_private("page", write_until_interrupted, NULL, &(struct error){0});
+        _exit(1);
+    }
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_true(WIFSIGNALED(status));
+    assert_int_equal(rmdir(directory), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -97,6 +128,7 @@ int main(void)
         cmocka_unit_test(insertion_where_a_search_ends_keeps_the_order),
         cmocka_unit_test(only_printable_text_reaches_a_terminal),
         cmocka_unit_test(a_write_keeps_the_link_and_the_mode),
+        cmocka_unit_test(a_long_write_can_be_interrupted_and_leaves_nothing),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
