@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/buf.h"
-
 enum {
     FIRST_BLOCK_SIZE = 1024,
     LARGEST_BLOCK_SIZE = 256 * 1024,
@@ -72,10 +70,11 @@ char *xasprintf(const char *format, ...)
 
 char *xvasprintf(const char *format, va_list arguments)
 {
-    struct buf text = {0};
+    char *text;
 
-    buf_vprintf(&text, format, arguments);
-    return buf_take(&text);
+    if (vasprintf(&text, format, arguments) < 0)
+        exit_without_memory();
+    return text;
 }
 
 void *arena_alloc(struct arena *arena, size_t size)
@@ -100,6 +99,11 @@ void *arena_alloc(struct arena *arena, size_t size)
     return block->bytes + start;
 }
 
+void *arena_copy(struct arena *arena, const void *bytes, size_t size)
+{
+    return memcpy(arena_alloc(arena, size), bytes, size);
+}
+
 char *arena_strndup(struct arena *arena, const char *text, size_t length)
 {
     return memcpy(arena_alloc(arena, length + 1), text, length);
@@ -112,10 +116,9 @@ char *arena_strdup(struct arena *arena, const char *text)
 
 char *arena_vprintf(struct arena *arena, const char *format, va_list arguments)
 {
-    AUTO_BUF text = {0};
+    AUTO_FREE char *text = xvasprintf(format, arguments);
 
-    buf_vprintf(&text, format, arguments);
-    return arena_strndup(arena, buf_text(&text), text.length);
+    return arena_strdup(arena, text);
 }
 
 char *arena_printf(struct arena *arena, const char *format, ...)

@@ -12,7 +12,7 @@
 #define AUTO_FREE __attribute__((cleanup(free_pointee)))
 void free_pointee(void *pointer);
 
-/* For when a library says that it has none. */
+/* Call this when another library reports that it is out of memory. */
 _Noreturn void exit_without_memory(void);
 
 NEVER_NULL void *xcalloc(size_t count, size_t size);
@@ -31,6 +31,7 @@ struct arena {
 
 /* The memory is zeroed and aligned for any type. */
 NEVER_NULL void *arena_alloc(struct arena *arena, size_t size);
+NEVER_NULL void *arena_copy(struct arena *arena, const void *bytes, size_t size);
 NEVER_NULL char *arena_strndup(struct arena *arena, const char *text, size_t length);
 NEVER_NULL char *arena_strdup(struct arena *arena, const char *text);
 NEVER_NULL PRINTF_LIKE(2) char *arena_printf(struct arena *arena, const char *format, ...);

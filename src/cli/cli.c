@@ -46,7 +46,9 @@ int cli_choose(const char *command, const char *option, const char *value,
     for (int i = 0; choices[i]; i++) {
         if (!strcmp(value, choices[i]))
             return i;
-        buf_printf(&list, "%s%s", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
+        if (i > 0)
+            buf_puts(&list, choices[i + 1] ? ", " : " or ");
+        buf_puts(&list, choices[i]);
     }
     cli_usage_error(command, "%s takes %s, not '%s'", option, buf_text(&list), value);
     return -1;

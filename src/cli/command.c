@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/spelling.h"
-#include "cli/cli.h"
 
 static void print_usage(const struct subcommand *commands, size_t count, FILE *stream)
 {
@@ -87,7 +86,7 @@ int commands_main(const struct subcommand *commands, size_t count, int argc, cha
     if (fflush(stdout) != 0 || ferror(stdout)) {
         AUTO_ERROR error = {0};
 
-        /* cover ignores SIGPIPE, for the sake of the processes that it holds. */
+        /* cover ignores SIGPIPE, since dying would leave breakpoints in the traced processes. */
         if (errno == EPIPE)
             return 128 + SIGPIPE;
         error_errno(&error, NULL, "write to standard output");

@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include "base/libexec.h"
-#include "cli/cli.h"
 #include "cli/command.h"
 
 /* The tracing commands are a program of their own, which may be in a package of its own. */
