@@ -26,9 +26,10 @@ PRINTF_LIKE(2) void buf_printf(struct buf *buf, const char *format, ...);
 __attribute__((format(printf, 2, 0))) void buf_vprintf(struct buf *buf, const char *format,
                                                        va_list arguments);
 void buf_truncate(struct buf *buf, size_t length);
-/* Drops these characters from the end, but keeps `floor` bytes. */
+/* Drops these characters from the end, but never makes the buf shorter than `floor` bytes. */
 void buf_trim_end(struct buf *buf, size_t floor, const char *characters);
 
+/* Returns "" for an empty buf, whose `data` may be NULL. */
 NEVER_NULL const char *buf_text(const struct buf *buf);
 /* Hands the text to the caller, who frees it, and leaves the buf empty. */
 NEVER_NULL char *buf_take(struct buf *buf);

@@ -27,13 +27,23 @@ void command_add_path(struct command *command, const char *path)
     VEC_PUSH(&command->words, xasprintf("%s%s", *path == '-' || *path == '@' ? "./" : "", path));
 }
 
+/* `quote` is the one that is open, or 0. */
+static bool is_escape(const char *c, char quote)
+{
+    if (*c != '\\' || !c[1])
+        return false;
+    if (quote == '"')
+        return c[1] == '"' || c[1] == '\\';
+    return !quote;
+}
+
 /* Returns the end of the word, or NULL if a quote stays open. */
 static const char *read_word(const char *c, struct buf *word)
 {
     char quote = '\0';
 
     for (; *c && (quote || !strchr(" \t\r\n", *c)); c++) {
-        if (*c == '\\' && c[1] && (!quote || (quote == '"' && strchr("\"\\", c[1])))) {
+        if (is_escape(c, quote)) {
             if (c[1] == '\n' || c[1] == '\r')
                 return c + 1;
             buf_putc(word, *++c);
@@ -74,7 +84,8 @@ bool command_add_variable(struct command *command, const char *name, const char 
     return true;
 }
 
-/* A file in memory, so that neither side waits for the other. Returns -1 on failure. */
+/* A file in memory, since with a pipe both processes could wait for each other. Returns -1 on
+ * failure. */
 static int open_input(const struct buf *input)
 {
     int fd = memfd_create("input", MFD_CLOEXEC);
@@ -102,7 +113,8 @@ static pid_t start(struct command *command, const struct buf *input, int output_
     if (input)
         posix_spawn_file_actions_adddup2(&actions, input_fd, STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, output_fd, STDOUT_FILENO);
-    /* A caller may hold signals back until it has tidied up; the child must still get them. */
+    /* The caller may have blocked signals until it has cleaned up. The child must still get them.
+     */
     sigemptyset(&none);
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
@@ -138,7 +150,9 @@ bool command_run(struct command *command, const char *place, const struct buf *i
 
     bool ok = pid >= 0 && file_read_fd(pipe_ends[0], place, limit, output, error);
     close(pipe_ends[0]);
-    if (pid >= 0 && (waitpid(pid, &status, 0) < 0 || status != 0) && ok)
+
+    bool has_succeeded = pid >= 0 && waitpid(pid, &status, 0) >= 0 && status == 0;
+    if (ok && !has_succeeded)
         ok = error_set(error, place, "'%s' failed", program);
     sigaction(SIGCHLD, &before, NULL);
     return ok;

@@ -5,7 +5,9 @@
 
 const char *severity_name(enum severity severity)
 {
-    return severity == SEVERITY_NOTE ? "note" : severity == SEVERITY_WARNING ? "warning" : "error";
+    if (severity == SEVERITY_NOTE)
+        return "note";
+    return severity == SEVERITY_WARNING ? "warning" : "error";
 }
 
 void diagnostic_put(struct buf *out, bool in_colour, const char *place, enum severity severity,

@@ -1,4 +1,4 @@
-/* The form of every message, which is a compiler's. Text from an input stays text. */
+/* Formats messages as a compiler does. Control characters from an input are escaped. */
 #pragma once
 
 #include <stdbool.h>
@@ -26,6 +26,6 @@ void diagnostic_put(struct buf *out, bool in_colour, const char *place, enum sev
                     const char *message);
 /* A line that says what to do next. */
 void diagnostic_put_hint(struct buf *out, bool in_colour, const char *hint);
-/* Prints both. The hint may be NULL. */
+/* Prints the message and the hint, which may be NULL. */
 void diagnostic_print(FILE *stream, const char *place, enum severity severity, const char *message,
                       const char *hint);

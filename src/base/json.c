@@ -107,8 +107,12 @@ void json_real(struct json *json, const char *key, double value)
 {
     char text[32];
 
-    if (!isfinite(value)) {
-        json_string(json, key, isnan(value) ? "nan" : value < 0 ? "-inf" : "inf");
+    if (isnan(value)) {
+        json_string(json, key, "nan");
+        return;
+    }
+    if (isinf(value)) {
+        json_string(json, key, value < 0 ? "-inf" : "inf");
         return;
     }
     snprintf(text, sizeof text, "%.*g", DBL_DIG, value);

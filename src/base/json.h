@@ -9,7 +9,7 @@
 
 struct json {
     struct buf *out;
-    bool indent; /* else each top-level value takes one line */
+    bool indent; /* if not set, each top-level value takes one line */
     unsigned depth;
     bool needs_comma;
 };
@@ -25,7 +25,7 @@ void json_number(struct json *json, const char *key, uint64_t value);
 /* What is not finite becomes the string "nan", "inf" or "-inf". */
 void json_real(struct json *json, const char *key, double value);
 void json_boolean(struct json *json, const char *key, bool value);
-/* The same as json_string(), for a caller that writes the rest itself. */
+/* Appends only the quoted string, for a caller that writes the JSON around it by hand. */
 void json_put_string(struct buf *out, const char *text);
-/* Writes nothing if the value is NULL. */
+/* As json_string(), but leaves the key out if the value is NULL. */
 void json_optional(struct json *json, const char *key, const char *value);

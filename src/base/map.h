@@ -12,7 +12,10 @@ struct map {
 /* Returns NULL for a key that is absent. Keys need no NUL. */
 void *map_get(const struct map *map, const char *key, size_t length);
 
-/* Returns the place of the key's value, which is NULL for a new key. The next call may move it. */
+/*
+ * Returns where the key's value is stored, and adds the key with the value NULL if it is new. The
+ * key is not copied. The next call may move the value.
+ */
 void **map_slot(struct map *map, const char *key, size_t length);
 
 void map_free(struct map *map);

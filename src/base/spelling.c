@@ -26,7 +26,7 @@ const char *spelling_suggest(const char *typed, const char *const *words)
 {
     size_t length = strlen(typed);
 
-    /* Two slips turn any short word into another. */
+    /* A short word gets fewer slips, since two would turn it into any other. */
     for (int slips = 0; slips <= MAX_SLIPS && 2 * (size_t)slips < length; slips++)
         for (const char *const *word = words; *word; word++)
             if (is_within(typed, *word, slips) ||

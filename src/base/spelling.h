@@ -1,3 +1,4 @@
+/* Suggestions for a word that was mistyped. */
 #pragma once
 
 /* The one of `words`, which end with NULL, that `typed` most likely means; or NULL. */

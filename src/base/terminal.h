@@ -1,4 +1,4 @@
-/* What may be shown on a terminal and nowhere else. */
+/* Colour and other escape sequences, and whether a stream can show them. */
 #pragma once
 
 #include <stdbool.h>
@@ -19,5 +19,5 @@ bool terminal_is_smart(FILE *stream);
 /* The same, unless NO_COLOR is set. */
 bool terminal_has_colour(FILE *stream);
 
-/* As buf_put_printable(). */
+/* Appends the text as buf_put_printable() does, and colours it if `in_colour` is set. */
 void buf_put_coloured(struct buf *buf, bool in_colour, enum colour colour, const char *text);

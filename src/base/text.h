@@ -1,4 +1,4 @@
-/* Small questions about strings. */
+/* Small tests and measures of strings. */
 #pragma once
 
 #include <stdbool.h>
@@ -22,6 +22,7 @@ static inline bool text_equal(const char *left, const char *right)
     return left && right ? !strcmp(left, right) : left == right;
 }
 
+/* Returns the text after any of these characters that start it. */
 static inline const char *text_skip(const char *text, const char *characters)
 {
     return text + strspn(text, characters);

@@ -49,9 +49,9 @@ static const char *name_after_input(struct request *request, const char *prefix,
 {
     const char *base = basename(request->input);
     const char *dot = strrchr(base + strspn(base, "."), '.');
+    size_t stem_length = dot ? (size_t)(dot - base) : strlen(base);
 
-    return arena_printf(&request->arena, "%s%.*s%s", prefix,
-                        (int)(dot ? (size_t)(dot - base) : strlen(base)), base, suffix);
+    return arena_printf(&request->arena, "%s%.*s%s", prefix, (int)stem_length, base, suffix);
 }
 
 static bool build_object(struct request *request, const struct model *model, struct buf *object,
@@ -94,8 +94,9 @@ static bool build(struct request *request, struct error *error)
 /* -32, -64, -fpic and -fPIC reach getopt as a letter and an argument. */
 static bool is_ignored_flag(int letter, const char *rest)
 {
-    return letter == 'f' ? !strcmp(rest, "pic") || !strcmp(rest, "PIC")
-                         : !strcmp(rest, letter == '3' ? "2" : "4");
+    if (letter == 'f')
+        return !strcmp(rest, "pic") || !strcmp(rest, "PIC");
+    return !strcmp(rest, letter == '3' ? "2" : "4");
 }
 
 static int run(int argc, char **argv)
@@ -110,24 +111,40 @@ static int run(int argc, char **argv)
     __attribute__((cleanup(request_free))) struct request request = {.load.like_dtrace = true};
     AUTO_ERROR error = {0};
 
-    /* The leading '-' hands over the object files, which need nothing done to them, as option 1. */
+    /* With the leading '-', getopt returns each object file as option 1, which is ignored. */
     for (int option;
          (option = getopt_long(argc, argv, "-hGks:o:CI:D:x:3:6:f:", long_options, NULL)) != -1;) {
-        request.header |= option == 'h';
-        request.object |= option == 'G';
-        request.keep |= option == 'k';
-        load_options_add(&request.load, option, optarg);
-        if (option == 's')
+        switch (option) {
+        case 'h':
+            request.header = true;
+            break;
+        case 'G':
+            request.object = true;
+            break;
+        case 'k':
+            request.keep = true;
+            break;
+        case 's':
             request.input = optarg;
-        else if (option == 'o')
+            break;
+        case 'o':
             request.output = optarg;
-        else if (option == OPTION_HELP || option == OPTION_VERSION)
-            return cli_help(option == OPTION_HELP ? usage : PACKAGE_STRING "\n");
-        else if (option == '?')
+            break;
+        case '3':
+        case '6':
+        case 'f':
+            if (!is_ignored_flag(option, optarg))
+                return cli_usage_error(program, "invalid option '-%c%s'", option, optarg);
+            break;
+        case OPTION_HELP:
+            return cli_help(usage);
+        case OPTION_VERSION:
+            return cli_help(PACKAGE_STRING "\n");
+        case '?':
             return cli_try_help(program);
-        else if ((option == '3' || option == '6' || option == 'f') &&
-                 !is_ignored_flag(option, optarg))
-            return cli_usage_error(program, "invalid option '-%c%s'", option, optarg);
+        default:
+            load_options_add(&request.load, option, optarg);
+        }
     }
     if (!request.header && !request.object)
         return cli_usage_error(program, "choose -h or -G");

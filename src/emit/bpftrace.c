@@ -90,8 +90,7 @@ static void put_probe(struct buf *out, const struct probe *probe,
                    is_readable(probe, i) ? conversion(argument) : "?");
         if (!is_readable(probe, i))
             continue;
-        /* A variable holds a string's address: a few strings would fill the stack of a BPF program.
-         */
+        /* A string's variable holds only its address, since a few copies would fill BPF's stack. */
         buf_printf(&assignments, "  $%s = %sarg%zu;\n", argument->name, is_signed ? "(int64)" : "",
                    i);
         put_value(&values, probe, argument);

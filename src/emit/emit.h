@@ -4,9 +4,9 @@
 #include "provider/model.h"
 
 struct emit_options {
-    const char *source;   /* the provider file's base name */
-    bool travel;          /* for a project that commits the file and has configure complete it */
-    string_list binaries; /* absolute paths of what carries the probes */
+    const char *source; /* the provider file's base name */
+    bool travel; /* --travel: the project commits the file, and its build fills in the rest */
+    string_list binaries; /* absolute paths of the programs and libraries with the probes */
 };
 
 typedef void emitter(struct buf *out, const struct model *model,
@@ -22,5 +22,5 @@ emitter emit_tracepoints;
 void emit_dtrace_header(struct buf *out, const struct model *model);
 void emit_dtrace_source(struct buf *out, const struct model *model);
 
-/* What the tapset calls an argument. */
+/* Appends the name of the tapset's variable for an argument. */
 void put_tapset_variable(struct buf *out, const struct probe *probe, size_t index);

@@ -16,14 +16,28 @@ static size_t span_length(const char *text)
     return length && text[1 + length] == '`' && text[2 + length] != '`' ? length + 2 : 0;
 }
 
+static bool is_letter_or_digit(char c)
+{
+    return is_word_character(c) && c != '_';
+}
+
+/* Whether Markdown might give the character at `c` a meaning. */
 static bool is_markup(const char *line, const char *c)
 {
+    bool starts_line = c == line;
+
+    /* An underscore inside a word is no emphasis. */
     if (*c == '_')
-        return c == line || !is_word_character(c[-1]) || c[-1] == '_' || !is_word_character(c[1]) ||
-               c[1] == '_';
-    if (*c == '.' || *c == ')')
-        return c > line && is_digit(c[-1]) && (c[1] == ' ' || c[1] == '\n' || !c[1]);
-    return strchr("\\`*[]<>&|~$", *c) || (c == line && strchr("#+-=:", *c));
+        return starts_line || !is_letter_or_digit(c[-1]) || !is_letter_or_digit(c[1]);
+    /* "1. " and "1) " start a list. */
+    if (*c == '.' || *c == ')') {
+        bool ends_word = c[1] == ' ' || c[1] == '\n' || !c[1];
+
+        return !starts_line && is_digit(c[-1]) && ends_word;
+    }
+    if (starts_line && strchr("#+-=:", *c))
+        return true;
+    return strchr("\\`*[]<>&|~$", *c);
 }
 
 /* Appends the text up to the end of its line, and returns that end. */

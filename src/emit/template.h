@@ -9,7 +9,7 @@ struct field {
     const char *text;
 };
 
-/* Appends the template with each @NAME@ replaced. A field's own text is not looked into. */
+/* Appends the template with each @NAME@ replaced. An @NAME@ inside a field's text stays. */
 void template_fill(struct buf *out, const char *template, const struct field *fields, size_t count);
 
 #define TEMPLATE_FILL(out, template, ...)                                                          \

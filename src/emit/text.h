@@ -3,7 +3,7 @@
 
 #include "emit/emit.h"
 
-/* Appends the text so that it stays inside a C-style comment and inside its line. */
+/* Appends the text, changed so that it cannot end a C-style comment or its line. */
 void put_comment_text(struct buf *out, const char *text, size_t length);
 /* Appends `start`, the text as above, and a line end. */
 void put_comment_line(struct buf *out, const char *start, const char *text, size_t length);
@@ -28,7 +28,10 @@ struct probe_names {
 struct probe_names probe_names_of(const struct probe *probe);
 void probe_names_free(struct probe_names *names);
 
-/* The argument's name, with as many '_' added as set it apart from `reserved` and the others. */
+/*
+ * Appends the argument's name. If that is one of `reserved`, it gets underscores until it is also
+ * no other argument's name.
+ */
 void put_variable(struct buf *out, const struct probe *probe, size_t index, const char *reserved);
 
 /* The decimal text of a number of arguments. */
@@ -40,8 +43,10 @@ void put_semaphores(struct buf *out, const struct model *model, const char *befo
 /* The semaphores as they follow SDTKIT1_BEGIN. */
 void put_semaphore_list(struct buf *out, const struct model *model);
 
-/* A name for the sections that hold `content`, since files of one name or provider can meet in a
- * link. */
+/*
+ * Returns a name for the COMDAT group that holds `content`, which the caller frees. It includes a
+ * checksum, since different files with the same name or provider can be linked together.
+ */
 char *group_id(const struct model *model, const struct buf *content);
 
 /* Appends C that makes the note of declarations of version 2, or nothing if no probe needs one. */

@@ -72,11 +72,13 @@ const char *prose_take_name_list(struct prose *prose, const char *text)
     bool adds_name = false;
     next += in_brackets;
     for (size_t i = 0; i < probe->argument_count; i++) {
-        bool is_last = i + 1 == probe->argument_count;
+        char separator = ',';
 
+        if (i + 1 == probe->argument_count)
+            separator = in_brackets ? ')' : '\0';
         next =
             read_name(&probe->arguments[i], next, ",)", in_brackets ? MAX_WORDS_IN_NAME : 1, &name);
-        if (!next || *next != (!is_last ? ',' : in_brackets ? ')' : '\0'))
+        if (!next || *next != separator)
             return text;
         next += *next != '\0';
         names[i] = name.length ? arena_strdup(prose->arena, name.data) : NULL;
@@ -103,12 +105,15 @@ static const char *after_param_tag(const char *line)
 static const char *after_list_mark(const char *line)
 {
     const char *digits = text_starts_with(line, "arg") ? line + strlen("arg") : line;
+    const char *marks = "-*+";
 
     if (is_digit(*digits)) {
         line = text_skip(digits, "0123456789");
-        return *line && strchr(".):", *line) && line[1] == ' ' ? text_skip(line + 1, " ") : NULL;
+        marks = ".):";
     }
-    return *line && strchr("-*+", *line) && line[1] == ' ' ? text_skip(line + 1, " ") : NULL;
+    if (!*line || !strchr(marks, *line) || line[1] != ' ')
+        return NULL;
+    return text_skip(line + 1, " ");
 }
 
 typedef const char *item_mark(const char *line);
@@ -145,7 +150,10 @@ static bool apply_item(struct prose *prose, const char *text, const char *end, b
     return true;
 }
 
-/* Moves the items that describe arguments out of the prose. Order counts only if all are there. */
+/*
+ * Moves the items that describe arguments out of the prose. An item that names no argument is
+ * matched by its position, but only if there is one item for each argument.
+ */
 static void read_items(struct prose *prose, item_mark *after_mark)
 {
     struct probe *probe = prose->probe;
@@ -160,9 +168,11 @@ static void read_items(struct prose *prose, item_mark *after_mark)
         const char *text = after_mark(line);
 
         end = text ? end_of_item(line, after_mark) : strchr(line, '\n') + 1;
-        if (!text ||
-            !apply_item(prose, text, end, after_mark == after_param_tag,
-                        count == probe->argument_count ? &probe->arguments[index++] : NULL))
+
+        struct argument *by_position = NULL;
+        if (text && count == probe->argument_count)
+            by_position = &probe->arguments[index++];
+        if (!text || !apply_item(prose, text, end, after_mark == after_param_tag, by_position))
             buf_append(&rest, line, end - line);
     }
     buf_free(&prose->text);

@@ -3,7 +3,10 @@
 
 #include "provider/prose.h"
 
-/* "(int position, int value)" or "position, value". Returns the text after it, or all the text. */
+/*
+ * Names the arguments from a list that starts the text: "(int position, int value)" or
+ * "position, value". Returns the text after the list, or all of it if that gave no new name.
+ */
 const char *prose_take_name_list(struct prose *prose, const char *text);
 /* Takes the @param tags, or else the items of a list, out of the prose. */
 void prose_take_items(struct prose *prose);

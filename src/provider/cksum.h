@@ -1,3 +1,4 @@
+/* The POSIX checksum, with which make can tell without sdtkit that a generated file is stale. */
 #pragma once
 
 #include <stddef.h>

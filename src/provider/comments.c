@@ -45,7 +45,10 @@ static void read_inner_comment(struct prose *prose, struct tags *tags,
     prose_take_for_argument(prose, start, &prose->probe->arguments[which]);
 }
 
-/* The comments that reach down to the probe with no blank line, and are not another line's. */
+/*
+ * Returns the first of the comments that reach down to the probe with no blank line between them. A
+ * comment that follows code on an earlier line belongs to that code.
+ */
 static size_t first_leading(const struct probe_place *place)
 {
     size_t first = place->keyword->comments_before;
@@ -53,10 +56,10 @@ static size_t first_leading(const struct probe_place *place)
 
     for (; first > place->first; first--) {
         const struct comment *comment = &place->comments[first - 1];
+        bool is_beside = comment->last_line == line;
+        bool is_above = comment->last_line + 1 == line && comment->starts_line;
 
-        if (comment->at.file != place->keyword->at.file ||
-            (comment->last_line != line &&
-             (comment->last_line + 1 != line || !comment->starts_line)))
+        if (comment->at.file != place->keyword->at.file || !(is_beside || is_above))
             break;
         line = comment->at.line;
     }
@@ -70,7 +73,7 @@ static bool leads_next_probe(const struct comment *comment, const struct token *
            *text_skip(comment->text, "/* ") != '(';
 }
 
-/* The comments on the probe's last line, and those aligned below them. */
+/* Returns the end of the comments on the probe's last line, and of those aligned below them. */
 static size_t end_of_trailing(const struct probe_place *place)
 {
     size_t first = place->last->comments_before, end = first;
@@ -85,6 +88,16 @@ static size_t end_of_trailing(const struct probe_place *place)
             break;
     }
     return end;
+}
+
+/* Whether the arguments go over several lines, and a comment stands before the last one. */
+static bool has_comment_for_each_line(const struct probe *probe, const struct probe_place *place)
+{
+    if (probe->argument_count < 2)
+        return false;
+
+    const struct argument_place *last = &place->arguments[probe->argument_count - 1];
+    return last->line > place->keyword->at.line && last->comments_before > last[-1].comments_before;
 }
 
 size_t document_probe(struct probe *probe, struct tags *tags, const struct probe_place *place,
@@ -103,10 +116,8 @@ size_t document_probe(struct probe *probe, struct tags *tags, const struct probe
     /* Between the brackets, @optional would be about an argument, not about the probe. */
     tags->is_optional = false;
 
-    /* With an argument on each line, the last comment is the last argument's. */
-    size_t count = probe->argument_count;
-    if (count > 1 && trailing < end && place->arguments[count - 1].line > place->keyword->at.line &&
-        place->arguments[count - 1].comments_before > place->arguments[count - 2].comments_before)
+    /* With an argument and a comment on each line, the last comment is the last argument's. */
+    if (trailing < end && has_comment_for_each_line(probe, place))
         read_inner_comment(&prose, tags, place, trailing++);
 
     struct buf inner = prose.text;

@@ -10,12 +10,13 @@ struct argument_place {
     unsigned line;
 };
 
+/* Where a probe's declaration is among the tokens and comments of its file. */
 struct probe_place {
     const struct comment *comments; /* all of the file's */
-    size_t first;                   /* the first that no earlier declaration has a claim to */
-    const struct token *keyword;
+    size_t first; /* the first comment that does not belong to an earlier declaration */
+    const struct token *keyword; /* "probe" */
     const struct argument_place *arguments;
-    const struct token *last;
+    const struct token *last; /* of the declaration */
     const struct token *following;
 };
 

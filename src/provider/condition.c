@@ -16,7 +16,8 @@ struct evaluator {
     const struct token *next;
     unsigned nesting;
     bool malformed;
-    /* Arithmetic here is signed, which differs from C's only where these two meet. */
+    /* Arithmetic here is signed. C's result may differ if there are unsigned and negative numbers.
+     */
     bool saw_unsigned;
     bool saw_negative;
 };
@@ -64,6 +65,20 @@ static void skip_call_arguments(struct evaluator *evaluator)
     }
 }
 
+static int64_t apply_unary(char sign, int64_t number)
+{
+    switch (sign) {
+    case '!':
+        return !number;
+    case '~':
+        return ~number;
+    case '-':
+        return (int64_t)(0 - (uint64_t)number);
+    default:
+        return number;
+    }
+}
+
 static struct value evaluate_operand(struct evaluator *evaluator)
 {
     const struct token *token = evaluator->next;
@@ -92,10 +107,7 @@ static struct value evaluate_operand(struct evaluator *evaluator)
     }
 
     struct value value = evaluate(evaluator, UINT32_MAX);
-    uint64_t bits = value.number;
-    char sign = *token->text;
-    bits = sign == '!' ? !bits : sign == '~' ? ~bits : sign == '-' ? -bits : bits;
-    return value.known ? known(evaluator, (int64_t)bits) : unknown;
+    return value.known ? known(evaluator, apply_unary(*token->text, value.number)) : unknown;
 }
 
 /* Returns 0 for a token that is not a binary operator. */
@@ -135,15 +147,25 @@ static bool calculate(const struct token *sign, int64_t a, int64_t b, int64_t *r
         *result = *sign->text == '/' ? a / b : a % b;
         return true;
     case '&':
+        *result = a & b;
+        return true;
     case '|':
+        *result = a | b;
+        return true;
     case '^':
-        *result = *sign->text == '&' ? a & b : *sign->text == '|' ? a | b : a ^ b;
+        *result = a ^ b;
         return true;
     case '!':
         *result = a != b;
         return true;
+    case '<':
+        *result = or_equal ? a <= b : a < b;
+        return true;
+    case '>':
+        *result = or_equal ? a >= b : a > b;
+        return true;
     default:
-        *result = a == b ? or_equal : *sign->text == (a < b ? '<' : '>');
+        *result = a == b;
         return true;
     }
 }
@@ -154,6 +176,7 @@ static struct value combine(struct evaluator *evaluator, const struct token *sig
     int64_t result;
 
     if (token_is_one_of(sign, "&& || ")) {
+        /* One side with this value decides the result, even if the other is unknown. */
         bool decisive = *sign->text == '|';
 
         if ((a.known && !!a.number == decisive) || (b.known && !!b.number == decisive))
@@ -184,7 +207,8 @@ static struct value evaluate(struct evaluator *evaluator, unsigned lowest_preced
 
         evaluator->malformed |= !accept(evaluator, ":");
         struct value if_false = evaluate(evaluator, 0);
-        value = !value.known ? unknown : value.number ? if_true : if_false;
+        if (value.known)
+            value = value.number ? if_true : if_false;
     }
     evaluator->nesting--;
     return value;

@@ -1,4 +1,5 @@
-/* The expression of an #if, in a file whose surroundings are not known. */
+/* Evaluates the expression of an #if, without knowing the macros that cpp or a header would define.
+ */
 #pragma once
 
 #include "provider/lexer.h"
@@ -6,9 +7,12 @@
 enum verdict {
     VERDICT_FALSE,
     VERDICT_TRUE,
-    VERDICT_UNDECIDED,
+    VERDICT_UNDECIDED, /* it depends on such a macro, or C gives it no value */
     VERDICT_MALFORMED,
 };
 
-/* Macros and `defined` are already replaced: any word left has an unknown value. Ends at END. */
+/*
+ * The tokens end with TOKEN_END. Known macros and `defined` must have been replaced: any word that
+ * is left has an unknown value.
+ */
 enum verdict condition_evaluate(const struct token *tokens);

@@ -56,13 +56,15 @@ static bool must_stop(const struct stream *stream, bool in_body)
            (stream_at(stream, "probe") && stream->next.kind == TOKEN_WORD);
 }
 
-/* Passes a bracket, its partner and all between. */
+/* Reads from a bracket to the one that closes it. `spelled` adds all that to the spelling. */
 static bool pass_brackets(struct declaration *declaration, struct stream *stream, bool spelled)
 {
     bool in_body = stream_at(stream, "{");
-    const char *partner = in_body ? "'}'" : stream_at(stream, "(") ? "')'" : "']'";
+    const char *partner = stream_at(stream, "(") ? "')'" : "']'";
     unsigned depth = stream->depth;
 
+    if (in_body)
+        partner = "'}'";
     do {
         if (must_stop(stream, in_body))
             return expected(declaration, partner);
@@ -123,26 +125,42 @@ static bool count_basic_word(struct basic_words *words, const struct token *word
         words->noun = *word;
     }
 
-    unsigned length_room = token_is(&words->noun, "int") ? 2 : token_is(&words->noun, "double");
-    return words->nouns <= 1 && words->longs + 2 * words->shorts <= length_room &&
-           words->signs <= token_is_one_of(&words->noun, "int char __int128 ");
+    /* An int takes "short", "long" or "long long", and a double takes one "long". */
+    unsigned most_longs = 0;
+    if (token_is(&words->noun, "int"))
+        most_longs = 2;
+    else if (token_is(&words->noun, "double"))
+        most_longs = 1;
+
+    bool size_is_valid = words->longs + 2 * words->shorts <= most_longs;
+    unsigned most_signs = token_is_one_of(&words->noun, "int char __int128 ") ? 1 : 0;
+    return words->nouns <= 1 && size_is_valid && words->signs <= most_signs;
+}
+
+static const char *integer_noun(const struct basic_words *words)
+{
+    if (words->shorts)
+        return "short";
+    if (words->longs)
+        return words->longs == 2 ? "long long" : "long";
+    return token_is(&words->noun, "char") ? "char" : "int";
 }
 
 static const struct base_type *basic_type(const struct basic_words *words)
 {
     char name[sizeof "unsigned long long"];
-    const char *noun = words->shorts ? "short" : words->longs == 2 ? "long long" : "long";
     bool is_char = token_is(&words->noun, "char");
+    const char *sign = "";
 
     if (words->is_complex)
         return NULL;
     if (!is_char && !token_is(&words->noun, "int"))
         return base_type_find(words->noun.text, words->noun.length);
-    if (!words->shorts && !words->longs)
-        noun = is_char ? "char" : "int";
-
-    const char *sign = words->is_unsigned ? "unsigned " : words->signs && is_char ? "signed " : "";
-    return base_type_find(name, stpcpy(stpcpy(name, sign), noun) - name);
+    if (words->is_unsigned)
+        sign = "unsigned ";
+    else if (words->signs && is_char)
+        sign = "signed ";
+    return base_type_find(name, stpcpy(stpcpy(name, sign), integer_noun(words)) - name);
 }
 
 static bool read_basic_type(struct declaration *declaration, struct stream *stream)

@@ -1,4 +1,4 @@
-/* C declarations: the specifiers, then a declarator. */
+/* Reads a C declaration: its specifiers ("const char"), and then a declarator ("*name[4]"). */
 #pragma once
 
 #include "provider/stream.h"
@@ -9,7 +9,7 @@ struct declaration {
     const char *name;    /* or NULL */
     struct buf spelling; /* the type without the name, in characters that are safe in any string */
     bool has_attribute;
-    const char *problem; /* why reading failed: what was expected */
+    const char *problem; /* after a failure: what was expected, such as "a type" */
 };
 
 /* On failure these stop at the offending token, and leave it to the caller to fail the stream. */

@@ -9,8 +9,8 @@
 
 #define PLAIN_IN_PATH "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_+-,.@/"
 
-/* configure writes a FILE that has a FILE.in, so that one differs between builds. */
-static bool travels(const char *path)
+/* A FILE that has a FILE.in is not: configure writes it, so it differs between builds. */
+static bool is_distributed(const char *path)
 {
     AUTO_FREE char *template = xasprintf("%s.in", path);
 
@@ -24,11 +24,11 @@ static void add(struct model *model, const char *path)
     VEC_EACH (known, &model->included)
         if (text_equal(*known, path))
             return;
-    if (travels(path))
+    if (is_distributed(path))
         VEC_PUSH(&model->included, path);
 }
 
-/* A file that is entered gets the line: # 1 "PATH" 1 */
+/* cpp marks the start of an included file with the line: # 1 "PATH" 1 */
 void inputs_find(struct model *model, const char *cpp_output)
 {
     static const char marker[] = "\n# 1 \"";

@@ -3,7 +3,10 @@
 
 #include "provider/model.h"
 
-/* Adds the package's own files that the line markers in the preprocessor's output name. */
+/* Adds to model->included each of the package's own files that cpp's output says it has read. */
 void inputs_find(struct model *model, const char *cpp_output);
-/* Appends a comment with those files, and a checksum of them and the flags, if there are flags. */
+/*
+ * Appends a C comment that names those files, with a checksum of their contents and of `flags`.
+ * Appends nothing if `flags` is NULL or empty.
+ */
 void inputs_put(struct buf *out, const struct model *model, const char *flags);

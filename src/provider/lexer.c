@@ -25,7 +25,7 @@ static bool refuse_nul(const char *name, const char *text, const char *nul, stru
     return error_hint(error, "save it as UTF-8");
 }
 
-/* Text that is pasted from a page has no-break spaces. */
+/* Text that was pasted from a web page often has no-break spaces. */
 static void append_with_plain_spaces(struct buf *clean, const char *text, const char *end)
 {
     for (const char *space; (space = memmem(text, end - text, "\xc2\xa0", 2)); text = space + 2) {
@@ -48,6 +48,7 @@ bool lexer_normalize(struct buf *clean, const char *name, const char *text, size
         append_with_plain_spaces(clean, text, cr);
         for (text = cr; text < end && *text == '\r';)
             text++;
+        /* Before an LF, any number of CRs are part of that one line end. */
         if (text == end || *text != '\n')
             for (; cr < text; cr++)
                 buf_putc(clean, '\n');

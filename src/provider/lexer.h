@@ -31,7 +31,7 @@ struct token {
 };
 
 struct comment {
-    const char *text; /* with its marks */
+    const char *text; /* including the characters that open and close it */
     unsigned length;
     struct position at;
     unsigned last_line;
@@ -55,8 +55,10 @@ struct lexer {
 #define error_at_position(error, at, ...)                                                          \
     error_at(error, (at).file, (at).line, (at).column, __VA_ARGS__)
 
-/* Appends the text as the lexer wants it: no byte order mark, plain spaces, and \n for every kind
- * of line end. */
+/*
+ * Appends the text in the form that the lexer needs: no byte order mark, plain spaces, and \n for
+ * every kind of line end. Fails if it holds a NUL.
+ */
 bool lexer_normalize(struct buf *clean, const char *name, const char *text, size_t size,
                      struct error *error);
 /* Tokens point into `text`, which ends at its NUL. */
@@ -90,7 +92,7 @@ static inline bool token_is(const struct token *token, const char *text)
     return token->length == strlen(text) && !memcmp(token->text, text, token->length);
 }
 
-/* Whether the text is one of `words`, each of which is followed by a space. */
+/* Whether the text is one of `words`, each of which is followed by a space: "if elif ". */
 bool is_one_of(const char *text, size_t length, const char *words);
 
 static inline bool token_is_one_of(const struct token *token, const char *words)

@@ -113,7 +113,10 @@ static bool needs_cpp(const char *text, size_t size, const struct load_options *
     for (const char *c = text; *(c += strcspn(c, "#\\_")); c++) {
         const char *before = c > text ? c - 1 : "\n";
 
-        if (*c == '_' ? !is_word_character(*before) : *before != '\n' || !is_plain_directive(c))
+        /* A compiler's own macros start with an underscore. */
+        if (*c == '_' && !is_word_character(*before))
+            return true;
+        if (*c != '_' && !(*before == '\n' && is_plain_directive(c)))
             return true;
     }
     return false;

@@ -29,7 +29,7 @@ struct argument {
     /* Of a string: the argument that holds its length, counted from 1; or 0 if it has none. */
     unsigned length_argument;
 
-    /* A note carries none of these. */
+    /* These are not known for a probe that was read from a note. */
     const char *c_type;      /* of an integer or float: the type with typedefs resolved */
     const char *description; /* one line, or "" */
 };
@@ -56,7 +56,7 @@ struct model {
     /* What `tr -d '\r' <FILE | cksum` prints for the file that was loaded last. */
     uint32_t source_crc;
     size_t source_size;
-    string_list included; /* see inputs.h */
+    string_list included; /* the package's own files that it includes; see inputs.h */
 };
 
 #define AUTO_MODEL __attribute__((cleanup(model_free))) struct model
@@ -70,16 +70,20 @@ struct load_options {
     bool use_cpp;             /* -C: run $CPP, or cpp */
     string_list include_dirs; /* -I DIR */
     string_list defines;      /* -D NAME[=VALUE] */
-    /* Count arguments but read neither types nor comments; keep every branch that might be taken.
+    /*
+     * For sdtkit-dtrace: count arguments, but read neither types nor comments, and keep each branch
+     * of an #if that might be taken.
      */
     bool like_dtrace;
-    const char *keep_cpp_output; /* a file to save it in, or NULL */
+    const char *keep_cpp_output; /* a file to save cpp's output in, or NULL */
 
-    const char *only_for;       /* the file that these options are for, in the list below */
-    struct load_options *other; /* the options of single files, the latest first */
+    /* A file may have options of its own. Those form a list, with the latest first. */
+    const char *only_for; /* in that list: the file */
+    struct load_options *other;
 };
 
-/* Has the options that are added from now on count only for this file, and no others for it. */
+/* Options that are added after this call apply only to `path`, and earlier ones do not apply to it.
+ */
 void load_options_start_file(struct load_options *options, const char *path);
 /* Takes -C, -I or -D from getopt(). Returns false for any other option. */
 bool load_options_add(struct load_options *options, int letter, const char *argument);
@@ -101,7 +105,8 @@ const struct probe *model_find(const struct model *model, const char *provider, 
 struct argument *probe_find_argument(const struct probe *probe, const char *name, size_t length);
 void model_free(struct model *model);
 
-/* For the readers. The names must be in the model's arena; the arguments are copied there. */
+/* For the parser and the decoder of notes. The names must be in the model's arena; the arguments
+ * are copied there. */
 NEVER_NULL struct probe *probe_new(struct model *model, const char *provider, const char *name,
                                    const struct argument *arguments, size_t argument_count);
 /* Adds the probe and returns NULL, or returns the one that already has its name. */
@@ -134,7 +139,7 @@ enum note_result {
  */
 enum note_result model_decode_note(struct model *model, const char *name, uint32_t type,
                                    const void *descriptor, size_t size, struct error *error);
-/* Appends the probe's record, which is printable ASCII without quotes or backslashes. */
+/* Appends the probe's record in version 1. It is printable ASCII without quotes or backslashes. */
 void note_put_record(struct buf *out, const struct probe *probe);
-/* The same for version 2. Appends nothing and returns false if version 1 says all. */
+/* The same for version 2. Returns false, and appends nothing, if the probe needs no tag. */
 bool note_put_tagged_record(struct buf *out, const struct probe *probe);

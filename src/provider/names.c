@@ -9,7 +9,8 @@ static void put_upper_case(struct buf *out, const char *name, bool halve_undersc
 
     for (const char *c = name; *c; c++) {
         *end++ = (char)(*c >= 'a' && *c <= 'z' ? *c - 'a' + 'A' : *c);
-        c += halve_underscores && c[0] == '_' && c[1] == '_';
+        if (halve_underscores && c[0] == '_' && c[1] == '_')
+            c++;
     }
     buf_commit(out, end - start);
 }

@@ -4,8 +4,9 @@
  *     version 1    provider:name[?][;code name type]...
  *     version 2    provider:name[?][;code name type]...[;@tag words]...
  *
- * Every probe is in a note of version 1, which any release can read. A probe whose tags that cannot
- * express is also in a note of version 2. doc/header.md defines both, and both must stay readable.
+ * Every probe is in a note of version 1, which any release can read. A probe that needs more tags
+ * than @optional is also in a note of version 2. doc/header.md defines both, and both must stay
+ * readable.
  */
 #include "provider/model.h"
 

@@ -31,11 +31,6 @@ struct argument_list {
     struct argument_place places[MAX_PROBE_ARGUMENTS];
 };
 
-static void *copy_to(struct arena *arena, const void *bytes, size_t size)
-{
-    return memcpy(arena_alloc(arena, size), bytes, size);
-}
-
 static bool is_number(const struct token *token)
 {
     return strspn(token->text, "0123456789") >= token->length;
@@ -47,9 +42,9 @@ static const char *read_name(struct parser *parser, const char *what)
     struct stream *stream = &parser->stream;
     struct token name = stream->current;
     bool may_start_with_digit = !strcmp(what, "probe");
+    bool starts_with_digit = name.kind == TOKEN_NUMBER && !is_number(&name);
 
-    if (name.kind != TOKEN_WORD &&
-        (name.kind != TOKEN_NUMBER || !may_start_with_digit || is_number(&name)))
+    if (name.kind != TOKEN_WORD && !(starts_with_digit && may_start_with_digit))
         stream_expected(stream, "the name of a %s", what);
     else if (name.length > MAX_NAME_LENGTH)
         stream_fail(stream, name.at, "a name past the limit of %d characters", MAX_NAME_LENGTH);
@@ -146,7 +141,7 @@ static void read_probe(struct parser *parser, const char *provider)
         name_remaining_arguments(probe, arena);
     }
 
-    struct type *types = copy_to(&parser->scratch, list.types, list.count * sizeof *types);
+    struct type *types = arena_copy(&parser->scratch, list.types, list.count * sizeof *types);
     VEC_PUSH(&parser->probes, (struct parsed_probe){probe, types, tags});
 }
 
@@ -182,7 +177,7 @@ static void read_typedef(struct parser *parser)
         /* An attribute can change a number's width. */
         if (!declaration->has_attribute || declaration->type.indirection)
             type_define(&parser->typedefs, declaration->name,
-                        copy_to(&parser->scratch, &declaration->type, sizeof declaration->type));
+                        arena_copy(&parser->scratch, &declaration->type, sizeof declaration->type));
     } while (stream_accept(&parser->stream, ","));
 }
 
@@ -192,7 +187,17 @@ static bool at_provider(const struct stream *stream)
            (stream->next.kind == TOKEN_WORD || token_is(&stream->next, "{"));
 }
 
-/* Passes any C or D that is not a provider, and makes sure that no probe goes with it. */
+/* Whether `before`, the previous token and the current one read as "probe NAME(". */
+static bool passed_probe(const struct stream *stream, const struct token *before)
+{
+    if (!token_is(before, "probe"))
+        return false;
+    if (stream->previous.kind == TOKEN_NUMBER)
+        return token_is_one_of(&stream->current, "( ; ");
+    return stream->previous.kind == TOKEN_WORD && stream_at(stream, "(");
+}
+
+/* Skips a C or D declaration that is not a provider. Fails if that would skip a probe. */
 static void skip_declaration(struct stream *stream, struct position start)
 {
     while (!at_provider(stream)) {
@@ -203,9 +208,7 @@ static void skip_declaration(struct stream *stream, struct position start)
 
         struct token before = stream->previous;
         stream_advance(stream);
-        if (token_is(&before, "probe") && token_is_one_of(&stream->current, "( ; ") &&
-            (stream->previous.kind == TOKEN_NUMBER ||
-             (stream->previous.kind == TOKEN_WORD && stream_at(stream, "("))))
+        if (passed_probe(stream, &before))
             stream_fail(stream, before.at, "this probe is not inside 'provider NAME { }'");
         if (stream->depth == 0 && token_is_one_of(&stream->previous, "; } "))
             return;

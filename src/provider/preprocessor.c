@@ -8,7 +8,7 @@ enum {
     MAX_EXPANSION_WORK = 50 * 1000 * 1000, /* tokens from all macros */
 };
 
-/* A name without a macro is unknown: a header or cpp itself might define it. */
+/* A name that has no entry is unknown, not undefined: a header or cpp itself might define it. */
 struct macro {
     bool defined; /* false after #undef */
     bool function_like;
@@ -50,7 +50,7 @@ static struct macro *set_macro(struct preprocessor *pp, const struct token *name
     return macro;
 }
 
-/* Appends what the token stands for to the expansion, placed where `use` is. */
+/* Appends what the token stands for to pp->expansion. The new tokens get the position of `use`. */
 static bool expand(struct preprocessor *pp, const struct token *token, const struct token *use,
                    unsigned nesting, struct error *error)
 {
@@ -128,6 +128,11 @@ static struct token definedness(const struct preprocessor *pp, const struct toke
     return (struct token){.text = macro->defined ? "1" : "0", .length = 1, .kind = TOKEN_NUMBER};
 }
 
+static bool is_bracketed_name(const struct token *tokens)
+{
+    return token_is(tokens, "(") && tokens[1].kind == TOKEN_WORD && token_is(tokens + 2, ")");
+}
+
 static bool evaluate_line(struct preprocessor *pp, enum verdict *verdict, struct error *error)
 {
     bool ok = true;
@@ -135,12 +140,14 @@ static bool evaluate_line(struct preprocessor *pp, enum verdict *verdict, struct
     pp->expansion.count = 0;
     for (size_t i = 0; ok && i < pp->line.count; i++) {
         const struct token *token = &pp->line.items[i];
-        size_t bracket = token_is(token, "defined") && token_is(token + 1, "(");
+        bool is_defined = token_is(token, "defined");
 
-        if (token_is(token, "defined") && token[1 + bracket].kind == TOKEN_WORD &&
-            (!bracket || token_is(token + 3, ")"))) {
-            VEC_PUSH(&pp->expansion, definedness(pp, token + 1 + bracket));
-            i += 1 + 2 * bracket;
+        if (is_defined && token[1].kind == TOKEN_WORD) {
+            VEC_PUSH(&pp->expansion, definedness(pp, token + 1));
+            i += 1;
+        } else if (is_defined && is_bracketed_name(token + 1)) {
+            VEC_PUSH(&pp->expansion, definedness(pp, token + 2));
+            i += 3;
         } else {
             ok = expand(pp, token, token, 0, error);
         }
@@ -187,7 +194,7 @@ static bool decide(struct preprocessor *pp, const struct token *directive, enum 
 static bool enter_branch(struct preprocessor *pp, const struct token *directive,
                          struct error *error)
 {
-    if (*directive->text == 'i')
+    if (token_is_one_of(directive, "if ifdef ifndef "))
         VEC_PUSH(&pp->conditionals,
                  (struct conditional){.at = directive->at, .finished = !is_active(pp)});
 
@@ -199,7 +206,9 @@ static bool enter_branch(struct preprocessor *pp, const struct token *directive,
     conditional->saw_else = token_is(directive, "else");
     if (!conditional->finished && !conditional->saw_else && !decide(pp, directive, &verdict, error))
         return false;
-    if (verdict > VERDICT_TRUE && !pp->options->like_dtrace) {
+
+    bool is_decided = verdict == VERDICT_TRUE || verdict == VERDICT_FALSE;
+    if (!is_decided && !pp->options->like_dtrace) {
         error_at_position(error, directive->at, "%s",
                           verdict == VERDICT_MALFORMED
                               ? "this condition is malformed or nested too deeply"
@@ -271,7 +280,8 @@ static bool run_directive(struct preprocessor *pp, const struct token *directive
     return true;
 }
 
-/* Two words in a row are prose. Macros are not looked at: a comment may name one. */
+/* Two words in a row make a line prose. Macros are not expanded first, since a comment may name
+ * one. */
 static bool reads_as_prose(const struct token *token)
 {
     for (; token->kind != TOKEN_END; token++)
@@ -357,28 +367,40 @@ static bool next_active(struct preprocessor *pp, struct token *token, struct err
     }
 }
 
+/* Only cpp expands a macro with parameters. Its name alone, with no bracket after it, is no call.
+ */
+static bool refuse_macro_calls(const struct preprocessor *pp, struct position at,
+                               struct error *error)
+{
+    VEC_EACH (token, &pp->expansion) {
+        const struct macro *macro = find_macro(pp, token);
+        const char *after = pp->lexer.cursor.next;
+        bool is_last = token == pp->expansion.items + pp->expansion.count - 1;
+
+        if (!macro || !macro->function_like)
+            continue;
+        if (!is_last || after[strspn(after, " \t\n")] == '(') {
+            error_at_position(error, at, "'%.*s' is a macro with parameters", (int)token->length,
+                              token->text);
+            return needs_cpp(error);
+        }
+    }
+    return true;
+}
+
 static bool next_expanded(struct preprocessor *pp, struct token *token, struct error *error)
 {
+    /* dtrace expands macros only when it runs cpp. */
+    bool expands_macros = !pp->options->like_dtrace || pp->options->use_cpp;
+
     while (pp->expansion_read == pp->expansion.count) {
         if (!next_active(pp, token, error))
             return false;
-        if ((pp->options->like_dtrace && !pp->options->use_cpp) || !find_macro(pp, token))
+        if (!expands_macros || !find_macro(pp, token))
             return true;
         pp->expansion.count = pp->expansion_read = 0;
-        if (!expand(pp, token, token, 0, error))
+        if (!expand(pp, token, token, 0, error) || !refuse_macro_calls(pp, token->at, error))
             return false;
-        VEC_EACH (expanded, &pp->expansion) {
-            const struct macro *macro = find_macro(pp, expanded);
-            const char *after = pp->lexer.cursor.next;
-            bool is_last = expanded == pp->expansion.items + pp->expansion.count - 1;
-
-            if (macro && macro->function_like &&
-                (!is_last || after[strspn(after, " \t\n")] == '(')) {
-                error_at_position(error, token->at, "'%.*s' is a macro with parameters",
-                                  (int)expanded->length, expanded->text);
-                return needs_cpp(error);
-            }
-        }
     }
     *token = pp->expansion.items[pp->expansion_read++];
     return true;

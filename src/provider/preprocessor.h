@@ -15,10 +15,10 @@ struct preprocessor {
     struct arena *arena; /* for macros, and the file names in line markers */
     struct map macros;
     VEC(struct conditional) conditionals;
-    token_list line;      /* the directive being read */
-    token_list expansion; /* what a macro expanded to */
-    size_t expansion_read;
-    size_t expansion_work;
+    token_list line;       /* the directive being read */
+    token_list expansion;  /* what a macro expanded to */
+    size_t expansion_read; /* how many of those tokens have been returned */
+    size_t expansion_work; /* tokens expanded in the whole file, which is limited */
     unsigned brace_depth;
 };
 

@@ -3,17 +3,6 @@
 #include "base/printable.h"
 #include "base/text.h"
 
-/* The length of the UTF-8 sequence that starts the text, or 0. */
-static size_t sequence_length(const unsigned char *text, size_t room)
-{
-    size_t length = *text < 0xc2 || *text > 0xf4 ? 0 : *text < 0xe0 ? 2 : *text < 0xf0 ? 3 : 4;
-
-    for (size_t i = 1; i < length; i++)
-        if (i >= room || (text[i] & 0xc0) != 0x80)
-            return 0;
-    return length;
-}
-
 /* Appends printable UTF-8, taking a byte that is not UTF-8 for Latin-1. */
 static void put_as_utf8(struct buf *out, const char *text, size_t length)
 {
@@ -30,7 +19,7 @@ static void put_as_utf8(struct buf *out, const char *text, size_t length)
             break;
 
         char character[5] = {' '};
-        size_t size = sequence_length(c, end - c);
+        size_t size = utf8_sequence_length((const char *)c, end - c);
         if (size) {
             memcpy(character, c, size);
         } else if (*c >= 0x80) {
@@ -68,30 +57,45 @@ static void add_line(struct prose *prose, const char *line, const char *end)
         return;
     }
     buf_trim_end(text, start, " ");
-    if (!*text_skip(text->data + start, "-=*#~_/ "))
+
+    bool is_decoration = !*text_skip(text->data + start, "-=*#~_/ ");
+    if (is_decoration)
         buf_truncate(text, start);
     buf_putc(text, '\n');
+}
+
+/* Skips the marks that open a line: "**" or "*!<" in the first, and " * " in the others. */
+static const char *skip_marks(const char *line, const char *end, char mark, bool is_first)
+{
+    if (is_first) {
+        while (line < end && (*line == mark || *line == '!' || *line == '<'))
+            line++;
+        return line;
+    }
+    while (line < end && (*line == ' ' || *line == '\t'))
+        line++;
+    while (line < end && *line == mark)
+        line++;
+    return line;
 }
 
 void prose_add_comment(struct prose *prose, const struct comment *comment)
 {
     const char *line = comment->text + 1;
     const char *end = comment->text + comment->length;
-    bool is_block = text_starts_with(comment->text, "/*");
-    const char mark = *(is_block ? line : comment->text);
+    char mark = *comment->text;
 
-    if (is_block)
-        for (end -= 2; end > line && end[-1] == '*';)
+    if (text_starts_with(comment->text, "/*")) {
+        mark = '*';
+        end -= strlen("*/");
+        while (end > line && end[-1] == '*')
             end--;
+    }
     for (bool is_first = true; line <= end; is_first = false) {
         const char *newline = memchr(line, '\n', end - line);
         const char *line_end = newline ? newline : end;
 
-        while (line < line_end && (*line == ' ' || *line == '\t') && !is_first)
-            line++;
-        while (line < line_end && (*line == mark || (is_first && (*line == '!' || *line == '<'))))
-            line++;
-        add_line(prose, line, line_end);
+        add_line(prose, skip_marks(line, line_end, mark, is_first), line_end);
         line = line_end + 1;
     }
 }

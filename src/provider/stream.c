@@ -49,14 +49,13 @@ void stream_free(struct stream *stream)
 
 bool stream_fail(struct stream *stream, struct position at, const char *format, ...)
 {
-    AUTO_BUF message = {0};
     va_list arguments;
 
     va_start(arguments, format);
-    buf_vprintf(&message, format, arguments);
+    AUTO_FREE char *message = xvasprintf(format, arguments);
     va_end(arguments);
     if (!stream->failed)
-        error_at_position(stream->error, at, "%s", buf_text(&message));
+        error_at_position(stream->error, at, "%s", message);
     return stop(stream);
 }
 
@@ -64,15 +63,14 @@ bool stream_expected(struct stream *stream, const char *format, ...)
 {
     const struct token *found = &stream->current;
     struct position end = stream->previous.at;
-    AUTO_BUF wanted = {0};
     va_list arguments;
 
     va_start(arguments, format);
-    buf_vprintf(&wanted, format, arguments);
+    AUTO_FREE char *wanted = xvasprintf(format, arguments);
     va_end(arguments);
     if (found->kind != TOKEN_END)
-        return stream_fail(stream, found->at, "expected %s, found '%.*s'", buf_text(&wanted),
+        return stream_fail(stream, found->at, "expected %s, found '%.*s'", wanted,
                            found->length < 40 ? (int)found->length : 40, found->text);
     end.column += stream->previous.length;
-    return stream_fail(stream, end, "expected %s, but the file ends", buf_text(&wanted));
+    return stream_fail(stream, end, "expected %s, but the file ends", wanted);
 }

@@ -1,4 +1,7 @@
-/* The parser's view of a file. After the first failure it sees only END, so every loop ends. */
+/*
+ * The preprocessed tokens of a file, with one token of look-ahead. After the first failure every
+ * token is TOKEN_END, so the parser's loops end without checking for errors.
+ */
 #pragma once
 
 #include "provider/preprocessor.h"

@@ -63,7 +63,9 @@ void type_define(struct map *typedefs, const char *name, struct type *type)
 {
     size_t length = strlen(name);
 
-    /* A system header's uint64_t is right for one machine only, but a file may have its own bool.
+    /*
+     * A typedef of a standard name such as uint64_t is ignored: it comes from a system header, and
+     * is right for one machine only. A file may still define its own bool.
      */
     if (!base_type_find(name, length) || strcmp(name + length - 2, "_t") != 0)
         *map_slot(typedefs, name, length) = type;

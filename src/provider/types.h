@@ -12,8 +12,8 @@ struct base_type {
 };
 
 struct type {
-    const struct base_type *base; /* NULL for a name, or for what is not a number */
-    const char *name;             /* of a typedef */
+    const struct base_type *base; /* NULL if there is `name` instead, or for a struct or union */
+    const char *name;             /* of a typedef, to be resolved later; or NULL */
     unsigned indirection;         /* 1 for each pointer or array, 2 for each function */
 };
 
