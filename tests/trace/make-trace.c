@@ -9,12 +9,17 @@
  *   thread PID TID NAME [CPU]                         whose buffer the next lines use
  *   TICKS NAME VALUE...                               an event of the latest class of that name;
  *                                                     a string is =whole, ~cut or ?
- *   kernel GROUPS SCOPE SOURCE                        sets the properties, and declares the
- * kernel's classes; a system call's come with its use cpu N whose buffer the next lines use lost
- * TICKS COUNT flush                                             writes the buffer frequency N |
- * property NAME VALUE | end TICKS load THREADS EVENTS                               many events, in
- * nested spans load-kernel THREADS EVENTS                        after "kernel": many events, on
- * two CPUs abandon                                           exits as a killed recorder would
+ *   kernel GROUPS SCOPE SOURCE                        sets these properties, and declares the
+ *                                                     kernel's classes (a call's at its first use)
+ *   cpu N                                             whose buffer the next lines use
+ *   lost TICKS COUNT
+ *   flush                                             writes the buffer
+ *   frequency N
+ *   property NAME VALUE
+ *   end TICKS
+ *   load THREADS EVENTS                               many events, in nested spans
+ *   load-kernel THREADS EVENTS                        after "kernel": many events, on two CPUs
+ *   abandon                                           exits as a killed recorder would
  */
 #include <err.h>
 #include <inttypes.h>

@@ -12,7 +12,7 @@ struct timeline_pass {
     bool cpu_losses_hide_probes;
 };
 
-/* Whether probes may be in the CPUs' buffers, as they are with uprobes, and be lost from there. */
+/* Whether a CPU's buffer may hold probes, so that a loss on that CPU may have dropped some. */
 static bool has_probes_in_cpu_buffers(const struct selection *selection)
 {
     if (!selection->scope.has_kernel)
