@@ -32,11 +32,29 @@ struct probe *model_add(struct model *model, struct probe *probe)
     return NULL;
 }
 
+static void put_declared_spelling(struct buf *out, const char *name)
+{
+    for (const char *hyphen; (hyphen = strchr(name, '-')); name = hyphen + 1) {
+        buf_append(out, name, hyphen - name);
+        buf_puts(out, "__");
+    }
+    buf_puts(out, name);
+}
+
+/*
+ * This is the one rule that matches a site to its declaration. In DTrace's language batch__done
+ * declares the probe batch-done, and Rust's usdt crate writes the hyphen into its notes.
+ */
 const struct probe *model_find(const struct model *model, const char *provider, const char *name)
 {
-    AUTO_FREE char *full_name = xasprintf("%s:%s", provider, name);
+    AUTO_BUF full_name = {0};
 
-    return map_get(&model->by_full_name, full_name, strlen(full_name));
+    if (!model->by_full_name.count)
+        return NULL;
+    put_declared_spelling(&full_name, provider);
+    buf_putc(&full_name, ':');
+    put_declared_spelling(&full_name, name);
+    return map_get(&model->by_full_name, full_name.data, full_name.length);
 }
 
 struct argument *probe_find_argument(const struct probe *probe, const char *name, size_t length)
