@@ -16,7 +16,7 @@ is any input of *sdtkit-verify*(1), or a baseline from
 
 A probe is known by its provider and name. Addresses, registers, the number of
 sites and the file that holds a probe may change. Toolchain probes, dead sites,
-objects and static libraries count as they do in *sdtkit-verify*(1).
+objects, static libraries and test copies count as they do in *sdtkit-verify*(1).
 
 If _new_ has several builds of one file, as a directory of two releases does,
 each of them must pass. A build for an architecture on which _old_ lacks the probe
@@ -33,33 +33,41 @@ reformatted, be one array, or come from a pipe. An empty baseline is an error.
 *--allow-missing* _glob_
 	Let probes whose _provider_:_probe_ matches be removed. May be repeated.
 
-*--strict*, *--format* _format_, *--report* _format_:_file_
+*--strict*, *--ignore* _rule_, *--list-rules*, *--format* _format_, *--report* _format_:_file_
 	As in *sdtkit-verify*(1).
 
 # RULES
 
 *removed-probe*
-	Error. A probe of _old_ has no live site in _new_.
+	Error. A probe of _old_ has no live site in _new_. Or a file that had it is
+	now without any probe, and fewer files have it than before; this shows
+	only if _new_ is not a baseline.
 
 *changed-arguments*
-	Error. The number of arguments has changed, or an argument's width or
-	sign. A constant is exempt, unless the binary declares its type. If both
-	sides have declarations, it is also an error for an argument to change
-	its class (integer, string, pointer or float) or its position.
+	Error. An argument is gone, or has another width or sign. A constant is
+	exempt, unless the binary declares its type. If both sides have
+	declarations, it is also an error for an argument to change its class
+	(integer, string, pointer or float) or its position.
+
+*nothing-to-compare*
+	Error. _old_ has no probes. For the first release with probes, pass
+	*--ignore nothing-to-compare*.
 
 *renamed-argument*
 	Warning. An argument, and so its variable in the tapset, has another
 	name.
 
-*nothing-to-compare*
-	Warning. _old_ has no probes.
-
 *added-probe*
 	Note. A probe is only in _new_.
 
+*added-argument*
+	Note. A probe has new arguments after its old ones. Without declarations,
+	one that is put in front of others of the same width looks the same.
+
 # EXIT STATUS
 
-0 if _new_ is compatible, 1 if it is not, and 2 if an input could not be read.
+0 if _new_ is compatible, 1 if it is not, and 2 if an input could not be read or
+holds no binary, as a trace does not.
 
 # EXAMPLES
 

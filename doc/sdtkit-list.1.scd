@@ -6,7 +6,7 @@ sdtkit-list - list the static probes in binaries, trees and packages
 
 # SYNOPSIS
 
-*sdtkit list* [*--format* _format_] _path_...
+*sdtkit list* [*--format* _format_] [*--exclude* _glob_]... _path_...
 
 # DESCRIPTION
 
@@ -17,6 +17,7 @@ links in are listed.
 
 Results are written as each file is read, in the order of the paths and, within a
 directory, of the names. After an input that cannot be read, the listing goes on.
+*--exclude* leaves out files and packages as it does in *sdtkit-verify*(1).
 
 # FORMATS
 

@@ -16,7 +16,8 @@ checks, and unpacks nothing to disk.
 
 Probes are checked against the provider files given with *--against*, and against
 the declarations that a header from *sdtkit-gen*(1) puts in each binary. A binary
-with neither is checked by the other rules.
+with neither is checked by the other rules. A hyphen in a site's name matches two
+underscores in a declaration, as in DTrace.
 
 # OPTIONS
 
@@ -36,6 +37,10 @@ Options that take a value may be repeated, and may be written
 *--allow-missing* _glob_
 	Let probes whose _provider_:_probe_ matches be absent, as *@optional* in
 	a provider file does.
+
+*--baseline* _old_
+	Also compare the inputs with _old_, as *sdtkit-diff*(1) does. Its findings
+	go into the same reports, and the other options apply to them too.
 
 *--root* _directory_
 	Add a staged install, such as *DESTDIR* or *%{buildroot}*. Paths in
@@ -95,6 +100,8 @@ Some files and probes do not count:
 - A separate debug file is not a binary.
 - An object beside linked files, or _libx.a_ beside _libx.so_, is checked, but
   cannot make up for a probe that the linked file lacks.
+- The same holds for a test copy: a file below a directory called _test_,
+  _tests_, _testsuite_ or _installed-tests_ that has a namesake elsewhere.
 - The providers libstdcxx, libgcc, libc, libm, libpthread and rtld are linked in
   by the toolchain. They count only in their own libraries, or if *--against*
   declares them.
@@ -109,14 +116,17 @@ Globs, *.library()*, *.provider()*, *?*, *!*, braces, aliases of aliases and
 macros are resolved. A program without a directory is looked for in _/usr/bin_,
 _/usr/sbin_, their twins under _/usr/local_, and the files named on the command
 line. Conditions are evaluated for the binaries' architecture and the newest
-kernel and SystemTap. Statements are not parsed, beyond their braces and their
-uses of *$arg*_N_.
+kernel and SystemTap. Definitions of one alias in several files are joined.
+
+The whole language is parsed, as of SystemTap 5.6, except the C in embedded code
+and the branches of conditions that are not taken. SystemTap's general macros,
+such as *@choose_defined*, are known.
 
 # ERRORS
 
 *no-probes*
-	There is no probe at all; or two inputs ship the same path, and only one
-	has probes in it.
+	There is no probe at all; two inputs ship the same path, and only one has
+	probes in it; or *bare-copy* applies to probes that are declared.
 
 *missing-probe*
 	A declared probe is in no binary. Each architecture that has the provider
@@ -125,6 +135,12 @@ uses of *$arg*_N_.
 
 *argument-count*
 	A site has more or fewer arguments than its declaration.
+
+*swapped-arguments*
+	A binary was built with a probe's arguments in another order than
+	*--against* has, or than another of its objects has. Or an alias sets a
+	variable that is named for one argument from another; in a tapset that
+	sdtkit did not generate, it takes two such variables.
 
 *bad-site*
 	A site is not on a nop in executable code, or an undeclared probe has only
@@ -135,8 +151,13 @@ uses of *$arg*_N_.
 	*--icf=all* does this.
 
 *lost-base*
-	The section .stapsdt.base is gone, so gdb sees no probe. gold, lld and
-	mold drop it under *--gc-sections*.
+	The section .stapsdt.base is missing, so gdb sees no probe. gold, lld and
+	mold drop it under *--gc-sections*, and folly's macros never write it.
+
+*zero-base*
+	A note has 0 for its base, and the binary has .stapsdt.base, so gdb and
+	SystemTap misplace the site. folly's macros with *-static-libstdc++* give
+	this.
 
 *damaged-note*
 	A note of a site or of the declarations is truncated or malformed. SystemTap
@@ -179,15 +200,34 @@ uses of *$arg*_N_.
 *tapset-mark*
 	A probe point names a mark that its binary lacks.
 
+*tapset-alias*
+	A probe point names an alias that no tapset among the inputs defines, or
+	one that leads back to itself. Names that start as SystemTap's own do,
+	such as *syscall* or *timer*, are not checked.
+
 *tapset-argument*
-	A probe reads *$arg*_N_, a site has fewer than _N_ arguments, and no
-	*@defined* or *@choose_defined* guards the use.
+	A probe reads *$arg0*, or *$arg*_N_ where a site has fewer than _N_
+	arguments, and no *@defined* or *@choose_defined* guards the use.
 
 *tapset-shifted*
 	A probe names a binary that has *shifted-code*, so it can never fire.
 
 *tapset-syntax*
 	A tapset cannot be parsed.
+
+*missing-alias*
+	A tapset that sdtkit generated names a binary, and no generated tapset has
+	an alias for one of that binary's declared probes.
+
+*lost-tapset*
+	The build was meant to have a tapset, and stap will not find it. A build
+	that shows none of these signs may have probes and no tapset:
+
+	- An RPM provides *sdt-tapset(*_name_*)*, as sdtkit's spec template makes
+	  it, and no tapset has a working alias for any of the probes.
+	- A directory _systemtap/tapset_ is packaged but empty, beside probes.
+	- A tapset is a *%ghost*.
+	- *tapset-directory* applies to a package.
 
 *unexpected-probe*
 	With *--none*, there is a probe.
@@ -205,12 +245,21 @@ uses of *$arg*_N_.
 	A probe is not declared, although *--against* is given or a binary
 	declares other probes of its provider.
 
+*bare-copy*
+	A binary has no probes, and another build of its code has some. Libraries
+	with the same name and major version count as such builds. So do programs
+	with the same name, if their processors differ or the one with probes is a
+	test copy. This also applies if only files in test directories have probes,
+	and is then *no-probes* only with *--against*.
+
 *argument-width*
 	An argument's width disagrees with its declaration or, without one, with
 	another site in the file. Constants are exempt.
 
 *stale-declaration*
-	A binary's own declaration has other types than *--against* has.
+	A binary's own declaration has other types than *--against* has. Or an
+	alias that sdtkit generated has no variable for a declared argument, or
+	reads it as the wrong type.
 
 *uneven-sites*
 	The sites of an undeclared probe differ in their number of arguments.
@@ -246,11 +295,18 @@ uses of *$arg*_N_.
 	binary calls; otherwise this is *tapset-provider*.
 
 *tapset-unchecked*
-	A probe point depends on a macro that is not among the inputs, or on a
-	script's argument.
+	A tapset depends on a macro that is not among the inputs, on a script's
+	argument such as *@1*, or on a link that *update-alternatives* makes.
 
 *tapset-empty*
 	A tapset is an empty file.
+
+*tapset-directory*
+	A staged install has a generated tapset for a binary in _/usr/bin_,
+	_/usr/sbin_ or _/usr/lib\*_, and stap does not search the tapset's directory.
+	It searches _/usr/share/systemtap/tapset_, and below that only _PATH_ and
+	directories named for a runtime, a kernel or the processor. An install under
+	another prefix is exempt.
 
 *no-binaries*
 	With *--none*, there was no binary to check.
@@ -281,7 +337,9 @@ Input past a limit is refused with status 2. _size_ is that of the package.
 |  A tapset
 :  16 MiB, and 128 MiB in a package
 |  Expansion of macros
-:  64 deep; 1,048,576 steps + 16 a token
+:  128 deep; 32 parameters; 1,048,576 steps + 16 a token
+|  Statements and expressions
+:  256 deep
 |  Resolving probe points
 :  50,000,000 steps
 |  Links in one path

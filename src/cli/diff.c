@@ -1,16 +1,17 @@
 #include "cli/cli.h"
 #include "cli/reporting.h"
 #include "verify/diff.h"
+#include "verify/rules.h"
 
 static const char usage[] =
     "usage: sdtkit diff [OPTION]... OLD NEW\n"
     "\n"
-    "Fails if NEW lacks a probe of OLD, or changes its arguments. Each is a binary, a directory, "
-    "a\n"
-    "package, or a baseline from 'sdtkit list --format=json'.\n"
+    "Fails if NEW lacks a probe of OLD, or changes its arguments. Each is a binary, a\n"
+    "directory, a package, or a baseline from 'sdtkit list --format=json'.\n"
     "\n"
-    "  --allow-missing GLOB   let probes whose provider:probe matches be removed\n" REPORTING_USAGE
-    "\n"
+    "  --allow-missing GLOB   let probes whose provider:probe matches be removed\n"
+    "  --ignore RULE          leave out the findings of a rule\n"
+    "  --list-rules           print the rules\n" REPORTING_USAGE "\n"
     "Exit status: 0 compatible, 1 not compatible, 2 an input could not be read.\n"
     "\n"
     "Examples:\n"
@@ -22,6 +23,8 @@ static int run(int argc, char **argv, string_list *allow_missing)
     static const struct option options[] = {
         {"allow-missing", required_argument, NULL, 'm'},
         {"help", no_argument, NULL, 'h'},
+        {"ignore", required_argument, NULL, 'i'},
+        {"list-rules", no_argument, NULL, 'l'},
         REPORTING_OPTIONS,
         {0},
     };
@@ -30,11 +33,18 @@ static int run(int argc, char **argv, string_list *allow_missing)
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         if (option == 'h')
             return cli_help(usage);
-        if (option == 'm')
+        if (option == 'l')
+            return reporting_list_rules(diff_rules, DIFF_RULE_COUNT);
+        if (option == 'i')
+            VEC_PUSH(&reporting.findings.ignored, optarg);
+        else if (option == 'm')
             VEC_PUSH(allow_missing, optarg);
         else if (!reporting_take_option(&reporting, option, optarg))
             return EXIT_TROUBLE;
     }
+    VEC_EACH (name, &reporting.findings.ignored)
+        if (!rules_have(diff_rules, DIFF_RULE_COUNT, *name))
+            return cli_usage_error(argv[0], "--list-rules has no rule '%s'", *name);
     if (argc - optind != 2)
         return cli_usage_error(argv[0], "name two inputs, the old and the new");
 

@@ -56,6 +56,13 @@ bool reporting_spares(const struct reporting *reporting, const string_list *inpu
     return true;
 }
 
+int reporting_list_rules(const struct rule *rules, size_t count)
+{
+    for (const struct rule *rule = rules; rule < rules + count; rule++)
+        printf("%-23s%-9s%s\n", rule->name, severity_name(rule->severity), rule->summary);
+    return EXIT_FINE;
+}
+
 int reporting_finish(const struct reporting *reporting)
 {
     const struct findings *findings = &reporting->findings;

@@ -41,6 +41,8 @@ enum {
 bool reporting_take_option(struct reporting *reporting, int option, const char *value);
 /* False, after an error, if a report would be written over one of these files. */
 bool reporting_spares(const struct reporting *reporting, const string_list *inputs);
+/* For --list-rules. Returns the exit status. */
+int reporting_list_rules(const struct rule *rules, size_t count);
 /* Writes the reports, and returns the exit status. */
 int reporting_finish(const struct reporting *reporting);
 void reporting_free(struct reporting *reporting);

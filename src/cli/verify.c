@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "cli/cli.h"
 #include "cli/reporting.h"
 #include "verify/rules.h"
@@ -15,6 +13,7 @@ static const char usage[] =
     "  --against-with FILE.d  the same; the -C, -I and -D that follow are for this file alone\n"
     "  -C, -I DIR, -D NAME    read provider files as sdtkit gen does\n"
     "  --allow-missing GLOB   let probes whose provider:probe matches be absent\n"
+    "  --baseline OLD         also fail if a probe of OLD is gone or changed, as sdtkit diff does\n"
     "  --root DIR             add a staged install (DESTDIR, %{buildroot})\n"
     "  --tapset FILE.stp      check this tapset too\n"
     "  --exclude GLOB         leave out the files whose paths match\n"
@@ -28,19 +27,11 @@ static const char usage[] =
     "  sdtkit verify --root \"$DESTDIR\" --report junit:probes.xml\n"
     "  sdtkit verify --none RPMS/x86_64/*.rpm\n";
 
-static int list_rules(void)
-{
-    for (const struct rule *rule = verify_rules; rule < verify_rules + RULE_COUNT; rule++)
-        printf("%-23s%-9s%s\n", rule->name, severity_name(rule->severity), rule->summary);
-    return EXIT_FINE;
-}
-
+/* The rules of diff apply with --baseline. */
 static bool is_rule(const char *name)
 {
-    for (size_t i = 0; i < RULE_COUNT; i++)
-        if (!strcmp(name, verify_rules[i].name))
-            return true;
-    return false;
+    return rules_have(verify_rules, RULE_COUNT, name) ||
+           rules_have(diff_rules, DIFF_RULE_COUNT, name);
 }
 
 static int run(int argc, char **argv, struct verify_options *options)
@@ -49,6 +40,7 @@ static int run(int argc, char **argv, struct verify_options *options)
         {"against", required_argument, NULL, 'a'},
         {"against-with", required_argument, NULL, 'w'},
         {"allow-missing", required_argument, NULL, 'm'},
+        {"baseline", required_argument, NULL, 'b'},
         {"exclude", required_argument, NULL, 'x'},
         {"help", no_argument, NULL, 'h'},
         {"ignore", required_argument, NULL, 'i'},
@@ -74,13 +66,15 @@ static int run(int argc, char **argv, struct verify_options *options)
         if (option == 'h')
             return cli_help(usage);
         if (option == 'l')
-            return list_rules();
+            return reporting_list_rules(verify_rules, RULE_COUNT);
         if (load_options_add(&options->load, option, optarg))
             continue;
         if (option == 'w')
             load_options_start_file(&options->load, optarg);
         if (option == 'n')
             options->none = true;
+        else if (option == 'b')
+            options->baseline = optarg;
         else if ((size_t)option < COUNT_OF(lists) && lists[option])
             VEC_PUSH(lists[option], optarg);
         else if (!reporting_take_option(&reporting, option, optarg))
@@ -96,6 +90,9 @@ static int run(int argc, char **argv, struct verify_options *options)
     if (!reporting_spares(&reporting, &options->paths) ||
         !reporting_spares(&reporting, &options->against) ||
         !reporting_spares(&reporting, &options->tapsets))
+        return EXIT_TROUBLE;
+    if (options->baseline &&
+        !reporting_spares(&reporting, &(string_list){.items = &options->baseline, .count = 1}))
         return EXIT_TROUBLE;
 
     verify(options, &reporting.findings);

@@ -6,6 +6,14 @@ static const struct rule unreadable_input = {
     "unreadable-input", SEVERITY_TROUBLE, "An input could not be read, so the check is incomplete",
     NULL};
 
+bool rules_have(const struct rule *rules, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!strcmp(name, rules[i].name))
+            return true;
+    return false;
+}
+
 struct subject *findings_subject(struct findings *findings, const char *name)
 {
     size_t length = strlen(name);

@@ -14,6 +14,8 @@ struct rule {
     const char *hint;
 };
 
+bool rules_have(const struct rule *rules, size_t count, const char *name);
+
 struct finding {
     const struct rule *rule;
     enum severity severity;
@@ -44,6 +46,9 @@ struct findings {
     const char *command; /* "sdtkit verify" */
     bool strict;         /* warnings become errors */
     string_list ignored; /* names of rules */
+    /* The file that stands for the whole check where a report must name one, or NULL. Not copied.
+     */
+    const char *main_input;
 
     VEC(struct finding *) list;
     VEC(struct subject *) subjects;

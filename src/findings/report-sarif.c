@@ -38,7 +38,7 @@ static void put_uri(struct json *json, const char *path)
         path += 1 + strspn(path + 1, "/");
     for (const unsigned char *next = (const unsigned char *)path; *next; next++)
         buf_printf(&uri, isalnum(*next) || strchr("/-._~", *next) ? "%c" : "%%%02X", *next);
-    json_string(json, "uri", buf_text(&uri));
+    json_string(json, "uri", uri.length ? buf_text(&uri) : ".");
 }
 
 /* A viewer can open a package, but not a file inside it; the message names that. */
@@ -57,16 +57,27 @@ static void put_physical_location(struct json *json, const struct location *loca
     json_close(json, '}');
 }
 
-/* Code review shows a result only at a line of source, so the declaration is preferred. */
-static void put_locations(struct json *json, const struct finding *finding)
+/*
+ * Code review shows a result only at a line of source, so the declaration is preferred. GitHub
+ * rejects a whole file if one result has no location.
+ */
+static struct location best_location(const struct findings *findings, const struct finding *finding)
 {
-    const struct location *location = finding->source.file ? &finding->source : &finding->location;
+    if (finding->source.file)
+        return finding->source;
+    if (finding->location.package || finding->location.file)
+        return finding->location;
+    return (struct location){.file = findings->main_input ? findings->main_input : "."};
+}
 
-    if (!location->package && !location->file)
-        return;
+static void put_locations(struct json *json, const struct findings *findings,
+                          const struct finding *finding)
+{
+    struct location location = best_location(findings, finding);
+
     json_open(json, "locations", '[');
     json_open(json, NULL, '{');
-    put_physical_location(json, location);
+    put_physical_location(json, &location);
     if (finding->probe) {
         json_open(json, "logicalLocations", '[');
         json_open(json, NULL, '{');
@@ -78,7 +89,8 @@ static void put_locations(struct json *json, const struct finding *finding)
     json_close(json, ']');
 }
 
-static void put_result(struct json *json, const struct finding *finding)
+static void put_result(struct json *json, const struct findings *findings,
+                       const struct finding *finding)
 {
     AUTO_FREE char *text =
         xasprintf("%s: %s%s%s", finding->label, finding->message, finding->hint ? ". Hint: " : "",
@@ -88,7 +100,7 @@ static void put_result(struct json *json, const struct finding *finding)
     json_string(json, "ruleId", finding->rule->name);
     json_string(json, "level", severity_name(finding->severity));
     put_message(json, "message", text);
-    put_locations(json, finding);
+    put_locations(json, findings, finding);
     json_close(json, '}');
 }
 
@@ -136,7 +148,7 @@ static void put_run(struct json *json, const struct findings *findings)
     json_close(json, ']');
     json_open(json, "results", '[');
     VEC_EACH (finding, &findings->list)
-        put_result(json, *finding);
+        put_result(json, findings, *finding);
     json_close(json, ']');
     json_close(json, '}');
 }

@@ -78,6 +78,20 @@ static const char *read_soname(const struct image *image, struct arena *arena)
     return NULL;
 }
 
+/* GNU ld leaves no mark. lld and mold leave theirs in .comment, which stripping may remove. */
+static bool is_linked_by_gnu_ld(const struct image *image)
+{
+    const struct section *comment = image_section(image, ".comment");
+
+    if (!comment || comment->header.sh_type == SHT_NOBITS || !comment->header.sh_size ||
+        image_section(image, ".note.gnu.gold-version"))
+        return false;
+
+    const unsigned char *text = image->bytes + comment->header.sh_offset;
+    size_t size = comment->header.sh_size;
+    return !memmem(text, size, "LLD", strlen("LLD")) && !memmem(text, size, "mold", strlen("mold"));
+}
+
 struct binary *binary_new(const struct location *location, const struct arch *arch)
 {
     struct binary *binary = xcalloc(1, sizeof *binary);
@@ -98,8 +112,10 @@ static struct binary *read_facts(const struct image *image, const struct locatio
     binary->has_semaphore_section = image_section(image, SEMAPHORE_SECTION) != NULL;
     binary->soname = read_soname(image, &binary->arena);
     notes_read(binary, image);
-    if (thorough)
+    if (thorough) {
+        binary->is_linked_by_gnu_ld = is_linked_by_gnu_ld(image);
         semaphores_survey(binary, image);
+    }
     return binary;
 }
 

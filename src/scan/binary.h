@@ -77,11 +77,13 @@ struct binary {
     const char *soname;   /* or NULL */
     VEC(struct site) sites;
     VEC(struct site) gates;
-    size_t entry_count;      /* sites and operands; past the limit, no more are read */
-    struct model declared;   /* from its own notes */
-    const char *note_damage; /* why some notes could not be read, or NULL */
+    size_t entry_count;        /* sites and operands; past the limit, no more are read */
+    struct model declared;     /* from its own notes */
+    const char *note_damage;   /* why some notes could not be read, or NULL */
+    const char *swapped_probe; /* one that two notes declare with arguments in other orders */
 
     /* Only a thorough reading fills these in. */
+    bool is_linked_by_gnu_ld; /* false if there is no telling */
     VEC(struct semaphore_symbol) semaphore_symbols;
     /* Semaphores that no note names: those that code tests, or all where we cannot read code. */
     VEC(uint64_t) unnamed_semaphores;

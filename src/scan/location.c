@@ -1,5 +1,7 @@
 #include "scan/location.h"
 
+#include "base/glob.h"
+
 char *location_label(const struct location *location, struct arena *arena)
 {
     AUTO_BUF label = {0};
@@ -24,4 +26,10 @@ struct location location_copy(const struct location *location, struct arena *are
 {
     return (struct location){copy(location->package, arena), copy(location->file, arena),
                              copy(location->member, arena), location->line, location->column};
+}
+
+bool location_matches_any(const struct location *location, const string_list *globs)
+{
+    return (location->file && matches_any(globs, location->file)) ||
+           (location->package && matches_any(globs, location->package));
 }

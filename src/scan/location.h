@@ -1,7 +1,10 @@
 /* Where something was found. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "base/buf.h"
+#include "base/vec.h"
 
 struct location {
     const char *package; /* the package or tarball that holds the file, or NULL */
@@ -14,3 +17,5 @@ struct location {
 /* "PACKAGE:FILE(MEMBER):LINE:COLUMN", less the parts that it lacks. */
 NEVER_NULL char *location_label(const struct location *location, struct arena *arena);
 struct location location_copy(const struct location *location, struct arena *arena);
+/* Whether one of the globs matches the file or its package, as for --exclude. */
+bool location_matches_any(const struct location *location, const string_list *globs);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/order.h"
+#include "scan/declarations.h"
 #include "scan/libsdtkit.h"
 #include "scan/semaphore.h"
 
@@ -288,6 +289,37 @@ static void read_build_id(struct binary *binary, const unsigned char *bytes, siz
     binary->build_id = arena_strdup(&binary->arena, buf_text(&text));
 }
 
+/* A stale object brings its own note, and of two declarations of a probe only the first is kept. */
+static void compare_with_earlier_notes(struct note_reader *reader, const struct note *note)
+{
+    struct binary *binary = reader->binary;
+    AUTO_MODEL later = {0};
+    AUTO_ERROR error = {0};
+
+    model_decode_note(&later, binary->label, note->type, bytes_at(reader, note->descriptor),
+                      note->size, &error);
+    VEC_EACH (each, &later.probes) {
+        const struct probe *probe = *each;
+        const struct probe *earlier = model_find(&binary->declared, probe->provider, probe->name);
+
+        for (size_t i = 0; earlier && i < earlier->argument_count; i++)
+            if (argument_position(earlier, i, probe) != i)
+                binary->swapped_probe = earlier->full_name;
+    }
+}
+
+static void read_declarations(struct note_reader *reader, const struct note *note)
+{
+    struct binary *binary = reader->binary;
+    AUTO_ERROR error = {0};
+
+    if (binary->declared.probes.count)
+        compare_with_earlier_notes(reader, note);
+    if (model_decode_note(&binary->declared, binary->label, note->type,
+                          bytes_at(reader, note->descriptor), note->size, &error) == NOTE_MALFORMED)
+        record_damage(reader, "%s", error.message);
+}
+
 static bool is_owned_by(const struct note *note, const char *owner)
 {
     return note->owner_size == strlen(owner) + 1 && !memcmp(note->owner, owner, note->owner_size);
@@ -307,8 +339,6 @@ static void read_section(struct note_reader *reader)
     if (reader->is_ours && binary->is_object && section->relocations)
         read_relocations(reader);
     for (struct note note; is_plain && read_note(reader, offset, &note); offset = note.next) {
-        AUTO_ERROR error = {0};
-
         if (holds_sites && note.owner_size > 0) {
             if (!is_owned_by(&note, "stapsdt") || note.type != SITE_NOTE_TYPE)
                 record_damage(reader, "the note at offset %#zx of %s is not a version 3 probe",
@@ -318,10 +348,7 @@ static void read_section(struct note_reader *reader)
         } else if (holds_sites && (note.size > 0 || note.type != 0)) {
             break;
         } else if (is_owned_by(&note, MODEL_NOTE_OWNER)) {
-            if (model_decode_note(&binary->declared, binary->label, note.type,
-                                  bytes_at(reader, note.descriptor), note.size,
-                                  &error) == NOTE_MALFORMED)
-                record_damage(reader, "%s", error.message);
+            read_declarations(reader, &note);
         } else if (is_owned_by(&note, FORMAT_NOTE_OWNER) && note.type == FORMAT_NOTE_TYPE) {
             formats_add_note(&reader->formats, &binary->arena,
                              (const char *)bytes_at(reader, note.descriptor), note.size);
@@ -353,8 +380,7 @@ void notes_read(struct binary *binary, const struct image *image)
     }
     VEC_FREE(&reader.relocations);
     VEC_EACH (site, &binary->sites) {
-        site->declaration =
-            map_get(&binary->declared.by_full_name, site->full_name, strlen(site->full_name));
+        site->declaration = model_find(&binary->declared, site->provider, site->name);
         site->format = formats_find(&reader.formats, site->full_name);
     }
     map_free(&reader.formats);

@@ -200,6 +200,18 @@ bool package_add(struct package *package, const struct member *member)
     return true;
 }
 
+void package_add_directory(struct package *package, const char *name)
+{
+    AUTO_FREE char *path = installed_path(name);
+    struct scanned_file file = {
+        .kind = FILE_TAPSET_DIRECTORY, .location = {package->name, path}, .path = path};
+
+    if (text_ends_with(path, "/"))
+        path[strlen(path) - 1] = '\0';
+    if (package->scanner->thorough && text_ends_with(path, TAPSET_DIRECTORY_NAME))
+        scanner_deliver(package->scanner, &file);
+}
+
 static bool read_package(struct package *package, enum format format)
 {
     struct stat status;

@@ -45,6 +45,8 @@ void package_scan(struct scanner *scanner, const char *path, enum format format)
 bool package_count_expansion(struct package *package, uint64_t size);
 bool package_count_member(struct package *package, const struct member *member);
 bool package_add(struct package *package, const struct member *member);
+/* Delivers the directory if it is one for tapsets. */
+void package_add_directory(struct package *package, const char *name);
 
 bool rpm_scan(struct package *package);
 bool deb_scan(struct package *package);

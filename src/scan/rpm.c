@@ -18,6 +18,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "scan/library.h"
 #include "scan/stream.h"
 
@@ -33,6 +34,7 @@
     F(rpmfilesFree) F(rpmfiNewArchiveReader) F(rpmfiNext) \
     F(rpmfiFN) F(rpmfiFMode) F(rpmfiFSize) \
     F(rpmfiFLink) F(rpmfiFLinks) F(rpmfiArchiveHasContent) \
+    F(rpmfilesFC) F(rpmfilesFFlags) F(rpmtdNextString) \
     F(rpmfiArchiveRead) F(rpmfiArchiveClose) F(rpmfiFree)
 // clang-format on
 LAZY_LIBRARY(lib, LIBRPM_SONAME, RPM_FUNCTIONS)
@@ -42,6 +44,7 @@ enum {
     TAG_PAYLOAD_SHA256 = 5092,
     TAG_PLAIN_PAYLOAD_SHA256 = 5097,
     PIPE_SIZE = 1 << 20,
+    MAX_SCRIPTLET_SIZE = 64 << 10, /* it is searched once for each %ghost */
     DIGEST_STEP = 64 << 10,
 };
 
@@ -193,6 +196,8 @@ static bool add_file(struct package *package, rpmfiles files, rpmfi iterator)
         return false;
     if (member.symlink)
         return package_add(package, &member);
+    if (S_ISDIR(mode))
+        package_add_directory(package, member.name);
     if (!S_ISREG(mode) || !lib.rpmfiArchiveHasContent(iterator))
         return true;
 
@@ -211,6 +216,74 @@ static bool add_file(struct package *package, rpmfiles files, rpmfi iterator)
     return ok;
 }
 
+/* Whether a scriptlet makes the file a link that update-alternatives manages. */
+static bool is_alternative(const struct rpm_reader *reader, const char *path)
+{
+    static const rpmTagVal scriptlets[] = {RPMTAG_POSTIN, RPMTAG_POSTTRANS};
+
+    for (size_t i = 0; i < COUNT_OF(scriptlets); i++) {
+        const char *text = lib.headerGetString(reader->header, scriptlets[i]);
+
+        if (!text || strnlen(text, MAX_SCRIPTLET_SIZE) == MAX_SCRIPTLET_SIZE)
+            continue;
+        if (strstr(text, "alternatives") && strstr(text, path))
+            return true;
+    }
+    return false;
+}
+
+/* A %ghost is listed in the header, but is not in the payload. */
+static bool add_ghost(struct rpm_reader *reader, const char *path)
+{
+    struct package *package = reader->package;
+    struct member member = {.name = path};
+
+    if (!package_count_member(package, &member))
+        return false;
+    if (is_alternative(reader, path)) {
+        AUTO_FREE char *target = xasprintf(ALTERNATIVES_DIRECTORY "%s", basename(path));
+
+        member.symlink = target;
+        return package_add(package, &member);
+    }
+    if (is_script_name(path))
+        scanner_deliver(package->scanner, &(struct scanned_file){.kind = FILE_GHOST_SCRIPT,
+                                                                 .location = {package->name, path},
+                                                                 .path = path});
+    return true;
+}
+
+static bool add_ghosts(struct rpm_reader *reader, rpmfiles files)
+{
+    for (int i = 0; i < (int)lib.rpmfilesFC(files); i++) {
+        if (!(lib.rpmfilesFFlags(files, i) & RPMFILE_GHOST))
+            continue;
+
+        AUTO_FREE char *path = lib.rpmfilesFN(files, i);
+        if (path && !add_ghost(reader, path))
+            return false;
+    }
+    return true;
+}
+
+/* sdtkit's spec template has "Provides: sdt-tapset(NAME)" when probes are on. */
+static void add_tapset_promises(struct rpm_reader *reader)
+{
+    struct package *package = reader->package;
+    struct rpmtd_s provides;
+
+    if (!lib.headerGet(reader->header, RPMTAG_PROVIDENAME, &provides, HEADERGET_MINMEM))
+        return;
+    for (const char *name; (name = lib.rpmtdNextString(&provides));) {
+        struct scanned_file promise = {
+            .kind = FILE_TAPSET_PROMISE, .location.package = package->name, .path = name};
+
+        if (text_starts_with(name, "sdt-tapset("))
+            scanner_deliver(package->scanner, &promise);
+    }
+    lib.rpmtdFreeData(&provides);
+}
+
 static bool read_archive(struct rpm_reader *reader, int fd, const char *compressor)
 {
     struct package *package = reader->package;
@@ -227,6 +300,10 @@ static bool read_archive(struct rpm_reader *reader, int fd, const char *compress
         ok = add_file(package, files, iterator);
     if (ok && status != RPMERR_ITER_END)
         ok = error_set(&package->error, NULL, "truncated or corrupt RPM: cannot read its payload");
+    if (ok && package->scanner->thorough) {
+        add_tapset_promises(reader);
+        ok = add_ghosts(reader, files);
+    }
     lib.rpmfiArchiveClose(iterator);
     lib.rpmfiFree(iterator);
     lib.rpmfilesFree(files);

@@ -5,13 +5,26 @@
 #include "scan/binary.h"
 #include "scan/progress.h"
 
+#define TAPSET_DIRECTORY_NAME "/systemtap/tapset"
+#define ALTERNATIVES_DIRECTORY "/etc/alternatives/"
+
 enum file_kind {
     FILE_OTHER,
     FILE_CODE, /* ELF, or a static archive */
     FILE_DEBUG,
     FILE_SCRIPT, /* named *.stp or *.stpm */
     FILE_LINK,   /* symbolic, or a further name for a file that has several */
+
+    /* Signs that a build was meant to have a tapset. Only a thorough scan delivers these. */
+    FILE_TAPSET_DIRECTORY, /* in a package; its path ends with TAPSET_DIRECTORY_NAME */
+    FILE_GHOST_SCRIPT,     /* an RPM lists it as a %ghost, and so does not hold it */
+    FILE_TAPSET_PROMISE,   /* not a file: an RPM provides sdt-tapset(NAME), which is in `path` */
 };
+
+static inline bool file_kind_is_tapset_sign(enum file_kind kind)
+{
+    return kind >= FILE_TAPSET_DIRECTORY;
+}
 
 /* Its strings last until the visitor returns. The visitor may take the binaries and the script. */
 struct scanned_file {

@@ -77,9 +77,12 @@ static bool add_entry(const struct tar_reader *reader, struct archive_entry *ent
 
     if (!member.name)
         return error_set(&reader->package->error, NULL, "has a member with no name");
-    return package_count_member(reader->package, &member) &&
-           package_count_expansion(reader->package, member.size) &&
-           (!is_wanted || package_add(reader->package, &member));
+    if (!package_count_member(reader->package, &member) ||
+        !package_count_expansion(reader->package, member.size))
+        return false;
+    if (lib.archive_entry_filetype(entry) == AE_IFDIR)
+        package_add_directory(reader->package, member.name);
+    return !is_wanted || package_add(reader->package, &member);
 }
 
 /* The checksum of compressed data comes after the end of the tar archive. */

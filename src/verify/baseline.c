@@ -90,6 +90,8 @@ static void add_file(struct baseline_reader *reader)
     void **slot = map_slot(&reader->files, key, strlen(key));
     struct set_file *known = *slot;
 
+    if (set_excludes(reader->set, location))
+        return;
     if (!known) {
         *slot = set_add_file(reader->set, &reader->file);
         set_join_twins(reader->set, *slot);
@@ -126,7 +128,8 @@ static struct binary *binary_for(struct baseline_reader *reader, json_object *ob
     binary->soname = copy(binary, text_member(object, "soname"));
     reader->file.kind = FILE_CODE;
     reader->file.location = binary->location;
-    reader->file.path = binary->location.file;
+    reader->file.path = reader->file.inner_path = binary->location.file;
+    reader->file.arch = arch;
     VEC_PUSH(&reader->file.binaries, binary);
     return binary;
 }

@@ -1,9 +1,10 @@
 /* Whether scripts get the arguments that they were promised. */
-#include "verify/check.h"
+#include "verify/checks.h"
 
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "scan/declarations.h"
 #include "verify/tracers.h"
 
 static void check_counts(struct check *check, struct uses uses)
@@ -108,18 +109,28 @@ static void check_readable(struct check *check, struct uses uses)
                      count > 1 ? arena_printf(&check->arena, " (the worst of %zu)", count) : "");
 }
 
-static void check_types(struct check *check, const struct use *use)
+/* Compares the declaration that the binary was built with to the one that --against gives. */
+static void check_declaration_is_current(struct check *check, const struct use *use)
 {
     const struct probe *built = use->site->declaration, *wanted = check_declaration(check, use);
 
-    for (size_t i = 0;
-         built && built->argument_count == wanted->argument_count && i < built->argument_count;
-         i++) {
+    if (!built || built->argument_count != wanted->argument_count)
+        return;
+    for (size_t i = 0; i < built->argument_count; i++) {
+        size_t position = argument_position(built, i, wanted);
+
+        if (position != i) {
+            check_report(check, RULE(SWAPPED_ARGUMENTS), use,
+                         "was built with %s as argument %zu, but that is argument %zu %s",
+                         built->arguments[i].name, i + 1, position + 1,
+                         check_describe_declaration(check, wanted));
+            return;
+        }
+    }
+    for (size_t i = 0; i < built->argument_count; i++) {
         const struct argument *old = &built->arguments[i], *new = &wanted->arguments[i];
 
-        if (old->kind != ARGUMENT_UNKNOWN && new->kind != ARGUMENT_UNKNOWN &&
-            (old->kind != new->kind || old->is_signed != new->is_signed ||
-             old->size != new->size)) {
+        if (argument_types_differ(old, new)) {
             check_report(check, RULE(STALE_DECLARATION), use,
                          "was built with '%s' for argument %zu, but is declared with '%s' %s",
                          old->type, i + 1, new->type, check_describe_declaration(check, wanted));
@@ -131,7 +142,10 @@ static void check_types(struct check *check, const struct use *use)
 void check_arguments(struct check *check, struct uses uses)
 {
     check_counts(check, uses);
-    check_types(check, uses.items);
+    /* The members of a static library may have been built at different times. */
+    VEC_EACH (use, &uses)
+        if (use == uses.items || use->binary != use[-1].binary)
+            check_declaration_is_current(check, use);
     for (size_t i = 0; i < MAX_PROBE_ARGUMENTS; i++)
         check_width(check, uses, i);
     check_readable(check, uses);

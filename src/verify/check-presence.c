@@ -1,29 +1,36 @@
-/* Whether the probes that should be there are, and no others. */
-#include "verify/check.h"
+/* Checks that the declared probes are there, and no others. */
+#include "verify/checks.h"
 
 #include "base/text.h"
+#include "verify/twins.h"
 
-/* What the binaries of one architecture have of one provider. Each architecture must have all. */
-struct carrier {
+/* What the binaries for one processor have of one provider. Each processor must have all of it. */
+struct provider_build {
     const struct binary *binary; /* the first that has a site, or else the first that declares it */
     bool has_several_binaries;
     size_t probe_count;
     const struct use_list *last_counted;
     bool is_declared_in_note;
-    struct carrier *next; /* another architecture */
+    struct provider_build *next; /* the same provider for another processor */
 };
 
 struct presence {
     struct check *check;
-    struct map carriers; /* by provider */
-    struct map reported; /* by architecture and full name */
+    struct map builds;   /* by provider */
+    struct map required; /* processors and full names that have been checked */
 };
 
-static struct carrier *carrier_for(struct presence *presence, const char *provider,
-                                   const struct binary *binary)
+static const struct provider_build *first_build(const struct presence *presence,
+                                                const char *provider)
 {
-    struct carrier **link =
-        (struct carrier **)map_slot(&presence->carriers, provider, strlen(provider));
+    return name_get(&presence->builds, provider);
+}
+
+/* Adds the build if it is new. */
+static struct provider_build *build_for(struct presence *presence, const char *provider,
+                                        const struct binary *binary)
+{
+    struct provider_build **link = (struct provider_build **)name_slot(&presence->builds, provider);
 
     while (*link && (*link)->binary->arch != binary->arch)
         link = &(*link)->next;
@@ -34,7 +41,7 @@ static struct carrier *carrier_for(struct presence *presence, const char *provid
     return *link;
 }
 
-static void find_carriers(struct presence *presence)
+static void find_builds(struct presence *presence)
 {
     const struct set *set = &presence->check->set;
 
@@ -43,57 +50,76 @@ static void find_carriers(struct presence *presence)
             if (!use_is_live(use))
                 continue;
 
-            struct carrier *carrier = carrier_for(presence, use->site->provider, use->binary);
-            carrier->has_several_binaries |= carrier->binary != use->binary;
-            carrier->probe_count += carrier->last_counted != *probe;
-            carrier->last_counted = *probe;
+            const struct probe *declared = check_declaration(presence->check, use);
+            const char *provider = declared ? declared->provider : use->site->provider;
+            struct provider_build *build = build_for(presence, provider, use->binary);
+
+            build->has_several_binaries |= build->binary != use->binary;
+            build->probe_count += build->last_counted != *probe;
+            build->last_counted = *probe;
         }
     }
     VEC_EACH (file, &set->files)
         VEC_EACH (binary, &(*file)->binaries)
             VEC_EACH (probe, &(*binary)->declared.probes)
-                carrier_for(presence, (*probe)->provider, *binary)->is_declared_in_note = true;
+                build_for(presence, (*probe)->provider, *binary)->is_declared_in_note = true;
 }
 
-/* For a fault of the set as a whole: its input, if it has only one. */
-static const struct location *whole_set(struct check *check)
-{
-    const struct verify_options *options = check->options;
-    struct location *location = arena_alloc(&check->arena, sizeof *location);
-
-    if (options->paths.count + options->roots.count != 1)
-        return NULL;
-    location->file = options->paths.count ? options->paths.items[0] : options->roots.items[0];
-    return location;
-}
-
+/* `remnant` is a site of the probe that does not count, or NULL. */
 static void explain_missing(struct findings *findings, struct finding *finding,
-                            const struct carrier *carrier, const struct use *remnant)
+                            const struct provider_build *build, const struct use *remnant)
 {
     if (remnant && remnant->site->place == SITE_DEAD)
         findings_hint(findings, finding, "the linker discarded its function from %s as unused",
                       remnant->binary->label);
+    else if (remnant && remnant->file->spare == SPARE_TEST_COPY)
+        findings_hint(findings, finding, "only the test copy %s has it", remnant->binary->label);
     else if (remnant)
         findings_hint(findings, finding, "%s has it, but it was lost in linking",
                       remnant->binary->label);
-    else if (carrier && carrier->probe_count)
+    else if (build && build->probe_count)
         findings_hint(
             findings, finding,
             "%s%s %zu other probe%s; was the call removed or optimised away? If it may be "
             "absent, mark it @optional or pass --allow-missing",
-            carrier->binary->location.file,
-            carrier->has_several_binaries ? " and other binaries have" : " has",
-            carrier->probe_count, text_plural(carrier->probe_count));
+            build->binary->location.file,
+            build->has_several_binaries ? " and other binaries have" : " has", build->probe_count,
+            text_plural(build->probe_count));
+}
+
+static void report_missing(struct presence *presence, const struct probe *probe,
+                           const struct provider_build *build, const struct use *remnant)
+{
+    struct check *check = presence->check;
+    const struct location *location = check_whole_set(check);
+    struct location package_or_file = {0};
+    const char *what = "binary";
+
+    if (build) {
+        package_or_file.package = build->binary->location.package;
+        if (!package_or_file.package)
+            package_or_file.file = build->binary->location.file;
+        location = &package_or_file;
+        if (first_build(presence, probe->provider)->next)
+            what = arena_printf(&check->arena, "%s binary", build->binary->arch->name);
+    }
+
+    struct finding *finding =
+        findings_add(check->findings, RULE(MISSING_PROBE), location, probe->full_name,
+                     "%s is declared %s but is in no %s", probe->full_name,
+                     check_describe_declaration(check, probe), what);
+    finding_set_source(check, finding, probe);
+    explain_missing(check->findings, finding, build, remnant);
 }
 
 static void require_of_twins(struct check *check, const struct probe *probe,
                              const struct use_list *list, const struct arch *arch)
 {
-    bool is_named =
-        map_get(&check->against.by_full_name, probe->full_name, strlen(probe->full_name)) == probe;
-    const struct set_file *twin = twin_without(list, arch, !is_named);
+    bool is_from_against = name_get(&check->against.by_full_name, probe->full_name) == probe;
+    const struct set_file *twin =
+        twin_without(list, arch, is_from_against ? ANY_TWIN : DECLARING_TWIN);
 
-    /* One with no probes at all has a finding of its own. */
+    /* check_bare_files() reports a twin that has no probes at all. */
     if (!twin || !twin->binaries.count)
         return;
 
@@ -105,23 +131,21 @@ static void require_of_twins(struct check *check, const struct probe *probe,
     findings_hint(check->findings, finding, "%s", SEVERAL_BUILDS_HINT);
 }
 
+/* `build` is NULL if no binary has anything of the probe's provider. */
 static void require(struct presence *presence, const struct probe *probe,
-                    const struct carrier *carrier, bool name_arch)
+                    const struct provider_build *build)
 {
     struct check *check = presence->check;
-    const struct arch *arch = carrier ? carrier->binary->arch : NULL;
+    const struct arch *arch = build ? build->binary->arch : NULL;
     const struct use_list *list = use_index_find(&check->set.probes, probe->full_name);
+    const struct uses uses = uses_of(list);
     const struct use *remnant = NULL;
     const char *key =
         arena_printf(&check->arena, "%s %s", arch ? arch->name : "", probe->full_name);
-    void **reported = map_slot(&presence->reported, key, strlen(key));
 
-    if (*reported || check_may_be_absent(check, probe->full_name))
+    if (!name_add(&presence->required, key) || check_may_be_absent(check, probe->full_name))
         return;
-    *reported = presence;
-    for (size_t i = 0; list && i < list->uses.count; i++) {
-        const struct use *use = &list->uses.items[i];
-
+    VEC_EACH (use, &uses) {
         if (arch && use->binary->arch != arch)
             continue;
         if (use_is_live(use)) {
@@ -130,24 +154,7 @@ static void require(struct presence *presence, const struct probe *probe,
         }
         remnant = use;
     }
-
-    const struct location *place = carrier ? &carrier->binary->location : NULL;
-    struct location location = {.package = place ? place->package : NULL};
-    if (place && !place->package)
-        location.file = place->file;
-
-    struct finding *finding =
-        findings_add(check->findings, RULE(MISSING_PROBE), place ? &location : whole_set(check),
-                     probe->full_name, "%s is declared %s but is in no %s%sbinary",
-                     probe->full_name, check_describe_declaration(check, probe),
-                     name_arch && arch ? arch->name : "", name_arch ? " " : "");
-    finding_set_source(check, finding, probe);
-    explain_missing(check->findings, finding, carrier, remnant);
-}
-
-static const struct carrier *first_carrier(const struct presence *presence, const char *provider)
-{
-    return map_get(&presence->carriers, provider, strlen(provider));
+    report_missing(presence, probe, build, remnant);
 }
 
 static void require_declared(struct presence *presence)
@@ -155,94 +162,52 @@ static void require_declared(struct presence *presence)
     const struct check *check = presence->check;
 
     VEC_EACH (probe, &check->against.probes) {
-        const struct carrier *first = first_carrier(presence, (*probe)->provider);
+        const struct provider_build *first = first_build(presence, (*probe)->provider);
 
         if (!first)
-            require(presence, *probe, NULL, false);
-        for (const struct carrier *carrier = first; carrier; carrier = carrier->next)
-            require(presence, *probe, carrier, first->next != NULL);
+            require(presence, *probe, NULL);
+        for (const struct provider_build *build = first; build; build = build->next)
+            require(presence, *probe, build);
     }
     VEC_EACH (file, &check->set.files)
         VEC_EACH (binary, &(*file)->binaries)
             VEC_EACH (probe, &(*binary)->declared.probes)
-                require(presence, *probe, carrier_for(presence, (*probe)->provider, *binary),
-                        first_carrier(presence, (*probe)->provider)->next != NULL);
+                require(presence, *probe, build_for(presence, (*probe)->provider, *binary));
+}
+
+static bool expects_declarations(const struct presence *presence, const char *provider)
+{
+    for (const struct provider_build *build = first_build(presence, provider); build;
+         build = build->next)
+        if (build->is_declared_in_note)
+            return true;
+    return presence->check->options->against.count && !provider_is_toolchain(provider);
 }
 
 static void report_undeclared(struct presence *presence, const struct use_list *probe)
 {
     struct check *check = presence->check;
     const struct use *use = probe->uses.items;
-    size_t length = strlen(probe->name);
-    bool is_expected = check->options->against.count && !provider_is_toolchain(use->site->provider);
+    const char *provider = use->site->provider;
+    /* Where a provider file has the provider, a note that says otherwise is out of date. */
+    bool trusts_notes = !set_names_provider(&check->set, provider);
+    bool is_declared = name_get(&check->against.by_full_name, probe->name) ||
+                       (trusts_notes && name_get(&check->in_notes.by_full_name, probe->name));
 
-    for (const struct carrier *carrier = first_carrier(presence, use->site->provider); carrier;
-         carrier = carrier->next)
-        is_expected |= carrier->is_declared_in_note;
-    if (!is_expected || map_get(&check->against.by_full_name, probe->name, length))
-        return;
-    if (set_names_provider(&check->set, use->site->provider) ||
-        !map_get(&check->in_notes.by_full_name, probe->name, length))
+    if (!is_declared && expects_declarations(presence, provider))
         check_report(check, RULE(UNDECLARED_PROBE), use, "is not declared");
-}
-
-static void report_no_probes(struct check *check)
-{
-    const struct set *set = &check->set;
-    bool has_toolchain_probes = false;
-
-    VEC_EACH (probe, &set->probes.lists)
-        VEC_EACH (use, &(*probe)->uses)
-            if (use->site->place != SITE_DEAD)
-                return;
-    VEC_EACH (file, &set->files)
-        VEC_EACH (binary, &(*file)->binaries)
-            has_toolchain_probes |= (*binary)->sites.count && !set->probes.lists.count;
-
-    struct finding *finding = findings_add(
-        check->findings, RULE(NO_PROBES), whole_set(check), NULL, "no probes in %zu %s%s",
-        set->code_count, set->code_count == 1 ? "binary" : "binaries",
-        has_toolchain_probes ? ", apart from those that the toolchain links in" : "");
-    if (!set->code_count)
-        findings_hint(check->findings, finding, "%s",
-                      set->debug_count ? "separate debug files do not count; name what is shipped"
-                                       : "is this the right package or directory?");
-}
-
-/* Builds with probes on and off are easily globbed together, and the first would hide the second.
- */
-static void report_bare_twins(struct check *check)
-{
-    struct map seen = {0};
-
-    VEC_EACH (probe, &check->set.probes.lists) {
-        VEC_EACH (use, &(*probe)->uses) {
-            const char *path = use->file->staged_path ? use->file->staged_path : use->file->path;
-            void **slot = map_slot(&seen, path, strlen(path));
-
-            for (const struct path_entry *twin = *slot ? NULL : paths_entry(&check->paths, path);
-                 twin; twin = twin->next)
-                if (twin->file->kind == FILE_CODE && !twin->file->binaries.count)
-                    findings_add(check->findings, RULE(NO_PROBES), &twin->file->location, NULL,
-                                 "no probes, although %s has some", use->binary->label);
-            *slot = check;
-        }
-    }
-    map_free(&seen);
 }
 
 void check_presence(struct check *check)
 {
     struct presence presence = {.check = check};
 
-    report_no_probes(check);
-    report_bare_twins(check);
-    find_carriers(&presence);
+    find_builds(&presence);
     require_declared(&presence);
     VEC_EACH (probe, &check->set.probes.lists)
         report_undeclared(&presence, *probe);
-    map_free(&presence.carriers);
-    map_free(&presence.reported);
+    map_free(&presence.builds);
+    map_free(&presence.required);
 }
 
 void check_absence(struct check *check)
@@ -257,6 +222,6 @@ void check_absence(struct check *check)
                 findings_add(check->findings, RULE(DAMAGED_NOTE), &(*binary)->location, NULL, "%s",
                              (*binary)->note_damage);
     if (check->is_complete && !check->set.code_count)
-        findings_add(check->findings, RULE(NO_BINARIES), whole_set(check), NULL,
+        findings_add(check->findings, RULE(NO_BINARIES), check_whole_set(check), NULL,
                      "there is no binary to check");
 }

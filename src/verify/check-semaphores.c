@@ -1,6 +1,6 @@
 /* A probe behind _ENABLED() fires only if the tracer raises the very counter that the code tests.
  */
-#include "verify/check.h"
+#include "verify/checks.h"
 
 #include <inttypes.h>
 

@@ -1,42 +1,49 @@
 #include "verify/check.h"
 
-#include <string.h>
-
 #include "base/glob.h"
-
-static const struct probe *find(const struct model *model, const char *full_name)
-{
-    return map_get(&model->by_full_name, full_name, strlen(full_name));
-}
 
 bool check_may_be_absent(const struct check *check, const char *full_name)
 {
-    const struct probe *probe = find(&check->against, full_name);
+    const struct probe *probe = name_get(&check->against.by_full_name, full_name);
 
     if (!probe)
-        probe = find(&check->in_notes, full_name);
+        probe = name_get(&check->in_notes.by_full_name, full_name);
     return (probe && probe->optional) || matches_any(&check->options->allow_missing, full_name);
 }
 
 const struct probe *check_declaration(const struct check *check, const struct use *use)
 {
-    const struct probe *probe = find(&check->against, use->site->full_name);
+    const struct probe *probe = model_find(&check->against, use->site->provider, use->site->name);
 
     return probe ? probe : use->site->declaration;
 }
 
 const char *check_describe_declaration(struct check *check, const struct probe *probe)
 {
-    return probe->line ? arena_printf(&check->arena, "at %s:%u", probe->file, probe->line)
-                       : arena_printf(&check->arena, "in the note of %s", probe->file);
+    if (probe->line)
+        return arena_printf(&check->arena, "at %s:%u", probe->file, probe->line);
+    return arena_printf(&check->arena, "in the note of %s", probe->file);
+}
+
+const struct location *check_whole_set(struct check *check)
+{
+    const struct verify_options *options = check->options;
+
+    if (options->paths.count + options->roots.count != 1)
+        return NULL;
+
+    struct location *location = arena_alloc(&check->arena, sizeof *location);
+    location->file = options->paths.count ? options->paths.items[0] : options->roots.items[0];
+    return location;
 }
 
 void finding_set_source(struct check *check, struct finding *finding, const struct probe *probe)
 {
-    if (probe && probe->line)
-        finding->source = location_copy(
-            &(struct location){.file = probe->file, .line = probe->line, .column = probe->column},
-            &check->findings->arena);
+    if (!probe || !probe->line)
+        return;
+
+    struct location source = {.file = probe->file, .line = probe->line, .column = probe->column};
+    finding->source = location_copy(&source, &check->findings->arena);
 }
 
 struct finding *check_report(struct check *check, const struct rule *rule, const struct use *use,
@@ -54,22 +61,4 @@ struct finding *check_report(struct check *check, const struct rule *rule, const
                                            "%s %s", name, buf_text(&message));
     finding_set_source(check, finding, check_declaration(check, use));
     return finding;
-}
-
-struct uses uses_in_file(const struct use_list *list, size_t start)
-{
-    struct uses run = {list->uses.items + start, 1};
-
-    while (start + run.count < list->uses.count && run.items[run.count].file == run.items->file)
-        run.count++;
-    return run;
-}
-
-struct uses uses_in_binary(const struct use_list *list, size_t start)
-{
-    struct uses run = {list->uses.items + start, 1};
-
-    while (start + run.count < list->uses.count && run.items[run.count].binary == run.items->binary)
-        run.count++;
-    return run;
 }

@@ -1,8 +1,15 @@
-/* Whether scripts written for one release's probes still work with the next. */
+/* Checks that scripts written for one release's probes still work with the next release. */
 #pragma once
 
-#include "findings/findings.h"
+#include "verify/set.h"
 
 /* Each side is anything that a set can hold, or a baseline. `allow_missing` has globs. */
 void diff(const char *old_path, const char *new_path, const string_list *allow_missing,
           struct findings *findings);
+
+/*
+ * The same for a new side that is already read and indexed. Its findings get the results, and its
+ * exclusions apply to the old side too. `whole_set` is the location for a removed probe, or NULL.
+ */
+void diff_with_set(const char *old_path, const struct set *new, const struct location *whole_set,
+                   const string_list *allow_missing);

@@ -12,7 +12,7 @@ enum {
 static void add_entry(struct paths *paths, const char *path, const struct set_file *file)
 {
     struct path_entry *entry = arena_alloc(&paths->arena, sizeof *entry);
-    void **slot = map_slot(&paths->by_path, path, strlen(path));
+    void **slot = name_slot(&paths->by_path, path);
 
     *entry = (struct path_entry){path, file, *slot};
     if (!*slot)
@@ -31,7 +31,7 @@ void paths_index(struct paths *paths, const struct set *set)
 
 const struct path_entry *paths_entry(const struct paths *paths, const char *path)
 {
-    return map_get(&paths->by_path, path, strlen(path));
+    return name_get(&paths->by_path, path);
 }
 
 void paths_free(struct paths *paths)
@@ -41,8 +41,11 @@ void paths_free(struct paths *paths)
     arena_free(&paths->arena);
 }
 
-/* /bin, /sbin and /lib* are links into /usr, which no package of the set needs to ship. */
-static char *merged_usr_twin(const char *path)
+/*
+ * /bin, /sbin and /lib* are links into /usr, although no package of the set ships those links.
+ * Returns the path's other spelling, with or without /usr, or NULL if it has none.
+ */
+static char *other_spelling(const char *path)
 {
     static const char *const merged[] = {"/bin/",   "/sbin/",  "/lib/",
                                          "/lib32/", "/lib64/", "/libx32/"};
@@ -57,9 +60,9 @@ static char *merged_usr_twin(const char *path)
 static const struct path_entry *find_either(const struct paths *paths, const char *path)
 {
     const struct path_entry *entry = paths_entry(paths, path);
-    AUTO_FREE char *twin = entry ? NULL : merged_usr_twin(path);
+    AUTO_FREE char *other = entry ? NULL : other_spelling(path);
 
-    return twin ? paths_entry(paths, twin) : entry;
+    return other ? paths_entry(paths, other) : entry;
 }
 
 static void drop_last_part(struct buf *path)
@@ -69,30 +72,48 @@ static void drop_last_part(struct buf *path)
     buf_truncate(path, slash ? (size_t)(slash - path->data) : 0);
 }
 
-/* Walks `path` from `walked`. At a link it returns what remains to be walked; else NULL. */
-static char *walk(const struct paths *paths, struct buf *walked, const char *path, file_list *found)
+/* Adds the files at `path` to `found`, if that is not NULL. Returns a link's target, or NULL. */
+static const char *visit(const struct paths *paths, const char *path, struct path_result *found)
+{
+    const struct path_entry *first = find_either(paths, path);
+    const char *target = NULL;
+
+    for (const struct path_entry *entry = first; entry; entry = entry->next) {
+        if (entry->file->kind == FILE_LINK)
+            target = entry->file->link_target;
+        else if (found)
+            VEC_PUSH(&found->files, entry->file);
+    }
+    if (found && !first && text_starts_with(path, ALTERNATIVES_DIRECTORY))
+        found->met_alternatives = true;
+    return target;
+}
+
+/*
+ * Walks `path` from the directory in `walked`, part by part. At a link it stops, and returns the
+ * link's target with the rest of the path added. At the end it returns NULL.
+ */
+static char *walk(const struct paths *paths, struct buf *walked, const char *path,
+                  struct path_result *found)
 {
     if (*path == '/')
         buf_truncate(walked, 0);
-    while (*(path += strspn(path, "/")) && walked->length < PATH_MAX) {
-        const char *part = path, *target = NULL;
+    while (*(path = text_skip(path, "/")) && walked->length < PATH_MAX) {
+        const char *part = path;
         size_t length = strcspn(part, "/");
+        bool is_dots = length <= 2 && strspn(part, ".") == length;
 
         path += length;
-        if (length <= 2 && strspn(part, ".") == length) {
+        if (is_dots) {
             if (length == 2)
                 drop_last_part(walked);
             continue;
         }
         buf_putc(walked, '/');
         buf_append(walked, part, length);
-        for (const struct path_entry *entry = find_either(paths, buf_text(walked)); entry;
-             entry = entry->next) {
-            if (entry->file->kind == FILE_LINK)
-                target = entry->file->link_target;
-            else if (!*path)
-                VEC_PUSH(found, entry->file);
-        }
+
+        bool is_last_part = !*path;
+        const char *target = visit(paths, buf_text(walked), is_last_part ? found : NULL);
         if (target) {
             drop_last_part(walked);
             return xasprintf("%s%s", target, path);
@@ -101,7 +122,7 @@ static char *walk(const struct paths *paths, struct buf *walked, const char *pat
     return NULL;
 }
 
-static bool follow(const struct paths *paths, const char *path, file_list *found)
+static void follow(const struct paths *paths, const char *path, struct path_result *found)
 {
     AUTO_BUF walked = {0};
     char *rest = xstrdup(path);
@@ -112,27 +133,31 @@ static bool follow(const struct paths *paths, const char *path, file_list *found
         free(rest);
         rest = next;
     }
-
-    bool ended = !rest;
+    found->met_loop |= rest != NULL;
     free(rest);
-    return ended;
 }
 
-/* This machine's links count only where they lead to one of its own files that the set has. */
-bool paths_resolve(const struct paths *paths, const char *path, file_list *found)
+static bool has_host_file(const struct paths *paths, const char *real_path)
 {
-    size_t before = found->count;
-    bool ended = *path != '/' || follow(paths, path, found);
+    for (const struct path_entry *entry = paths_entry(paths, real_path); entry; entry = entry->next)
+        if (entry->file->on_host && !strcmp(entry->file->path, real_path))
+            return true;
+    return false;
+}
 
-    if (found->count > before)
-        return ended;
+void paths_resolve(const struct paths *paths, const char *path, struct path_result *found)
+{
+    size_t earlier_count = found->files.count;
 
-    AUTO_FREE char *real = realpath(path, NULL);
-    for (const struct path_entry *entry = real ? paths_entry(paths, real) : NULL; entry;
-         entry = entry->next)
-        if (entry->file->on_host && !strcmp(entry->file->path, real))
-            return follow(paths, real, found);
-    return ended;
+    if (*path == '/')
+        follow(paths, path, found);
+    if (found->files.count > earlier_count)
+        return;
+
+    /* A link on this machine counts only if it leads to a file that was itself given as input. */
+    AUTO_FREE char *real_path = realpath(path, NULL);
+    if (real_path && has_host_file(paths, real_path))
+        follow(paths, real_path, found);
 }
 
 static bool matches(const char *pattern, const char *path)
@@ -140,26 +165,20 @@ static bool matches(const char *pattern, const char *path)
     return path && fnmatch(pattern, path, FNM_PATHNAME) == 0;
 }
 
-bool paths_resolve_glob(const struct paths *paths, const char *pattern, file_list *found)
+void paths_resolve_glob(const struct paths *paths, const char *pattern, struct path_result *found)
 {
-    bool ended = true;
-
     VEC_EACH (entry, &paths->entries) {
-        AUTO_FREE char *twin = merged_usr_twin((*entry)->path);
+        AUTO_FREE char *other = other_spelling((*entry)->path);
 
-        if (matches(pattern, (*entry)->path) || matches(pattern, twin))
-            ended &= follow(paths, (*entry)->path, found);
+        if (matches(pattern, (*entry)->path) || matches(pattern, other))
+            follow(paths, (*entry)->path, found);
     }
-    return ended;
 }
 
-bool paths_resolve_name(const struct paths *paths, const char *pattern, file_list *found)
+void paths_resolve_name(const struct paths *paths, const char *pattern, struct path_result *found)
 {
-    bool ended = true;
-
     VEC_EACH (entry, &paths->entries)
         if (fnmatch(pattern, basename((*entry)->path), 0) == 0 ||
             fnmatch(pattern, basename((*entry)->file->location.file), 0) == 0)
-            ended &= follow(paths, (*entry)->path, found);
-    return ended;
+            follow(paths, (*entry)->path, found);
 }

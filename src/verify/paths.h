@@ -16,14 +16,19 @@ struct paths {
     struct arena arena;
 };
 
-typedef VEC(const struct set_file *) file_list;
+/* What a search has found. A zeroed one is empty, and further searches add to it. */
+struct path_result {
+    file_list files; /* never links */
+    bool met_loop;
+    bool met_alternatives; /* a path led into /etc/alternatives, and the set has nothing there */
+};
 
 void paths_index(struct paths *paths, const struct set *set);
+/* Follows no link. Returns NULL if the set has nothing at this path. */
 const struct path_entry *paths_entry(const struct paths *paths, const char *path);
 void paths_free(struct paths *paths);
 
-/* These add files that are not links to `found`. Each returns false if it met a loop of links. */
-bool paths_resolve(const struct paths *paths, const char *path, file_list *found);
-bool paths_resolve_glob(const struct paths *paths, const char *pattern, file_list *found);
-/* Finds files in any directory by a glob for their last part. */
-bool paths_resolve_name(const struct paths *paths, const char *pattern, file_list *found);
+void paths_resolve(const struct paths *paths, const char *path, struct path_result *found);
+void paths_resolve_glob(const struct paths *paths, const char *pattern, struct path_result *found);
+/* Finds files in any directory, by a glob for their names. */
+void paths_resolve_name(const struct paths *paths, const char *pattern, struct path_result *found);

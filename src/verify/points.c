@@ -2,12 +2,10 @@
 
 #include <fnmatch.h>
 
-#include "base/order.h"
-#include "base/text.h"
+#include "verify/systemtap-names.h"
 
 enum {
     MAX_ALIAS_DEPTH = 16,
-    MAX_STEPS = 50 * 1000 * 1000,
     STEPS_PER_POINT = 20,
 };
 
@@ -16,22 +14,17 @@ struct alias {
     const struct alias *next; /* another definition of the name */
 };
 
-/* The binaries that a path names. */
-struct target {
-    enum point_state state;
-    const struct set_file **files; /* sorted by their addresses in memory */
-    size_t count;
+/* The aliases that are being expanded, from the innermost outwards. */
+struct expansion {
+    const struct alias *alias;
+    const struct expansion *outer;
+    unsigned depth;
 };
 
-static bool spend(struct resolver *resolver, size_t steps)
+void resolver_start(struct resolver *resolver, const struct set *set, const struct paths *paths)
 {
-    resolver->is_exhausted |= (resolver->steps += steps) > MAX_STEPS;
-    return !resolver->is_exhausted;
-}
-
-void resolver_start(struct resolver *resolver)
-{
-    VEC_EACH (file, &resolver->set->files)
+    resolver->targets = (struct targets){.set = set, .paths = paths, .limit = &resolver->limit};
+    VEC_EACH (file, &set->files)
         VEC_EACH (binary, &(*file)->binaries)
             VEC_EACH (site, &(*binary)->sites)
                 if (site->place != SITE_DEAD)
@@ -42,154 +35,44 @@ void resolver_add_aliases(struct resolver *resolver, const struct tapset_probe *
 {
     VEC_EACH (name, &probe->names) {
         struct alias *alias = arena_alloc(&resolver->arena, sizeof *alias);
-        void **slot = map_slot(&resolver->aliases, *name, strlen(*name));
+        void **slot = name_slot(&resolver->aliases, *name);
 
         *alias = (struct alias){probe, *slot};
         *slot = alias;
+        VEC_PUSH(&resolver->alias_names, *name);
     }
+}
+
+bool resolver_is_over_limit(const struct resolver *resolver)
+{
+    return work_is_over_limit(&resolver->limit);
 }
 
 void resolver_free(struct resolver *resolver)
 {
+    targets_free(&resolver->targets);
     use_index_free(&resolver->marks);
     map_free(&resolver->aliases);
-    map_free(&resolver->targets);
+    VEC_FREE(&resolver->alias_names);
+    VEC_FREE(&resolver->matches);
     arena_free(&resolver->arena);
 }
 
-/* ${a}, $(a), $a, %{a} or @a@ */
-static bool has_variable(const char *path)
-{
-    static const char word[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
-
-    for (; *path; path++) {
-        size_t length = strchr("$@", *path) ? strspn(path + 1, word) : 0;
-
-        if ((*path == '$' && (length || path[1] == '{' || path[1] == '(')) ||
-            (*path == '%' && path[1] == '{') || (*path == '@' && length && path[1 + length] == '@'))
-            return true;
-    }
-    return false;
-}
-
-static bool is_glob(const char *text)
-{
-    return strpbrk(text, "*?[") != NULL;
-}
-
-static bool is_build_id(const char *text)
-{
-    return strlen(text) >= 16 && !text[strspn(text, "0123456789abcdef")];
-}
-
-/* A program without a directory is looked for in PATH, and a library where the loader looks. */
-static bool find_by_name(struct resolver *resolver, const char *name, bool is_library,
-                         file_list *found)
-{
-    static const char *const directories[] = {"/usr/local/sbin", "/usr/local/bin", "/usr/sbin",
-                                              "/usr/bin"};
-    bool ended = true;
-
-    if (is_library) {
-        AUTO_FREE char *pattern = xasprintf("%s*", name);
-
-        return paths_resolve_name(resolver->paths, pattern, found);
-    }
-    for (size_t i = 0; i < COUNT_OF(directories); i++) {
-        AUTO_FREE char *path = xasprintf("%s/%s", directories[i], name);
-
-        ended &= (is_glob(name) ? paths_resolve_glob : paths_resolve)(resolver->paths, path, found);
-    }
-    VEC_EACH (each, &resolver->set->files) {
-        const struct set_file *file = *each;
-
-        if ((file->is_argument && fnmatch(name, basename(file->location.file), 0) == 0) ||
-            (file->binaries.count && is_build_id(name) &&
-             text_equal(file->binaries.items[0]->build_id, name)))
-            VEC_PUSH(found, file);
-    }
-    return ended;
-}
-
-static bool find_files(struct resolver *resolver, const char *path, bool is_library,
-                       file_list *found)
-{
-    if (!spend(resolver, 10 * strlen(path)))
-        return true;
-    if (!strchr(path, '/'))
-        return !spend(resolver, resolver->paths->entries.count) ||
-               find_by_name(resolver, path, is_library, found);
-
-    bool ended = paths_resolve(resolver->paths, path, found);
-    if (!found->count && is_glob(path) && spend(resolver, resolver->paths->entries.count))
-        ended &= paths_resolve_glob(resolver->paths, path, found);
-    return ended;
-}
-
-static int compare_files(const void *left, const void *right)
-{
-    uintptr_t a = (uintptr_t) * (const struct set_file *const *)left;
-    uintptr_t b = (uintptr_t) * (const struct set_file *const *)right;
-
-    return compare_numbers(a, b);
-}
-
-static struct target make_target(struct resolver *resolver, const char *path, bool is_library)
-{
-    file_list found = {0};
-    bool ended = find_files(resolver, path, is_library, &found);
-    struct target target = {.files =
-                                arena_alloc(&resolver->arena, found.count * sizeof *target.files)};
-
-    spend(resolver, found.count);
-    VEC_EACH (file, &found)
-        if ((*file)->kind == FILE_CODE && !text_ends_with((*file)->path, ".a"))
-            target.files[target.count++] = *file;
-    qsort(target.files, target.count, sizeof *target.files, compare_files);
-    target.state = target.count         ? POINT_LIVE
-                   : found.count        ? POINT_NOT_A_BINARY
-                   : !ended             ? POINT_LINK_LOOP
-                   : has_variable(path) ? POINT_VARIABLE
-                                        : POINT_NO_PATH;
-    VEC_FREE(&found);
-    return target;
-}
-
-static const struct target *find_target(struct resolver *resolver, const char *path,
-                                        bool is_library)
-{
-    AUTO_FREE char *key = xasprintf("%d%s", is_library, path);
-    struct target *target = map_get(&resolver->targets, key, strlen(key));
-
-    if (!target) {
-        target = arena_alloc(&resolver->arena, sizeof *target);
-        *target = make_target(resolver, path, is_library);
-        *map_slot(&resolver->targets, arena_strdup(&resolver->arena, key), strlen(key)) = target;
-    }
-    return target;
-}
-
+/* `provider` is a glob, or NULL for any. */
 static bool has_provider(const struct site *site, const char *provider)
 {
     return !provider || fnmatch(provider, site->provider, 0) == 0;
 }
 
-static const struct use *with_fewer_arguments(const struct use *a, const struct use *b)
-{
-    return !a || (b && b->site->operand_count < a->site->operand_count) ? b : a;
-}
-
 /* Without a target, the point is for whichever process is traced. */
-static void match_uses(struct resolver *resolver, const struct use_list *list,
-                       const struct target *target, struct resolution *result)
+static void add_matches(struct resolver *resolver, const struct use_list *list,
+                        const struct target *target, const char *provider)
 {
-    if (!list || !spend(resolver, list->uses.count))
+    if (!list || !work_spend(&resolver->limit, list->uses.count))
         return;
     VEC_EACH (use, &list->uses)
-        if (has_provider(use->site, result->point.provider) &&
-            (!target || bsearch(&use->file, target->files, target->count, sizeof *target->files,
-                                compare_files)))
-            result->fewest = with_fewer_arguments(result->fewest, use);
+        if (has_provider(use->site, provider) && (!target || target_has_file(target, use->file)))
+            VEC_PUSH(&resolver->matches, use);
 }
 
 static bool lacks_provider(struct resolver *resolver, const struct target *target,
@@ -198,79 +81,133 @@ static bool lacks_provider(struct resolver *resolver, const struct target *targe
     for (size_t i = 0; i < target->count; i++)
         VEC_EACH (binary, &target->files[i]->binaries)
             VEC_EACH (site, &(*binary)->sites)
-                if (!spend(resolver, 1) || has_provider(site, provider))
+                if (!work_spend(&resolver->limit, 1) || has_provider(site, provider))
                     return false;
     return true;
 }
 
-static void find_mark(struct resolver *resolver, const struct target *target,
-                      struct resolution *result)
+/* stap turns each hyphen in a mark into "__". It does not do so for the names in notes. */
+static void put_mark_pattern(struct buf *out, const char *mark)
 {
-    const char *provider = result->point.provider;
-    AUTO_BUF mark = {0};
+    bool may_have_range = strchr(mark, '[') != NULL;
 
-    /* stap takes DTrace's spelling too. */
-    for (const char *next = result->point.mark; *next; next++)
-        buf_printf(&mark, *next == '-' && !strchr(result->point.mark, '[') ? "__" : "%c", *next);
-    if (!is_glob(buf_text(&mark)))
-        match_uses(resolver, use_index_find(&resolver->marks, buf_text(&mark)), target, result);
-    else if (spend(resolver, resolver->marks.lists.count))
+    for (; *mark; mark++) {
+        if (*mark == '-' && !may_have_range)
+            buf_puts(out, "__");
+        else
+            buf_putc(out, *mark);
+    }
+}
+
+static enum point_state find_mark(struct resolver *resolver, const struct target *target,
+                                  const struct point *point)
+{
+    size_t earlier_matches = resolver->matches.count;
+    AUTO_BUF buffer = {0};
+
+    put_mark_pattern(&buffer, point->mark);
+
+    const char *mark = buf_text(&buffer);
+    if (!is_glob(mark))
+        add_matches(resolver, use_index_find(&resolver->marks, mark), target, point->provider);
+    else if (work_spend(&resolver->limit, resolver->marks.lists.count))
         VEC_EACH (list, &resolver->marks.lists)
-            if (fnmatch(buf_text(&mark), (*list)->name, 0) == 0)
-                match_uses(resolver, *list, target, result);
-    if (!result->fewest)
-        result->state = provider && target && lacks_provider(resolver, target, provider)
-                            ? POINT_NO_PROVIDER
-                            : POINT_NO_MARK;
+            if (fnmatch(mark, (*list)->name, 0) == 0)
+                add_matches(resolver, *list, target, point->provider);
+
+    if (resolver->matches.count > earlier_matches)
+        return POINT_LIVE;
+    if (point->provider && target && lacks_provider(resolver, target, point->provider))
+        return POINT_NO_PROVIDER;
+    return POINT_NO_MARK;
 }
 
 static struct resolution resolve_process(struct resolver *resolver, const struct point *point)
 {
-    const char *paths[] = {point->process, point->library};
-    struct resolution result = {POINT_LIVE, .point = *point};
+    struct resolution result = {POINT_FOREIGN, .point = *point};
     const struct target *target = NULL;
 
-    for (size_t i = 0; i < COUNT_OF(paths) && result.state == POINT_LIVE; i++) {
-        if (paths[i] && *paths[i]) {
-            result.path = paths[i];
-            target = find_target(resolver, paths[i], i == 1);
-            result.state = target->state;
-        }
+    if (point->process && *point->process) {
+        result.path = point->process;
+        target = targets_find(&resolver->targets, point->process, false);
     }
-    if (result.state == POINT_LIVE && point->mark)
-        find_mark(resolver, target, &result);
-    else if (!target)
-        result.state = POINT_FOREIGN;
+    if (point->library && *point->library && (!target || target->state == POINT_LIVE)) {
+        result.path = point->library;
+        target = targets_find(&resolver->targets, point->library, true);
+    }
+    if (target)
+        result.state = target->state;
+    if (point->mark && !point_is_faulty(result.state))
+        result.state = find_mark(resolver, target, point);
     return result;
 }
 
-static struct resolution resolve(struct resolver *resolver, const struct point *point,
-                                 unsigned depth)
+/* For a name that is not exactly that of an alias in the set. */
+static bool stap_may_know(struct resolver *resolver, const char *name)
 {
-    struct resolution best = {POINT_FOREIGN, .point = *point};
-    bool is_first = true;
+    size_t first_length = strcspn(name, ".");
 
-    if (point->unknown_macro)
-        return (struct resolution){POINT_UNKNOWN_MACRO, .point = *point};
-    if (depth > MAX_ALIAS_DEPTH || !spend(resolver, STEPS_PER_POINT))
-        return best;
-    if (point->is_process)
-        return resolve_process(resolver, point);
-    for (const struct alias *alias = map_get(&resolver->aliases, point->name, strlen(point->name));
-         alias && !resolver->is_exhausted; alias = alias->next) {
+    if (!*name || is_systemtap_name(name, first_length))
+        return true;
+    /* An alias may have a suffix, as in ALIAS.return. */
+    for (const char *dot = name; (dot = strchr(dot, '.')); dot++)
+        if (map_get(&resolver->aliases, name, dot - name))
+            return true;
+    if (!is_glob(name))
+        return false;
+    if (strcspn(name, "*?[") < first_length ||
+        !work_spend(&resolver->limit, resolver->alias_names.count))
+        return true;
+    VEC_EACH (alias, &resolver->alias_names)
+        if (fnmatch(name, *alias, 0) == 0)
+            return true;
+    return false;
+}
+
+static bool is_being_expanded(const struct expansion *expansion, const struct alias *alias)
+{
+    for (; expansion; expansion = expansion->outer)
+        if (expansion->alias == alias)
+            return true;
+    return false;
+}
+
+/* What follows an alias's name, as in ALIAS.mark("done"), is added to each of the alias's points.
+ */
+static struct point add_suffix(struct point base, const struct point *suffix)
+{
+    if (suffix->library)
+        base.library = suffix->library;
+    if (suffix->provider)
+        base.provider = suffix->provider;
+    if (suffix->mark)
+        base.mark = suffix->mark;
+    return base;
+}
+
+static struct resolution resolve(struct resolver *resolver, const struct point *point,
+                                 const struct expansion *outer);
+
+/* Returns the best result of all the points in all the definitions of an alias. */
+static struct resolution resolve_alias(struct resolver *resolver, const struct point *point,
+                                       const struct alias *first, const struct expansion *outer)
+{
+    struct resolution best = {POINT_ALIAS_LOOP, .point = *point};
+    bool has_result = false;
+
+    for (const struct alias *alias = first; alias && work_spend(&resolver->limit, 1);
+         alias = alias->next) {
+        struct expansion expansion = {alias, outer, outer ? outer->depth + 1 : 1};
+
+        if (is_being_expanded(outer, alias))
+            continue;
         VEC_EACH (base, &alias->probe->points) {
-            struct point joined = *base;
+            struct point joined = add_suffix(*base, point);
+            struct resolution result = resolve(resolver, &joined, &expansion);
 
-            joined.library = point->library ? point->library : base->library;
-            joined.provider = point->provider ? point->provider : base->provider;
-            joined.mark = point->mark ? point->mark : base->mark;
-
-            struct resolution result = resolve(resolver, &joined, depth + 1);
-            const struct use *fewest = with_fewer_arguments(best.fewest, result.fewest);
-            if (is_first || result.state < best.state)
+            if (!has_result || result.state < best.state)
                 best = result;
-            best.fewest = fewest;
-            is_first = false;
+            has_result = true;
             if (base->is_sufficient && result.state == POINT_LIVE)
                 break;
         }
@@ -278,7 +215,38 @@ static struct resolution resolve(struct resolver *resolver, const struct point *
     return best;
 }
 
+static struct resolution resolve(struct resolver *resolver, const struct point *point,
+                                 const struct expansion *outer)
+{
+    bool is_too_deep = outer && outer->depth > MAX_ALIAS_DEPTH;
+
+    if (point->unknown_macro)
+        return (struct resolution){POINT_UNKNOWN_MACRO, .point = *point};
+    if (is_too_deep || !work_spend(&resolver->limit, STEPS_PER_POINT))
+        return (struct resolution){POINT_FOREIGN, .point = *point};
+    if (point->is_process)
+        return resolve_process(resolver, point);
+
+    const struct alias *alias = name_get(&resolver->aliases, point->name);
+    if (alias)
+        return resolve_alias(resolver, point, alias, outer);
+    if (stap_may_know(resolver, point->name))
+        return (struct resolution){POINT_FOREIGN, .point = *point};
+    return (struct resolution){POINT_NO_ALIAS, .point = *point};
+}
+
 struct resolution resolver_resolve(struct resolver *resolver, const struct point *point)
 {
-    return resolve(resolver, point, 0);
+    resolver->matches.count = 0;
+
+    struct resolution result = resolve(resolver, point, NULL);
+    result.matches.items = resolver->matches.items;
+    result.matches.count = resolver->matches.count;
+    VEC_EACH (use, &result.matches) {
+        const struct use *fewest = result.fewest_arguments;
+
+        if (!fewest || (*use)->site->operand_count < fewest->site->operand_count)
+            result.fewest_arguments = *use;
+    }
+    return result;
 }

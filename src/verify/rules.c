@@ -17,6 +17,10 @@ const struct rule verify_rules[RULE_COUNT] = {
                              "A site has more or fewer arguments than its declaration",
                              "regenerate the header from the provider file, and rebuild every "
                              "object that uses it"},
+    [RULE_SWAPPED_ARGUMENTS] =
+        {"swapped-arguments", SEVERITY_ERROR,
+         "A binary or a tapset has a probe's arguments in another order",
+         "regenerate the header from the provider file, and rebuild every object that uses it"},
     [RULE_BAD_SITE] = {"bad-site", SEVERITY_ERROR, "A site is not on a nop in executable code",
                        "a tracer would miss the probe or corrupt the program; did a tool move or "
                        "rewrite the code after it was compiled?"},
@@ -25,9 +29,14 @@ const struct rule verify_rules[RULE_COUNT] = {
                             "the linker merged functions that differ only in their probes; link "
                             "without --icf"},
     [RULE_LOST_BASE] = {"lost-base", SEVERITY_ERROR,
-                        "The section .stapsdt.base is gone, so gdb sees no probe",
+                        "The section .stapsdt.base is missing, so gdb sees no probe",
                         "gold, lld and mold drop it under --gc-sections; use sdtkit's header, or "
-                        "link with -Wl,--undefined=_.stapsdt.base"},
+                        "link with -Wl,--undefined=_.stapsdt.base. Macros such as folly's never "
+                        "write it; with those, pass --ignore lost-base if gdb does not matter"},
+    [RULE_ZERO_BASE] =
+        {"zero-base", SEVERITY_ERROR, "A note's base is 0, so gdb and SystemTap misplace its site",
+         "macros such as folly's write 0, which works only while nothing else, such as "
+         "-static-libstdc++, brings in .stapsdt.base; use <sys/sdt.h> or sdtkit's header"},
     [RULE_DAMAGED_NOTE] = {"damaged-note", SEVERITY_ERROR, "A note is truncated or malformed",
                            "tracers lose the probes from there on; look at whatever edits the "
                            "file after it is linked"},
@@ -65,6 +74,9 @@ const struct rule verify_rules[RULE_COUNT] = {
     [RULE_TAPSET_MARK] = {"tapset-mark", SEVERITY_ERROR,
                           "A tapset names a mark that its binary lacks",
                           "remove or correct the alias; 'sdtkit list' shows the binary's probes"},
+    [RULE_TAPSET_ALIAS] =
+        {"tapset-alias", SEVERITY_ERROR, "A tapset builds on an alias that does not exist",
+         "correct the name, or also name the package or the --tapset that defines it"},
     [RULE_TAPSET_ARGUMENT] = {"tapset-argument", SEVERITY_ERROR,
                               "A tapset reads an argument that the probe does not have",
                               "correct the alias, or guard the use with @defined()"},
@@ -74,6 +86,13 @@ const struct rule verify_rules[RULE_COUNT] = {
     [RULE_TAPSET_SYNTAX] = {"tapset-syntax", SEVERITY_ERROR, "A tapset cannot be parsed",
                             "stap skips such a file with all its aliases; 'stap -p1 FILE' says "
                             "more"},
+    [RULE_MISSING_ALIAS] = {"missing-alias", SEVERITY_ERROR,
+                            "A tapset from sdtkit has no alias for a declared probe",
+                            "generate the tapset again from the provider file"},
+    [RULE_LOST_TAPSET] = {"lost-tapset", SEVERITY_ERROR,
+                          "A build was meant to have a tapset, and stap will find none",
+                          "look for %exclude, %ghost or a wrong directory in %files; if another "
+                          "package has the tapset, name that too"},
     [RULE_UNEXPECTED_PROBE] = {"unexpected-probe", SEVERITY_ERROR, "With --none, there is a probe",
                                "configure with --disable-systemtap, and rebuild every object"},
     [RULE_UNEXPECTED_TAPSET] = {"unexpected-tapset", SEVERITY_ERROR,
@@ -83,13 +102,17 @@ const struct rule verify_rules[RULE_COUNT] = {
     [RULE_UNDECLARED_PROBE] = {"undeclared-probe", SEVERITY_WARNING,
                                "A probe is in a binary, but is not declared",
                                "declare it, or name its provider file with another --against"},
+    [RULE_BARE_COPY] = {"bare-copy", SEVERITY_WARNING,
+                        "A binary has no probes, although another build of its code has",
+                        "was it built with probes off? If it is old or is meant to have none, "
+                        "leave it out with --exclude"},
     [RULE_ARGUMENT_WIDTH] = {"argument-width", SEVERITY_WARNING,
                              "An argument's width disagrees with its declaration or another site",
                              "dtrace's header passes each argument as the type that the caller "
                              "has; convert it at the call, or use sdtkit's header"},
     [RULE_STALE_DECLARATION] =
         {"stale-declaration", SEVERITY_WARNING,
-         "A binary was built with other argument types than the provider file has",
+         "A binary or a tapset was made from other arguments than are declared",
          "regenerate the header from the provider file, and rebuild"},
     [RULE_UNEVEN_SITES] = {"uneven-sites", SEVERITY_WARNING,
                            "The sites of an undeclared probe differ in their number of arguments",
@@ -121,15 +144,40 @@ const struct rule verify_rules[RULE_COUNT] = {
         {"bare-target", SEVERITY_WARNING,
          "A binary in a tapset from sdtkit has none of the provider's probes",
          "was it built with probes off? If it calls none, take it out of SDTKIT_PROVIDER"},
-    [RULE_TAPSET_UNCHECKED] = {"tapset-unchecked", SEVERITY_WARNING,
-                               "A probe point depends on a macro that is not among the files",
-                               "name the .stpm file that defines it with --tapset"},
+    [RULE_TAPSET_UNCHECKED] =
+        {"tapset-unchecked", SEVERITY_WARNING,
+         "A tapset depends on a macro or a link that is not among the files",
+         "name the .stpm file that defines it with --tapset"},
     [RULE_TAPSET_EMPTY] = {"tapset-empty", SEVERITY_WARNING, "A tapset is an empty file",
                            "did the command that generates it fail?"},
+    [RULE_TAPSET_DIRECTORY] =
+        {"tapset-directory", SEVERITY_WARNING,
+         "A tapset from sdtkit is staged where stap does not search",
+         "install it in /usr/share/systemtap/tapset itself, or users must run stap with -I"},
     [RULE_NO_BINARIES] = {"no-binaries", SEVERITY_WARNING,
                           "With --none, there was no binary to check",
                           "is this the right package or directory?"},
     [RULE_SHIFTED_CODE] = {"shifted-code", SEVERITY_WARNING,
                            "SystemTap would put its probes at the wrong offsets in the file",
                            SEPARATE_CODE ". gdb and bpftrace are not affected"},
+};
+
+const struct rule diff_rules[DIFF_RULE_COUNT] = {
+    [DIFF_RULE_REMOVED_PROBE] = {"removed-probe", SEVERITY_ERROR,
+                                 "A probe of the old release is gone",
+                                 "scripts that use it will fail; if that is meant, renew the "
+                                 "baseline or pass --allow-missing"},
+    [DIFF_RULE_CHANGED_ARGUMENTS] =
+        {"changed-arguments", SEVERITY_ERROR, "An argument is gone, has moved or has another type",
+         "scripts would read wrong values; give the new form a new name, or renew the baseline"},
+    [DIFF_RULE_NOTHING_TO_COMPARE] = {"nothing-to-compare", SEVERITY_ERROR,
+                                      "The old side has no probes, so nothing could fail",
+                                      "is it the right file, and built with probes? For the first "
+                                      "release with probes, pass --ignore nothing-to-compare"},
+    [DIFF_RULE_RENAMED_ARGUMENT] = {"renamed-argument", SEVERITY_WARNING,
+                                    "An argument has another name",
+                                    "scripts that use the tapset's variable will fail"},
+    [DIFF_RULE_ADDED_PROBE] = {"added-probe", SEVERITY_NOTE, "A probe is new", NULL},
+    [DIFF_RULE_ADDED_ARGUMENT] = {"added-argument", SEVERITY_NOTE,
+                                  "A probe has new arguments after its old ones", NULL},
 };

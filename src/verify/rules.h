@@ -1,4 +1,4 @@
-/* The rules of `sdtkit verify`. sdtkit-verify(1) has an entry for each. */
+/* The rules of `sdtkit verify` and `sdtkit diff`. Their manual pages have an entry for each. */
 #pragma once
 
 #include "findings/findings.h"
@@ -7,9 +7,11 @@ enum rule_id {
     RULE_NO_PROBES,
     RULE_MISSING_PROBE,
     RULE_ARGUMENT_COUNT,
+    RULE_SWAPPED_ARGUMENTS,
     RULE_BAD_SITE,
     RULE_FOLDED_PROBES,
     RULE_LOST_BASE,
+    RULE_ZERO_BASE,
     RULE_DAMAGED_NOTE,
     RULE_STRIPPED_NOTES,
     RULE_SEMAPHORE_MISSING,
@@ -20,13 +22,17 @@ enum rule_id {
     RULE_TAPSET_VARIABLE,
     RULE_TAPSET_PROVIDER,
     RULE_TAPSET_MARK,
+    RULE_TAPSET_ALIAS,
     RULE_TAPSET_ARGUMENT,
     RULE_TAPSET_SHIFTED,
     RULE_TAPSET_SYNTAX,
+    RULE_MISSING_ALIAS,
+    RULE_LOST_TAPSET,
     RULE_UNEXPECTED_PROBE,
     RULE_UNEXPECTED_TAPSET,
 
     RULE_UNDECLARED_PROBE,
+    RULE_BARE_COPY,
     RULE_ARGUMENT_WIDTH,
     RULE_STALE_DECLARATION,
     RULE_UNEVEN_SITES,
@@ -39,6 +45,7 @@ enum rule_id {
     RULE_BARE_TARGET,
     RULE_TAPSET_UNCHECKED,
     RULE_TAPSET_EMPTY,
+    RULE_TAPSET_DIRECTORY,
     RULE_NO_BINARIES,
     RULE_SHIFTED_CODE,
 
@@ -48,3 +55,18 @@ enum rule_id {
 extern const struct rule verify_rules[RULE_COUNT];
 
 #define RULE(id) (&verify_rules[RULE_##id])
+
+enum diff_rule_id {
+    DIFF_RULE_REMOVED_PROBE,
+    DIFF_RULE_CHANGED_ARGUMENTS,
+    DIFF_RULE_NOTHING_TO_COMPARE,
+    DIFF_RULE_RENAMED_ARGUMENT,
+    DIFF_RULE_ADDED_PROBE,
+    DIFF_RULE_ADDED_ARGUMENT,
+
+    DIFF_RULE_COUNT
+};
+
+extern const struct rule diff_rules[DIFF_RULE_COUNT];
+
+#define DIFF_RULE(id) (&diff_rules[DIFF_RULE_##id])

@@ -1,8 +1,5 @@
 #include "verify/set.h"
 
-#include "base/glob.h"
-#include "base/text.h"
-
 static const char *copy(struct set *set, const char *text)
 {
     return text ? arena_strdup(&set->arena, text) : NULL;
@@ -11,8 +8,7 @@ static const char *copy(struct set *set, const char *text)
 struct set_file *set_add_file(struct set *set, struct scanned_file *scanned)
 {
     bool is_real = scanned->on_host && scanned->kind != FILE_OTHER;
-    struct set_file *file =
-        is_real ? map_get(&set->host_paths, scanned->path, strlen(scanned->path)) : NULL;
+    struct set_file *file = is_real ? name_get(&set->host_paths, scanned->path) : NULL;
 
     if (file) {
         file->is_argument |= scanned->is_argument;
@@ -22,6 +18,7 @@ struct set_file *set_add_file(struct set *set, struct scanned_file *scanned)
     }
     file = arena_alloc(&set->arena, sizeof *file);
     *file = (struct set_file){
+        .number = set->files.count,
         .kind = scanned->kind,
         .location = location_copy(&scanned->location, &set->arena),
         .path = arena_strdup(&set->arena, scanned->path),
@@ -30,6 +27,7 @@ struct set_file *set_add_file(struct set *set, struct scanned_file *scanned)
         .arch = scanned->arch,
         .on_host = scanned->on_host,
         .is_argument = scanned->is_argument,
+        .is_test = scanned->inner_path && path_is_among_tests(scanned->inner_path),
         .script = scanned->script,
         .script_is_too_large = scanned->script_is_too_large,
     };
@@ -38,60 +36,65 @@ struct set_file *set_add_file(struct set *set, struct scanned_file *scanned)
         VEC_PUSH(&file->binaries, *binary);
     scanned->binaries.count = 0;
     if (is_real)
-        *map_slot(&set->host_paths, file->path, strlen(file->path)) = file;
+        *name_slot(&set->host_paths, file->path) = file;
     set->code_count += file->kind == FILE_CODE;
     set->debug_count += file->kind == FILE_DEBUG;
     VEC_PUSH(&set->files, file);
     return file;
 }
 
-static bool is_excluded(const struct set *set, const struct location *location)
-{
-    return set->excluded && ((location->file && matches_any(set->excluded, location->file)) ||
-                             (location->package && matches_any(set->excluded, location->package)));
-}
-
-const char *shipped_path(const struct set_file *file)
-{
-    return file->staged_path ? file->staged_path : file->path;
-}
-
 void set_join_twins(struct set *set, struct set_file *file)
 {
-    const char *path = shipped_path(file);
-    void **slot = map_slot(&set->code_by_path, path, strlen(path));
-    struct set_file *first = *slot ? *slot : file;
+    void **slot = name_slot(&set->code_by_path, shipped_path(file));
+    struct set_file *first = *slot;
 
-    *slot = first;
-    if (first != file && !file->twin) {
+    if (!first) {
+        *slot = file;
+    } else if (first != file && !file->twin) {
         file->twin = first->twin ? first->twin : first;
         first->twin = file;
     }
 }
 
-static void visit(void *context, struct scanned_file *scanned)
+bool set_excludes(const struct set *set, const struct location *location)
+{
+    return set->excluded && location_matches_any(location, set->excluded);
+}
+
+static void add_tapset_sign(struct set *set, const struct scanned_file *scanned)
+{
+    struct tapset_sign sign = {scanned->kind, location_copy(&scanned->location, &set->arena),
+                               copy(set, scanned->path)};
+
+    VEC_PUSH(&set->tapset_signs, sign);
+}
+
+static void take_file(void *context, struct scanned_file *scanned)
 {
     struct set *set = context;
 
-    if ((!set->thorough && scanned->kind != FILE_CODE) || is_excluded(set, &scanned->location))
-        return;
-
-    struct set_file *file = set_add_file(set, scanned);
-    if (file->kind == FILE_CODE)
-        set_join_twins(set, file);
+    if (set_excludes(set, &scanned->location))
+        set->has_excluded_script |= scanned->kind == FILE_SCRIPT;
+    else if (scanned->kind == FILE_CODE)
+        set_join_twins(set, set_add_file(set, scanned));
+    else if (file_kind_is_tapset_sign(scanned->kind))
+        add_tapset_sign(set, scanned);
+    else if (set->thorough)
+        set_add_file(set, scanned);
 }
 
-static void fail(void *context, const struct location *location, const struct error *error)
+static void take_failure(void *context, const struct location *location, const struct error *error)
 {
     const struct set *set = context;
 
-    if (!is_excluded(set, location))
+    if (!set_excludes(set, location))
         findings_add_failure(set->findings, location, error);
 }
 
-static void add(struct set *set, void (*scan)(struct scanner *, const char *), const char *path)
+static void add_input(struct set *set, void (*scan)(struct scanner *, const char *),
+                      const char *path)
 {
-    struct scanner scanner = {set->thorough, visit, fail, set, set->progress};
+    struct scanner scanner = {set->thorough, take_file, take_failure, set, set->progress};
 
     scan(&scanner, path);
     progress_hide(&scanner.progress);
@@ -100,69 +103,42 @@ static void add(struct set *set, void (*scan)(struct scanner *, const char *), c
 
 void set_add_path(struct set *set, const char *path)
 {
-    add(set, scan_path, path);
+    add_input(set, scan_path, path);
 }
 
 void set_add_root(struct set *set, const char *directory)
 {
-    add(set, scan_root, directory);
+    add_input(set, scan_root, directory);
 }
 
-static bool has_own_probes(const struct binary *binary)
+static void index_binary(struct set *set, struct set_file *file, const struct binary *binary,
+                         const struct model *against, const struct model *in_notes)
 {
-    VEC_EACH (site, &binary->sites)
-        if (!provider_is_toolchain(site->provider))
-            return true;
-    return binary->declared.probes.count > 0;
-}
+    VEC_EACH (site, &binary->sites) {
+        const struct probe *declared = model_find(against, site->provider, site->name);
 
-static void mark_superseded(struct set *set)
-{
-    struct map shared_libraries = {0};
-    bool has_linked = false;
-
-    VEC_EACH (each, &set->files) {
-        struct set_file *file = *each;
-        const char *name = basename(file->path), *suffix = strstr(name, ".so");
-        bool is_linked = file->binaries.count && !file->binaries.items[0]->is_object;
-        bool is_carrier = is_linked && has_own_probes(file->binaries.items[0]);
-
-        has_linked |= is_carrier;
-        if (is_carrier && suffix)
-            *map_slot(&shared_libraries, name, suffix - name) = file;
+        if (!declared)
+            declared = model_find(in_notes, site->provider, site->name);
+        file->has_own_sites |= !provider_is_toolchain(site->provider);
+        if (set_counts_site(set, binary, site))
+            use_index_add(&set->probes, declared ? declared->full_name : site->full_name,
+                          (struct use){file, binary, site});
     }
-    VEC_EACH (each, &set->files) {
-        struct set_file *file = *each;
-        const char *name = basename(file->path);
-
-        if (!file->binaries.count || !file->binaries.items[0]->is_object)
-            continue;
-        if (!file->binaries.items[0]->location.member)
-            file->is_superseded = has_linked;
-        else if (text_ends_with(name, ".a"))
-            file->is_superseded = map_get(&shared_libraries, name, strlen(name) - 2) != NULL;
-    }
-    map_free(&shared_libraries);
 }
 
-void set_index(struct set *set, const struct model *named)
+void set_index(struct set *set, const struct model *against, const struct model *in_notes)
 {
-    if (named)
-        VEC_EACH (probe, &named->probes)
-            *map_slot(&set->named_providers, (*probe)->provider, strlen((*probe)->provider)) =
-                *probe;
-    mark_superseded(set);
+    VEC_EACH (probe, &against->probes)
+        name_add(&set->named_providers, (*probe)->provider);
     VEC_EACH (file, &set->files)
         VEC_EACH (binary, &(*file)->binaries)
-            VEC_EACH (site, &(*binary)->sites)
-                if (set_counts_site(set, *binary, site))
-                    use_index_add(&set->probes, site->full_name,
-                                  (struct use){*file, *binary, site});
+            index_binary(set, *file, *binary, against, in_notes);
+    copies_index(&set->copies, set->files.items, set->files.count);
 }
 
 bool set_names_provider(const struct set *set, const char *provider)
 {
-    return map_get(&set->named_providers, provider, strlen(provider)) != NULL;
+    return name_get(&set->named_providers, provider) != NULL;
 }
 
 bool set_counts_site(const struct set *set, const struct binary *binary, const struct site *site)
@@ -180,93 +156,11 @@ void set_free(struct set *set)
         buf_free(&(*file)->script);
     }
     VEC_FREE(&set->files);
+    VEC_FREE(&set->tapset_signs);
     use_index_free(&set->probes);
+    copies_free(&set->copies);
     map_free(&set->host_paths);
     map_free(&set->code_by_path);
     map_free(&set->named_providers);
     arena_free(&set->arena);
-}
-
-void use_index_add(struct use_index *index, const char *name, struct use use)
-{
-    void **slot = map_slot(&index->by_name, name, strlen(name));
-    struct use_list *list = *slot;
-
-    if (!list) {
-        *slot = list = xcalloc(1, sizeof *list);
-        list->name = name;
-        VEC_PUSH(&index->lists, list);
-    }
-    VEC_PUSH(&list->uses, use);
-}
-
-const struct use_list *use_index_find(const struct use_index *index, const char *name)
-{
-    return map_get(&index->by_name, name, strlen(name));
-}
-
-void use_index_free(struct use_index *index)
-{
-    VEC_EACH (list, &index->lists) {
-        VEC_FREE(&(*list)->uses);
-        free(*list);
-    }
-    VEC_FREE(&index->lists);
-    map_free(&index->by_name);
-}
-
-bool use_is_live(const struct use *use)
-{
-    return use->site->place != SITE_DEAD && !use->file->is_superseded;
-}
-
-/* In a ring, the pointer to the next file tells each one apart. */
-static void **file_slot(struct map *files, const struct set_file *file)
-{
-    return map_slot(files, (const char *)&file->twin, sizeof file->twin);
-}
-
-static bool should_have(const struct set_file *twin, const struct use *use, const struct arch *arch,
-                        bool must_declare)
-{
-    const struct binary *binary = twin->binaries.count ? twin->binaries.items[0] : NULL;
-    const char *name = use->site->full_name;
-
-    /* A package may well have probes for only some processors. */
-    if (!binary)
-        return !must_declare && (!arch || !twin->arch || twin->arch == arch);
-    if (binary->arch != use->binary->arch)
-        return false;
-
-    const struct probe *declared = map_get(&binary->declared.by_full_name, name, strlen(name));
-    return !must_declare || (declared && !declared->optional);
-}
-
-const struct set_file *twin_without(const struct use_list *probe, const struct arch *arch,
-                                    bool must_declare)
-{
-    struct map carriers = {0}, walked = {0};
-    const struct set_file *found = NULL;
-
-    VEC_EACH (use, &probe->uses)
-        if (use->file->twin && use->site->place != SITE_DEAD)
-            *file_slot(&carriers, use->file) = &carriers;
-    VEC_EACH (use, &probe->uses) {
-        if (!use_is_live(use) || (arch && use->binary->arch != arch) ||
-            *file_slot(&walked, use->file))
-            continue;
-        found = NULL;
-        for (const struct set_file *twin = use->file->twin; twin && twin != use->file;
-             twin = twin->twin) {
-            *file_slot(&walked, twin) = &walked;
-            if (!*file_slot(&carriers, twin) && should_have(twin, use, arch, must_declare))
-                found = twin;
-        }
-        if (!found)
-            break;
-        *file_slot(&walked, use->file) = &walked;
-    }
-    map_free(&carriers);
-    map_free(&walked);
-    return found;
 }

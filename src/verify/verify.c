@@ -1,11 +1,11 @@
-#include "verify/check.h"
-
-#include <string.h>
+#include "verify/verify.h"
 
 #include "base/file.h"
 #include "scan/contents.h"
+#include "verify/checks.h"
+#include "verify/diff.h"
 
-/* Unlike a PATH, it is taken as a tapset whatever its name and content. */
+/* A file that --tapset names is a tapset, whatever its name and content. */
 static void add_tapset(struct check *check, const char *path)
 {
     AUTO_FREE char *real_path = realpath(path, NULL);
@@ -42,19 +42,24 @@ static void read_inputs(struct check *check)
     VEC_EACH (path, &options->paths)
         set_add_path(&check->set, *path);
     check->is_complete = findings_status(check->findings) == 0;
-    set_index(&check->set, &check->against);
-    paths_index(&check->paths, &check->set);
+}
+
+static void index_inputs(struct check *check)
+{
     VEC_EACH (file, &check->set.files)
         VEC_EACH (binary, &(*file)->binaries)
             VEC_EACH (probe, &(*binary)->declared.probes)
-                *map_slot(&check->in_notes.by_full_name, (*probe)->full_name,
-                          strlen((*probe)->full_name)) = *probe;
+                *name_slot(&check->in_notes.by_full_name, (*probe)->full_name) = *probe;
+    set_index(&check->set, &check->against, &check->in_notes);
+    paths_index(&check->paths, &check->set);
 }
 
 static void check_probes(struct check *check)
 {
-    if (check->is_complete)
+    if (check->is_complete) {
+        check_bare_files(check);
         check_presence(check);
+    }
     check_binaries(check);
     check_semaphores(check);
     VEC_EACH (each, &check->set.probes.lists) {
@@ -73,7 +78,9 @@ void verify(const struct verify_options *options, struct findings *findings)
                           .set = {findings, .thorough = true, .excluded = &options->excluded}};
     size_t site_count = 0;
 
+    findings->main_input = options->paths.count ? options->paths.items[0] : options->roots.items[0];
     read_inputs(&check);
+    index_inputs(&check);
     if (options->none)
         check_absence(&check);
     else
@@ -86,6 +93,9 @@ void verify(const struct verify_options *options, struct findings *findings)
     findings_tally(findings, site_count, "site", "sites");
     findings_tally(findings, check.set.code_count, "binary", "binaries");
     findings_tally(findings, tapset_count, "tapset", "tapsets");
+    if (options->baseline)
+        diff_with_set(options->baseline, &check.set, check_whole_set(&check),
+                      &options->allow_missing);
 
     paths_free(&check.paths);
     set_free(&check.set);

@@ -82,7 +82,8 @@ assert_agrees_with_readelf() {
     mkdir tapset
     sed "s|process(\"|&$PWD/files|" files/usr/share/systemtap/tapset/libvirt_probes.stp >tapset/libvirt.stp
     stap_without_kernel -I tapset -l 'libvirt.*.*' | sort >live
-    [ -s live ] && [ -n "$ours" ]
+    [ -s live ] || fail "stap lists no alias"
+    [ -n "$ours" ] || fail "verify calls no alias dead"
     assert_equal "$ours" "$(awk '$1 == "probe" { print $2 }' tapset/libvirt.stp | sort | comm -23 - live)"
 }
 

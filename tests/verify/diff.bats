@@ -33,15 +33,55 @@ assert_diff() {
     run -0 sdtkit diff --allow-missing 'app:d*' whole part
     app off -DSDTKIT_PROBES=0
     run -1 sdtkit diff whole off
-    run -0 sdtkit diff off whole
-    run -1 sdtkit diff --strict off whole
-    assert_contains "$output" "[nothing-to-compare]"
 }
 
-@test "more or fewer arguments fail" {
+@test "nothing to compare is never a pass" {
+    app whole && app off -DSDTKIT_PROBES=0
+    for new in whole off; do
+        run -1 sdtkit diff off $new
+        assert_contains "$output" "[nothing-to-compare]"
+    done
+    run -0 sdtkit diff --ignore nothing-to-compare off whole
+    mkdir empty trace
+    echo '/* CTF 1.8 */' >trace/metadata && tar -cf trace.tar trace
+    for sides in "trace trace" "trace.tar whole" "whole trace" "empty empty"; do
+        # shellcheck disable=SC2086
+        run -2 sdtkit diff --allow-missing '*' --ignore nothing-to-compare $sides
+        assert_contains "$output" "holds no binary"
+        assert_lacks "$output" passed
+    done
+}
+
+@test "an argument added at the end passes, but not one added in front or one removed" {
     app old && variant new 's/int count/&, int limit/' -DSTART_ARGUMENTS=argc,argc
-    assert_diff 1 "app:start had 1 argument, and now has 2 [changed-arguments]" old new
-    assert_diff 1 "app:start had 2 arguments, and now has 1" new old
+    assert_diff 0 "note: app:start had 1 argument, and now has 2 [added-argument]" old new
+    run -0 sdtkit diff --strict old new
+    assert_diff 1 "app:start had 2 arguments, and now has 1 [changed-arguments]" new old
+    variant new 's/int count/int limit, &/' -DSTART_ARGUMENTS=argc,argc
+    assert_diff 1 "was count, which has moved" old new
+    classic_app old && BUILD=classic_app variant new 's/int count/long limit, &/' '-DSTART_ARGUMENTS=(long)argc,argc'
+    assert_diff 1 "was 4-byte signed, and is now 8-byte signed" old new
+}
+
+@test "--ignore takes each rule that --list-rules and the manual have, and no other" {
+    app whole && app part -DWITHOUT_DONE
+    run -0 sdtkit diff --ignore removed-probe whole part
+    assert_contains "$output" "1 ignored"
+    run -2 sdtkit diff --ignore no-build-id whole whole
+    run -0 sdtkit diff --list-rules
+    assert_equal "$(cut -d' ' -f1 <<<"$output")" \
+        "$(sed -n '/^# RULES/,/^# EXIT/s/^\*\(.*\)\*$/\1/p' "$SRCDIR/doc/sdtkit-diff.1.scd")"
+}
+
+@test "verify --baseline compares too, and leaves out what --exclude names on both sides" {
+    stage old && stage new -DWITHOUT_DONE && rm -r {old,new}/usr/share
+    sdtkit list --format=json old >old.json
+    assert_passes --baseline old.json old
+    assert_finds 1 removed-probe --ignore missing-probe --baseline old.json new
+    assert_passes --ignore missing-probe --ignore removed-probe --baseline old.json new
+    assert_passes --exclude '*/lib/*' --baseline old.json old
+    assert_finds 2 unreadable-input --baseline absent.json old
+    run -2 sdtkit verify --baseline old.json --report json:old.json old
 }
 
 @test "another width or sign fails, with or without declarations" {

@@ -43,6 +43,17 @@ xpath() {
     assert_equal "$(jq '.runs[0] | [.results[].ruleId] == [.tool.driver.rules[].id]' <<<"$output")" true
 }
 
+@test "every SARIF result has a location, even one about the inputs as a whole" {
+    app off -DSDTKIT_PROBES=0 && cp off other
+    uris() {
+        sdtkit "$@" --format=sarif | jq -c '[.runs[0].results[].locations[0].physicalLocation.artifactLocation.uri] | unique'
+    }
+    assert_equal "$(uris verify off other)" '["off"]'
+    assert_equal "$(uris verify --baseline broken off other)" '["off"]'
+    mkdir empty && cd empty
+    assert_equal "$(uris verify ./)" '["."]'
+}
+
 @test "--report writes further formats from the same run, and a failed write is exit 2" {
     run -1 sdtkit verify --report junit:report --report=sarif:a:b --report text:plain broken
     assert_equal "$(cat plain)" "$output"

@@ -104,6 +104,38 @@ load subjects
     assert_finds 1 argument-count mixed
 }
 
+@test "swapped-arguments: a binary, or one of its objects, is from an older provider file" {
+    provider() { sed "s/int count/$2/" "$SUBJECTS/app.d" >"$1"; }
+    provider old.d 'int from, int to' && provider new.d 'int to, int from'
+    PROVIDER=old.d app stale -DSTART_ARGUMENTS=argc,argc
+    assert_passes --against old.d stale
+    assert_finds 1 swapped-arguments --against new.d stale
+    assert_contains "$output" "app:start was built with from as argument 1, but that is argument 2 at new.d:2"
+    PROVIDER=old.d app old.o -c -DSTART_ARGUMENTS=argc,argc -Dmain=other
+    PROVIDER=new.d app mixed old.o -DSTART_ARGUMENTS=argc,argc
+    assert_finds 1 swapped-arguments --against new.d mixed
+    PROVIDER=new.d app new.o -c -DSTART_ARGUMENTS=argc,argc
+    ar rc mixed.a new.o old.o
+    assert_finds 1 swapped-arguments --against new.d mixed.a
+    provider old.d 'long, char *' && provider new.d 'char *, long'
+    PROVIDER=old.d app unnamed '-DSTART_ARGUMENTS=argc,argv[0]'
+    assert_finds 1 swapped-arguments --against new.d unnamed
+}
+
+@test "a hyphen in a note's name matches two underscores in the declaration" {
+    need_x86_64
+    echo 'void f(void) { DTRACE_PROBE(app, other); }' | with_sdt base.o -c
+    gcc -O2 '-DNAME="first-run-done"' "$SUBJECTS/by-hand.c" base.o -o subject
+    echo 'provider app { probe other(); probe first__run__done(int count); };' >app.d
+    assert_passes --against app.d subject
+    sed 's/int count//' app.d >fewer.d
+    assert_finds 1 argument-count --against fewer.d subject
+    sed 's/__/_/g' app.d >single.d
+    assert_finds 1 "missing-probe undeclared-probe" --against single.d subject
+    sdtkit list --format=json subject >baseline.json
+    assert_passes --against app.d --baseline baseline.json subject
+}
+
 @test "bad-site: code rewritten after linking, and a probe in data" {
     need_x86_64
     classic_app patched
@@ -136,6 +168,39 @@ END
     assert_lacks "$(gdb -batch -ex 'info probes' lost 2>&1)" start
     with_sdt kept -fuse-ld=lld -Wl,-z,separate-code,--gc-sections,--undefined=_.stapsdt.base <main.c
     assert_passes kept
+}
+
+@test "lost-base: the hint fits how the section came to be missing" {
+    need_x86_64
+    gcc -O2 -fuse-ld=bfd '-DBASE="0"' "$SUBJECTS/by-hand.c" -o never
+    assert_finds 1 lost-base never
+    assert_contains "$output" "--ignore lost-base"
+    assert_lacks "$output" --gc-sections
+    for linker in gold lld mold; do
+        echo 'int main(void) { DTRACE_PROBE(app, start); }' | with_sdt dropped -fuse-ld=$linker -Wl,--gc-sections
+        assert_finds 1 lost-base --ignore shifted-code dropped
+        assert_contains "$output" --undefined=_.stapsdt.base
+    done
+    echo 'int main(void) { DTRACE_PROBE(app, start); }' | with_sdt removed
+    objcopy -R .stapsdt.base removed
+    assert_finds 1 lost-base removed
+    assert_contains "$output" "removed after linking"
+}
+
+@test "zero-base: a note has no base, other code brings in the section, and gdb misplaces the site" {
+    need_x86_64
+    echo 'void f(void) { DTRACE_PROBE(libstdcxx, throw); }' | with_sdt toolchain.o -c
+    is_placed_right() {
+        (($(gdb -batch -ex 'info probes stap app' "$1" | awk '$3 == "start" { print $4 }') ==
+            $(sdtkit list --format=json "$1" | jq 'select(.name == "start").address')))
+    }
+    gcc -O2 "$SUBJECTS/by-hand.c" toolchain.o -o sound
+    is_placed_right sound
+    assert_passes sound
+    gcc -O2 '-DBASE="0"' "$SUBJECTS/by-hand.c" toolchain.o -o zero
+    run -1 is_placed_right zero
+    assert_finds 1 zero-base zero
+    assert_contains "$output" "app:start has 0 for the base in its note"
 }
 
 @test "damaged-note: a note section that is cut short" {

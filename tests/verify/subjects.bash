@@ -56,13 +56,13 @@ probe lib_work = process("/usr/lib/libwork.so.1").mark("work") { n = $arg1 }
 END
 }
 
-# make_rpm DIRECTORY OUTPUT [RPMBUILD-OPTION]...
+# [SPEC=FILE] make_rpm DIRECTORY OUTPUT [RPMBUILD-OPTION]...
 make_rpm() {
     local root=$PWD/$1 output=$2 top
     shift 2
     top=$(mktemp -d "$PWD/rpm-XXXX")
     "${RPMBUILD:-rpmbuild}" --quiet -bb --nodeps -D "_topdir $top" -D "_tmppath $top" -D "_dbpath $top/db" \
-        -D "_rpmdir $top" -D '_rpmfilename out.rpm' -D "staged $root" "$@" "$SUBJECTS/staged.spec" \
+        -D "_rpmdir $top" -D '_rpmfilename out.rpm' -D "staged $root" "$@" "${SPEC:-$SUBJECTS/staged.spec}" \
         >"$top/log" 2>&1 || fail "$(cat "$top/log")"
     mv "$top/out.rpm" "$output"
 }

@@ -71,6 +71,23 @@ assert_judged() {
     assert_judged tapset-argument 'probe b = process("USR/bin/app").mark("start") { } probe a = b { x = $arg2 }'
 }
 
+@test "\$arg0, and aliases of aliases that do not exist, are judged as stap judges them" {
+    done='process("USR/bin/app").mark("done")'
+    assert_judged tapset-argument 'probe a = process("USR/bin/app").mark("step") { x = $arg0 }'
+    assert_contains "$output" 'the alias a reads $arg0'
+    assert_judged sound 'probe a = process("USR/bin/app").mark("step") { x = @choose_defined($arg0, 1) }'
+    assert_judged tapset-alias "probe app.done = $done { } probe a = app.dnoe { }"
+    assert_contains "$output" "the alias a names the alias app.dnoe, which no tapset defines"
+    assert_judged tapset-alias 'probe b = c { } probe a = b { }'
+    assert_contains "$output" "1 error,"
+    assert_judged tapset-alias 'probe b = a { } probe a = b { }'
+    assert_judged sound "probe app.done = $done { } probe a = app.d* { }"
+    assert_judged tapset-alias "probe app.done = $done { } probe a = app.s* { }"
+    assert_judged sound "probe a = b ?, $done { }"
+    assert_judged tapset-optional 'probe a = b ? { }'
+    assert_judged sound 'probe a = timer.s(1), oneshot { }'
+}
+
 @test "macros, conditions and suffixes are judged as stap judges them" {
     assert_judged sound '@define at(name) %( process("USR" "/bin/app").mark(@name) %) probe a = @at("done") { }'
     assert_judged tapset-mark '@define at(name) %( process("USR/bin/app").mark(@name) %) probe a = @at("stop") { }'
@@ -227,7 +244,7 @@ assert_judged() {
 }
 
 @test "a binary in sdtkit's own tapset needs only one of its providers" {
-    echo 'provider app { probe done(); }; provider lib { probe work(int n); };' >both.d
+    echo 'provider lib { probe work(int n); };' | cat "$SUBJECTS/app.d" - >both.d
     sdtkit gen --tapset --travel -o template both.d
     sed -E 's|process\("@SDTKIT_BINARY@"\)(.*)|process("/usr/bin/app")\1 ?, process("/usr/lib/libwork.so.1")\1 ?|' \
         template >"$TAPSETS/app.stp"
