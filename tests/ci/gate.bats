@@ -64,7 +64,26 @@ yaml() {
     for baseline in good.json good.rpm; do
         run -1 gate --baseline $baseline fewer.tar.gz
         assert_contains "$output" heapsort:output_done
+        assert_contains "$(xmllint --xpath //failure sdt-reports/junit.xml)" heapsort:output_done
+        jq -e '.runs[0].results[0].ruleId == "removed-probe"' sdt-reports/probes.sarif
     done
+    run -0 gate --ignore removed-probe --baseline good.json fewer.tar.gz
+}
+
+@test "the value of an option is never taken for a package" {
+    mkdir include tree && tar -C tree -xf fewer.tar.gz
+    printf '\177ELF cut short' >tree/usr/bin/junk
+    for options in "--ignore no-build-id" "--format json" "--report text:log" "--exclude junk" \
+        "--against-with probes.d -C -I include -D X" "-Iinclude --strict --"; do
+        # shellcheck disable=SC2086
+        run -0 gate $options good.rpm
+        jq -se 'map(.name) | unique | length == 9' sdt-reports/probes.json
+        # shellcheck disable=SC2086
+        run -2 gate $options
+        assert_contains "$output" "no package was named"
+    done
+    run -0 gate --exclude '*/junk' --root tree
+    jq -se 'map(.name) | unique | length == 8' sdt-reports/probes.json
 }
 
 @test "--cover fails if a shipped probe never fires, or the command fails" {
@@ -83,6 +102,8 @@ yaml() {
     run -2 gate good.rpm --baseline sdt-reports/probes.json
     [ -s sdt-reports/probes.json ]
     run -2 gate good.rpm --baseline absent.json
+    assert_contains "$(xmllint --xpath //error sdt-reports/junit.xml)" absent.json
+    run -1 gate good.rpm --baseline off.rpm
     run -2 gate dist/*.rpm
     [ ! -e sdt-reports/probes.json ]
 }
