@@ -51,6 +51,8 @@ void layouts_free(struct layouts *layouts);
 const struct patch *layout_patch_at(const struct layout *layout, uint64_t address,
                                     const struct instance **instance);
 
+#define DISCARDED_REASON "it discarded or replaced code that had been patched"
+
 /* Returns the first page in the range that has a patch, or `end`. */
 uint64_t layout_first_patched(const struct layout *layout, int memory, uint64_t start,
                               uint64_t end);

@@ -7,7 +7,6 @@ void requests_serve(struct session *session);
 /* Frees the requests of threads that were killed while they had one. */
 void requests_tidy(struct control *control, struct request_watch *watches);
 
-#define DISCARDED_REASON "it discarded or replaced code that had been patched"
 #define PRIVILEGED_REASON "it is set-user-ID or has capabilities"
 
 /* Whether running the file gives privileges that ptrace by this user would take away. */

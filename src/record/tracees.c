@@ -11,7 +11,6 @@
 
 #include "record/boot.h"
 #include "record/redirect.h"
-#include "record/requests.h"
 #include "record/session.h"
 #include "record/sigtrap.h"
 #include "record/traps.h"
