@@ -2,6 +2,7 @@
 
 #include "cli/cli.h"
 #include "scan/listing.h"
+#include "scan/scan.h"
 
 static const char usage[] =
     "usage: sdtkit list [OPTION]... PATH...\n"

@@ -37,9 +37,9 @@ enum {
     "  --format FORMAT        print text (the default), json, junit or sarif\n"                    \
     "  --report FORMAT:FILE   also write a report to FILE\n"
 
-/* For what getopt_long() returned and the command does not know. False after a usage error. */
+/* Takes a result of getopt_long() that the command does not know. False after a usage error. */
 bool reporting_take_option(struct reporting *reporting, int option, const char *value);
-/* False, after an error, if a report would be written over one of these files. */
+/* If a report would overwrite one of these files, prints an error and returns false. */
 bool reporting_spares(const struct reporting *reporting, const string_list *inputs);
 /* For --list-rules. Returns the exit status. */
 int reporting_list_rules(const struct rule *rules, size_t count);

@@ -42,15 +42,20 @@ static const char *subject_name(struct findings *findings, const struct finding 
 
     if (finding->probe)
         return finding->probe;
+    if (!file.package && !file.file)
+        return findings->command;
     file.line = 0;
-    return file.package || file.file ? location_label(&file, &findings->arena) : findings->command;
+    return location_label(&file, &findings->arena);
 }
 
 static void keep(struct findings *findings, struct finding *finding)
 {
     struct subject *subject = findings_subject(findings, subject_name(findings, finding));
 
-    *(subject->last ? &subject->last->next_of_subject : &subject->first) = finding;
+    if (subject->last)
+        subject->last->next_of_subject = finding;
+    else
+        subject->first = finding;
     subject->last = finding;
     findings->counts[finding->severity]++;
     VEC_PUSH(&findings->list, finding);
@@ -92,6 +97,17 @@ void findings_hint(struct findings *findings, struct finding *finding, const cha
     va_end(arguments);
 }
 
+void findings_set_source(struct findings *findings, struct finding *finding,
+                         const struct probe *declaration)
+{
+    if (!declaration || !declaration->line)
+        return;
+
+    struct location source = {
+        .file = declaration->file, .line = declaration->line, .column = declaration->column};
+    finding->source = location_copy(&source, &findings->arena);
+}
+
 void findings_add_failure(struct findings *findings, const struct location *location,
                           const struct error *error)
 {
@@ -107,6 +123,11 @@ void findings_tally(struct findings *findings, size_t count, const char *singula
                     const char *plural)
 {
     VEC_PUSH(&findings->tallies, (struct tally){singular, plural, count});
+}
+
+size_t findings_error_count(const struct findings *findings)
+{
+    return findings->counts[SEVERITY_ERROR] + findings->counts[SEVERITY_TROUBLE];
 }
 
 int findings_status(const struct findings *findings)

@@ -1,3 +1,4 @@
+/* JSON. doc/checking.md lists its fields. */
 #include "findings/report.h"
 
 static void put_location(struct json *json, const struct location *location)
@@ -38,8 +39,7 @@ void report_put_json(struct buf *out, const struct findings *findings)
     json_string(&json, "version", PACKAGE_VERSION);
     json_string(&json, "result", results[findings_status(findings)]);
     json_open(&json, "summary", '{');
-    json_number(&json, "errors",
-                findings->counts[SEVERITY_ERROR] + findings->counts[SEVERITY_TROUBLE]);
+    json_number(&json, "errors", findings_error_count(findings));
     json_number(&json, "warnings", findings->counts[SEVERITY_WARNING]);
     json_number(&json, "ignored", findings->ignored_count);
     VEC_EACH (tally, &findings->tallies)

@@ -35,6 +35,13 @@ static const struct finding *worst_finding(const struct subject *subject)
     return worst;
 }
 
+static const char *element_for(enum severity severity)
+{
+    if (severity == SEVERITY_TROUBLE)
+        return "error";
+    return severity == SEVERITY_ERROR ? "failure" : "system-out";
+}
+
 static void put_case(struct buf *out, const char *command, const struct subject *subject)
 {
     const struct finding *worst = worst_finding(subject);
@@ -48,9 +55,7 @@ static void put_case(struct buf *out, const char *command, const struct subject 
         return;
     }
 
-    const char *element = worst->severity == SEVERITY_TROUBLE ? "error"
-                          : worst->severity == SEVERITY_ERROR ? "failure"
-                                                              : "system-out";
+    const char *element = element_for(worst->severity);
     buf_printf(out, ">\n      <%s", element);
     if (worst->severity >= SEVERITY_ERROR) {
         put_attribute(out, "type", worst->rule->name);

@@ -92,14 +92,15 @@ static void put_locations(struct json *json, const struct findings *findings,
 static void put_result(struct json *json, const struct findings *findings,
                        const struct finding *finding)
 {
-    AUTO_FREE char *text =
-        xasprintf("%s: %s%s%s", finding->label, finding->message, finding->hint ? ". Hint: " : "",
-                  finding->hint ? finding->hint : "");
+    AUTO_BUF text = {0};
 
+    buf_printf(&text, "%s: %s", finding->label, finding->message);
+    if (finding->hint)
+        buf_printf(&text, ". Hint: %s", finding->hint);
     json_open(json, NULL, '{');
     json_string(json, "ruleId", finding->rule->name);
     json_string(json, "level", severity_name(finding->severity));
-    put_message(json, "message", text);
+    put_message(json, "message", buf_text(&text));
     put_locations(json, findings, finding);
     json_close(json, '}');
 }

@@ -17,7 +17,7 @@ void report_put_finding(struct buf *out, bool in_colour, const struct finding *f
 void report_put_summary(struct buf *out, bool in_colour, const struct findings *findings)
 {
     static const char *const verdicts[] = {"passed", "FAILED", "INCOMPLETE"};
-    size_t errors = findings->counts[SEVERITY_ERROR] + findings->counts[SEVERITY_TROUBLE];
+    size_t errors = findings_error_count(findings);
     size_t warnings = findings->counts[SEVERITY_WARNING];
     int status = findings_status(findings);
 
@@ -31,7 +31,7 @@ void report_put_summary(struct buf *out, bool in_colour, const struct findings *
                    tally->count == 1 ? tally->singular : tally->plural);
 }
 
-/* A run of findings with one hint gets it once. */
+/* When consecutive findings have the same hint, only the last of them shows it. */
 static void put_findings(struct buf *out, bool in_colour, const struct findings *findings,
                          enum severity least, enum severity worst)
 {

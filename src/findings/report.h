@@ -1,4 +1,4 @@
-/* Findings, written for people or for CI systems. Text from an input stays text in each format. */
+/* Findings, written for people or for CI systems. Each format escapes the text of inputs. */
 #pragma once
 
 #include "base/json.h"
@@ -11,14 +11,14 @@ enum report_format {
     REPORT_SARIF,
 };
 
-/* By format, and then NULL. */
+/* Indexed by format, and ended by NULL. */
 extern const char *const report_format_names[];
 
 void report_put(struct buf *out, const struct findings *findings, enum report_format format);
 
-/* To standard output; what kept the check from being made goes to standard error. */
+/* Prints the report to standard output, and inputs that could not be read to standard error. */
 void report_print(const struct findings *findings, enum report_format format);
-/* As text, with no summary. The bounds are included. */
+/* Prints the findings from severity `least` to `worst`, inclusive, as text with no summary. */
 void report_print_findings(FILE *stream, const struct findings *findings, enum severity least,
                            enum severity worst);
 

@@ -60,17 +60,18 @@ const struct arch *arch_find(uint16_t machine, unsigned pointer_size, bool big_e
 
 const struct arch *arch_named(const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(known) + COUNT_OF(unknown); i++) {
-        const struct arch *arch = i < COUNT_OF(known) ? &known[i] : &unknown[i - COUNT_OF(known)];
-
-        if (text_equal(name, arch->name))
-            return arch;
-    }
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (text_equal(name, known[i].name))
+            return &known[i];
+    for (size_t i = 0; i < COUNT_OF(unknown); i++)
+        if (text_equal(name, unknown[i].name))
+            return &unknown[i];
     return NULL;
 }
 
 bool arch_is_nop(const struct arch *arch, const unsigned char *code, size_t size)
 {
+    /* AArch64 instructions are little-endian even where data is not. */
     bool big_endian_code = arch->big_endian && arch->family != FAMILY_AARCH64;
 
     for (const struct nop *nop = nops; nop < nops + COUNT_OF(nops); nop++)

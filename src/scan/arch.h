@@ -20,7 +20,7 @@ struct arch {
     const char *name;
     const char *stap_name; /* the value of `arch` in a tapset's conditions */
     enum arch_family family;
-    unsigned machine;
+    unsigned machine; /* EM_... */
     unsigned pointer_size;
     bool big_endian;
     unsigned page_size; /* the smallest that distributions use */
@@ -32,8 +32,7 @@ const struct arch *arch_find(uint16_t machine, unsigned pointer_size, bool big_e
 /* Returns NULL if the name is NULL or not known. */
 const struct arch *arch_named(const char *name);
 
-/* Whether the code, of which `size` bytes remain, starts with a nop. True if there is no telling.
- */
+/* Whether the code, of which `size` bytes remain, starts with a nop. True for FAMILY_UNKNOWN. */
 bool arch_is_nop(const struct arch *arch, const unsigned char *code, size_t size);
 
 /* An unsigned integer of 1 to 8 bytes, at any alignment. */

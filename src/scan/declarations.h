@@ -1,5 +1,4 @@
-/* Compares two declarations of one probe, such as an old one in a binary and a new one in a file.
- */
+/* Compares two declarations of one probe, such as those in a binary and in a provider file. */
 #pragma once
 
 #include "provider/model.h"

@@ -1,20 +1,19 @@
-/* Files and directories on this machine. */
+/* One file on this machine. Reading it and delivering it are apart, so that threads can read. */
 #pragma once
 
 #include <sys/stat.h>
 
-#include "scan/contents.h"
+#include "scan/format.h"
+#include "scan/scanner.h"
 
 struct disk_file {
     struct scanned_file file;
     enum format format;
-    struct stat status; /* not filled in for a file of no interest in a tree */
+    struct stat status; /* in a tree, filled in only for code and scripts */
     struct error error;
 };
 
-/* Reads the file, found as by openat(), unless it is a package. Threads may call this. */
+/* Opens the file with openat(), and reads it unless it is a package. Any thread may call this. */
 void disk_file_read(struct disk_file *disk, int directory, const char *name, bool thorough);
-/* Delivers the file or its error, or the files of the package that it is. */
+/* Delivers the file or its error. For a package, reads and delivers the files in it. */
 void disk_file_finish(struct scanner *scanner, struct disk_file *disk);
-
-void tree_scan(struct scanner *scanner, const char *directory, bool is_root);

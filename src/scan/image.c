@@ -125,7 +125,10 @@ bool image_index(struct image *image, struct error *error)
             image->sections.items[header->sh_info].relocations = section;
         if (header->sh_type == SHT_SYMTAB_SHNDX)
             image->long_indexes = section;
-        if (!(header->sh_flags & SHF_ALLOC) || header->sh_flags & SHF_TLS || !header->sh_size)
+
+        /* The address of a thread-local section overlaps others. */
+        bool has_address = header->sh_flags & SHF_ALLOC && !(header->sh_flags & SHF_TLS);
+        if (!has_address || !header->sh_size)
             continue;
         VEC_PUSH(&image->by_address, section);
         if (section_has_code(section) && header->sh_addr < image->first_code)
@@ -143,7 +146,7 @@ void image_close(struct image *image)
     VEC_FREE(&image->loads);
 }
 
-/* Nearly all names differ in the character after the dot. */
+/* Nearly all names differ in their second character, so testing it saves most calls to strcmp. */
 const struct section *image_section(const struct image *image, const char *name)
 {
     VEC_EACH (section, &image->sections)
@@ -162,7 +165,9 @@ static int compare_with_section(const void *key, const void *element)
     uint64_t address = *(const uint64_t *)key;
     const GElf_Shdr *header = &(*(const struct section *const *)element)->header;
 
-    return address < header->sh_addr ? -1 : address - header->sh_addr >= header->sh_size;
+    if (address < header->sh_addr)
+        return -1;
+    return address - header->sh_addr < header->sh_size ? 0 : 1;
 }
 
 const struct section *image_section_at(const struct image *image, uint64_t address)

@@ -24,16 +24,16 @@ struct image {
     VEC(struct section) sections; /* by index; the contents of each lie within the file */
 
     /* Filled in by image_index(). */
-    VEC(const struct section *) by_address;
+    VEC(const struct section *) by_address; /* the sections that are loaded */
     VEC(GElf_Phdr) loads;
     GElf_Phdr relro;
-    uint64_t first_code;
+    uint64_t first_code;                /* the lowest address of any code */
     const struct section *long_indexes; /* for symbols in sections past number 65279 */
 };
 
 #define AUTO_IMAGE __attribute__((cleanup(image_close))) struct image
 
-/* The error has no place. Close the image even after a failure. */
+/* The error names no file. Close the image even after a failure. */
 bool image_open(struct image *image, char *bytes, size_t size, struct error *error);
 /* Reads only the table of sections: `bytes` stays NULL. */
 bool image_peek(struct image *image, int fd, size_t size, struct error *error);
@@ -46,10 +46,10 @@ const struct section *image_section_by_index(const struct image *image, size_t i
 const struct section *image_section_at(const struct image *image, uint64_t address);
 const GElf_Phdr *image_load_at(const struct image *image, uint64_t address);
 
-/* For a few bytes far from any others: a read costs a tenth of a fault on the mapping. */
+/* Uses pread() if there is a descriptor: for a few bytes, that costs a tenth of a page fault. */
 void image_copy(const struct image *image, uint64_t offset, void *bytes, size_t size);
 
 bool section_has_code(const struct section *section);
-/* `name` may come back NULL. `index` is that of the symbol's section, or 0. */
+/* Reads symbol `number` of a table. *name may be NULL. *index is its section's index, or 0. */
 bool image_symbol(const struct image *image, const struct section *table, size_t number,
                   GElf_Sym *symbol, const char **name, size_t *index);

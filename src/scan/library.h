@@ -11,7 +11,7 @@
 
 #include "base/error.h"
 
-/* `table` has a function pointer for each name. */
+/* For LAZY_LIBRARY. Fills `table`, which has a function pointer for each name. */
 bool library_load(const char *soname, const char *const *names, size_t count, void *table,
                   struct error *error);
 

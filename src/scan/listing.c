@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <limits.h>
 
-#include "base/order.h"
 #include "base/json.h"
+#include "base/order.h"
 #include "base/printable.h"
 #include "base/text.h"
 
@@ -24,28 +24,39 @@ const char *site_place_name(enum site_place place)
     return names[place];
 }
 
+static const char *const class_names[] = {
+    [ARGUMENT_UNKNOWN] = "unknown", [ARGUMENT_INTEGER] = "integer", [ARGUMENT_STRING] = "string",
+    [ARGUMENT_POINTER] = "pointer", [ARGUMENT_FLOAT] = "float",
+};
+
 const char *argument_class(const struct argument *argument)
 {
-    static const char *const names[] = {
-        [ARGUMENT_UNKNOWN] = "unknown", [ARGUMENT_INTEGER] = "integer",
-        [ARGUMENT_STRING] = "string",   [ARGUMENT_POINTER] = "pointer",
-        [ARGUMENT_FLOAT] = "float",
-    };
+    return class_names[argument->kind];
+}
 
-    return names[argument->kind];
+enum argument_kind argument_kind_of_class(const char *class)
+{
+    for (enum argument_kind kind = 0; kind < COUNT_OF(class_names); kind++)
+        if (text_equal(class, class_names[kind]))
+            return kind;
+    return ARGUMENT_UNKNOWN;
 }
 
 /* Writes of whole lines and at most PIPE_BUF bytes do not mix with those of a parallel run. */
 static void write_lines(struct listing *listing)
 {
-    const char *next = buf_text(&listing->pending);
+    const char *next = buf_text(&listing->pending), *end = next + listing->pending.length;
 
-    for (size_t left = listing->pending.length, size; left > 0; left -= size, next += size) {
-        const char *end = memrchr(next, '\n', left < PIPE_BUF ? left : PIPE_BUF);
+    while (next < end) {
+        size_t left = end - next;
+        const char *newline = memrchr(next, '\n', left < PIPE_BUF ? left : PIPE_BUF);
 
-        size = (end ? end : (const char *)memchr(next, '\n', left)) - next + 1;
-        fwrite(next, 1, size, listing->stream);
+        /* A longer line is written by itself. */
+        if (!newline)
+            newline = rawmemchr(next, '\n');
+        fwrite(next, 1, newline + 1 - next, listing->stream);
         fflush(listing->stream);
+        next = newline + 1;
     }
     buf_truncate(&listing->pending, 0);
 }
@@ -79,8 +90,7 @@ static void put_table_row(struct buf *out, const struct site *site, int name_wid
     }
     if (site->place != SITE_ON_NOP)
         buf_printf(out, " (%s)", site_place_name(site->place));
-    while (out->data[out->length - 1] == ' ')
-        buf_truncate(out, out->length - 1);
+    buf_trim_end(out, start, " ");
     buf_putc(out, '\n');
 }
 
@@ -166,8 +176,7 @@ static void put_stap_string(struct buf *out, const char *text)
     buf_put_printable(out, buf_text(&quoted));
 }
 
-/* stap merges the sites of a name, whatever their provider, and shows the arguments that all have.
- */
+/* stap merges the sites of a name across providers, and shows the arguments that all have. */
 static void put_stap(struct buf *out, const struct scanned_file *file)
 {
     VEC(struct mark) marks = {0};
@@ -191,7 +200,7 @@ static void put_stap(struct buf *out, const struct scanned_file *file)
     VEC_FREE(&marks);
 }
 
-/* A name promises that a tracer can attach. */
+/* A listed name should be one that a tracer can attach to, so dead sites are left out. */
 static void keep_name(struct listing *listing, const struct site *site)
 {
     size_t length = strlen(site->full_name);

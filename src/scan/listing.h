@@ -1,7 +1,9 @@
-/* The formats of `sdtkit list`. Each but the names is written a file at a time. */
+/* The formats of `sdtkit list`. All but LISTING_NAMES are written as each file arrives. */
 #pragma once
 
-#include "scan/scan.h"
+#include <stdio.h>
+
+#include "scan/scanner.h"
 
 enum listing_format {
     LISTING_TABLE,
@@ -10,6 +12,7 @@ enum listing_format {
     LISTING_NAMES,
 };
 
+/* Set the first two members, and zero the rest. */
 struct listing {
     enum listing_format format;
     FILE *stream;
@@ -29,3 +32,5 @@ void listing_finish(struct listing *listing);
 const char *site_place_name(enum site_place place);
 /* The value of "class" in JSON: what a tracer must know of a type, however it is spelt. */
 const char *argument_class(const struct argument *argument);
+/* The reverse. NULL or an unknown class gives ARGUMENT_UNKNOWN. */
+enum argument_kind argument_kind_of_class(const char *class);

@@ -14,7 +14,7 @@ struct location {
     unsigned column;
 };
 
-/* "PACKAGE:FILE(MEMBER):LINE:COLUMN", less the parts that it lacks. */
+/* "PACKAGE:FILE(MEMBER):LINE:COLUMN", without the parts that are NULL or 0. */
 NEVER_NULL char *location_label(const struct location *location, struct arena *arena);
 struct location location_copy(const struct location *location, struct arena *arena);
 /* Whether one of the globs matches the file or its package, as for --exclude. */

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scan/register.h"
-
 struct cursor {
     const char *next;
     enum arch_family family;
@@ -14,7 +12,7 @@ struct cursor {
     struct operand *operand;
 };
 
-/* The pieces are a few bytes long, so calling strspn and its kin would be most of the work. */
+/* Operands are a few bytes long, so calls to strspn() would cost more than these loops. */
 static bool is_blank(char c)
 {
     return c == ' ' || c == '\t';
@@ -59,9 +57,9 @@ static bool parse_register(struct cursor *cursor, struct machine_register *resul
 static bool parse_symbol(struct cursor *cursor)
 {
     const char *start = cursor->next;
+    bool starts_symbol = isalpha((unsigned char)*start) || *start == '_' || *start == '.';
 
-    if (cursor->operand->symbol ||
-        !(isalpha((unsigned char)*start) || *start == '_' || *start == '.'))
+    if (!starts_symbol || cursor->operand->symbol)
         return false;
     while (isalnum((unsigned char)*cursor->next) ||
            (*cursor->next && strchr("_.$@", *cursor->next)))
@@ -105,6 +103,14 @@ static bool parse_parenthesised(struct cursor *cursor)
     return (scale == 1 || scale == 2 || scale == 4 || scale == 8) && accept(cursor, ")");
 }
 
+/* lsl #SHIFT, where the # may be left out */
+static bool parse_shift(struct cursor *cursor, int64_t *shift)
+{
+    if (!accept(cursor, "lsl #") && !accept(cursor, "lsl"))
+        return false;
+    return parse_number(cursor, shift) && *shift >= 0 && *shift < 32;
+}
+
 /* [BASE], [BASE, #OFFSET] or [BASE, INDEX, lsl #SHIFT] */
 static bool parse_bracketed(struct cursor *cursor)
 {
@@ -119,8 +125,7 @@ static bool parse_bracketed(struct cursor *cursor)
         accept(cursor, "#");
         return parse_number(cursor, &operand->value) && accept(cursor, "]");
     }
-    if (accept(cursor, ",") && !((accept(cursor, "lsl #") || accept(cursor, "lsl")) &&
-                                 parse_number(cursor, &shift) && shift >= 0 && shift < 32))
+    if (accept(cursor, ",") && !parse_shift(cursor, &shift))
         return false;
     operand->scale = 1u << shift;
     return accept(cursor, "]");
@@ -149,7 +154,7 @@ static bool parse_memory(struct cursor *cursor)
     return is_arm ? parse_bracketed(cursor) : parse_parenthesised(cursor);
 }
 
-/* BASE,INDEX */
+/* BASE,INDEX, which is PowerPC's indexed address */
 static bool parse_register_pair(struct cursor *cursor)
 {
     cursor->operand->scale = 1;
@@ -213,7 +218,10 @@ static size_t operand_length(const char *text)
         for (; text[length] && !is_blank(text[length]); length++) {
             char c = text[length];
 
-            in_brackets = c == '[' || c == '(' || (in_brackets && c != ']' && c != ')');
+            if (c == '[' || c == '(')
+                in_brackets = true;
+            else if (c == ']' || c == ')')
+                in_brackets = false;
         }
 
         size_t next = skip_blanks(text + length) - text;
@@ -229,7 +237,9 @@ size_t operands_parse(const char *text, enum arch_family family, struct arena *a
     size_t count = 0;
 
     /* Early versions of <sys/sdt.h> wrote a colon for no arguments. */
-    text = skip_blanks(text + !strcmp(text, ":"));
+    if (!strcmp(text, ":"))
+        text = "";
+    text = skip_blanks(text);
     for (const char *at = text; *at; at = skip_blanks(at + operand_length(at)))
         count++;
     *operands = arena_alloc(arena, count * sizeof **operands);

@@ -6,20 +6,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "scan/arch.h"
-
-enum register_class {
-    REGISTER_NONE,
-    REGISTER_GENERAL,
-    REGISTER_ALIAS, /* a rare name for a general register or a part of one: %ah, w3, zero */
-    REGISTER_PC,
-    REGISTER_OTHER, /* floating point or vector */
-};
-
-struct machine_register {
-    enum register_class class;
-    unsigned number; /* of a general register, as instructions encode it */
-};
+#include "scan/register.h"
 
 enum operand_kind {
     OPERAND_UNKNOWN, /* only the text and the width are known */
@@ -41,7 +28,7 @@ struct operand {
     unsigned scale;
 };
 
-/* Never fails, since text that it cannot parse is still an argument. Returns how many there are. */
+/* Returns how many operands there are. One that cannot be parsed is OPERAND_UNKNOWN. */
 size_t operands_parse(const char *text, enum arch_family family, struct arena *arena,
                       struct operand **operands);
 

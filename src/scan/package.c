@@ -3,13 +3,13 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <sched.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "scan/contents.h"
 
 #define MIB ((uint64_t)1 << 20)
 
@@ -23,16 +23,6 @@ enum {
     MAX_SCRIPT_BYTES = 128 << 20,
     READ_STEP = 1 << 20,
 };
-
-size_t thread_count(void)
-{
-    cpu_set_t processors;
-    size_t count = sched_getaffinity(0, sizeof processors, &processors) == 0
-                       ? (size_t)CPU_COUNT(&processors)
-                       : MAX_THREADS;
-
-    return count < MAX_THREADS ? count : MAX_THREADS;
-}
 
 static bool refuse_bomb(struct package *package)
 {
@@ -76,9 +66,10 @@ static bool read_exactly(struct package *package, const struct member *member, c
     while (size > 0) {
         ssize_t got = member->read(member->source, buffer, size < READ_STEP ? size : READ_STEP);
 
+        if (got <= 0 && !package->error.message)
+            error_set(&package->error, NULL, "truncated or corrupt at %s", member->name);
         if (got <= 0)
-            return !package->error.message &&
-                   error_set(&package->error, NULL, "truncated or corrupt at %s", member->name);
+            return false;
         progress_update(&package->scanner->progress, package->name);
         buffer += got;
         size -= got;
@@ -94,7 +85,7 @@ static void release_buffer(struct package *package)
     package->buffer_size = 0;
 }
 
-/* With small pages, faulting the buffer in takes about as long as zstd takes to fill it. */
+/* This asks for huge pages: faults on small ones take about as long as zstd takes to fill them. */
 static bool reserve_buffer(struct package *package, size_t size)
 {
     if (size <= package->buffer_size)
@@ -137,6 +128,29 @@ static bool read_code(struct package *package, const struct member *member,
     return contents_check_entries(package->entry_count, &package->error);
 }
 
+/* `start` has the bytes that were read already. */
+static bool read_script(struct package *package, const struct member *member,
+                        struct scanned_file *file, const char *start, size_t start_size)
+{
+    file->kind = FILE_SCRIPT;
+    file->script_is_too_large = member->size > MAX_SCRIPT_SIZE;
+    if (file->script_is_too_large)
+        return true;
+    package->script_bytes += member->size;
+    if (package->script_bytes > MAX_SCRIPT_BYTES) {
+        error_set(&package->error, NULL, "has more than the limit of %d MiB of scripts",
+                  MAX_SCRIPT_BYTES >> 20);
+        return refuse_bomb(package);
+    }
+    buf_append(&file->script, start, start_size);
+
+    size_t size = member->size - start_size;
+    if (!read_exactly(package, member, buf_reserve(&file->script, size), size))
+        return false;
+    buf_commit(&file->script, size);
+    return true;
+}
+
 static bool read_contents(struct package *package, const struct member *member,
                           struct scanned_file *file)
 {
@@ -151,22 +165,7 @@ static bool read_contents(struct package *package, const struct member *member,
         return read_code(package, member, file, start, size);
     if (!package->scanner->thorough || !is_script(file->path, start, size))
         return true;
-    file->kind = FILE_SCRIPT;
-    file->script_is_too_large = member->size > MAX_SCRIPT_SIZE;
-    if (file->script_is_too_large)
-        return true;
-    package->script_bytes += member->size;
-    if (package->script_bytes > MAX_SCRIPT_BYTES) {
-        error_set(&package->error, NULL, "has more than the limit of %d MiB of scripts",
-                  MAX_SCRIPT_BYTES >> 20);
-        return refuse_bomb(package);
-    }
-    buf_append(&file->script, start, size);
-    size = member->size - size;
-    if (!read_exactly(package, member, buf_reserve(&file->script, size), size))
-        return false;
-    buf_commit(&file->script, size);
-    return true;
+    return read_script(package, member, file, start, size);
 }
 
 static char *installed_path(const char *name)
@@ -188,7 +187,7 @@ bool package_add(struct package *package, const struct member *member)
         .link_target = hard_link ? hard_link : member->symlink,
     };
 
-    if (package->may_have_top_directory && text_starts_with(below_top, "/usr/"))
+    if (package->is_tarball && text_starts_with(below_top, "/usr/"))
         file.staged_path = below_top;
     if (file.link_target) {
         file.kind = FILE_LINK;
@@ -212,29 +211,21 @@ void package_add_directory(struct package *package, const char *name)
         scanner_deliver(package->scanner, &file);
 }
 
-static bool read_package(struct package *package, enum format format)
+bool package_open(struct package *package, struct scanner *scanner, const char *path)
 {
     struct stat status;
 
+    *package = (struct package){scanner, path, .fd = open(path, O_RDONLY | O_CLOEXEC)};
     if (package->fd < 0 || fstat(package->fd, &status) != 0)
         return error_errno(&package->error, NULL, "open");
     package->size = status.st_size;
-    if (format == FORMAT_RPM)
-        return rpm_scan(package);
-    if (format == FORMAT_DEB)
-        return deb_scan(package);
-    package->may_have_top_directory = true;
-    return tar_scan(package, 0, package->size);
+    return true;
 }
 
-void package_scan(struct scanner *scanner, const char *path, enum format format)
+void package_close(struct package *package)
 {
-    struct package package = {scanner, path, .fd = open(path, O_RDONLY | O_CLOEXEC)};
-
-    if (!read_package(&package, format))
-        scanner_fail(scanner, &(struct location){.package = path}, &package.error);
-    if (package.fd >= 0)
-        close(package.fd);
-    release_buffer(&package);
-    error_free(&package.error);
+    if (package->fd >= 0)
+        close(package->fd);
+    release_buffer(package);
+    error_free(&package->error);
 }

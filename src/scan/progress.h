@@ -8,7 +8,7 @@
 /* A zeroed one is ready for use. */
 struct progress {
     size_t files;
-    int64_t due; /* in milliseconds; 0 before the first update */
+    int64_t due; /* when to show the line next, in milliseconds; 0 before the first update */
     bool shown;
 };
 

@@ -8,11 +8,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "scan/package.h"
+#include "scan/threads.h"
 
 enum {
     BATCH_SIZE = 64,
-    MAX_BATCHES = 128, /* enough to go on with while one thread has a run of large archives */
+    LOOK_AHEAD = 3,    /* in files; see read_file() */
+    MAX_BATCHES = 128, /* enough to keep threads busy while one reads many large archives */
 };
 
 struct batch {
@@ -32,11 +33,11 @@ struct readers {
     bool thorough;
     void (*deliver)(void *context, struct disk_file *disk);
     void *context;
-    struct open_directory directory; /* the caller's thread reads too */
+    struct open_directory directory; /* of the caller's thread, which reads files too */
     pthread_t threads[MAX_THREADS];
     size_t thread_count, thread_limit;
 
-    /* A ring, with how many batches have reached each stage. */
+    /* A ring buffer. The counts say how many batches have ever reached each stage. */
     struct batch *batches[MAX_BATCHES];
     size_t filled, claimed, delivered;
     bool is_ending;
@@ -44,8 +45,8 @@ struct readers {
     pthread_cond_t has_work, has_read;
 };
 
-/* Makes the path relative to the open directory, if it lies below. Returns what it starts from. */
-static int shorten(const struct open_directory *directory, const char **path)
+/* Makes the path relative to the open directory if it can. Returns the descriptor for openat(). */
+static int make_relative(const struct open_directory *directory, const char **path)
 {
     if (directory->fd < 0 || strncmp(*path, directory->path.data, directory->path.length) != 0)
         return AT_FDCWD;
@@ -53,23 +54,23 @@ static int shorten(const struct open_directory *directory, const char **path)
     return directory->fd;
 }
 
-static void leave(struct open_directory *directory)
+static void close_directory(struct open_directory *directory)
 {
     if (directory->fd >= 0)
         close(directory->fd);
     buf_free(&directory->path);
 }
 
-static void enter(struct open_directory *directory, const char *path, size_t length)
+static void open_directory(struct open_directory *directory, const char *path, size_t length)
 {
     struct open_directory next = {0};
 
     buf_append(&next.path, path, length);
     path = buf_text(&next.path);
 
-    int start = shorten(directory, &path);
+    int start = make_relative(directory, &path);
     next.fd = openat(start, path, O_PATH | O_CLOEXEC);
-    leave(directory);
+    close_directory(directory);
     *directory = next;
 }
 
@@ -79,17 +80,17 @@ static void read_file(struct disk_file *disk, const struct disk_file *later,
 {
     const char *path = disk->file.location.file;
     size_t length = basename(path) - path;
+    bool is_open =
+        length == directory->path.length && !memcmp(path, buf_text(&directory->path), length);
 
-    if ((length != directory->path.length ||
-         memcmp(path, buf_text(&directory->path), length) != 0) &&
-        !strncmp(path, later->file.location.file, length))
-        enter(directory, path, length);
+    if (!is_open && !strncmp(path, later->file.location.file, length))
+        open_directory(directory, path, length);
 
-    int start = shorten(directory, &path);
+    int start = make_relative(directory, &path);
     disk_file_read(disk, start, path, thorough);
 }
 
-/* Call it with the lock, which it drops meanwhile. Returns false if no batch was waiting. */
+/* The caller holds the lock, which is released during the reading. False if no batch waits. */
 static bool read_batch(struct readers *readers, struct open_directory *directory)
 {
     if (readers->claimed == readers->filled)
@@ -101,7 +102,8 @@ static bool read_batch(struct readers *readers, struct open_directory *directory
     pthread_mutex_unlock(&readers->lock);
     for (struct disk_file *disk = batch->files; disk <= last; disk++)
         if (disk->file.kind != FILE_LINK && !disk->error.message)
-            read_file(disk, last - disk > 3 ? disk + 3 : last, directory, readers->thorough);
+            read_file(disk, last - disk > LOOK_AHEAD ? disk + LOOK_AHEAD : last, directory,
+                      readers->thorough);
     pthread_mutex_lock(&readers->lock);
     batch->is_read = true;
     pthread_cond_signal(&readers->has_read);
@@ -114,18 +116,19 @@ static void *run_reader(void *context)
     struct open_directory directory = {.fd = -1};
 
     /*
-     * Threads that share a table of descriptors wait for its lock at each open and close. A copy of
-     * the table could hold a package's pipe open.
+     * Threads that share a table of descriptors wait for its lock at each open and close, so this
+     * thread takes its own table. It closes what it inherits, which may include a package's pipe.
      */
     syscall(SYS_close_range, STDERR_FILENO + 1, ~0u, CLOSE_RANGE_UNSHARE);
-    /* They also count references to shared credentials, which setting this to itself copies. */
+    /* Each open also updates a reference count in the credentials, which threads share. Setting
+     * this flag, even to its present value, gives the thread its own copy of them. */
     prctl(PR_SET_KEEPCAPS, (long)prctl(PR_GET_KEEPCAPS));
     pthread_mutex_lock(&readers->lock);
     while (!readers->is_ending)
         if (!read_batch(readers, &directory))
             pthread_cond_wait(&readers->has_work, &readers->lock);
     pthread_mutex_unlock(&readers->lock);
-    leave(&directory);
+    close_directory(&directory);
     return NULL;
 }
 
@@ -214,6 +217,6 @@ void readers_finish(struct readers *readers)
     pthread_cond_broadcast(&readers->has_work);
     while (readers->thread_count > 0)
         pthread_join(readers->threads[--readers->thread_count], NULL);
-    leave(&readers->directory);
+    close_directory(&readers->directory);
     free(readers);
 }

@@ -3,10 +3,12 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/memory.h"
+
 /*
- * A row is either names, numbered from `first` in order and separated by spaces, or a series: a
- * pattern in which # stands for each number from `low` to `high`, the lowest being register
- * `first`.
+ * A row is a list or a series. A list has names separated by spaces, and `high` is 0. A series has
+ * one pattern, in which # stands for each number from `low` to `high`. In both, the registers are
+ * numbered upwards from `first`.
  */
 static const struct register_names {
     enum arch_family family;
@@ -46,7 +48,7 @@ static const struct register_names {
     {FAMILY_MIPS, REGISTER_GENERAL, "$gp $sp $fp $ra", 28, 0, 0},
 };
 
-/* Moves both past what they start with in common. */
+/* Moves *word and *name past their common prefix. */
 static void skip_common(const char **word, const char *end, const char **name)
 {
     for (; *word < end && **word == **name; ++*word)

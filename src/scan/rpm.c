@@ -1,9 +1,10 @@
 /*
- * librpm reads the header and the payload's archive, whose newer form names files only by their
- * index in the header. Beside it, one thread checks the payload's digest, since zstd payloads have
- * no checksum of their own, and another decodes xz and pipes the result to it.
+ * librpm reads the header and the payload's archive. It has to, since the archive of format 6 names
+ * files only by their index in the header. Two threads work beside it. One computes the payload's
+ * digest, because zstd payloads have no checksum of their own. The other decodes an xz payload and
+ * pipes the result to librpm.
  */
-#include "scan/package.h"
+#include "scan/rpm.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -19,6 +20,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "scan/format.h"
 #include "scan/library.h"
 #include "scan/stream.h"
 
@@ -40,7 +42,7 @@
 LAZY_LIBRARY(lib, LIBRPM_SONAME, RPM_FUNCTIONS)
 
 enum {
-    /* Releases of rpm differ on the names of these. */
+    /* These tags have different names in different releases of rpm. */
     TAG_PAYLOAD_SHA256 = 5092,
     TAG_PLAIN_PAYLOAD_SHA256 = 5097,
     PIPE_SIZE = 1 << 20,
@@ -143,13 +145,15 @@ static void *pump_xz(void *context)
     sigset_t all;
     ssize_t size;
 
-    /* When the reader gives up, this must get an error and not SIGPIPE. */
+    /* If librpm stops reading, write() must fail and not raise SIGPIPE. */
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, NULL);
-    while ((size = stream_next(reader->xz, &block, &reader->xz_error)) > 0 &&
-           write(reader->pipe[1], block, size) == size)
+    while ((size = stream_next(reader->xz, &block, &reader->xz_error)) > 0) {
+        if (write(reader->pipe[1], block, size) != size)
+            break;
         if (digest)
             lib.rpmDigestUpdate(digest, block, size);
+    }
     if (digest)
         lib.rpmDigestFinal(digest, (void **)&computed, NULL, 1);
     if (size == 0 && reader->plain_digest && !digests_match(reader->plain_digest, computed))
@@ -158,7 +162,7 @@ static void *pump_xz(void *context)
     return NULL;
 }
 
-/* The decoded bytes are checked only when they end, which may be after the archive does. */
+/* The digest is checked only at the end of the decoded bytes, which may be past the archive. */
 static bool drain_pipe(struct rpm_reader *reader)
 {
     char block[DIGEST_STEP];
@@ -180,7 +184,7 @@ static ssize_t read_member(void *iterator, void *buffer, size_t size)
     return lib.rpmfiArchiveRead(iterator, buffer, size);
 }
 
-/* The contents of hard-linked files come once; they go under the first of the names. */
+/* The payload has the contents of hard-linked files once. We deliver them under the first name. */
 static bool add_file(struct package *package, rpmfiles files, rpmfi iterator)
 {
     rpm_mode_t mode = lib.rpmfiFMode(iterator);
@@ -324,7 +328,8 @@ static bool read_xz_archive(struct rpm_reader *reader)
     struct package *package = reader->package;
     pthread_t pump;
 
-    /* Both take a SHA-256 of the same bytes, but librpm's is several times as fast as liblzma's. */
+    /* xz's own check and the RPM's digest cover the same bytes, and librpm's SHA-256 is several
+     * times as fast as liblzma's. */
     reader->xz =
         stream_open(package->fd, reader->payload_offset, package->size - reader->payload_offset,
                     reader->plain_digest ? XZ_CHECK_BY_CALLER : XZ_CHECK_OWN, &package->error);
@@ -334,8 +339,8 @@ static bool read_xz_archive(struct rpm_reader *reader)
         return error_errno(&package->error, NULL, "make a pipe");
     fcntl(reader->pipe[1], F_SETPIPE_SZ, PIPE_SIZE);
 
-    /* librpm takes a short read for the end. Its gzip reader fills each read, and passes plain
-     * data. */
+    /* librpm would take a short read from the pipe for the end of the payload. Its gzip reader
+     * retries short reads, and passes data that is not compressed through. */
     bool started = start_thread(reader, &pump, pump_xz);
     bool ok = started && read_archive(reader, reader->pipe[0], "gzip") && drain_pipe(reader);
     close(reader->pipe[0]);
@@ -348,21 +353,29 @@ static bool read_xz_archive(struct rpm_reader *reader)
     return ok;
 }
 
+static bool read_files(struct rpm_reader *reader)
+{
+    const char *compressor = lib.headerGetString(reader->header, RPMTAG_PAYLOADCOMPRESSOR);
+    int fd = reader->package->fd;
+
+    /* A source package installs nothing, and may hold a tapset's template. */
+    if (lib.headerIsSource(reader->header))
+        return true;
+    if (compression_at(fd, reader->payload_offset) == COMPRESSION_XZ)
+        return read_xz_archive(reader);
+    return read_archive(reader, fd, compressor ? compressor : "gzip");
+}
+
 static bool read_payload(struct rpm_reader *reader)
 {
     struct package *package = reader->package;
-    const char *compressor = lib.headerGetString(reader->header, RPMTAG_PAYLOADCOMPRESSOR);
     pthread_t digester;
 
     reader->plain_digest = stated_digest(reader, TAG_PLAIN_PAYLOAD_SHA256);
     if (!start_thread(reader, &digester, compute_digest))
         return false;
 
-    /* A source package installs nothing, and may hold a tapset's template. */
-    bool ok = lib.headerIsSource(reader->header) ||
-              (compression_at(package->fd, reader->payload_offset) == COMPRESSION_XZ
-                   ? read_xz_archive(reader)
-                   : read_archive(reader, package->fd, compressor ? compressor : "gzip"));
+    bool ok = read_files(reader);
     pthread_join(digester, NULL);
     if (!digest_is_right(reader))
         return error_set(&package->error, NULL, "%s", wrong_digest);

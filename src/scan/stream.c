@@ -1,13 +1,15 @@
 #include "scan/stream.h"
 
 #include <lzma.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
 
+#include "scan/arch.h"
 #include "scan/library.h"
-#include "scan/package.h"
+#include "scan/threads.h"
 
 #define HAVE_THREADED_XZ (LZMA_VERSION >= 50040002)
 #if HAVE_THREADED_XZ
@@ -28,7 +30,7 @@ enum {
     XZ_THREADS_MEMORY = 512 << 20, /* above this, liblzma uses fewer threads */
     XZ_MEMORY_LIMIT = 1 << 30,
     ZSTD_WINDOW_BITS = 30,
-    GZIP_ONLY = 16,
+    GZIP_ONLY = 16, /* added to zlib's window bits */
 };
 
 struct stream {
@@ -208,10 +210,12 @@ static ssize_t decode_zstd(struct stream *stream, struct error *error)
 
         size_t result = zstd.ZSTD_decompressStream(stream->zstd, &output, input);
         stream->at_end = result == 0;
-        if (zstd.ZSTD_isError(result) || (input->size == 0 && output.pos == 0 && !stream->at_end)) {
-            error_set(error, NULL, "cannot read its zstd data: %s",
-                      zstd.ZSTD_isError(result) ? zstd.ZSTD_getErrorName(result)
-                                                : "it is truncated");
+        if (zstd.ZSTD_isError(result)) {
+            error_set(error, NULL, "cannot read its zstd data: %s", zstd.ZSTD_getErrorName(result));
+            return -1;
+        }
+        if (input->size == 0 && output.pos == 0 && !stream->at_end) {
+            error_set(error, NULL, "cannot read its zstd data: it is truncated");
             return -1;
         }
     }

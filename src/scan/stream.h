@@ -19,11 +19,11 @@ enum compression {
 struct stream;
 
 enum xz_check {
-    XZ_CHECK_OWN,
-    XZ_CHECK_BY_CALLER, /* who knows a digest of all the decoded bytes */
+    XZ_CHECK_OWN,       /* verify the checksums in the xz data */
+    XZ_CHECK_BY_CALLER, /* skip them, since the caller checks a digest of all the decoded bytes */
 };
 
-/* Returns NULL with the error set. Errors have no place. */
+/* On failure, returns NULL and sets the error, which names no file. */
 struct stream *stream_open(int fd, uint64_t offset, uint64_t size, enum xz_check check,
                            struct error *error);
 /* Points *block at bytes that last until the next call. Returns 0 at the end, -1 on failure. */

@@ -1,11 +1,8 @@
-/* Tarballs, and debs: ar archives that keep their files in a tarball named data.tar.*. */
-#include "scan/package.h"
+#include "scan/tar.h"
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <sys/mman.h>
 
-#include "base/text.h"
 #include "scan/library.h"
 #include "scan/stream.h"
 
@@ -52,13 +49,14 @@ static ssize_t read_member(void *archive, void *buffer, size_t size)
     return lib.archive_read_data(archive, buffer, size);
 }
 
-/* A failure of the stream is the cause of whatever libarchive then reports. */
+/* If the stream has failed, its error is kept, since that is the cause of what libarchive says. */
 static bool fail(const struct tar_reader *reader)
 {
     const char *reason = lib.archive_error_string(reader->archive);
 
-    return !reader->package->error.message &&
-           error_set(&reader->package->error, NULL, "truncated or corrupt tar archive: %s",
+    if (reader->package->error.message)
+        return false;
+    return error_set(&reader->package->error, NULL, "truncated or corrupt tar archive: %s",
                      reason ? reason : "cannot decompress it");
 }
 
@@ -102,6 +100,12 @@ static bool read_to_end(const struct tar_reader *reader)
                      MAX_TRAILING_BYTES >> 20);
 }
 
+/* The size of the header that was just read or, at the end, of the end mark. */
+static int64_t last_header_size(struct archive *archive)
+{
+    return lib.archive_filter_bytes(archive, 0) - lib.archive_read_header_position(archive);
+}
+
 static bool read_entries(const struct tar_reader *reader)
 {
     struct archive *archive = reader->archive;
@@ -112,20 +116,17 @@ static bool read_entries(const struct tar_reader *reader)
     while ((status = lib.archive_read_next_header(archive, &entry)) == ARCHIVE_OK ||
            status == ARCHIVE_WARN) {
         /* Extended headers can be large, and a bomb can be made of nothing else. */
-        int64_t header_size =
-            lib.archive_filter_bytes(archive, 0) - lib.archive_read_header_position(archive);
-
-        if (!package_count_expansion(reader->package, header_size) || !add_entry(reader, entry))
+        if (!package_count_expansion(reader->package, last_header_size(archive)) ||
+            !add_entry(reader, entry))
             return false;
     }
     if (status != ARCHIVE_EOF)
         return fail(reader);
-    if (lib.archive_filter_bytes(archive, 0) - lib.archive_read_header_position(archive) <
-        TAR_BLOCK_SIZE)
+    if (last_header_size(archive) < TAR_BLOCK_SIZE)
         return error_set(&reader->package->error, NULL,
                          "truncated tar archive: it has no end mark");
     /* Any run of zeros is a valid tarball, and is what a crash can leave of a file. */
-    if (!reader->package->member_count && reader->package->may_have_top_directory)
+    if (!reader->package->member_count && reader->package->is_tarball)
         return error_set(&reader->package->error, NULL, "holds only zeros, or is an empty tarball");
     return read_to_end(reader);
 }
@@ -139,7 +140,7 @@ static bool read_archive(struct tar_reader *reader)
     lib.archive_read_support_filter_lzma(reader->archive);
     if (lib.archive_read_open(reader->archive, reader, NULL, next_block, NULL) == ARCHIVE_OK)
         return read_entries(reader);
-    if (package->error.message || !package->may_have_top_directory)
+    if (package->error.message || !package->is_tarball)
         return fail(reader);
     return error_set(&package->error, NULL, "%s",
                      package->size
@@ -151,8 +152,10 @@ bool tar_scan(struct package *package, uint64_t offset, uint64_t size)
 {
     struct tar_reader reader = {.package = package};
 
-    if (!load_lib(&package->error) ||
-        !(reader.stream = stream_open(package->fd, offset, size, XZ_CHECK_OWN, &package->error)))
+    if (!load_lib(&package->error))
+        return false;
+    reader.stream = stream_open(package->fd, offset, size, XZ_CHECK_OWN, &package->error);
+    if (!reader.stream)
         return false;
     reader.archive = lib.archive_read_new();
 
@@ -160,33 +163,4 @@ bool tar_scan(struct package *package, uint64_t offset, uint64_t size)
     lib.archive_read_free(reader.archive);
     stream_close(reader.stream);
     return ok;
-}
-
-struct extent {
-    size_t offset;
-    size_t size;
-};
-
-static bool find_data(void *context, const char *name, size_t offset, size_t size,
-                      struct error *error)
-{
-    (void)error;
-    if (text_starts_with(name, "data.tar"))
-        *(struct extent *)context = (struct extent){offset, size};
-    return true;
-}
-
-bool deb_scan(struct package *package)
-{
-    char *bytes = mmap(NULL, package->size, PROT_READ, MAP_PRIVATE, package->fd, 0);
-    struct extent data = {0};
-
-    if (bytes == MAP_FAILED)
-        return error_errno(&package->error, NULL, "map the file");
-
-    bool ok = ar_each_member(bytes, package->size, find_data, &data, &package->error);
-    munmap(bytes, package->size);
-    if (ok && !data.size)
-        return error_set(&package->error, NULL, "truncated or corrupt deb: it has no data.tar");
-    return ok && tar_scan(package, data.offset, data.size);
 }

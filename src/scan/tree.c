@@ -1,5 +1,4 @@
-/* Walks a directory in the order of its names. */
-#include "scan/disk.h"
+#include "scan/tree.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -21,7 +20,7 @@ struct tree {
     const char *prefix; /* of installed paths: the directory's real path, or "" for a root */
     size_t top_length;  /* of the directory as it was named, less any final slash */
     bool is_root;
-    bool looks_staged;
+    bool looks_staged; /* it has a directory called usr */
     struct readers *readers;
 
     struct map first_names; /* by device and inode, for code with several names */
@@ -29,6 +28,7 @@ struct tree {
     void *listing_step; /* LISTING_STEP bytes */
 };
 
+/* Code with several names is delivered once, and then as links, so that no site counts twice. */
 static void fold_hard_link(struct tree *tree, struct disk_file *disk)
 {
     if (disk->file.kind != FILE_CODE || disk->status.st_nlink < 2)
@@ -103,12 +103,12 @@ static int compare_names(const void *left, const void *right)
                   (*(struct dirent64 *const *)right)->d_name);
 }
 
-struct listing {
+struct directory_listing {
     VEC(struct dirent64 *) entries; /* by name */
     struct arena arena;
 };
 
-static bool list_directory(struct tree *tree, int fd, struct listing *listing)
+static bool list_directory(struct tree *tree, int fd, struct directory_listing *listing)
 {
     ssize_t size;
 
@@ -124,18 +124,18 @@ static bool list_directory(struct tree *tree, int fd, struct listing *listing)
 }
 
 /*
- * Links are never followed, so the walk cannot loop, and PATH_MAX bounds its depth. `name` is the
- * directory's in `parent`, unless that is -1.
+ * Links are never followed, so the walk cannot loop, and PATH_MAX bounds its depth. The directory
+ * is opened as `name` in the open directory `parent`, or by its whole `path` if `parent` is -1.
  */
 static void walk(struct tree *tree, struct buf *path, int parent, const char *name, unsigned depth)
 {
     size_t length = path->length;
-    struct listing listing = {0};
+    struct directory_listing listing = {0};
 
     buf_putc(path, '/');
 
-    int fd = openat(parent < 0 ? AT_FDCWD : parent, parent < 0 ? buf_text(path) : name,
-                    O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const int flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC;
+    int fd = parent < 0 ? open(buf_text(path), flags) : openat(parent, name, flags);
     if (fd < 0 || !list_directory(tree, fd, &listing)) {
         AUTO_ERROR error = {0};
 

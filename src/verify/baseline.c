@@ -5,7 +5,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "scan/contents.h"
 #include "scan/library.h"
 #include "scan/listing.h"
 
@@ -61,14 +60,14 @@ bool is_baseline(const char *path)
     return *text == '{' || *text == '[';
 }
 
+/* Returns NULL if the member is absent or has another type. */
 static json_object *member(json_object *object, const char *key, json_type type)
 {
     json_object *value;
 
-    return lib.json_object_object_get_ex(object, key, &value) &&
-                   lib.json_object_is_type(value, type)
-               ? value
-               : NULL;
+    if (!lib.json_object_object_get_ex(object, key, &value))
+        return NULL;
+    return lib.json_object_is_type(value, type) ? value : NULL;
 }
 
 static const char *text_member(json_object *object, const char *key)
@@ -81,13 +80,13 @@ static const char *copy(struct binary *binary, const char *text)
     return text ? arena_strdup(&binary->arena, text) : NULL;
 }
 
-/* The lines of one file are apart where parallel runs wrote them. */
+/* A file may come up again, since parallel runs of `sdtkit list` interleave their lines. */
 static void add_file(struct baseline_reader *reader)
 {
     const struct location *location = &reader->file.location;
     const char *key = arena_printf(&reader->set->arena, "%s\n%s",
                                    location->package ? location->package : "", location->file);
-    void **slot = map_slot(&reader->files, key, strlen(key));
+    void **slot = name_slot(&reader->files, key);
     struct set_file *known = *slot;
 
     if (set_excludes(reader->set, location))
@@ -149,9 +148,7 @@ static bool read_argument(struct binary *binary, json_object *object, struct ope
         operand->kind = OPERAND_CONSTANT;
     argument->name = copy(binary, text_member(object, "name"));
     argument->type = copy(binary, text_member(object, "type"));
-    for (argument->kind = ARGUMENT_FLOAT; argument->kind != ARGUMENT_UNKNOWN; argument->kind--)
-        if (text_equal(class, argument_class(argument)))
-            break;
+    argument->kind = argument_kind_of_class(class);
     return true;
 }
 
@@ -173,6 +170,7 @@ static bool read_site(struct baseline_reader *reader, json_object *object)
     struct binary *binary = binary_for(reader, object, &location, arch);
     size_t count = lib.json_object_array_length(arguments);
     struct probe *declaration = arena_alloc(&binary->arena, sizeof *declaration);
+    bool is_dead = text_equal(text_member(object, "place"), site_place_name(SITE_DEAD));
     struct site site = {
         .provider = copy(binary, provider),
         .name = copy(binary, name),
@@ -180,8 +178,7 @@ static bool read_site(struct baseline_reader *reader, json_object *object)
         .operands = arena_alloc(&binary->arena, count * sizeof *site.operands),
         .operand_count = count,
         .declaration = declaration,
-        .place = text_equal(text_member(object, "place"), site_place_name(SITE_DEAD)) ? SITE_DEAD
-                                                                                      : SITE_ON_NOP,
+        .place = is_dead ? SITE_DEAD : SITE_ON_NOP,
     };
 
     declaration->argument_count = count;

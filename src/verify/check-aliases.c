@@ -87,7 +87,7 @@ static void check_site(struct alias_check *state, const struct script *script, s
         check->findings, RULE(MISSING_ALIAS), &script->file->location, declared->full_name,
         "%s is declared %s and is in %s, but has no alias", declared->full_name,
         check_describe_declaration(check, declared), use->binary->location.file);
-    finding_set_source(check, finding, declared);
+    findings_set_source(check->findings, finding, declared);
 }
 
 static void check_script(struct alias_check *state, const struct script *script)

@@ -1,4 +1,4 @@
-/* Whether scripts get the arguments that they were promised. */
+/* Checks that the arguments of sites match their declarations, and that tracers can read them. */
 #include "verify/checks.h"
 
 #include <inttypes.h>
@@ -33,11 +33,12 @@ static void check_counts(struct check *check, struct uses uses)
                          first->site->address);
             return;
         }
-        first = first ? first : use;
+        if (!first)
+            first = use;
     }
 }
 
-/* A constant has the type of its literal, and reads the same at any width. */
+/* Returns 0 where the width does not matter. A constant reads the same at any width. */
 static unsigned known_width(const struct use *use, size_t index)
 {
     const struct site *site = use->site;
@@ -77,7 +78,8 @@ static void check_width(struct check *check, struct uses uses, size_t index)
                          known_width(first, index), first->site->address);
             return;
         }
-        first = first ? first : use;
+        if (!first)
+            first = use;
     }
 }
 

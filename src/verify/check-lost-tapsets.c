@@ -17,8 +17,7 @@ struct lost_check {
     struct map served; /* binaries with an alias in a tapset that stap finds */
 };
 
-/* Below its tapset directory, stap enters only PATH and those for a runtime, kernel or processor.
- */
+/* Of its tapset subdirectories, stap enters PATH and those for a runtime, kernel or processor. */
 static bool stap_enters(const char *below, const struct arch *arch)
 {
     if (text_starts_with(below, "PATH/") || !*arch->stap_name)

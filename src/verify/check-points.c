@@ -219,8 +219,7 @@ static bool has_own_fault(const struct resolved_point *resolved)
     return point->mark && !point_lacks_binary(state);
 }
 
-/* "?" says that something may be absent. It does not excuse a mistake, or what cannot be checked.
- */
+/* "?" allows absence. It does not excuse a mistake, or a point that cannot be checked. */
 static bool is_excused(const struct resolved_point *resolved)
 {
     enum point_state state = resolved->result.state;

@@ -108,7 +108,7 @@ static void report_missing(struct presence *presence, const struct probe *probe,
         findings_add(check->findings, RULE(MISSING_PROBE), location, probe->full_name,
                      "%s is declared %s but is in no %s", probe->full_name,
                      check_describe_declaration(check, probe), what);
-    finding_set_source(check, finding, probe);
+    findings_set_source(check->findings, finding, probe);
     explain_missing(check->findings, finding, build, remnant);
 }
 
@@ -127,7 +127,7 @@ static void require_of_twins(struct check *check, const struct probe *probe,
         findings_add(check->findings, RULE(MISSING_PROBE), &twin->location, probe->full_name,
                      "%s is declared %s but is only in another build of this file",
                      probe->full_name, check_describe_declaration(check, probe));
-    finding_set_source(check, finding, probe);
+    findings_set_source(check->findings, finding, probe);
     findings_hint(check->findings, finding, "%s", SEVERAL_BUILDS_HINT);
 }
 
@@ -141,12 +141,12 @@ static void require(struct presence *presence, const struct probe *probe,
     const struct uses uses = uses_of(list);
     const struct use *remnant = NULL;
     const char *key =
-        arena_printf(&check->arena, "%s %s", arch ? arch->name : "", probe->full_name);
+        arena_printf(&check->arena, "%s %s", build ? arch->name : "", probe->full_name);
 
     if (!name_add(&presence->required, key) || check_may_be_absent(check, probe->full_name))
         return;
     VEC_EACH (use, &uses) {
-        if (arch && use->binary->arch != arch)
+        if (build && use->binary->arch != arch)
             continue;
         if (use_is_live(use)) {
             require_of_twins(check, probe, list, arch);

@@ -1,4 +1,6 @@
-/* A probe behind _ENABLED() fires only if the tracer raises the very counter that the code tests.
+/*
+ * Checks semaphores. A probe behind _ENABLED() fires only if the counter that the tracer raises is
+ * the one that the code tests.
  */
 #include "verify/checks.h"
 
@@ -8,12 +10,14 @@
 #include "base/text.h"
 #include "scan/semaphore.h"
 
-/* Keys are the address in memory of a binary or file, and a name. */
+/* The semaphore symbols of the set. Each key is made by key_for(), from an owner and a name. */
 struct survey {
     struct check *check;
-    struct map symbols;
-    struct map second_symbols;     /* of the same name, at another address */
-    struct map defined_in_objects; /* under NULL for files with no sites, which serve any library */
+    struct map symbols;        /* the owner is a binary */
+    struct map second_symbols; /* the same, for a name that a binary defines at two addresses */
+    /* The owner is a file. It is NULL for a file without sites, such as the object from dtrace -G,
+     * which may be linked with any library. */
+    struct map defined_in_objects;
 };
 
 static const char *key_for(struct survey *survey, const void *owner, const char *name)
@@ -21,25 +25,20 @@ static const char *key_for(struct survey *survey, const void *owner, const char 
     return arena_printf(&survey->check->arena, "%p %s", owner, name);
 }
 
-static void *find(const struct map *map, const char *key)
-{
-    return map_get(map, key, strlen(key));
-}
-
 static void index_symbols(struct survey *survey, const struct binary *binary,
                           const struct set_file *owner)
 {
     VEC_EACH (symbol, &binary->semaphore_symbols) {
         const char *key = key_for(survey, binary, symbol->name);
-        const struct semaphore_symbol *first = find(&survey->symbols, key);
+        const struct semaphore_symbol *first = name_get(&survey->symbols, key);
 
         if (!first)
-            *map_slot(&survey->symbols, key, strlen(key)) = symbol;
+            *name_slot(&survey->symbols, key) = symbol;
         else if (first->defined && symbol->defined && first->address != symbol->address)
-            *map_slot(&survey->second_symbols, key, strlen(key)) = symbol;
+            *name_slot(&survey->second_symbols, key) = symbol;
         if (binary->is_object && symbol->defined) {
             key = key_for(survey, owner, symbol->name);
-            *map_slot(&survey->defined_in_objects, key, strlen(key)) = symbol;
+            *name_slot(&survey->defined_in_objects, key) = symbol;
         }
     }
 }
@@ -68,7 +67,19 @@ static bool is_unnamed(const struct binary *binary, uint64_t address)
                    sizeof address, compare_addresses);
 }
 
-/* Returns whether there is a fault. */
+/* A loose object has yet to be linked, but a static library must define its own semaphores. */
+static bool lacks_definition(struct survey *survey, const struct use *use)
+{
+    const struct map *defined = &survey->defined_in_objects;
+    const char *symbol = use->site->semaphore_symbol;
+
+    if (!use->binary->location.member || !survey->check->is_complete)
+        return false;
+    return !name_get(defined, key_for(survey, use->file, symbol)) &&
+           !name_get(defined, key_for(survey, NULL, symbol));
+}
+
+/* Returns whether it has reported a fault. */
 static bool report_place(struct survey *survey, const struct use *use)
 {
     struct check *check = survey->check;
@@ -78,7 +89,8 @@ static bool report_place(struct survey *survey, const struct use *use)
 
     switch (site->semaphore_place) {
     case SEMAPHORE_NOWHERE:
-        rule = RULE(SEMAPHORE_MISSING), fault = "is in no loaded section";
+        rule = RULE(SEMAPHORE_MISSING);
+        fault = "is in no loaded section";
         break;
     case SEMAPHORE_READ_ONLY:
         fault = "is not writable";
@@ -87,34 +99,35 @@ static bool report_place(struct survey *survey, const struct use *use)
         fault = "is in zero-filled memory, where the kernel cannot raise it";
         break;
     case SEMAPHORE_MAPPED_TWICE:
-        rule = RULE(SEMAPHORE_SHARED_PAGE), fault = "is on a page that two writable segments map";
+        rule = RULE(SEMAPHORE_SHARED_PAGE);
+        fault = "is on a page that two writable segments map";
         break;
     case SEMAPHORE_EXTERNAL:
-        /* A loose object has yet to be linked, but a library must be whole. */
-        return use->binary->location.member && check->is_complete &&
-               !find(&survey->defined_in_objects,
-                     key_for(survey, use->file, site->semaphore_symbol)) &&
-               !find(&survey->defined_in_objects, key_for(survey, NULL, site->semaphore_symbol)) &&
-               check_report(check, RULE(SEMAPHORE_MISSING), use,
-                            "needs %s, which no member defines", site->semaphore_symbol);
+        if (!lacks_definition(survey, use))
+            return false;
+        check_report(check, RULE(SEMAPHORE_MISSING), use, "needs %s, which no member defines",
+                     site->semaphore_symbol);
+        return true;
     default:
         return false;
     }
-    return check_report(check, rule, use, "has its semaphore at %#" PRIx64 ", which %s",
-                        site->semaphore + site->bias, fault);
+    check_report(check, rule, use, "has its semaphore at %#" PRIx64 ", which %s",
+                 site->semaphore + site->bias, fault);
+    return true;
 }
 
+/* `named` is the address that the probe's notes give for its semaphore, or 0. */
 static void check_against_symbol(struct survey *survey, const struct use *use, uint64_t named)
 {
     struct check *check = survey->check;
     const char *name =
         arena_printf(&check->arena, "%s_%s" SEMAPHORE_SUFFIX, use->site->provider, use->site->name);
     const char *key = key_for(survey, use->binary, name);
-    const struct semaphore_symbol *symbol = find(&survey->symbols, key);
+    const struct semaphore_symbol *symbol = name_get(&survey->symbols, key);
 
     if (!symbol)
         return;
-    if (named && find(&survey->second_symbols, key)) {
+    if (named && name_get(&survey->second_symbols, key)) {
         check_report(check, RULE(SEMAPHORE_DUPLICATED), use, "has several symbols named %s", name);
     } else if (named && symbol->defined && symbol->address != named) {
         check_report(check, RULE(SEMAPHORE_MISSING), use,
@@ -152,28 +165,32 @@ static void check_probe(struct survey *survey, struct uses uses)
                          "has semaphores at both %#" PRIx64 " and %#" PRIx64, named, address);
             return;
         }
-        named = address ? address : named;
+        if (address)
+            named = address;
         live = use;
     }
     if (live)
         check_against_symbol(survey, live, named);
 }
 
-/* Our header defines a semaphore for each probe, with a site or not, and pads between providers. */
+/*
+ * sdtkit's header defines a semaphore for each probe, even one without a site, and pads between
+ * providers. So a binary that was built with it may have semaphores that no note names.
+ */
 static bool may_have_spare_semaphores(const struct binary *binary)
 {
     struct map sited = {0};
 
     VEC_EACH (site, &binary->sites)
         if (site->declaration)
-            map_slot(&sited, site->full_name, strlen(site->full_name));
+            name_add(&sited, site->full_name);
 
     size_t explained = binary->code_was_searched ? sited.count : 0;
     map_free(&sited);
     return binary->declared.probes.count > explained;
 }
 
-/* With the symbols stripped, there is no telling whose semaphores they are. */
+/* For a stripped binary, in which we cannot tell which probes the semaphores belong to. */
 static void report_unnamed(struct survey *survey, const struct binary *binary)
 {
     size_t count = binary->unnamed_semaphores.count;

@@ -1,15 +1,18 @@
-/* Whether tracers can find each site, and patch it safely. */
+/* Checks that tracers can find each site, and patch it safely. */
 #include "verify/checks.h"
 
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/order.h"
+
 static int compare_by_address(const void *left, const void *right)
 {
     const struct site *a = ((const struct use *)left)->site, *b = ((const struct use *)right)->site;
 
-    return a->address != b->address ? (a->address > b->address ? 1 : -1)
-                                    : strcmp(a->full_name, b->full_name);
+    if (a->address != b->address)
+        return compare_numbers(a->address, b->address);
+    return strcmp(a->full_name, b->full_name);
 }
 
 static void report_folded(struct check *check, struct use *uses, size_t count)
@@ -69,7 +72,10 @@ static void check_linked(struct check *check, const struct set_file *file,
     VEC_FREE(&uses);
 }
 
-/* Only a site brings in the base section. The toolchain's own probes have no semaphores. */
+/*
+ * Only a site brings in the base section, so a binary with that section has lost its sites. If it
+ * has no semaphores, those may have been just the toolchain's, which never have any.
+ */
 static void check_without_sites(struct check *check, const struct binary *binary)
 {
     if (!binary->has_base)

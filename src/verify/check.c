@@ -37,15 +37,6 @@ const struct location *check_whole_set(struct check *check)
     return location;
 }
 
-void finding_set_source(struct check *check, struct finding *finding, const struct probe *probe)
-{
-    if (!probe || !probe->line)
-        return;
-
-    struct location source = {.file = probe->file, .line = probe->line, .column = probe->column};
-    finding->source = location_copy(&source, &check->findings->arena);
-}
-
 struct finding *check_report(struct check *check, const struct rule *rule, const struct use *use,
                              const char *format, ...)
 {
@@ -59,6 +50,6 @@ struct finding *check_report(struct check *check, const struct rule *rule, const
 
     struct finding *finding = findings_add(check->findings, rule, &use->binary->location, name,
                                            "%s %s", name, buf_text(&message));
-    finding_set_source(check, finding, check_declaration(check, use));
+    findings_set_source(check->findings, finding, check_declaration(check, use));
     return finding;
 }

@@ -30,5 +30,3 @@ const struct location *check_whole_set(struct check *check);
 PRINTF_LIKE(4)
 struct finding *check_report(struct check *check, const struct rule *rule, const struct use *use,
                              const char *format, ...);
-/* Ties a finding to a declaration in a provider file. Does nothing for NULL or one from a note. */
-void finding_set_source(struct check *check, struct finding *finding, const struct probe *probe);

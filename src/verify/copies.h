@@ -26,7 +26,6 @@ bool file_is_bare(const struct set_file *file);
 /* Returns a copy of a bare file that does have probes, or NULL. */
 const struct set_file *copies_find_with_probes(const struct copies *copies,
                                                const struct set_file *bare);
-/* Returns a bare file for `arch` that is named like `file`, which may be of another set; or NULL.
- */
+/* Returns a bare file for `arch` with the name of `file`, which may be in another set; or NULL. */
 const struct set_file *copies_find_bare(const struct copies *copies, const struct set_file *file,
                                         const struct arch *arch);

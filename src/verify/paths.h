@@ -3,7 +3,7 @@
 
 #include "verify/set.h"
 
-/* Several packages may ship one path, as builds for two architectures do. */
+/* The files at one path. Several packages may ship it, as builds for two processors do. */
 struct path_entry {
     const char *path;
     const struct set_file *file;
@@ -11,7 +11,7 @@ struct path_entry {
 };
 
 struct paths {
-    VEC(const struct path_entry *) entries;
+    VEC(const struct path_entry *) entries; /* one for each path */
     struct map by_path;
     struct arena arena;
 };

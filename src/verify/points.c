@@ -172,8 +172,7 @@ static bool is_being_expanded(const struct expansion *expansion, const struct al
     return false;
 }
 
-/* What follows an alias's name, as in ALIAS.mark("done"), is added to each of the alias's points.
- */
+/* A suffix, as in ALIAS.mark("done"), is added to each of the alias's points. */
 static struct point add_suffix(struct point base, const struct point *suffix)
 {
     if (suffix->library)

@@ -1,7 +1,7 @@
 #include "verify/scripts.h"
 
 #include "base/text.h"
-#include "scan/contents.h"
+#include "scan/format.h"
 
 /* What has to be known of the whole set before any script is read. */
 struct survey {

@@ -1,7 +1,7 @@
 /* One file of a set; see set.h. */
 #pragma once
 
-#include "scan/scan.h"
+#include "scan/scanner.h"
 #include "verify/names.h"
 
 /* Why a file's sites are checked, but cannot make up for a probe that another file has lost. */

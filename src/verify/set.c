@@ -1,5 +1,7 @@
 #include "verify/set.h"
 
+#include "scan/scan.h"
+
 static const char *copy(struct set *set, const char *text)
 {
     return text ? arena_strdup(&set->arena, text) : NULL;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "findings/findings.h"
+#include "scan/toolchain.h"
 #include "verify/copies.h"
 #include "verify/uses.h"
 

@@ -5,13 +5,13 @@
 
 /* process("PROCESS").library("LIBRARY").provider("PROVIDER").mark("MARK"), or an alias's name. */
 struct point {
-    const char *name; /* the parts without a parameter, joined by dots, unless it is a process */
+    const char *name; /* of an alias: the other parts, without parameters and joined by dots */
     bool is_process;
     const char *process; /* NULL for the target process, or a PID */
     const char *library;
     const char *provider;
     const char *mark;
-    const char *unknown_macro; /* or a script's argument; the point may then be anything */
+    const char *unknown_macro; /* a macro or script argument that is not known, or NULL */
     bool is_optional;
     bool is_sufficient; /* "!": if it exists, the points after it are not tried */
     unsigned line, column;

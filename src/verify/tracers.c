@@ -1,4 +1,4 @@
-/* For libbpf 1.1, bpftrace 0.17 and gdb 13. tests/verify/tracers.bats holds this to the tools. */
+/* For libbpf 1.1, bpftrace 0.17 and gdb 13. tests/verify/tracers.bats compares it with them. */
 #include "verify/tracers.h"
 
 #include <elf.h>
@@ -23,8 +23,9 @@ static unsigned tracers_for(const struct arch *arch)
     case FAMILY_S390:
         return LIBBPF | bpftrace | GDB;
     case FAMILY_ARM:
+        return LIBBPF | GDB;
     case FAMILY_RISCV:
-        return LIBBPF | (arch->family == FAMILY_ARM ? GDB : 0);
+        return LIBBPF;
     case FAMILY_POWERPC:
         return bpftrace | GDB;
     default:
@@ -44,25 +45,36 @@ static bool bpftrace_misreads(const struct operand *operand, enum arch_family fa
     /* It multiplies the index by the width. */
     if (family == FAMILY_POWERPC)
         return has_index && operand->size > 1;
+    if (operand->kind != OPERAND_MEMORY)
+        return false;
     /* Without an offset, it gives the address rather than the value. */
-    return operand->kind == OPERAND_MEMORY &&
-           (family == FAMILY_AARCH64 ? !strchr(operand->text, ',') : !!strstr(operand->text, "@("));
+    if (family == FAMILY_AARCH64)
+        return !strchr(operand->text, ',');
+    return strstr(operand->text, "@(") != NULL;
+}
+
+static bool no_tracer_reads(const struct operand *operand, const struct arch *arch)
+{
+    unsigned size = operand->size;
+    bool has_odd_size = size > 8 || (size & (size - 1));
+
+    if (operand->kind == OPERAND_UNKNOWN || operand->is_float || operand->symbol || has_odd_size)
+        return true;
+    if (operand->kind == OPERAND_MEMORY)
+        return operand->base.class == REGISTER_NONE;
+    /* A value that is too wide for a register is in two, and the note names only one of them. */
+    return operand->kind == OPERAND_REGISTER && size > arch->pointer_size &&
+           arch->machine != EM_X86_64;
 }
 
 static unsigned unable_to_read(const struct operand *operand, const struct arch *arch)
 {
     enum arch_family family = arch->family;
-    unsigned size = operand->size, unable = bpftrace_misreads(operand, family) ? BPFTRACE : 0;
-    bool is_memory = operand->kind == OPERAND_MEMORY;
+    unsigned unable = bpftrace_misreads(operand, family) ? BPFTRACE : 0;
 
-    if (operand->kind == OPERAND_UNKNOWN || operand->is_float || operand->symbol || size > 8 ||
-        (size & (size - 1)) || (is_memory && operand->base.class == REGISTER_NONE))
+    if (no_tracer_reads(operand, arch))
         return ALL;
-    /* The note names only one register of a pair. */
-    if (operand->kind == OPERAND_REGISTER && size > arch->pointer_size &&
-        arch->machine != EM_X86_64)
-        return ALL;
-    if (size == 0 || (family == FAMILY_AARCH64 && strchr(operand->text, '#')))
+    if (operand->size == 0 || (family == FAMILY_AARCH64 && strchr(operand->text, '#')))
         unable |= LIBBPF;
     if (strstr(operand->text, "0x") || (family != FAMILY_X86 && strstr(operand->text, "@(")))
         unable |= LIBBPF | GDB;

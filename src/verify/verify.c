@@ -1,7 +1,7 @@
 #include "verify/verify.h"
 
 #include "base/file.h"
-#include "scan/contents.h"
+#include "scan/format.h"
 #include "verify/checks.h"
 #include "verify/diff.h"
 

@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "scan/notes.h"
+#include "scan/binary.h"
 #include "unit.h"
 #include "verify/paths.h"
 
@@ -237,17 +237,17 @@ static void paths_resolve_as_the_kernel_resolves_them(void **state)
             (*file)->on_host = false;
         paths_index(&paths, &set);
         for (int i = 0; i < 300; i++) {
-            file_list found = {0};
+            struct path_result found = {0};
 
             random_path(&path, top);
             paths_resolve(&paths, buf_text(&path), &found);
 
             AUTO_FREE char *real = realpath(buf_text(&path), NULL);
-            assert_int_equal(found.count, real && text_ends_with(real, "/f"));
-            VEC_EACH (file, &found)
+            assert_int_equal(found.files.count, real && text_ends_with(real, "/f"));
+            VEC_EACH (file, &found.files)
                 assert_string_equal((*file)->path, real);
-            found_count += found.count;
-            VEC_FREE(&found);
+            found_count += found.files.count;
+            VEC_FREE(&found.files);
         }
         paths_free(&paths);
         findings_free(&findings);

@@ -1,19 +1,13 @@
-#include "scan/libsdtkit.h"
+#include "scan/marker-formats.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/buf.h"
 
+/* Its address stands in the map for a marker whose formats differ or cannot be read. */
 static char no_single_format;
-
-bool code_is_gate(const struct arch *arch, const unsigned char *code, size_t size)
-{
-    static const unsigned char gate[GATE_SIZE] = {0x0f, 0x1f, 0x90, 0xeb, 5,   0,
-                                                  0,    0x0f, 0x1f, 0xc0, 0xe9};
-
-    return arch->family == FAMILY_X86 && size >= sizeof gate && !memcmp(code, gate, sizeof gate);
-}
 
 /* `at` follows the backslash. Returns the end of the escape, or NULL if it is not one of a byte. */
 static const char *put_escape(struct buf *out, const char *at)
@@ -38,7 +32,7 @@ static const char *put_escape(struct buf *out, const char *at)
     return length ? at + length : NULL;
 }
 
-/* Takes string literals, side by side. */
+/* Appends the value of adjacent string literals. Returns false if the text is anything else. */
 static bool put_literals(struct buf *out, const char *at)
 {
     while (*(at += strspn(at, " ")) == '"') {

@@ -1,0 +1,33 @@
+#include "scan/scanner.h"
+
+void scanner_deliver(struct scanner *scanner, struct scanned_file *file)
+{
+    if (file->binaries.count)
+        progress_hide(&scanner->progress);
+    VEC_EACH (binary, &file->binaries) {
+        AUTO_ERROR error = {0};
+
+        if ((*binary)->note_damage && !scanner->thorough) {
+            error_set(&error, NULL, "%s", (*binary)->note_damage);
+            scanner_fail(scanner, &(*binary)->location, &error);
+        }
+    }
+    scanner->visit(scanner->context, file);
+    scanned_file_clear(file);
+    scanner->progress.files++;
+}
+
+void scanner_fail(struct scanner *scanner, const struct location *location,
+                  const struct error *error)
+{
+    progress_hide(&scanner->progress);
+    scanner->fail(scanner->context, location, error);
+}
+
+void scanned_file_clear(struct scanned_file *file)
+{
+    VEC_EACH (binary, &file->binaries)
+        binary_free(*binary);
+    VEC_FREE(&file->binaries);
+    buf_free(&file->script);
+}
