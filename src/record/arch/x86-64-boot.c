@@ -7,7 +7,10 @@
 
 #include "record/arch/machine.h"
 
+/* The labels are global, since link-time optimisation may move their users to another object. */
 __asm__(".pushsection .rodata\n"
+        ".globl agent_image_start, agent_image_end\n"
+        ".hidden agent_image_start, agent_image_end\n"
         ".balign 16\n"
         "agent_image_start: .incbin \"agent.bin\"\n"
         "agent_image_end:\n"

@@ -37,12 +37,14 @@ enum {
     RINGS_BUDGET = 256 << 20,
 };
 
+/* The labels are global, since link-time optimisation may move their users to another object. */
 __asm__(".pushsection .rodata\n"
+        ".globl kernel_programs_start, kernel_programs_end\n"
+        ".hidden kernel_programs_start, kernel_programs_end\n"
         ".balign 16\n"
         "kernel_programs_start: .incbin \"kernel-programs.bpf\"\n"
         "kernel_programs_end:\n"
         ".popsection");
-/* Hidden, because aarch64 cannot reach a local label through the global offset table. */
 __attribute__((visibility("hidden"))) extern const char kernel_programs_start[],
     kernel_programs_end[];
 
