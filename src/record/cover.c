@@ -121,9 +121,11 @@ static void gather_object(struct coverage *coverage, const struct object *object
             probe_named(coverage, (*probe)->full_name, *probe);
     VEC_EACH (target, &object->targets) {
         const struct site *site = (*target)->site;
+        const struct probe *declared = model_find(&coverage->against, site->provider, site->name);
+        const char *name = declared ? declared->full_name : site->full_name;
 
         if (counts(coverage, object, site->provider, site->full_name, command_too)) {
-            struct covered_probe *probe = probe_named(coverage, site->full_name, NULL);
+            struct covered_probe *probe = probe_named(coverage, name, NULL);
 
             VEC_PUSH(&probe->targets, *target);
             probe->has_fired |= coverage->samples.items[(*target)->plan.site] != NULL;
@@ -170,11 +172,7 @@ static void report_silence(struct coverage *coverage, const struct covered_probe
         finding = findings_add(
             findings, &absent_probe, &(struct location){.file = declaration->file}, probe->name,
             "%s is declared, but nothing that ran has a site for it", probe->name);
-    if (declaration && declaration->line)
-        finding->source = location_copy(&(struct location){.file = declaration->file,
-                                                           .line = declaration->line,
-                                                           .column = declaration->column},
-                                        &findings->arena);
+    findings_set_source(findings, finding, declaration);
 }
 
 /* Returns how many of its sites fired. */

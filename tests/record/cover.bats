@@ -44,6 +44,15 @@ setup_file() {
     assert_contains "$output" "5 probes fired"
 }
 
+@test "a hyphen in a site's name matches __ in its declaration" {
+    need_x86_64
+    echo 'provider app { probe gc__start(); };' >hyphen.d
+    printf '#include <sys/sdt.h>\nint main(void) { __asm__(STAP_PROBE_ASM(app, gc-start, )); }\n' >hyphen.c
+    gcc -o hyphen hyphen.c
+    run -0 sdtkit cover --against hyphen.d -- ./hyphen
+    assert_contains "${lines[-1]}" "1 probe, 1 probe fired"
+}
+
 @test "fails when the command does, and cannot judge one that does not run" {
     run -1 sdtkit cover -- app everything exit 3
     assert_contains "$output" "app exited with status 3 [command-failed]"
