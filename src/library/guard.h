@@ -9,7 +9,7 @@
 
 #include <pthread.h>
 
-#include "library/event.h"
+#include "library/event-writer.h"
 #include "library/readers.h"
 
 struct guard {

@@ -159,7 +159,7 @@ static bool is_wanted_trap(const struct patch *patch)
 {
     for (size_t i = 0; patch->way == WAY_TRAP && i < patch->target_count; i++)
         if (patch_arms(patch, i) && patch->targets[i]->is_wanted && !patch->targets[i]->failure &&
-            !patch->targets[i]->site->is_gate)
+            !patch->targets[i]->site->is_sled)
             return true;
     return false;
 }

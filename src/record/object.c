@@ -52,7 +52,7 @@ static struct code code_of_site(const struct image *image, const struct site *si
         return (struct code){0};
 
     struct code code = code_at(image, site->address + site->bias);
-    code.nop_size = machine_nop_size(image->arch, code.bytes, code.size);
+    code.nop_size = arch_nop_size(image->arch, code.bytes, code.size);
     return code.nop_size ? code : (struct code){0};
 }
 
@@ -77,9 +77,9 @@ static void add_targets(struct objects *objects, struct object *object, const st
     VEC_EACH (site, &object->binary->sites)
         if (site->place != SITE_DEAD)
             add_target(objects, object, site, &symbols);
-    VEC_EACH (gate, &object->binary->gates)
-        if (objects->opens_gates)
-            add_target(objects, object, gate, &symbols);
+    VEC_EACH (sled, &object->binary->sleds)
+        if (objects->arms_sleds)
+            add_target(objects, object, sled, &symbols);
     VEC_SORT(&object->targets, compare_targets);
 
     /* Identical code folding leaves several notes for one site. */

@@ -68,8 +68,8 @@ struct object {
 
 struct objects {
     const struct model *declared; /* takes precedence over notes */
-    /* A running program has closed libsdtkit's gates, so each needs a breakpoint, never a jump. */
-    bool opens_gates;
+    /* A running program's libsdtkit sleds are idle, so each needs a breakpoint, never a jump. */
+    bool arms_sleds;
     VEC(struct object *) list;
     VEC(struct target *) targets; /* by the number in their plans */
     struct map by_identity;

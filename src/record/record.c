@@ -56,7 +56,7 @@ static void found(void *context, struct target *target)
 
     if (patterns->count && !matches_any(patterns, target->site->full_name))
         return;
-    target->is_wanted = target->site->is_gate ||
+    target->is_wanted = target->site->is_sled ||
                         output_class(&recording->output, target, 0, &target->plan.class_id, &error);
     if (!target->is_wanted)
         target->failure = arena_strdup(&recording->session.objects.arena, error.message);
@@ -76,7 +76,7 @@ static void report_object(const struct object *object, struct findings *findings
     VEC_EACH (each, &object->targets) {
         const struct target *target = *each;
 
-        if (target->site->is_gate)
+        if (target->site->is_sled)
             continue;
         if (target->is_wanted)
             target_check_declaration(target, findings);
@@ -287,7 +287,7 @@ static bool run(struct recording *recording, struct error *error)
 
     session->observer = (struct observer){found, take_hit, poll_output, .context = recording};
     session->objects.declared = &recording->against;
-    session->objects.opens_gates = options->pid;
+    session->objects.arms_sleds = options->pid;
     session->options =
         (struct shared_options){false, options->discard, options->watch.only_traps || options->pid,
                                 .ring_size = options->buffer_size};
@@ -315,7 +315,7 @@ static void summarise(const struct recording *recording, struct buf *summary)
     const char *separator = ": ";
 
     VEC_EACH (target, &recording->session.objects.targets) {
-        if ((*target)->site->is_gate)
+        if ((*target)->site->is_sled)
             continue;
         sites += (*target)->ways != 0;
         counts[(*target)->ways & WAY_TRAP ? WAY_TRAP : (*target)->ways]++;

@@ -131,7 +131,7 @@ static const struct probe *choose_declaration(struct target *target, const struc
 
     if (fits_site(given, site))
         return given;
-    if (!site->is_gate)
+    if (!site->is_sled)
         target->wrong_declaration = given;
     return fits_site(site->declaration, site) ? site->declaration : NULL;
 }

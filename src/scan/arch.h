@@ -5,6 +5,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum {
+    MAX_NOP_SIZE = 15, /* the longest x86 instruction */
+};
+
 enum arch_family {
     FAMILY_UNKNOWN,
     FAMILY_X86,
@@ -32,6 +36,8 @@ const struct arch *arch_find(uint16_t machine, unsigned pointer_size, bool big_e
 /* Returns NULL if the name is NULL or not known. */
 const struct arch *arch_named(const char *name);
 
+/* The size of the nop that starts the code, or 0 for any other instruction or FAMILY_UNKNOWN. */
+size_t arch_nop_size(const struct arch *arch, const unsigned char *code, size_t size);
 /* Whether the code, of which `size` bytes remain, starts with a nop. True for FAMILY_UNKNOWN. */
 bool arch_is_nop(const struct arch *arch, const unsigned char *code, size_t size);
 

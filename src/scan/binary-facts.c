@@ -15,7 +15,7 @@ void binary_free(struct binary *binary)
     if (!binary)
         return;
     VEC_FREE(&binary->sites);
-    VEC_FREE(&binary->gates);
+    VEC_FREE(&binary->sleds);
     VEC_FREE(&binary->semaphore_symbols);
     VEC_FREE(&binary->unnamed_semaphores);
     model_free(&binary->declared);

@@ -57,7 +57,7 @@ struct site {
     const char *semaphore_symbol; /* for SEMAPHORE_EXTERNAL */
     const char *format;           /* of a libsdtkit marker, or NULL */
     bool is_padded;               /* the note's size counts bytes after its last string */
-    bool is_gate;                 /* it is a sled and never fires; see sled.h */
+    bool is_sled;                 /* it is a sled and never fires; see sled.h */
 };
 
 /* A symbol whose name ends in "_semaphore". */
@@ -79,7 +79,7 @@ struct binary {
     const char *build_id; /* in hexadecimal, or NULL */
     const char *soname;   /* or NULL */
     VEC(struct site) sites;
-    VEC(struct site) gates;    /* the notes that are on sleds */
+    VEC(struct site) sleds;    /* the notes that are on sleds */
     size_t entry_count;        /* sites and operands; past the limit, no more are read */
     struct model declared;     /* from its own notes */
     const char *note_damage;   /* why some notes could not be read, or NULL */

@@ -93,8 +93,8 @@ static bool read_site(struct note_reader *reader, const struct note *note)
         site_place_in_object(&site, binary, reader->image, &address, &semaphore);
     else
         site_place_in_linked_file(&site, binary, reader->image, reader->base);
-    if (site.is_gate)
-        VEC_PUSH(&binary->gates, site);
+    if (site.is_sled)
+        VEC_PUSH(&binary->sleds, site);
     else
         VEC_PUSH(&binary->sites, site);
     binary->entry_count += 1 + site.operand_count;

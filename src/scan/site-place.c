@@ -10,7 +10,7 @@ static void place_in_section(struct site *site, const struct image *image,
     if (!section || !section_has_code(section) || offset >= section->header.sh_size)
         return;
 
-    unsigned char code[16]; /* room for a sled, or for a sled's lead and any nop */
+    unsigned char code[SLED_LEAD + MAX_NOP_SIZE]; /* a whole sled fits too */
     size_t lead = offset >= SLED_LEAD ? SLED_LEAD : 0;
     uint64_t left = section->header.sh_size - offset + lead;
     size_t size = left < sizeof code ? left : sizeof code;
@@ -21,7 +21,7 @@ static void place_in_section(struct site *site, const struct image *image,
         return;
     }
     site->place = SITE_ON_NOP;
-    site->is_gate = lead && code_is_sled(image->arch, code, size);
+    site->is_sled = lead && code_is_sled(image->arch, code, size);
 }
 
 void site_place_in_object(struct site *site, struct binary *binary, const struct image *image,

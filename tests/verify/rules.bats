@@ -148,6 +148,19 @@ load subjects
     assert_contains "$output" "not in executable code"
 }
 
+@test "bad-site: every form of the x86 nop passes, and an exchange that looks like one does not" {
+    need_x86_64
+    local bytes long='\x2e\x0f\x1f\x84\x00\x00\x00\x00\x00'
+    echo 'int main(void) { DTRACE_PROBE(app, start); __asm__(".fill 16, 1, 0x90"); }' | with_sdt nops
+    address=$(sdtkit list --format=json nops | jq .address)
+    for bytes in '\x66\x66\x90' '\x48\x90' '\x48\x0f\x1f\x00' "\\x66\\x66$long" "\\x66\\x66\\x66\\x66\\x66\\x66$long"; do
+        patch_bytes nops "$address" "$bytes"
+        assert_passes nops
+    done
+    patch_bytes nops "$address" '\x41\x90'
+    assert_finds 1 bad-site nops
+}
+
 @test "folded-probes: --icf=all merges functions that differ only in their probes" {
     cat >twins.c <<'END'
 __attribute__((noipa)) void one(void) { DTRACE_PROBE(app, one); }

@@ -13,7 +13,6 @@
 enum {
     ON_STACK = -1,
     NOWHERE = -1,
-    MAX_INSTRUCTION_SIZE = 15,
 
     ARM_STATE_PLACE = 33,
     ARM_BRANCH_TYPE = 3 << 10,
@@ -77,56 +76,6 @@ size_t machine_trap(const struct arch *arch, const uint8_t **bytes)
 
     *bytes = machine ? machine->trap : NULL;
     return machine ? machine->trap_size : 0;
-}
-
-/* The size of an x86 operand: its ModRM byte, and the SIB byte and displacement that it asks for.
- */
-static size_t x86_operand_size(const uint8_t *operand)
-{
-    unsigned mode = operand[0] >> 6, base = operand[0] & 7;
-    size_t size = 1;
-
-    if (mode == 3)
-        return size;
-    if (base == 4)
-        base = operand[size++] & 7;
-    if (mode == 2 || (mode == 0 && base == 5))
-        return size + 4;
-    return size + mode;
-}
-
-/* An x86 nop is 90, or 0f 1f and any operand. Assemblers lengthen both with prefixes. */
-static size_t x86_nop_size(const uint8_t *code, bool is_64_bit)
-{
-    size_t at = 0;
-    uint8_t rex = 0;
-
-    while (code[at] == 0x66 || code[at] == 0x2e || code[at] == 0x3e)
-        at++;
-    if (is_64_bit && code[at] >> 4 == 4)
-        rex = code[at++];
-    /* With REX.B, 90 exchanges two registers. */
-    if (code[at] == 0x90 && !(rex & 1))
-        return at + 1;
-    if (code[at] == 0x0f && code[at + 1] == 0x1f)
-        return at + 2 + x86_operand_size(code + at + 2);
-    return 0;
-}
-
-size_t machine_nop_size(const struct arch *arch, const uint8_t *code, size_t size)
-{
-    if (size > MAX_INSTRUCTION_SIZE)
-        size = MAX_INSTRUCTION_SIZE;
-    if (arch->family == FAMILY_X86) {
-        uint8_t padded[2 * MAX_INSTRUCTION_SIZE] = {0};
-        size_t nop_size = x86_nop_size(memcpy(padded, code, size), arch->machine == EM_X86_64);
-
-        return nop_size <= size ? nop_size : 0;
-    }
-    for (size_t nop_size = 1; nop_size <= size; nop_size++)
-        if (arch_is_nop(arch, code, nop_size))
-            return nop_size;
-    return 0;
 }
 
 bool machine_is_stack_pointer(const struct arch *arch, unsigned number)

@@ -14,8 +14,6 @@ enum {
 
 /* Returns the size of a breakpoint, or 0 for a processor that we cannot trace from here. */
 size_t machine_trap(const struct arch *arch, const uint8_t **bytes);
-/* Returns the size of the nop that starts the code, or 0 if that is any other instruction. */
-size_t machine_nop_size(const struct arch *arch, const uint8_t *code, size_t size);
 bool machine_is_stack_pointer(const struct arch *arch, unsigned number);
 
 bool machine_has_uprobes(const struct arch *arch);

@@ -1,4 +1,4 @@
-#include "library/event.h"
+#include "library/event-writer.h"
 
 #include <errno.h>
 
