@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 #include "cli/reporting.h"
 #include "cli/watching.h"
-#include "record/cover.h"
+#include "cover/cover.h"
 
 static const char usage[] =
     "usage: sdtkit cover [OPTION]... -- COMMAND [ARGUMENT]...\n"

@@ -3,7 +3,7 @@
 
 #include <getopt.h>
 
-#include "record/watch.h"
+#include "record/session/watch.h"
 
 #define AUTO_WATCH_OPTIONS __attribute__((cleanup(watch_options_free))) struct watch_options
 

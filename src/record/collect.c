@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "library/collection.h"
-#include "record/output.h"
-#include "record/requests.h"
+#include "record/output/output.h"
+#include "record/agent/requests.h"
 
 enum {
     RING_SIZE = 1 << 20,

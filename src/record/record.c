@@ -8,9 +8,9 @@
 #include "base/printable.h"
 #include "base/text.h"
 #include "record/kernel/tracer.h"
-#include "record/output.h"
-#include "record/shortfalls.h"
-#include "record/target.h"
+#include "record/output/output.h"
+#include "record/session/shortfalls.h"
+#include "record/process/target.h"
 
 enum {
     MAX_NAMED = 8,

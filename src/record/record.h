@@ -5,7 +5,7 @@
 
 #include "findings/findings.h"
 #include "record/kernel/options.h"
-#include "record/watch.h"
+#include "record/session/watch.h"
 
 struct record_options {
     struct watch_options watch;

@@ -10,7 +10,7 @@
 #include <linux/futex.h>
 #include <linux/prctl.h>
 
-#include "runtime/quiet.h"
+#include "runtime/fast-start-table.h"
 #include "runtime/ring.h"
 
 enum {

@@ -5,7 +5,7 @@
  * here.
  *
  * A stub is described as if it were a signal's frame, which had interrupted the program's own code
- * at the place where the stub leads. record/arch/x86-64-jump.c makes the code that is read here.
+ * at the place where the stub leads. record/patch/x86-64/site.c makes the code that is read here.
  */
 #include "runtime/areas.h"
 

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 
 #include "base/order.h"
-#include "record/proc.h"
+#include "record/process/proc.h"
 
 enum {
     MAX_SYMBOL_LENGTH = 1024,

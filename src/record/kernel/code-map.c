@@ -4,9 +4,9 @@
 
 #include "base/order.h"
 #include "base/text.h"
-#include "record/arch/jump.h"
+#include "record/patch/jump.h"
 #include "record/kernel/queues.h"
-#include "record/proc.h"
+#include "record/process/proc.h"
 
 enum {
     LOOK_INTERVAL = 20 * 1000 * 1000,

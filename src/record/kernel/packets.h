@@ -1,9 +1,9 @@
 /* Encodes the kernel's events, and keeps each CPU's until they are worth a packet. */
 #pragma once
 
-#include "record/kernel/records.h"
+#include "record/kernel/bpf/records.h"
 #include "record/kernel/syscalls.h"
-#include "record/output.h"
+#include "record/output/output.h"
 
 /* Set the first members, and zero the rest. */
 struct packets {

@@ -8,7 +8,7 @@
 
 #include "record/kernel/options.h"
 #include "record/kernel/queues.h"
-#include "record/proc.h"
+#include "record/process/proc.h"
 
 struct perf;
 

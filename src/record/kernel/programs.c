@@ -14,7 +14,7 @@
 #include "record/kernel/cpu-rings.h"
 #include "record/kernel/hooks.h"
 #include "record/kernel/perf.h"
-#include "record/proc.h"
+#include "record/process/proc.h"
 #include "scan/library.h"
 
 // clang-format off

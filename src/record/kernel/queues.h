@@ -3,7 +3,7 @@
 
 #include "base/buf.h"
 #include "base/vec.h"
-#include "record/kernel/records.h"
+#include "record/kernel/bpf/records.h"
 
 /* From one buffer. */
 struct queue {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "record/kernel/queues.h"
-#include "record/proc.h"
+#include "record/process/proc.h"
 
 /* Adds the threads of `pid` and of its descendants but this process; if it is 0, of all processes.
  */

@@ -8,7 +8,7 @@
 
 #include "findings/findings.h"
 #include "record/kernel/options.h"
-#include "record/output.h"
+#include "record/output/output.h"
 
 struct tracer;
 

@@ -4,7 +4,7 @@
 #include <libelf.h>
 
 #include "base/error.h"
-#include "record/kernel/records.h"
+#include "record/kernel/bpf/records.h"
 
 struct Dwarf_CFI_s;
 

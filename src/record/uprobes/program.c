@@ -2,7 +2,7 @@
 
 #include <sched.h>
 
-#include "record/arch/machine.h"
+#include "record/process/machine.h"
 
 enum {
     RESULT = BPF_REG_0,

@@ -3,7 +3,7 @@
 
 #include <linux/bpf.h>
 
-#include "record/object.h"
+#include "record/process/object.h"
 
 enum {
     SHORT_STRING_SLOT = 256,

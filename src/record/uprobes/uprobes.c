@@ -9,8 +9,8 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "record/arch/machine.h"
-#include "record/uprobes/calls.h"
+#include "record/process/machine.h"
+#include "record/uprobes/bpf.h"
 
 enum {
     RING_SIZE = 32 << 20,

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "record/session.h"
+#include "record/session/session.h"
 
 /* Gives the session a source. Returns false, with nothing changed, if this cannot be done here. */
 bool uprobes_attach(struct session *session);

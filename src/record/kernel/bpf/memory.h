@@ -1,7 +1,7 @@
 /* Page faults, pages and swap. */
 #pragma once
 
-#include "calls.h"
+#include "syscalls.h"
 #include "processes.h"
 
 enum {

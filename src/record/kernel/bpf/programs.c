@@ -1,5 +1,5 @@
 /* All the BPF programs, as one object. ../hooks.c says where each is attached. */
-#include "calls.h"
+#include "syscalls.h"
 #include "devices.h"
 #include "interrupts.h"
 #include "memory.h"

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "../records.h"
+#include "records.h"
 
 typedef uint8_t __u8;
 typedef uint16_t __u16, __be16;

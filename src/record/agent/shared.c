@@ -1,0 +1,131 @@
+#include "record/agent/shared.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <sys/shm.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "record/patch/jump.h"
+#include "record/process/machine.h"
+
+enum {
+    RING_BUDGET = 256 << 20, /* for all the threads of a recording */
+    FEWEST_RINGS = 16,
+};
+
+/* Linux lets a removed segment be attached, and frees it with its last user. */
+static void *create_segment(size_t size, int mode, int *id)
+{
+    *id = shmget(IPC_PRIVATE, size, IPC_CREAT | SHM_NORESERVE | mode);
+    if (*id < 0)
+        return NULL;
+
+    void *memory = shmat(*id, NULL, 0);
+    shmctl(*id, IPC_RMID, NULL);
+    return (intptr_t)memory == -1 ? NULL : memory;
+}
+
+/* This takes the place of the C library's list of robust mutexes, of which we have none. */
+static bool announce_death(uint32_t *futex)
+{
+    static struct robust_list_head head;
+    static struct robust_list entry;
+
+    *futex = syscall(SYS_gettid);
+    head = (struct robust_list_head){{&entry}, (long)((uintptr_t)futex - (uintptr_t)&entry), NULL};
+    entry.next = &head.list;
+    return syscall(SYS_set_robust_list, &head, sizeof head) == 0;
+}
+
+static bool create_rings(struct shared *shared, uint64_t size)
+{
+    uint64_t count = RING_BUDGET / size;
+
+    shared->ring_size = size;
+    shared->ring_count = count > MAX_RINGS      ? MAX_RINGS
+                         : count < FEWEST_RINGS ? FEWEST_RINGS
+                                                : count;
+    shared->ring_memory =
+        create_segment(shared->ring_count * (size + RING_OVERHEAD), 0600, &shared->ring_segment);
+    return shared->ring_memory;
+}
+
+bool shared_open(struct shared *shared, const struct shared_options *options, bool uses_counter,
+                 struct error *error)
+{
+    size_t image_size;
+    const struct agent_header *image = options->only_traps ? NULL : jump_agent_image(&image_size);
+    size_t code_size = image ? image->quiet_files + sizeof *shared->quiet_files : 0;
+
+    *shared = (struct shared){.code_segment = -1, .ring_segment = -1};
+    shared->control = create_segment(sizeof *shared->control, 0600, &shared->control_segment);
+    if (!shared->control ||
+        (image && !(shared->code = create_segment(code_size, 0700, &shared->code_segment))) ||
+        ((image || options->for_library) && options->ring_size &&
+         !create_rings(shared, options->ring_size)))
+        return error_errno(error, NULL, "create shared memory");
+    if (getrandom(&shared->secret, sizeof shared->secret, 0) < 0 ||
+        !announce_death(&shared->control->recorder))
+        return error_errno(error, NULL, "prepare shared memory");
+    if (image) {
+        memcpy(shared->code, image, image_size);
+        shared->quiet_files = (void *)((char *)shared->code + image->quiet_files);
+    }
+
+    struct control *control = shared->control;
+    control->secret = shared->secret;
+    control->ring_segment = shared->ring_segment;
+    control->ring_count = shared->ring_count;
+    control->ring_size = shared->ring_size;
+    control->once = options->once;
+    control->discard = options->discard;
+    control->uses_counter = uses_counter;
+    control->has_thread_pointer = machine_has_thread_pointer();
+    return true;
+}
+
+uint32_t shared_bell(const struct shared *shared)
+{
+    return __atomic_load_n(&shared->control->bell, __ATOMIC_SEQ_CST);
+}
+
+void shared_sleep(const struct shared *shared, uint32_t bell, uint64_t nanoseconds)
+{
+    struct control *control = shared->control;
+
+    __atomic_store_n(&control->is_asleep, 1, __ATOMIC_SEQ_CST);
+    if (shared_bell(shared) == bell)
+        syscall(SYS_futex, &control->bell, FUTEX_WAIT, bell,
+                &(struct timespec){.tv_nsec = (long)nanoseconds});
+    __atomic_store_n(&control->is_asleep, 0, __ATOMIC_SEQ_CST);
+}
+
+void shared_ring_bell(const struct shared *shared)
+{
+    __atomic_add_fetch(&shared->control->bell, 1, __ATOMIC_SEQ_CST);
+}
+
+void shared_wake(uint32_t *futex)
+{
+    syscall(SYS_futex, futex, FUTEX_WAKE, 1);
+}
+
+void shared_close(struct shared *shared)
+{
+    __atomic_store_n(&shared->control->recorder, 0, __ATOMIC_SEQ_CST);
+    /* Plain events look at nothing else. */
+    for (unsigned i = 0; i < shared->ring_count && i < shared->control->rings_used; i++)
+        __atomic_store_n(&shared_ring(shared, i)->limit, 0, __ATOMIC_RELAXED);
+}
+
+void shared_free(struct shared *shared)
+{
+    const void *segments[] = {shared->control, shared->ring_memory, shared->code};
+
+    for (size_t i = 0; i < COUNT_OF(segments); i++)
+        if (segments[i])
+            shmdt(segments[i]);
+}

@@ -1,0 +1,47 @@
+/* Takes events from any source, and writes the trace. After a failure it writes no more. */
+#pragma once
+
+#include "record/session/session.h"
+#include "trace/writer.h"
+
+enum {
+    OUTPUT_BATCHES = 64,
+    OUTPUT_BATCH_SIZE = 64 * 1024,
+};
+
+/* Events that came one at a time, kept until they are worth a packet. */
+struct batch {
+    struct trace_origin origin;
+    uint64_t time;   /* of the last, or 0 */
+    uint64_t latest; /* for a CPU: the same, but kept when the batch is written */
+    struct buf events;
+};
+
+struct output {
+    struct trace_writer *writer; /* NULL once the trace has ended */
+    const struct clock *clock;
+    uint64_t next_calibration;
+    uint64_t end_ticks; /* or 0, for the moment at which the trace is finished */
+    struct batch batches[OUTPUT_BATCHES];
+    struct trace_totals totals; /* once the trace has ended */
+    bool has_damage;            /* a hit was malformed */
+    struct error failure;
+};
+
+bool output_open(struct output *output, const char *path, bool replace, const struct clock *clock,
+                 struct error *error);
+/* Gives the class for a site's hits. `unreadable` is as for target_fields(). */
+bool output_class(struct output *output, const struct target *target, uint32_t unreadable,
+                  uint32_t *id, struct error *error);
+
+void output_hit(struct output *output, const struct hit *hit);
+struct ring_consumer output_consumer(struct output *output);
+void output_loss(struct output *output, const struct trace_origin *origin, uint64_t count);
+void output_loss_at(struct output *output, const struct trace_origin *origin, uint64_t time,
+                    uint64_t count);
+
+void output_flush_batch(struct output *output, struct batch *batch);
+void output_flush(struct output *output);
+void output_finish(struct output *output);
+/* Removes a trace that has not been finished. */
+void output_free(struct output *output);

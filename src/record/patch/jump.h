@@ -1,0 +1,45 @@
+/* The fast path: turning a site into a jump to the agent. Only x86-64 has it. */
+#pragma once
+
+#include "record/process/object.h"
+#include "record/patch/stub-space.h"
+
+enum {
+    JUMP_BOOT_ROOM = 256, /* at the end of the vDSO, for the code that starts the agent */
+};
+
+/* New bytes for the code at a site or a hook. */
+struct rewrite {
+    uint8_t bytes[CODE_WINDOW];
+    uint8_t start, end; /* those that change */
+    uint8_t borrowed;   /* the bytes before this one must stay as they are while it is armed */
+    uint8_t switch_at;  /* putting back this one byte disarms a site, even as threads run there */
+};
+
+struct jump_site {
+    struct code code; /* at its address in the process, with the rewrites of later sites */
+    size_t movable;   /* the bytes before this one belong to no other site */
+    size_t stable;    /* and those before this one will not change */
+    bool may_move_faults;
+    const struct capture_plan *plans; /* of every probe at this address */
+    size_t plan_count;
+};
+
+/* The agent's image, which starts with a struct agent_header; or NULL if this build has none. */
+const void *jump_agent_image(size_t *size);
+
+/* These put stubs in the space. `agent` is where the process has the image. */
+bool jump_from_site(struct space *space, uint64_t agent, const struct jump_site *site,
+                    struct rewrite *rewrite);
+bool jump_from_hook(struct space *space, uint64_t agent, enum hook hook, const struct code *code,
+                    struct rewrite *rewrite);
+/* For a hook that an agent sets itself. The stub will be `stub` bytes into the image. */
+bool jump_prepare_hook(enum hook hook, const struct code *code, uint64_t stub,
+                       struct ready_hook *ready);
+/* Whether the agent has done so. */
+bool jump_leads_to_agent(uint64_t agent, const struct code *code);
+/* Whether the code seems to call exec with an instruction of its own, which no hook would see. */
+bool jump_may_miss_exec(const uint8_t *code, size_t size);
+
+/* Makes a thread that has just executed a program load the agent first. Fills in `entry`. */
+bool jump_to_agent(pid_t pid, uint64_t vdso, struct agent_boot boot);

@@ -1,0 +1,92 @@
+/* The programs and libraries that traced processes have loaded. Each file is read once. */
+#pragma once
+
+#include <gelf.h>
+
+#include "record/process/proc.h"
+#include "runtime/capture.h"
+#include "runtime/fast-start-table.h"
+#include "scan/binary.h"
+#include "trace/schema.h"
+
+enum {
+    CODE_WINDOW = 24, /* enough for any instruction that starts within a jump's length */
+};
+
+/* A place in a file's code. The address is as linked, and 0 if there is no such place. */
+struct code {
+    uint64_t address;
+    uint8_t bytes[CODE_WINDOW];
+    size_t size;
+    size_t nop_size; /* at a site: of the instruction that its note points at */
+};
+
+enum way {
+    WAY_JUMP = 1, /* to the agent, inside the process */
+    WAY_TRAP = 2, /* a breakpoint, which stops the thread */
+    WAY_UPROBE = 4,
+};
+
+/* A site, and how to read its arguments. */
+struct target {
+    struct object *object;
+    const struct site *site;
+    struct code code;
+    struct capture_plan plan; /* as if the file were loaded where it was linked */
+    uint32_t moving;          /* a bit for each argument whose offset moves with the file */
+    struct trace_field fields[CAPTURE_MAX_ARGUMENTS];
+    /* From a provider file, and not used because it has another number of arguments; or NULL. */
+    const struct probe *wrong_declaration;
+
+    bool is_wanted;
+    unsigned ways;       /* in which it has been armed */
+    const char *failure; /* why it could not be armed in some process, or NULL */
+};
+
+struct object {
+    const char *path;
+    struct file_identity identity; /* zero if the file was not found */
+    const char *failure;           /* why its probes are unknown, or NULL */
+    const struct arch *arch;
+    struct binary *binary; /* NULL if it has nothing to do with probes */
+    VEC(GElf_Phdr) loads;
+    VEC(struct target *) targets; /* by address */
+    struct code hooks[HOOK_COUNT];
+    uint64_t loader_state;
+
+    const char *hides_its_program; /* for an emulator: why what it runs is not seen */
+    bool is_system;
+    bool is_loader;
+    bool is_static;
+    bool is_command;     /* the program that the user named */
+    bool checks_leaks;   /* LeakSanitizer, which needs ptrace for itself */
+    bool bypasses_libc;  /* it makes its own system call to exec, as Go does */
+    bool handles_faults; /* it may care at which address an instruction faults */
+    bool relocates_its_code;
+    bool was_offered; /* to the table of quiet files */
+};
+
+struct objects {
+    const struct model *declared; /* takes precedence over notes */
+    /* A running program's libsdtkit sleds are idle, so each needs a breakpoint, never a jump. */
+    bool arms_sleds;
+    VEC(struct object *) list;
+    VEC(struct target *) targets; /* by the number in their plans */
+    struct map by_identity;
+    struct arena arena;
+};
+
+static inline bool mapping_may_have_probes(const struct mapping *mapping)
+{
+    return mapping->is_code && !mapping->is_shared && mapping->inode;
+}
+
+/* Returns NULL if the mapping is not of an ELF file. */
+struct object *objects_find(struct objects *objects, pid_t pid, const struct maps *maps,
+                            const struct mapping *mapping);
+/* For a file that another recorder saw. The object has a failure if the file has changed since. */
+struct object *objects_find_named(struct objects *objects, const char *path,
+                                  struct file_identity identity);
+/* Opens the file behind a mapping, even if it has been deleted. Returns -1 on failure. */
+int mapping_open(pid_t pid, const struct mapping *mapping);
+void objects_free(struct objects *objects);

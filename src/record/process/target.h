@@ -1,0 +1,20 @@
+/* Works out how to read a site's arguments, and what they are called. */
+#pragma once
+
+#include "findings/findings.h"
+#include "record/process/object.h"
+#include "record/process/symbols.h"
+
+/*
+ * Fills in the plan and the fields. `given` is the declaration from a provider file, or NULL. It
+ * takes the place of the one in the binary's note, unless it has the wrong number of arguments.
+ */
+void target_describe(struct target *target, const struct probe *given, struct symbols *symbols);
+/* Adds an error if it had. */
+void target_check_declaration(const struct target *target, struct findings *findings);
+
+/* The plan for a file that was loaded `bias` bytes from where it was linked. */
+struct capture_plan target_plan(const struct target *target, uint64_t bias);
+
+/* The fields of a hit in which some numbers could not be read. */
+void target_fields(const struct target *target, uint32_t unreadable, struct trace_field *fields);

@@ -1,0 +1,32 @@
+/*
+ * If a thread reaches a breakpoint while SIGTRAP is blocked or ignored, the kernel unblocks it and
+ * resets its action before we hear of the hit, and keeps no copy. So we note the mask and the
+ * action at the stops before it, and put them back.
+ *
+ * That is exact for a thread that stops at system calls. For any other, the mask is judged by the
+ * other signals of faults, and the action is looked at when a thread or a process is created.
+ */
+#pragma once
+
+#include "record/ptrace/tasks.h"
+
+/* For a process that is about to get its first breakpoint. Its threads may be running. */
+void sigtrap_begin(struct tracees *tracees, struct process *process, uint64_t now);
+/* What the program that the thread has just started inherits. */
+struct trap_action sigtrap_after_exec(const struct tracees *tracees, const struct task *caller);
+void sigtrap_take_child(struct tracees *tracees, const struct task *parent, struct task *child,
+                        bool has_stopped);
+
+/* These return false if they leave the thread in a new stop, which waitpid() will report. */
+bool sigtrap_take_entry(struct tracees *tracees, struct task *task, const struct call *call);
+bool sigtrap_deliver(struct tracees *tracees, struct task *task);
+
+/* Whether a SIGTRAP that is sent to the program must be dropped by us. */
+bool sigtrap_is_ignored(const struct tracees *tracees, const struct task *task);
+
+/* For PTRACE_EVENT_STOP. */
+void sigtrap_take_pause(const struct tracees *tracees, struct task *task);
+/* `signal` is a SIGTRAP that was already pending, or 0. Returns the one to resume with. */
+int sigtrap_take_hit(struct tracees *tracees, struct task *task, int signal);
+/* For a thread on its way to signals, once the breakpoints are gone. Returns as that does. */
+int sigtrap_leave(struct tracees *tracees, struct task *task, int signal);

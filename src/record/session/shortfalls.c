@@ -1,0 +1,39 @@
+#include "record/session/shortfalls.h"
+
+#include <inttypes.h>
+
+static const struct rule untraced_process = {"untraced-process", SEVERITY_WARNING,
+                                             "A process was not watched, or not to its end", NULL};
+static const struct rule unwatched_file = {"unwatched-file", SEVERITY_WARNING,
+                                           "The probes of a loaded file could not be read", NULL};
+static const struct rule unwatched_site = {"unwatched-site", SEVERITY_WARNING,
+                                           "A site could not be armed", NULL};
+
+static void add_escape(const struct escape *escape, struct findings *findings)
+{
+    AUTO_FREE char *others =
+        escape->count > 1 ? xasprintf(" and %zu more", escape->count - 1) : xstrdup("");
+
+    findings_add(findings, &untraced_process, NULL, NULL,
+                 "%s (process %d%s) was not fully traced: %s", escape->name, escape->pid, others,
+                 escape->reason);
+}
+
+void shortfalls_add(const struct session *session, struct findings *findings)
+{
+    VEC_EACH (escape, &session->escapes)
+        add_escape(escape, findings);
+    VEC_EACH (each, &session->objects.list) {
+        const struct object *object = *each;
+        struct location location = {.file = object->path};
+
+        if (object->failure)
+            findings_add(findings, &unwatched_file, &location, NULL, "%s", object->failure);
+        VEC_EACH (target, &object->targets)
+            if ((*target)->failure)
+                findings_add(findings, &unwatched_site, &location, (*target)->site->full_name,
+                             "%s at 0x%" PRIx64 " was not fully watched: %s",
+                             (*target)->site->full_name, (*target)->site->address,
+                             (*target)->failure);
+    }
+}
