@@ -11,6 +11,7 @@ BuildRequires:  gcc
 BuildRequires:  make
 BuildRequires:  pkgconfig(json-c)
 BuildRequires:  pkgconfig(libarchive)
+BuildRequires:  pkgconfig(libdw)
 BuildRequires:  pkgconfig(libelf)
 BuildRequires:  pkgconfig(liblzma)
 BuildRequires:  pkgconfig(libzstd)
@@ -20,7 +21,6 @@ BuildRequires:  systemtap-sdt-devel
 %if %{with tracing}
 BuildRequires:  clang
 BuildRequires:  pkgconfig(libbpf)
-BuildRequires:  pkgconfig(libdw)
 %ifarch x86_64
 BuildRequires:  zydis-devel
 %endif

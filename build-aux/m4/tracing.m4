@@ -3,11 +3,20 @@ AC_DEFUN([TRACING_SWITCH],
 [AC_ARG_ENABLE([tracing],
   [AS_HELP_STRING([--disable-tracing], [leave out cover, record, the commands that read traces, and libsdtkit])],
   [], [enable_tracing=yes])
-AS_CASE([$enable_tracing], [yes], [_TRACING_FAST_PATH
+AS_CASE([$enable_tracing], [yes], [_TRACING_SYSTEM
+  _TRACING_FAST_PATH
   _TRACING_KERNEL], [no], [],
   [AC_MSG_ERROR([--enable-tracing takes yes or no, not '$enable_tracing'])])
 AM_CONDITIONAL([TRACING], [test "$enable_tracing" = yes])
 AM_CONDITIONAL([FAST_PATH], [test "$enable_tracing,$sdtkit_cv_x86_64" = yes,yes])])
+
+m4_define([_TRACING_ADVICE], [[ (for tracing: --disable-tracing builds the rest)]])
+
+AC_DEFUN([_TRACING_SYSTEM],
+[NEED_GLIBC([tracing_glibc], _TRACING_ADVICE)
+NEED_VERSION([the headers of Linux], [linux_headers], [linux/version.h],
+  [LINUX_VERSION_CODE < KERNEL_VERSION(]OLDEST_PART([linux_headers], 1)[, ]OLDEST_PART([linux_headers], 2)[, 0)],
+  _TRACING_ADVICE)])
 
 AC_DEFUN([_TRACING_FAST_PATH],
 [AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])
@@ -17,18 +26,18 @@ AC_CACHE_CHECK([whether the host is x86-64], [sdtkit_cv_x86_64],
   [AC_COMPILE_IFELSE([AC_LANG_SOURCE([[int lp64[__x86_64__ && __LP64__];]])],
     [sdtkit_cv_x86_64=yes], [sdtkit_cv_x86_64=no])])
 AS_IF([test "$sdtkit_cv_x86_64" = yes],
-  [AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeFull], [AC_SUBST([TRACING_LIBS], [-lZydis])],
-    [AC_MSG_ERROR([tracing needs Zydis 4 (libzydis-dev, zydis-devel); or use --disable-tracing])])])])
+  [# This function first came in that version.
+  AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeFull], [AC_SUBST([TRACING_LIBS], [-lZydis])],
+    [AC_MSG_ERROR([sdtkit needs Zydis OLDEST([zydis]) or later, with its headers]_TRACING_ADVICE)])])])
 
 # Sets CLANG and BPF_CFLAGS, which compile the programs that run in the kernel.
 AC_DEFUN([_TRACING_KERNEL],
-[AC_ARG_VAR([CLANG], [the compiler for BPF programs: clang 12 or later])
-AC_CHECK_PROGS([CLANG], [clang])
-PKG_CHECK_EXISTS([libbpf >= 1.0 libdw], [], [CLANG=])
-AS_IF([test -z "$CLANG"],
-  [AC_MSG_ERROR([tracing needs clang, libbpf 1.0 and libdw (libbpf-dev libdw-dev, libbpf-devel elfutils-devel); or use --disable-tracing])])
-SCAN_LAZY_LIBRARY([LIBBPF], [libbpf], [bpf], [bpf_object__load])
-SCAN_LAZY_LIBRARY([LIBDW], [libdw], [dw], [dwarf_getcfi_elf])
+[AC_ARG_VAR([CLANG], [clang, which compiles the BPF programs])
+AC_CHECK_PROGS([CLANG], [clang], [false])
+sdtkit_clang=`echo __clang_major__ | $CLANG -E -P - 2>&AS_MESSAGE_LOG_FD`
+AS_IF([test "$sdtkit_clang" -ge OLDEST([clang]) 2>/dev/null], [],
+  [AC_MSG_ERROR([sdtkit needs clang OLDEST([clang]) or later]_TRACING_ADVICE)])
+SCAN_LAZY_LIBRARY([LIBBPF], [libbpf], [bpf], [bpf_object__load], _TRACING_ADVICE)
 AC_C_BIGENDIAN([sdtkit_bpf=bpfeb], [sdtkit_bpf=bpfel])
 AC_SUBST([BPF_CFLAGS],
   ["-target $sdtkit_bpf -mcpu=v3 -O2 -g -ffreestanding -idirafter `$PKG_CONFIG --variable=includedir libbpf`"])])

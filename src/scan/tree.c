@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/order.h"
@@ -112,7 +113,8 @@ static bool list_directory(struct tree *tree, int fd, struct directory_listing *
 {
     ssize_t size;
 
-    while ((size = getdents64(fd, tree->listing_step, LISTING_STEP)) > 0) {
+    /* glibc has a getdents64() only from 2.30. */
+    while ((size = syscall(SYS_getdents64, fd, tree->listing_step, LISTING_STEP)) > 0) {
         char *at = memcpy(arena_alloc(&listing->arena, size), tree->listing_step, size);
 
         for (const char *end = at + size; at < end; at += ((struct dirent64 *)at)->d_reclen)

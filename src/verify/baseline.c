@@ -11,7 +11,6 @@
 #define JSON_FUNCTIONS(F)                                                                          \
     F(json_tokener_new)                                                                            \
     F(json_tokener_parse_ex)                                                                       \
-    F(json_tokener_get_parse_end)                                                                  \
     F(json_tokener_free)                                                                           \
     F(json_object_object_get_ex)                                                                   \
     F(json_object_is_type)                                                                         \
@@ -224,7 +223,7 @@ static bool read_sites(struct baseline_reader *reader, const char *path, const s
         else if (!read_site(reader, object))
             fault = "this is not a site: it needs a provider, a name, and args with sizes";
         else
-            offset += lib.json_tokener_get_parse_end(tokener);
+            offset += tokener->char_offset; /* json-c 0.13 has no function that returns this */
         lib.json_object_put(object);
         count++;
     }
