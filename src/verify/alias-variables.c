@@ -5,8 +5,6 @@
  */
 #include "verify/alias-variables.h"
 
-#include <ctype.h>
-
 #include "provider/model.h"
 #include "verify/names.h"
 
@@ -16,26 +14,6 @@ static bool word_starts_with(const struct script_token *token, const char *prefi
 
     return token->kind == SCRIPT_NAME && token->length >= length &&
            !memcmp(token->text, prefix, length);
-}
-
-/* Returns N for the word $argN, or -1 for another token or an N that no probe can have. */
-static int argument_number(const struct script_token *token)
-{
-    const size_t prefix_length = strlen("$arg");
-    size_t end = prefix_length;
-    int number = 0;
-
-    if (!word_starts_with(token, "$arg"))
-        return -1;
-    for (; end < token->length && isdigit((unsigned char)token->text[end]); end++) {
-        number = 10 * number + (token->text[end] - '0');
-        if (number > MAX_PROBE_ARGUMENTS)
-            return -1;
-    }
-
-    /* $arg1$ is the argument printed as text. */
-    bool is_whole = end == token->length || token->text[end] == '$';
-    return end > prefix_length && is_whole ? number : -1;
 }
 
 /* After a dot, "probe" is part of a name. */
@@ -77,7 +55,7 @@ static void read_probe(struct alias_variables *variables)
     size_t depth = 0;
 
     for (; token->kind != SCRIPT_END; token++) {
-        int number = argument_number(token);
+        int number = script_argument_number(token);
 
         if (script_token_is(token, "{"))
             depth++;
@@ -89,7 +67,7 @@ static void read_probe(struct alias_variables *variables)
             assigned = NULL;
         else if (depth > 0 && token->kind == SCRIPT_NAME && script_token_is(token + 1, "="))
             assigned = add_variable(variables, token);
-        else if (assigned && number > 0)
+        else if (assigned && number > 0 && number <= MAX_PROBE_ARGUMENTS)
             assigned->arguments |= 1u << number;
         else if (assigned && word_starts_with(token, "user_"))
             assigned->reads_memory = true;

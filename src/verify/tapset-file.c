@@ -7,7 +7,6 @@
  */
 #include "verify/tapset.h"
 
-#include <ctype.h>
 #include <limits.h>
 #include <string.h>
 
@@ -27,13 +26,9 @@ struct file_parser {
 /* N for the word $argN, or 0. */
 static unsigned argument_number(const struct script_token *token)
 {
-    unsigned number = 0, i = strlen("$arg");
+    int number = script_argument_number(token);
 
-    if (token->kind != SCRIPT_NAME || token->length <= i || memcmp(token->text, "$arg", i) != 0)
-        return 0;
-    for (; i < token->length && isdigit((unsigned char)token->text[i]) && number < 1000000; i++)
-        number = 10 * number + (token->text[i] - '0');
-    return i == token->length || token->text[i] == '$' ? number : 0;
+    return number < 0 ? 0 : number;
 }
 
 /* A test for $argN is taken to guard it and all later arguments, anywhere in the block. */

@@ -38,6 +38,24 @@ bool script_token_is_any(const struct script_token *token, const char *list)
     return token->kind != SCRIPT_STRING && is_listed(token->text, token->length, list);
 }
 
+int script_argument_number(const struct script_token *token)
+{
+    const size_t start = strlen("$arg");
+    const int too_large = 1000000;
+    size_t end = start;
+    int number = 0;
+
+    if (token->kind != SCRIPT_NAME || token->length <= start ||
+        memcmp(token->text, "$arg", start) != 0)
+        return -1;
+    while (end < token->length && isdigit((unsigned char)token->text[end]) && number < too_large)
+        number = 10 * number + (token->text[end++] - '0');
+
+    /* $arg1$ is the argument printed as text. */
+    bool is_whole = end == token->length || token->text[end] == '$';
+    return end > start && is_whole ? number : -1;
+}
+
 const struct script_token *script_argument_end(const struct script_token *token,
                                                const struct script_token *end)
 {

@@ -38,6 +38,8 @@ void script_tokenize(const char *text, size_t size, script_tokens *tokens);
 bool script_token_is(const struct script_token *token, const char *text);
 /* Whether it is one of the words or operators in a list that spaces separate. */
 bool script_token_is_any(const struct script_token *token, const char *list);
+/* Returns N for the word $argN, or -1 for any other token. */
+int script_argument_number(const struct script_token *token);
 /* A macro's argument ends at a comma or ')' that is outside brackets, or else at `end`. */
 const struct script_token *script_argument_end(const struct script_token *token,
                                                const struct script_token *end);
