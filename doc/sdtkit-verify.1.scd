@@ -265,11 +265,16 @@ such as *@choose_defined*, are known.
 	The sites of an undeclared probe differ in their number of arguments.
 
 *unreadable-operand*
-	libbpf 1.1, bpftrace 0.17 or gdb 13 cannot read an operand; the message
-	says which. None reads a symbol, a float or a value that is wider than its
-	register. libbpf reads no index register, and gdb reads one only on x86
-	and does not know %r8b to %r15b. On aarch64, bpftrace takes *[x1]* for the
-	address itself. A tracer is named only on processors that it supports.
+	libbpf 1.7, bpftrace 0.26 or gdb 13 cannot read an operand; the message
+	says which. None reads a symbol, a float, a value that is wider than its
+	register, or an index register other than on x86. libbpf, and so bpftrace,
+	fails on a memory operand that is closely followed by one with an index
+	register. gdb does not know %r8b to %r15b. A tracer is named only on
+	processors that it supports.
+
+*unreadable-processor*
+	The probes have arguments and are for 64-bit PowerPC, where libbpf reads
+	none. bpftrace reads them up to 0.24. SystemTap and gdb are not affected.
 
 *no-build-id*
 	A binary with probes has no build-id.
@@ -317,6 +322,17 @@ such as *@choose_defined*, are known.
 	its breakpoint on another byte, and silently fires no probe. lld and mold
 	need *-z separate-code* to avoid it. If only gdb, bpftrace and libbpf
 	matter, pass *--ignore shifted-code*.
+
+# NOTES
+
+A note fails nothing, even with *--strict*.
+
+*recent-operand*
+	Current tracers read the operand, but older ones do not. An index register
+	on x86 needs libbpf 1.7. bpftrace reads one up to 0.24, and later only if
+	it is built with that libbpf; the copy that bpftrace 0.26 bundles is older.
+	On aarch64, *[x1]* needs bpftrace 0.25. For the operands that have no
+	finding, libbpf 1.1 (1.2 on Arm) and bpftrace 0.17 are enough.
 
 # LIMITS
 

@@ -83,6 +83,23 @@ static void check_width(struct check *check, struct uses uses, size_t index)
     }
 }
 
+static void check_oldest_release(struct check *check, struct uses uses)
+{
+    VEC_EACH (use, &uses) {
+        for (size_t i = 0; use->site->place != SITE_DEAD && i < use->site->operand_count; i++) {
+            const struct operand *operand = &use->site->operands[i];
+            const char *release = tracers_oldest_release(operand, use->binary->arch);
+
+            if (!release)
+                continue;
+            check_report(check, RULE(RECENT_OPERAND), use,
+                         "has '%s' for argument %zu at %#" PRIx64 ", which needs %s or later",
+                         operand->text, i + 1, use->site->address, release);
+            return;
+        }
+    }
+}
+
 /* One finding for the probe names the operand that the most tracers cannot read. */
 static void check_readable(struct check *check, struct uses uses)
 {
@@ -93,7 +110,7 @@ static void check_readable(struct check *check, struct uses uses)
 
     VEC_EACH (use, &uses) {
         for (size_t i = 0; use->site->place != SITE_DEAD && i < use->site->operand_count; i++) {
-            unsigned tracers = tracers_unable_to_read(&use->site->operands[i], use->binary->arch);
+            unsigned tracers = tracers_unable_to_read(use->site, i, use->binary->arch);
 
             count += tracers != 0;
             if (__builtin_popcount(tracers) > __builtin_popcount(worst_tracers)) {
@@ -109,6 +126,23 @@ static void check_readable(struct check *check, struct uses uses)
                      worst->text, worst - worst_use->site->operands + 1, worst_use->site->address,
                      tracers_phrase(worst_tracers),
                      count > 1 ? arena_printf(&check->arena, " (the worst of %zu)", count) : "");
+    else
+        check_oldest_release(check, uses);
+}
+
+void check_processor(struct check *check)
+{
+    VEC_EACH (probe, &check->set.probes.lists) {
+        VEC_EACH (use, &(*probe)->uses) {
+            if (!use->site->operand_count || !tracers_dropped_processor(use->binary->arch))
+                continue;
+            findings_add(check->findings, RULE(UNREADABLE_PROCESSOR), &use->binary->location, NULL,
+                         "libbpf and bpftrace refuse every probe with arguments on %s; the last "
+                         "bpftrace that reads them is 0.24",
+                         use->binary->arch->name);
+            return;
+        }
+    }
 }
 
 /* Compares the declaration that the binary was built with to the one that --against gives. */

@@ -20,6 +20,8 @@ void check_places(struct check *check, const struct use_list *probe);
 void check_semaphores(struct check *check);
 /* `uses` are the sites of one probe in one file. */
 void check_arguments(struct check *check, struct uses uses);
+/* Current tracers read operands on the processor. There is at most one finding for the set. */
+void check_processor(struct check *check);
 
 /* Runs the checks below on every tapset, and returns how many tapsets there are. */
 size_t check_tapsets(struct check *check);

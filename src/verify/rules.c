@@ -122,6 +122,10 @@ const struct rule verify_rules[RULE_COUNT] = {
                                  "libbpf, bpftrace or gdb cannot read an argument",
                                  "use sdtkit's header, or compile with "
                                  "-DSTAP_SDT_ARG_CONSTRAINT=nr and pass floats as integers"},
+    [RULE_UNREADABLE_PROCESSOR] = {"unreadable-processor", SEVERITY_WARNING,
+                                   "libbpf and bpftrace read no argument on this processor",
+                                   "no change to the build helps; if SystemTap and gdb are "
+                                   "enough, pass --ignore unreadable-processor"},
     [RULE_NO_BUILD_ID] = {"no-build-id", SEVERITY_WARNING, "A binary with probes has no build-id",
                           "perf needs one, and stap uses it to know that it has the right file; "
                           "link with -Wl,--build-id"},
@@ -144,10 +148,9 @@ const struct rule verify_rules[RULE_COUNT] = {
         {"bare-target", SEVERITY_WARNING,
          "A binary in a tapset from sdtkit has none of the provider's probes",
          "was it built with probes off? If it calls none, take it out of SDTKIT_PROVIDER"},
-    [RULE_TAPSET_UNCHECKED] =
-        {"tapset-unchecked", SEVERITY_WARNING,
-         "A tapset depends on a macro or a link that is not among the files",
-         "name the .stpm file that defines it with --tapset"},
+    [RULE_TAPSET_UNCHECKED] = {"tapset-unchecked", SEVERITY_WARNING,
+                               "A tapset depends on a macro or a link that is not among the files",
+                               "name the .stpm file that defines it with --tapset"},
     [RULE_TAPSET_EMPTY] = {"tapset-empty", SEVERITY_WARNING, "A tapset is an empty file",
                            "did the command that generates it fail?"},
     [RULE_TAPSET_DIRECTORY] =
@@ -160,6 +163,11 @@ const struct rule verify_rules[RULE_COUNT] = {
     [RULE_SHIFTED_CODE] = {"shifted-code", SEVERITY_WARNING,
                            "SystemTap would put its probes at the wrong offsets in the file",
                            SEPARATE_CODE ". gdb and bpftrace are not affected"},
+
+    [RULE_RECENT_OPERAND] = {"recent-operand", SEVERITY_NOTE,
+                             "Only recent releases of libbpf or bpftrace read an argument",
+                             "bpftrace 0.25 and later read what the libbpf in them reads. For "
+                             "older tracers, use sdtkit's header or -DSTAP_SDT_ARG_CONSTRAINT=nr"},
 };
 
 const struct rule diff_rules[DIFF_RULE_COUNT] = {

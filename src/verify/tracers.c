@@ -1,4 +1,7 @@
-/* For libbpf 1.1, bpftrace 0.17 and gdb 13. tests/verify/tracers.bats compares it with them. */
+/*
+ * For libbpf 1.7, bpftrace 0.26 and gdb 13. Since 0.25, bpftrace leaves operands to libbpf; before
+ * that it had bcc's parsers. tests/verify/tracers.bats compares the verdicts with real tracers.
+ */
 #include "verify/tracers.h"
 
 #include <elf.h>
@@ -9,48 +12,33 @@ enum {
     LIBBPF = 1,
     BPFTRACE = 2,
     GDB = 4,
-    ALL = LIBBPF | BPFTRACE | GDB,
+    BPF = LIBBPF | BPFTRACE,
+    ALL = BPF | GDB,
 };
 
-/* A tracer that does not run on a processor has no complaint about its operands. */
+/* A tracer that reads no operands on a processor has no complaint about a single one. */
 static unsigned tracers_for(const struct arch *arch)
 {
-    unsigned bpftrace = arch->pointer_size == 8 ? BPFTRACE : 0;
+    unsigned bpf = arch->pointer_size == 8 ? BPF : LIBBPF;
 
     switch (arch->family) {
     case FAMILY_X86:
     case FAMILY_AARCH64:
     case FAMILY_S390:
-        return LIBBPF | bpftrace | GDB;
     case FAMILY_ARM:
-        return LIBBPF | GDB;
+        return bpf | GDB;
     case FAMILY_RISCV:
-        return LIBBPF;
+        return bpf;
     case FAMILY_POWERPC:
-        return bpftrace | GDB;
+        return GDB;
     default:
         return 0;
     }
 }
 
-/* bpftrace has a parser from bcc for each processor, and only that of x86 is lenient. */
-static bool bpftrace_misreads(const struct operand *operand, enum arch_family family)
+bool tracers_dropped_processor(const struct arch *arch)
 {
-    bool has_index = operand->index.class != REGISTER_NONE;
-
-    if (family == FAMILY_X86)
-        return false;
-    if (operand->size == 0 || strchr(operand->text, '#') || operand->scale > 1)
-        return true;
-    /* It multiplies the index by the width. */
-    if (family == FAMILY_POWERPC)
-        return has_index && operand->size > 1;
-    if (operand->kind != OPERAND_MEMORY)
-        return false;
-    /* Without an offset, it gives the address rather than the value. */
-    if (family == FAMILY_AARCH64)
-        return !strchr(operand->text, ',');
-    return strstr(operand->text, "@(") != NULL;
+    return arch->family == FAMILY_POWERPC && arch->pointer_size == 8;
 }
 
 static bool no_tracer_reads(const struct operand *operand, const struct arch *arch)
@@ -67,42 +55,81 @@ static bool no_tracer_reads(const struct operand *operand, const struct arch *ar
            arch->machine != EM_X86_64;
 }
 
+static bool has_index(const struct operand *operand)
+{
+    return operand->index.class != REGISTER_NONE;
+}
+
+/*
+ * libbpf looks for the comma before an index register in the 15 characters after the base's "%",
+ * even if the operand ends sooner. So it takes "(%rax) 8@(%rbx,%rcx)" for one operand, and fails.
+ */
+static bool runs_into_index(const struct site *site, size_t index)
+{
+    const size_t longest_name = 15;
+    const struct operand *operand = &site->operands[index];
+    const char *base = strstr(operand->text, "(%");
+
+    if (!base || has_index(operand))
+        return false;
+
+    size_t length = strlen(base + strlen("(%"));
+    for (size_t i = index + 1; i < site->operand_count && length < longest_name; i++) {
+        length += strlen(" ") + strcspn(site->operands[i].text, ",");
+        if (has_index(&site->operands[i]))
+            return length <= longest_name;
+    }
+    return false;
+}
+
 static unsigned unable_to_read(const struct operand *operand, const struct arch *arch)
 {
     enum arch_family family = arch->family;
-    unsigned unable = bpftrace_misreads(operand, family) ? BPFTRACE : 0;
+    bool is_x86 = family == FAMILY_X86;
+    unsigned unable = 0;
 
-    if (no_tracer_reads(operand, arch))
+    if (no_tracer_reads(operand, arch) || strstr(operand->text, "0x"))
+        return ALL;
+    if (!is_x86 && (has_index(operand) || strstr(operand->text, "@(")))
         return ALL;
     if (operand->size == 0 || (family == FAMILY_AARCH64 && strchr(operand->text, '#')))
-        unable |= LIBBPF;
-    if (strstr(operand->text, "0x") || (family != FAMILY_X86 && strstr(operand->text, "@(")))
-        unable |= LIBBPF | GDB;
+        unable |= BPF;
     if (operand->base.class == REGISTER_OTHER || operand->base.class == REGISTER_ALIAS)
-        unable |= LIBBPF | BPFTRACE;
-    if (operand->index.class != REGISTER_NONE)
-        unable |= family == FAMILY_X86 ? LIBBPF : LIBBPF | GDB;
+        unable |= BPF;
     /* gdb calls %r8b "r8l". */
-    if (family == FAMILY_X86 && operand->kind == OPERAND_REGISTER &&
-        text_ends_with(operand->text, "b"))
+    if (is_x86 && operand->kind == OPERAND_REGISTER && text_ends_with(operand->text, "b"))
         unable |= GDB;
     return unable;
 }
 
-unsigned tracers_unable_to_read(const struct operand *operand, const struct arch *arch)
+unsigned tracers_unable_to_read(const struct site *site, size_t index, const struct arch *arch)
 {
-    return unable_to_read(operand, arch) & tracers_for(arch);
+    unsigned unable = unable_to_read(&site->operands[index], arch);
+
+    if (arch->family == FAMILY_X86 && runs_into_index(site, index))
+        unable |= BPF;
+    return unable & tracers_for(arch);
+}
+
+const char *tracers_oldest_release(const struct operand *operand, const struct arch *arch)
+{
+    bool lacks_offset = operand->kind == OPERAND_MEMORY && !strchr(operand->text, ',');
+
+    if (arch->family == FAMILY_X86 && has_index(operand))
+        return "libbpf 1.7";
+    /* Older releases give the address rather than the value. */
+    if (arch->family == FAMILY_AARCH64 && lacks_offset)
+        return "bpftrace 0.25";
+    return NULL;
 }
 
 const char *tracers_phrase(unsigned tracers)
 {
     static const char *const phrases[] = {
         [LIBBPF] = "libbpf",
-        [BPFTRACE] = "bpftrace",
         [GDB] = "gdb",
-        [LIBBPF | BPFTRACE] = "libbpf and bpftrace",
+        [BPF] = "libbpf and bpftrace",
         [LIBBPF | GDB] = "libbpf and gdb",
-        [BPFTRACE | GDB] = "bpftrace and gdb",
         [ALL] = "libbpf, bpftrace and gdb",
     };
 

@@ -62,6 +62,7 @@ static void check_probes(struct check *check)
     }
     check_binaries(check);
     check_semaphores(check);
+    check_processor(check);
     VEC_EACH (each, &check->set.probes.lists) {
         const struct use_list *probe = *each;
 

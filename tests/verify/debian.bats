@@ -92,9 +92,10 @@ assert_agrees_with_readelf() {
     for arch in i386 arm64 armhf ppc64el s390x mips64el; do
         fetch postgresql-15 $arch
         assert_agrees_with_readelf
-        # i386 has symbols among its operands, and arm64 has [x0], which bpftrace takes for x0.
+        # i386 has symbols among its operands.
         case $arch in
-        i386 | arm64) assert_finds 0 unreadable-operand files ;;
+        i386) assert_finds 0 unreadable-operand files ;;
+        ppc64el) assert_finds 0 unreadable-processor files ;;
         *) assert_passes files ;;
         esac
         assert_contains "$output" "57 probes, 71 sites"

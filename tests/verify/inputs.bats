@@ -53,12 +53,12 @@ assert_refused() {
         flags=(--target="$target-linux-gnu" -w -ffreestanding -fPIC)
         [ $target != riscv64 ] || flags+=(-DSTAP_SDT_ARG_CONSTRAINT=nr -mno-relax)
         COMPILER=clang with_sdt $target.o "${flags[@]}" -c <work.c
-        assert_passes --ignore unreadable-operand $target.o
+        assert_passes --ignore=unreadable-{operand,processor} $target.o
         assert_equal "$(sdtkit list --format=json $target.o | jq -c '.args | map(.kind != "unknown")')" "[true,true,true]"
         linker=ld.lld
         [ $target != s390x ] || linker=mold
         $linker -shared -z separate-code --build-id $target.o -o $target.so
-        assert_passes --ignore unreadable-operand $target.so
+        assert_passes --ignore=unreadable-{operand,processor} $target.so
         assert_equal "$(sites_by_sdtkit $target.so)" "$(sites_by_readelf $target.so)"
     done
 }

@@ -5,17 +5,20 @@ load subjects
 # shellcheck disable=SC2016
 OPERANDS=('8@%%rax' '8@$42' '8@8(%%rbx)' '8@(%%rbx)' '8@8(%%rbx,%%rcx,8)' '8@global(%%rip)' '8@global'
     '8@8(,%%rbx,1)' '1@%%dh' '1@%%al' '1@%%r9b' '2@%%r9w' '8@%%xmm1' '8f@%%rax'
-    '%%rax' '16@%%rax' '8@0x8(%%rbx)' '8@QWORD PTR [rbx]')
+    '%%rax' '16@%%rax' '8@0x8(%%rbx)' '8@QWORD PTR [rbx]'
+    '8@(%%rbx,%%rcx,8)' '8@(%%rbx) 8@(%%rbx,%%rcx)' '8@(%%rbx) -8@16(%%rbx,%%rcx)' '8@(%%rbx) -8@-16(%%rbx,%%rcx)')
 
-# assert_agrees TRACER: the function `reads` succeeds for just the operands that we do not blame on it.
+# assert_agrees BLAME [-u]: the function `reads` fails for just the operands whose findings match the
+# regular expression. With -u, only the unblamed operands are tried.
 assert_agrees() {
     need_x86_64
     for operand in "${OPERANDS[@]}"; do
         gcc -O1 -no-pie "-DOPERAND=$operand" "$SUBJECTS/operand.c" -o subject
         ours=reads theirs=reads
-        [[ $(sdtkit verify subject | grep -F unreadable-operand) != *which*$1*cannot* ]] || ours=fails
+        ! sdtkit verify subject | grep -qE "$1" || ours=fails
+        [[ $ours == reads || ${2-} != -u ]] || continue
         reads >log 2>&1 || theirs=fails
-        [ $ours = $theirs ] || fail "$operand: we say that $1 $ours, but it $theirs" "$(cat log)"
+        [ $ours = $theirs ] || fail "$operand: we say that the tracer $ours, but it $theirs" "$(cat log)"
     done
 }
 
@@ -24,7 +27,7 @@ assert_agrees() {
         # shellcheck disable=SC2016
         gdb -batch -ex 'break -probe-stap app:probe' -ex run -ex 'print $_probe_arg0' ./subject | grep '= 42$'
     }
-    assert_agrees gdb
+    assert_agrees 'which .*gdb cannot'
 }
 
 @test "bpftrace reads the operands that we say it reads" {
@@ -32,19 +35,22 @@ assert_agrees() {
     reads() {
         bpftrace -q -e 'usdt:./subject:app:probe { printf("%d\n", arg0) }' -c ./subject | grep -x 42
     }
-    assert_agrees bpftrace
+    # Up to 0.24 it has a parser of its own, which accepts more.
+    assert_agrees 'which .*bpftrace.* cannot|needs libbpf' -u
 }
 
 @test "libbpf reads the operands that we say it reads" {
     need_x86_64
     need_bpftrace
-    pkg-config --max-version=1.6.99 libbpf || skip_for_lack "a libbpf older than 1.7"
+    local blame='which libbpf.* cannot'
+    pkg-config --atleast-version=1.7 libbpf || blame+='|needs libbpf 1.7'
     clang -O2 -g -target bpf -D__TARGET_ARCH_x86 -I"/usr/include/$(gcc -dumpmachine)" -c "$SUBJECTS/attach.bpf.c"
-    gcc "$SUBJECTS/attach.c" -lbpf -o attach
+    # shellcheck disable=SC2046
+    gcc "$SUBJECTS/attach.c" $(pkg-config --cflags --libs libbpf libelf zlib) -o attach
     reads() {
         ./attach attach.bpf.o "$PWD/subject"
     }
-    assert_agrees libbpf
+    assert_agrees "$blame"
 }
 
 @test "a guarded probe fires under bpftrace just when verify finds no fault with its semaphore" {
@@ -92,9 +98,9 @@ END
 8@x11|
 8@42|
 8@[x9, 8]|
-8@[x9]|bpftrace
+8@[x9]|
 8@[x9, #8]|libbpf and bpftrace
-8@[x9, x10]|libbpf and gdb
+8@[x9, x10]|libbpf, bpftrace and gdb
 8@[x9, x10, lsl 3]|libbpf, bpftrace and gdb
 x11|libbpf and bpftrace
 END
@@ -105,9 +111,26 @@ END
 8@7|
 8@i42|
 8@8(5)|
-8@5,6|bpftrace and gdb
-7|bpftrace
+8@5,6|gdb
+7|
 END
+}
+
+@test "unreadable-processor: PowerPC gets one warning, and none if no probe has arguments" {
+    export COMPILER=powerpc64le-linux-gnu-gcc
+    command -v $COMPILER || skip_for_lack "a cross compiler"
+    echo 'int main(int n) { DTRACE_PROBE1(app, a, n); DTRACE_PROBE1(app, b, n); }' | with_sdt some
+    assert_warns unreadable-processor some
+    assert_contains "$output" "0 errors, 1 warning;"
+    echo 'int main(void) { DTRACE_PROBE(app, a); }' | with_sdt none
+    assert_passes none
+}
+
+@test "recent-operand: an index register passes, with the oldest release that reads it" {
+    need_x86_64
+    gcc -O1 '-DOPERAND=8@8(%%rbx,%%rcx,8)' "$SUBJECTS/operand.c" -o subject
+    assert_passes subject
+    assert_contains "$output" "which needs libbpf 1.7 or later [recent-operand]"
 }
 
 @test "s390x: the verdicts on operands, and gdb's under emulation" {
@@ -116,7 +139,7 @@ END
 8@42|
 8@8(%r3)|
 8@(%r3)|libbpf, bpftrace and gdb
-8@0(%r4,%r3)|libbpf and gdb
+8@0(%r4,%r3)|libbpf, bpftrace and gdb
 END
 }
 
