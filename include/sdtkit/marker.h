@@ -19,7 +19,7 @@ sdtkit_check_format_(const char *format, ...)
 #ifdef __cplusplus
 /* Arguments are evaluated in the expression that fires, so that a temporary, as in f().c_str(), is
    still alive when the marker reads it. */
-#define SDTKIT_MARK_VALUE_(n, x) SDTKIT1_LIKE(sdtkit_value##n, (x))
+#define SDTKIT_MARK_VALUE_(n, x) SDT2_ON_LIKE(sdtkit_value##n, (x))
 #define SDTKIT_MARK_HOLD_(n, x) (void)(sdtkit_value##n = (x)),
 #else
 #define SDTKIT_MARK_VALUE_(n, x) __typeof__((void)0, (x)) sdtkit_value##n = (x); SDTKIT_CHECK_(n, x)

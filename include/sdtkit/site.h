@@ -10,7 +10,7 @@
  */
 extern const struct sdtkit_entry_ __start_sdtkit_table[] __attribute__((__visibility__("hidden")));
 extern const struct sdtkit_entry_ __stop_sdtkit_table[] __attribute__((__visibility__("hidden")));
-__asm__(".pushsection sdtkit_table,\"a" SDTKIT1_RETAIN "\",\"progbits\"\n"
+__asm__(".pushsection sdtkit_table,\"a" SDT2_RETAIN "\",\"progbits\"\n"
         ".balign 4\n.zero 16\n.popsection");
 
 __attribute__((__constructor__(101))) static void sdtkit_construct_(void)
@@ -24,11 +24,7 @@ __attribute__((__destructor__(101))) static void sdtkit_destruct_(void)
 }
 
 /* clang-format off */
-#ifdef SDTKIT1_ASM
-#define SDTKIT_ASM_ SDTKIT1_ASM
-#else
-#define SDTKIT_ASM_ __asm__ __volatile__
-#endif
+#define SDTKIT_ASM_ __asm__ __volatile__ SDT2_INLINE
 
 /* Points and semaphores are defined in assembly, since a site in an inline function or template
    cannot define a variable that all sites share. */
@@ -52,7 +48,7 @@ __attribute__((__destructor__(101))) static void sdtkit_destruct_(void)
     sdtkit_##kind##_of_##provider##_##name, SDTKIT_POINT_NAME_(kind, provider, name))
 #define SDTKIT_IS_WANTED_(kind, provider, name) \
     (sdtkit_activity_(SDTKIT_POINT_(kind, provider, name)) || \
-     SDTKIT1_ON_ENABLED(*SDTKIT_FIND_(volatile unsigned short, \
+     SDT2_ON_ENABLED(*SDTKIT_FIND_(volatile unsigned short, \
          sdtkit_semaphore_of_##provider##_##name, SDTKIT_SEMAPHORE_NAME_(provider, name))))
 
 /* These take the operand [typeN], which is the sdtkit_type of argument N. */
@@ -74,14 +70,13 @@ __attribute__((__destructor__(101))) static void sdtkit_destruct_(void)
 #define SDTKIT_DEFINE_AS_(point, semaphore, label, types, names, record, ...) \
     __extension__({ SDTKIT_ASM_( \
     SDTKIT_FIRST_PAGE_ \
-    ".pushsection .probes,\"awG" SDTKIT1_RETAIN "\",\"progbits\"," point ",comdat\n" \
-    ".balign 2\n.irp s," semaphore SDTKIT1_DEFINE(SDTKIT1_HIDE) ".popsection\n" \
+    SDT2_SEMAPHORES(point, "2", "hidden", "," semaphore) \
     ".ifndef .L" point "\n.set .L" point ", 0" SDTKIT_MAP_(SDTKIT_TYPE_SUM_, __VA_ARGS__) "\n" \
     ".pushsection .data." point ",\"awG\",\"progbits\"," point ",comdat\n" \
     ".balign 8\n.weak " point "\n.hidden " point "\n" \
     point ": .zero 2 * %c[word]\n.4byte " semaphore " - ., 0\n" \
     ".asciz \"" label "\"\n" types ".byte 0\n.asciz \"" names "\"\n.popsection\n" \
-    ".pushsection .note.sdtkit,\"G" SDTKIT1_RETAIN "\",\"note\"," point ",comdat\n" \
+    ".pushsection .note.sdtkit,\"G" SDT2_RETAIN "\",\"note\"," point ",comdat\n" \
     ".balign 4\n.4byte 7, 992f-991f, 1\n.asciz \"sdtkit\"\n.balign 4\n" \
     "991: .ascii \"" label "\"\n" record ".byte 0\n992: .balign 4\n.popsection\n" \
     ".elseif .L" point " != 0" SDTKIT_MAP_(SDTKIT_TYPE_SUM_, __VA_ARGS__) "\n" \
@@ -90,20 +85,21 @@ __attribute__((__destructor__(101))) static void sdtkit_destruct_(void)
 
 /* Adds one page-aligned member to the section of semaphores, so that the section starts a page. */
 #define SDTKIT_FIRST_PAGE_ \
-    SDTKIT1_BEGIN("library") ",sdtkit_first_page" "\n.endr\n.popsection\n"
+    ".pushsection .probes,\"awG" SDT2_RETAIN "\",\"progbits\",sdtkit_library,comdat\n" \
+    ".balign " SDT2_PAGE "\n.popsection\n"
 
 /* This asm has no operands, because in one with operands a '%' in the file's name would be special. */
 #define SDTKIT_FILE_ __asm__(".pushsection .rodata.sdtkit,\"aMS\",\"progbits\",1\n" \
     "994: .asciz " SDTKIT_TEXT_(__FILE__) "\n.popsection")
 #define SDTKIT_ENTRY_(sled, kind, provider, name, line) \
-    ".pushsection sdtkit_table,\"a?" SDTKIT1_RETAIN "\",\"progbits\"\n.balign 4\n" \
+    ".pushsection sdtkit_table,\"a?" SDT2_RETAIN "\",\"progbits\"\n.balign 4\n" \
     ".4byte " sled "\n.4byte " SDTKIT_POINT_NAME_(kind, provider, name) " - .\n" \
     ".4byte 994b - .\n.4byte " SDTKIT_TEXT_(line) "\n.popsection\n"
 #define SDTKIT_WITHOUT_SLED_(kind, provider, name, line) __extension__({ \
     SDTKIT_FILE_; SDTKIT_ASM_(SDTKIT_ENTRY_("0", kind, provider, name, line) : :); true; })
 
 /* Before release 14, clang takes no nomerge on an asm. */
-#if defined __x86_64__ && defined __LP64__ && defined SDTKIT1_NOP && \
+#if defined __x86_64__ && defined __LP64__ && defined SDT2_CPU && \
     !defined SDTKIT_NO_PATCHING && !(defined __clang__ && __clang_major__ < 14)
 /*
  * An idle site is a sled of two long nops. Changing the third byte of either nop shortens it, and
@@ -180,7 +176,8 @@ sdtkit_armed:
     __attribute__((__unused__)) int sdtkit_touched##n = \
         sdtkit_touch_(SDTKIT_STRING_(sdtkit_value##n));
 #define SDTKIT_PROBE_(provider, name, count, ...) \
-    SDTKIT1_ON_PROBE(provider, name, count, SDTKIT_MAP_(SDTKIT_OPERAND_, __VA_ARGS__))
+    SDT2_ON_PROBE(provider, name, count, any##count, "memory", \
+                     SDTKIT_MAP_(SDTKIT_OPERAND_, __VA_ARGS__) (void)0)
 /* clang-format on */
 
 #endif

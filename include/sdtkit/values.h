@@ -59,7 +59,7 @@ template <class T> struct sdtkit_value_ {
     static_assert(sizeof(T) <= 8 && !__is_class(T) && !__is_union(T),
                   "an argument must be a number of up to 64 bits, or a pointer");
     typedef T operand;
-    enum { type = SDTKIT_INTEGER_TYPE_(sizeof(T), sdtkit1_sign<T>::is != 0) };
+    enum { type = SDTKIT_INTEGER_TYPE_(sizeof(T), sdt2_sign<T>::is != 0) };
     static uint64_t bits(T value) { return static_cast<uint64_t>(value); }
 };
 template <class T, int code> struct sdtkit_address_ {
@@ -96,7 +96,7 @@ inline const char *sdtkit_string_(const char *text) { return text; }
     (SDTKIT_IS_REAL_(v) * SDTKIT_DOUBLE + SDTKIT_IS_POINTER_(v) * \
          __extension__ _Generic(v, char *: SDTKIT_STRING, const char *: SDTKIT_STRING, \
                                 default: SDTKIT_POINTER) + \
-     (__builtin_classify_type(v) < 5) * SDTKIT_INTEGER_TYPE_(sizeof v, SDTKIT1_SIGNED(v)))
+     (__builtin_classify_type(v) < 5) * SDTKIT_INTEGER_TYPE_(sizeof v, SDT2_SIGNED(v)))
 #define SDTKIT_BITS_(v) __builtin_choose_expr(SDTKIT_IS_REAL_(v), \
     sdtkit_real_bits_((double)__builtin_choose_expr(SDTKIT_IS_REAL_(v), v, 0)), \
     (uint64_t)__builtin_choose_expr(SDTKIT_IS_POINTER_(v), \

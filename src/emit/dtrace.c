@@ -34,6 +34,7 @@ void emit_dtrace_source(struct buf *out, const struct model *model)
     put_semaphore_list(&semaphores, model);
 
     AUTO_FREE char *id = group_id(model, &semaphores);
-    TEMPLATE_FILL(out, template_dtrace_object_c_in, {"SECTIONS", template_sections_h_in},
-                  {"ID", id}, {"SEMAPHORES", semaphores.data});
+    AUTO_FREE char *group = xasprintf("sdtkit_%s", id);
+    TEMPLATE_FILL(out, template_dtrace_object_c_in, {"SECTIONS", template_sections_h},
+                  {"GROUP", group}, {"SEMAPHORES", semaphores.data});
 }

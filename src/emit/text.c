@@ -137,7 +137,7 @@ void put_semaphores(struct buf *out, const struct model *model, const char *befo
 
 void put_semaphore_list(struct buf *out, const struct model *model)
 {
-    put_semaphores(out, model, "    \",", "\"\n");
+    put_semaphores(out, model, "\n    \",", "\"");
 }
 
 char *group_id(const struct model *model, const struct buf *content)

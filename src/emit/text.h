@@ -40,7 +40,7 @@ const char *count_text(size_t count);
 /* The name of each probe's semaphore, between `before` and `after`. */
 void put_semaphores(struct buf *out, const struct model *model, const char *before,
                     const char *after);
-/* The semaphores as they follow SDTKIT1_BEGIN. */
+/* The semaphores as the last argument of SDT2_SEMAPHORES. */
 void put_semaphore_list(struct buf *out, const struct model *model);
 
 /*

@@ -9,7 +9,7 @@ make_variable() {
 
 # A library that was built with sanitizers needs programs that have them too.
 read -ra SANITIZERS <<<"$(make_variable CFLAGS | grep -o -- '-f[a-z-]*sanitize[^ ]*' | xargs)"
-INCLUDES=(-I"$SRCDIR/include" -I"$BUILDDIR/include" -I"$SUBJECTS")
+INCLUDES=(-I"$SRCDIR/include" -I"$SUBJECTS")
 STRICT=(-Wall -Wextra -Wpedantic -Wshadow -Wformat=2 -Werror)
 
 # build OUTPUT ARGUMENT...: compiles with $COMPILER, and links the shared library.

@@ -62,7 +62,6 @@ compiles() {
 
 @test "probes that share their types are checked, and evaluate their arguments, like any other" {
     header_for app "$(seq -f 'probe like_%g(const char *text, long number, void *place);' 20)"
-    assert_equal "$(grep -c 'long sdtkit_2' app.h)" 1
     cat >app.c <<'END'
 #include "app.h"
 #define PAIR 1, 2
@@ -144,7 +143,7 @@ END
 @test "with probes off, the header needs nothing of GNU C" {
     make_values --travel
     clang -std=c89 -fgnuc-version=0 -E -P values.c >plain.c
-    run -1 grep -E '__(attribute|asm|typeof|extension|builtin_[a-z_]*)|long long sdtkit' <(sed -n '/sdtkit1_int64/,$p' plain.c)
+    run -1 grep -E '__(attribute|asm|typeof|extension|builtin_[a-z_]*)|long long sdtkit' <(sed -n '/sdt2_int64/,$p' plain.c)
     clang -std=c89 -fgnuc-version=0 "${STRICT[@]}" -c values.c
     clang --target=x86_64-pc-windows-msvc -ffreestanding "${STRICT[@]}" -c values.c
 }
@@ -222,6 +221,38 @@ END
             -ex 'printf "<%s %s %s>\n", (char *)$_probe_arg0, (char *)$_probe_arg2, (char *)$_probe_arg3' ./main
         assert_contains "$output" "<alive alive alive>"
     done
+}
+
+@test "a tracer sees a local buffer that only the probe reads" {
+    header_for app 'probe say(const char *text); probe point(struct place *at);'
+    cat >main.c <<'END'
+#include "app.h"
+int main(int argc, char **argv)
+{
+    char text[] = "before";
+    int place[2] = {7, 0};
+    (void)argv;
+    place[1] = argc + 40;
+    APP_SAY(text);
+    text[0] = 'x';
+    APP_POINT(place);
+    return 0;
+}
+END
+    for compiler in "${COMPILERS[@]}"; do
+        $compiler -O2 main.c -o main
+        # shellcheck disable=SC2016
+        run -0 gdb -nx -batch -ex 'break -probe-stap app:say' -ex 'break -probe-stap app:point' -ex run \
+            -ex 'printf "<%s>\n", (char *)$_probe_arg0' -ex continue \
+            -ex 'printf "<%d>\n", ((int *)$_probe_arg0)[1]' ./main
+        assert_contains "$output" '<before>'
+        assert_contains "$output" '<41>'
+    done
+}
+
+@test "a header has only the kinds of argument that its provider uses" {
+    header_for app 'probe plain(int n, const char *text);'
+    run -1 grep -E 'template|double|int64|bool|ADDRESS' app.h
 }
 
 @test "include order does not matter, and plain DTRACE_PROBE works beside the header" {

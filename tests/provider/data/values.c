@@ -28,9 +28,9 @@ void fire(void)
     colour_t colour = BELOW;
 
     DEMO_NONE();
-    DEMO_SIGNED_INTS(-n, -2 * n, -3 * n, (sdtkit1_int64)-4 * n * 65536 * 65536);
-    DEMO_UNSIGNED_INTS(200 * n, 60000 * n, 4000000000u * n, (sdtkit1_uint64)5 * n << 32);
-    DEMO_CONSTANTS(-1, 4000000000u, (sdtkit1_int64)3 << 40);
+    DEMO_SIGNED_INTS(-n, -2 * n, -3 * n, (sdt2_int64)-4 * n * 65536 * 65536);
+    DEMO_UNSIGNED_INTS(200 * n, 60000 * n, 4000000000u * n, (sdt2_uint64)5 * n << 32);
+    DEMO_CONSTANTS(-1, 4000000000u, (sdt2_int64)3 << 40);
     DEMO_GLOBAL(counter);
     if (DEMO_GUARDED_ENABLED())
         DEMO_GUARDED(counter + 1);
