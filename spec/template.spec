@@ -1,15 +1,6 @@
-# sdt switch: static probes are on, unless rpmbuild gets --without sdt or --define "sdt 0".
-# Where sdtkit is packaged, --with sdtkit checks them fully and not only by name.
+# Static probes are on, unless rpmbuild gets --without sdt or --define "sdt 0".
 %bcond_without sdt
-%bcond_with sdtkit
 %{!?sdt:%global sdt %{with sdt}}
-%global sdt_providers @PROVIDER_FILES@
-%global tapsetdir %{_datadir}/systemtap/tapset
-%if %{sdt}
-%global sdt_flags --enable-systemtap --with-tapset-install-dir=%{tapsetdir}
-%else
-%global sdt_flags --disable-systemtap
-%endif
 
 Name:           @NAME@
 Version:        @VERSION@
@@ -17,18 +8,12 @@ Release:        1%{?dist}
 Summary:        @SUMMARY@
 License:        @LICENSE@
 Source0:        %{name}-%{version}.tar.gz
-
 BuildRequires:  gcc
 BuildRequires:  make
-
-# sdt build requirements
+%{?_with_sdtkit:BuildRequires: sdtkit}
 %if %{sdt}
 BuildRequires:  systemtap-sdt-devel
-%endif
-%if %{with sdtkit}
-BuildRequires:  sdtkit
-%else
-BuildRequires:  elfutils
+Provides:       sdt-tapset(%{name}) = %{version}
 %endif
 
 %description
@@ -38,60 +23,19 @@ BuildRequires:  elfutils
 %autosetup
 
 %build
-%configure %{sdt_flags}
+%configure --enable-systemtap=%{sdt}
 %make_build
 
 %install
 %make_install
 
 %check
-# sdt check: the stripped files have every declared probe or, with probes off, none and no tapset.
-%if %{with sdtkit}
-%if %{sdt}
-sdtkit verify --root "%{buildroot}" %{?sdt_gen_flags} $(printf ' --against %%s' %{sdt_providers})
-%else
-sdtkit verify --root "%{buildroot}" --none
-%endif
-%else
-eu-readelf --version >/dev/null
-sdt_names() { sed -n 's/^ *Provider: \([^,]*\), Name: \([^,]*\),.*/\1:\2/p'; }
-# A static library cannot make up for what the shared one has lost.
-find "%{buildroot}" -path '*/lib/debug' -prune -o -name '*.a' -exec sh -c 'ls "${0%%.a}".so* >&2' {} ';' \
-    -o -type f -exec eu-readelf -n {} + 2>/dev/null | sdt_names >sdt-shipped.txt
-%if %{sdt}
-awk -F'"' '$5 != ").mark(" { shipped[$0]; next }
-    $7 !~ /[?]/ && !($4 ":" $6 in shipped) { print "error: missing probe " $4 ":" $6; failed = 1 }
-    ($4 ":" $6) in shipped { found = 1 }
-    END { if (!found) print "error: no file has any of the probes"; exit failed || !found }' \
-    sdt-shipped.txt $(printf '%%s\n' %{sdt_providers} | sed 's,\.[^./]*$,,; s,$,.stp.in,')
-# One binary cannot make up for another: each that a tapset names needs a probe of its own.
-grep -ls sdtkit-source: "%{buildroot}%{tapsetdir}"/*.stp | while read -r tapset; do
-    awk -F'"' '$5 == ").mark(" { print $4 ":" $6 }' "$tapset" >sdt-wanted.txt
-    grep -o 'process("[^"]*' "$tapset" | cut -d'"' -f2 | sort -u | while read -r file; do
-        file=$(readlink "%{buildroot}$file" | grep ^/ || echo "$file")
-        eu-readelf -S -n "%{buildroot}$file" >sdt-notes.txt 2>/dev/null || continue
-        sdt_names <sdt-notes.txt | grep -qFxf sdt-wanted.txt && continue
-        # Unless it was stripped, it may call only an optional probe that this build leaves out.
-        { grep -q note.stapsdt sdt-notes.txt || ! grep -q stapsdt.base sdt-notes.txt; } &&
-            grep -qFxvf sdt-shipped.txt sdt-wanted.txt && continue
-        echo "error: $file has none of the probes in ${tapset##*/}"; exit 1
-    done
-done
-%else
-awk '!/^(libstdcxx|libgcc|libc|rtld):/ { print "error: probes are off, but found " $0; failed = 1 }
-    END { exit failed }' sdt-shipped.txt
-test ! -e "%{buildroot}%{tapsetdir}"
-%endif
-%endif
+sh @SCRIPT@ check @PROVIDER_FILE@ %{sdt} %{buildroot} %{_datadir}/systemtap/tapset %{?_with_sdtkit:sdtkit}
 
 %files
 @FILES@
-
-# sdt files
 %if %{sdt}
-%dir %{_datadir}/systemtap
-%dir %{tapsetdir}
-%{tapsetdir}/*.stp
+%{_datadir}/systemtap/
 %endif
 
 %changelog

@@ -26,15 +26,18 @@ static bool keep_new_files(struct project *project, struct error *error)
 
 static bool plan(struct project *project, const struct adopt_options *options, struct error *error)
 {
-    if (!project_read(project, error) || !wire_check_for_own_option(project, error) ||
-        !providers_plan(project, options, error))
-        return false;
+    const char *macros = NULL;
 
-    const char *macros = macros_install(project, error);
-    return macros && wire_configure(project, macros, error) && wire_makefiles(project, error) &&
-           (options->spec == SPEC_SKIP ||
-            specs_plan(project, options->spec == SPEC_CREATE, error)) &&
-           keep_new_files(project, error) && changes_finish(&project->changes, error);
+    project->uses_installed_macros = options->is_system;
+    if (!project_read(project, error) || !wire_check_for_own_option(project, error) ||
+        !macros_install(project, &macros, error) || !providers_plan(project, options, error) ||
+        !macros_install_script(project, error))
+        return false;
+    if (!wire_configure(project, macros, error) || !wire_makefiles(project, error))
+        return false;
+    if (options->spec != SPEC_SKIP && !specs_plan(project, options->spec == SPEC_CREATE, error))
+        return false;
+    return keep_new_files(project, error) && changes_finish(&project->changes, error);
 }
 
 static void put_line(struct buf *out, const char *prefix, const char *text)
@@ -81,9 +84,11 @@ static void report_next_steps(struct project *project, const struct wiring *wiri
                "       #include \"%s\"\n"
                "       %s;\n"
                "  2. autoreconf -fi && ./configure --enable-systemtap && make\n"
-               "  3. Declare your own probes in %s. make regenerates what depends on it.\n"
-               "  4. Commit the generated files too, so that others build without sdtkit.\n",
+               "  3. Declare your own probes in %s. make regenerates what depends on it.\n",
                path_base(wiring->header), wiring->example, wiring->source);
+    if (!project->uses_installed_macros)
+        buf_puts(report,
+                 "  4. Commit the generated files too, so that others build without sdtkit.\n");
 }
 
 static void report_changes(struct project *project, struct buf *report)

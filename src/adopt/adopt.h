@@ -1,22 +1,8 @@
 /* `sdtkit init`: adds probes to the autotools project in the current directory. */
 #pragma once
 
+#include "adopt/options.h"
 #include "base/error.h"
-#include "base/vec.h"
-
-enum spec_choice {
-    SPEC_EDIT,   /* edit the project's spec files, if it has any */
-    SPEC_CREATE, /* the same, but write one if it has none */
-    SPEC_SKIP,
-};
-
-struct adopt_options {
-    string_list targets;
-    const char *provider;  /* an identifier, or NULL */
-    string_list gen_flags; /* -C, -IDIR and -DNAME, for reading a provider file that exists */
-    enum spec_choice spec;
-    bool dry_run;
-};
 
 /* A zeroed outcome is empty. */
 struct adopt_outcome {

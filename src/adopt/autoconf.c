@@ -35,7 +35,7 @@ static bool read_aclocal_flags(struct changes *changes, struct words *directorie
 
 static void take_call(struct trace *trace, struct arena *arena, char *line)
 {
-    struct call call = {.macro = strsep(&line, SEPARATOR)};
+    struct macro_call call = {.macro = strsep(&line, SEPARATOR)};
 
     call.file = strsep(&line, SEPARATOR);
     if (!line)
@@ -88,8 +88,8 @@ void trace_free(struct trace *trace)
     VEC_FREE(&trace->calls);
 }
 
-const struct call *trace_next(const struct trace *trace, const char *macro,
-                              const struct call *previous)
+const struct macro_call *trace_next(const struct trace *trace, const char *macro,
+                                    const struct macro_call *previous)
 {
     for (size_t i = previous ? previous - trace->calls.items + 1 : 0; i < trace->calls.count; i++)
         if (!strcmp(trace->calls.items[i].macro, macro))
@@ -97,7 +97,8 @@ const struct call *trace_next(const struct trace *trace, const char *macro,
     return NULL;
 }
 
-const struct call *trace_find(const struct trace *trace, const char *macro, const char *argument)
+const struct macro_call *trace_find(const struct trace *trace, const char *macro,
+                                    const char *argument)
 {
     EACH_CALL (call, trace, macro)
         if (!strcmp(call_argument(call, 1), argument))
@@ -105,7 +106,7 @@ const struct call *trace_find(const struct trace *trace, const char *macro, cons
     return NULL;
 }
 
-const char *call_argument(const struct call *call, size_t number)
+const char *call_argument(const struct macro_call *call, size_t number)
 {
     return call && number <= call->arguments.count ? call->arguments.items[number - 1] : "";
 }

@@ -188,8 +188,6 @@ bool build_read_makefile(struct build *build, struct changes *changes, const cha
     bool ok = variables_read(&variables, path, error);
 
     makefile->path = path;
-    if (!strcmp(path, "Makefile.am") || (!build->top && !strcmp(path, "GNUmakefile.am")))
-        build->top = makefile;
     if (!variables_find(&variables, "PACKAGE"))
         variables_append(&variables, "PACKAGE", package);
     if (ok)

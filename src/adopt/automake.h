@@ -36,7 +36,6 @@ struct target {
 
 /* A zeroed build is empty. */
 struct build {
-    struct makefile *top; /* NULL if Automake does not make the top directory's Makefile */
     VEC(struct target *) targets;
     struct map targets_by_path;
     struct map headers; /* its keys: base names of the headers that variables and rules mention */

@@ -41,7 +41,8 @@ static bool add_rule(struct project *project, const char *prefix, const char *pa
         if (line->number == 0 && !strcmp(line->text, rule))
             return true;
     document_insert(rules, rules->lines.count, rule);
-    document_describe(rules, "lets git see the new files");
+    document_describe(rules, project->uses_installed_macros ? "keeps generated files out of git"
+                                                            : "lets git see the new files");
     return true;
 }
 
@@ -79,4 +80,13 @@ bool gitignore_keep(struct project *project, const char *path, struct error *err
         return false;
     return !is_ignored ||
            (open_parents(project, path, error) && add_rule(project, "!", path, "", error));
+}
+
+bool gitignore_ignore(struct project *project, const char *path, struct error *error)
+{
+    bool is_ignored = false;
+
+    if (!ask_git(project, path, false, &is_ignored, error))
+        return false;
+    return is_ignored || add_rule(project, "", path, "", error);
 }

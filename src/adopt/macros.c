@@ -46,39 +46,87 @@ static const char *choose_path(struct project *project)
 
 static unsigned long serial_of(struct arena *arena, const char *text)
 {
-    const char *serial = text_capture(arena, text, "# *serial +([0-9]+)");
+    const char *serial = text_capture(arena, text, "serial +([0-9]+)");
 
     return serial ? strtoul(serial, NULL, 10) : 0;
 }
 
-const char *macros_install(struct project *project, struct error *error)
+/* A copy with our own serial number but other text has been edited, and is saved first. */
+static bool refresh_copy(struct project *project, struct document *copy, const char *text,
+                         struct error *error)
 {
     struct arena *arena = &project->arena;
-    const char *path = choose_path(project);
-    struct document *macros = changes_open(&project->changes, path, error);
 
+    document_set(copy, text);
+    if (!copy->original || !document_is_changed(copy) ||
+        serial_of(arena, copy->original) != serial_of(arena, text))
+        return true;
+
+    struct document *backup =
+        changes_open(&project->changes, arena_printf(arena, "%s~", copy->path), error);
+    if (!backup)
+        return false;
+    document_set(backup, text_replace(arena, copy->original, "\r\n", "\n"));
+    document_describe(backup, "your edited copy");
+    return true;
+}
+
+/* aclocal would prefer the project's copy to the installed macros. */
+static bool refuse_copy(const char *path, struct error *error)
+{
+    error_set(error, path, "with --system, the project must not have a copy of the macros");
+    return error_hint(error, "remove it, any m4_include of it, and the generated files from git");
+}
+
+bool macros_install(struct project *project, const char **path, struct error *error)
+{
+    struct arena *arena = &project->arena;
+    const char *place = choose_path(project);
+
+    if (project->uses_installed_macros)
+        return !path_exists(place) || refuse_copy(place, error);
+
+    struct document *macros = changes_open(&project->changes, place, error);
     if (!macros)
-        return NULL;
+        return false;
+    *path = place;
     macros->must_be_committed = true;
-
-    unsigned long ours = serial_of(arena, template_sdtkit_m4);
-    unsigned long theirs = macros->original ? serial_of(arena, macros->original) : 0;
-    if (theirs > ours) {
-        project_note(project, "%s is from a later sdtkit, and was left as it is", path);
-        return path;
+    project->has_later_macros = macros->original && serial_of(arena, macros->original) >
+                                                        serial_of(arena, template_sdtkit_m4);
+    if (project->has_later_macros) {
+        project_note(project, "%s is from a later sdtkit, and was left as it is", place);
+        return true;
     }
-    document_set(macros, template_sdtkit_m4);
     document_describe(macros, "the Autoconf macros");
-    if (theirs == ours && document_is_changed(macros)) {
-        struct document *backup =
-            changes_open(&project->changes, arena_printf(arena, "%s~", path), error);
+    return refresh_copy(project, macros, template_sdtkit_m4, error);
+}
 
-        if (!backup)
-            return NULL;
-        document_set(backup, text_replace(arena, macros->original, "\r\n", "\n"));
-        document_describe(backup, "your edited copy of the macros");
+const char *macros_script_path(struct project *project)
+{
+    struct arena *arena = &project->arena;
+
+    return path_join(arena, path_directory(arena, project->wirings.items[0].source), "sdtkit.sh");
+}
+
+bool macros_install_script(struct project *project, struct error *error)
+{
+    const char *path = macros_script_path(project);
+    struct document *script = changes_open(&project->changes, path, error);
+
+    if (!script)
+        return false;
+    if (script->original && !document_has(script, "^# From sdtkit")) {
+        error_set(error, path,
+                  "the macros need a script of this name, but the project has its own");
+        return error_hint(error, "rename it");
     }
-    return path;
+    if (project->uses_installed_macros)
+        return gitignore_ignore(project, path, error);
+    script->must_be_committed = true;
+    if (project->has_later_macros)
+        return true;
+    document_describe(script, "installs the tapset and checks the probes");
+    return refresh_copy(project, script, template_sdtkit_sh, error);
 }
 
 bool macros_are_read(struct project *project, const char *path)

@@ -45,8 +45,8 @@ static void list_files(struct project *project)
 
 static bool read_package(struct project *project, struct error *error)
 {
-    const struct call *automake = trace_next(&project->trace, "AM_INIT_AUTOMAKE", NULL);
-    const struct call *package = trace_next(&project->trace, "SDTKIT_PACKAGE", NULL);
+    const struct macro_call *automake = trace_next(&project->trace, "AM_INIT_AUTOMAKE", NULL);
+    const struct macro_call *package = trace_next(&project->trace, "SDTKIT_PACKAGE", NULL);
 
     if (!automake) {
         error_set(error, project->trace.configure, "the project does not use Automake");
@@ -109,11 +109,15 @@ bool project_read(struct project *project, struct error *error)
         return error_hint(error,
                           "run it at the top of an autotools project, or name that directory");
     }
-    if (!changes_open(&project->changes, project->trace.configure, error) ||
-        !trace_read(&project->trace, &project->changes, error) || !read_package(project, error) ||
-        !read_makefiles(project, error))
+
+    const struct document *configure =
+        changes_open(&project->changes, project->trace.configure, error);
+    if (!configure || !trace_read(&project->trace, &project->changes, error) ||
+        !read_package(project, error) || !read_makefiles(project, error))
         return false;
     read_wirings(project);
+    if (document_has(configure, MARK_OF_INSTALLED_MACROS))
+        project->uses_installed_macros = true;
     list_files(project);
     return true;
 }

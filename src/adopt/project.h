@@ -4,6 +4,9 @@
 #include "adopt/autoconf.h"
 #include "adopt/automake.h"
 
+/* The pattern of the line that --system puts in configure.ac, by which later runs know of it. */
+#define MARK_OF_INSTALLED_MACROS "^m4_ifndef\\(\\[SDTKIT_INIT\\]"
+
 /* One call of SDTKIT_PROVIDER. */
 struct wiring {
     const char *source; /* the provider file */
@@ -11,8 +14,8 @@ struct wiring {
     const char *flags; /* for `sdtkit gen`, as a shell would read them */
     struct words targets;
 
-    const struct call *call; /* NULL if init adds it */
-    size_t old_target_count; /* the targets after these are init's */
+    const struct macro_call *call; /* NULL if init adds it */
+    size_t old_target_count;       /* the targets after these are init's */
 
     struct words providers; /* the names that the provider file declares */
     const char *example;    /* a call of its first probe, in C */
@@ -26,6 +29,9 @@ struct project {
     struct build build;
     const char *package; /* the name of its tarball */
     const char *version;
+    /* As with --system: aclocal finds sdtkit's macros, and generated files are not committed. */
+    bool uses_installed_macros;
+    bool has_later_macros; /* a later sdtkit wired it, so its copies are left as they are */
 
     struct words files;         /* its headers, provider files and spec files */
     struct words foreign_files; /* the same, in packages that it bundles */

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "adopt/gitignore.h"
 #include "base/command.h"
 #include "emit/emit.h"
 #include "provider/inputs.h"
@@ -88,7 +89,18 @@ static bool write_starter(struct arena *arena, struct document *source, const ch
     return model_parse(model, source->path, text, strlen(text), NULL, error);
 }
 
-/* Once configure.ac names a generated file, keeping it current is make's job. */
+/* sdtkit.sh takes the checksum of the flags after the shell has removed their quotes. */
+static void put_inputs(struct buf *out, const struct wiring *wiring, const struct model *model)
+{
+    AUTO_COMMAND flags = {0};
+    AUTO_BUF words = {0};
+
+    command_add_words(&flags, wiring->flags);
+    VEC_EACH (word, &flags.words)
+        buf_printf(&words, "%s%s", words.length ? " " : "", *word);
+    inputs_put(out, model, buf_text(&words));
+}
+
 static bool generate(struct project *project, const struct wiring *wiring,
                      const struct model *model, bool is_header, struct error *error)
 {
@@ -99,21 +111,26 @@ static bool generate(struct project *project, const struct wiring *wiring,
 
     if (!document)
         return false;
-    document->must_be_committed = true;
-    if (wiring->call && document->original)
-        return true;
     if (!provider_files_may_write(project, path)) {
         error_set(error, path, "this file would be generated from %s, but it exists",
                   wiring->source);
         return error_hint(error,
                           "rename it; SDTKIT_PROVIDER can install a hand-written tapset too");
     }
-    (is_header ? emit_header : emit_tapset)(&text, model, &options);
-    if (is_header)
-        inputs_put(&text, model, wiring->flags);
+    if (project->uses_installed_macros)
+        return gitignore_ignore(project, path, error);
+    document->must_be_committed = true;
+    if (project->has_later_macros && document->original)
+        return true;
+    if (is_header) {
+        emit_header(&text, model, &options);
+        put_inputs(&text, wiring, model);
+        document_describe(document, "generated: the probe macros");
+    } else {
+        emit_tapset(&text, model, &options);
+        document_describe(document, "generated: the tapset");
+    }
     document_set(document, buf_text(&text));
-    document_describe(document,
-                      is_header ? "generated: the probe macros" : "generated: the tapset");
     return true;
 }
 

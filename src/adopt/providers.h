@@ -1,7 +1,7 @@
 /* Decides which provider file goes with which targets, and writes it and what comes from it. */
 #pragma once
 
-#include "adopt/adopt.h"
+#include "adopt/options.h"
 #include "adopt/project.h"
 
 /* Adds to the project's wirings what the options ask for, and creates the files that they lack. */

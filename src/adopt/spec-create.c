@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "adopt/spec-blocks.h"
 #include "templates.h"
 
 static const char *tarball_extension(const struct trace *trace)
@@ -29,16 +30,20 @@ static const char *license_lines(struct arena *arena)
     return arena_strdup(arena, buf_text(&lines));
 }
 
-static const char *fill_template(struct project *project, const char *version,
-                                 const char *providers)
+static const char *fill_template(struct project *project, const char *version)
 {
     struct arena *arena = &project->arena;
     /* rpm allows no dash in a version. */
     bool has_dash = strchr(version, '-');
     const char *folder = arena_printf(arena, "%%{name}-%s", has_dash ? version : "%{version}");
     bool has_cxx = trace_next(&project->trace, "AC_PROG_CXX", NULL);
+    struct spec_blocks placeholders = spec_template_blocks(arena);
+    struct spec_blocks blocks = spec_blocks_for(project);
     const char *const fills[][2] = {
-        {"@PROVIDER_FILES@", providers},
+        {placeholders.requirements, blocks.requirements},
+        {placeholders.configure_flags, blocks.configure_flags},
+        {placeholders.check, blocks.check},
+        {placeholders.files, blocks.files},
         {"@NAME@", project->package},
         {"@VERSION@", text_replace(arena, version, "-", ".")},
         {"@SUMMARY@", arena_printf(arena, "The %s package", project->package)},
@@ -60,7 +65,7 @@ static const char *fill_template(struct project *project, const char *version,
     return text;
 }
 
-bool spec_create(struct project *project, const char *providers, struct error *error)
+bool spec_create(struct project *project, struct error *error)
 {
     struct arena *arena = &project->arena;
     const char *version =
@@ -79,9 +84,8 @@ bool spec_create(struct project *project, const char *providers, struct error *e
         return false;
     if (spec->original)
         return error_set(error, spec->path, "it exists, but is not an RPM spec file");
-    document_set(spec, fill_template(project, version, providers));
+    document_set(spec, fill_template(project, version));
     document_describe(spec, "builds an RPM from the tarball, with probes on or off");
-    spec_add_gen_flags(project, spec);
     spec->must_be_committed = true;
     project_note(project, "fill in Summary, License and %%description in %s", spec->path);
     return true;

@@ -1,12 +1,14 @@
-/* Inserts into a spec file the blocks that template.spec marks with "# sdt" comments. */
+/* Finds the place in a spec file for each block that gives it static probes. */
 #include "adopt/spec.h"
 
 #include <string.h>
 
+#include "adopt/spec-blocks.h"
 #include "adopt/spec-sections.h"
-#include "templates.h"
+#include "adopt/spec-upgrade.h"
 
-#define FLAGS "%{sdt_flags}"
+#define SWITCH "^%\\{!\\?sdt: *%global sdt "
+#define SCRIPT_CHECK "^[^#]*sdtkit\\.sh check "
 #define CHECK "^%check(\\s|$)"
 /* All of a line up to the end of the word that runs configure. */
 #define RUNS_CONFIGURE                                                                             \
@@ -16,16 +18,9 @@
 struct edit {
     struct project *project;
     struct document *spec;
+    struct spec_blocks blocks;
     struct error *error;
 };
-
-/* A block runs from its comment to the next blank line. */
-static const char *block(const struct edit *edit, const char *comment)
-{
-    const char *start = strstr(template_template_spec, comment);
-
-    return arena_strndup(edit->spec->arena, start, strstr(start, "\n\n") + 1 - start);
-}
 
 static bool doubt(const struct edit *edit, const char *reason, const char *where, const char *lines)
 {
@@ -38,37 +33,36 @@ static bool has(const struct edit *edit, const char *text)
     return strstr(document_text(edit->spec), text) != NULL;
 }
 
-static void add_switch(const struct edit *edit, const char *providers)
+static void add_switch(const struct edit *edit)
 {
     size_t index = document_find(edit->spec, "^([^#]|$)");
 
     /* Opening comments stay first, unless they are about a macro or a condition below them. */
     if (*document_line(edit->spec, index) == '%')
         index = 0;
-    document_insert_paragraph(edit->spec, index,
-                              text_replace(edit->spec->arena, block(edit, "# sdt switch"),
-                                           "@PROVIDER_FILES@", providers));
+    document_insert_paragraph(edit->spec, index, edit->blocks.sdt_switch);
 }
 
 static bool add_requirements(const struct edit *edit)
 {
-    const char *lines = block(edit, "# sdt build requirements");
+    const char *lines = edit->blocks.requirements;
     size_t index = spec_section_end(edit->spec, 0);
 
-    if (has(edit, "# sdt build requirements"))
+    if (has(edit, "sdt-tapset("))
         return true;
     if (spec_depth(edit->spec, index) != 0)
         return doubt(edit, "its preamble ends inside a condition", "add to the preamble", lines);
-    document_insert_paragraph(edit->spec, index, lines);
+    document_insert(edit->spec, index, lines);
     return true;
 }
 
 /* The flags come first, so that it does not matter where or how the command ends. */
 static bool add_flags(const struct edit *edit)
 {
+    const char *flags = edit->blocks.configure_flags;
     bool is_building = false, found = false;
 
-    if (has(edit, FLAGS))
+    if (has(edit, flags))
         return true;
     for (size_t index = 0, next = spec_next_section(edit->spec, 0); index < edit->spec->lines.count;
          index++) {
@@ -83,12 +77,13 @@ static bool add_flags(const struct edit *edit)
                                 "(^|[;&|(]|\\b(then|else|do))\\s*((env|sh|bash|\\w+=(\"[^\"]*\"|"
                                 "'[^']*'|\\S*))\\s+)*\\S+$") &&
                    !text_matches(command, "(=|%global\\s+\\w+\\s+|%define\\s+\\w+\\s+)[^ \t]*$")) {
-            document_splice(edit->spec, index, strlen(command), " " FLAGS);
+            document_splice(edit->spec, index, strlen(command),
+                            arena_printf(edit->spec->arena, " %s", flags));
             found = true;
         }
     }
     return found || doubt(edit, "cannot find the command that runs configure",
-                          "add to the arguments of configure", FLAGS);
+                          "add to the arguments of configure", flags);
 }
 
 /* After %install, or after the first section beyond it that ends outside any condition. */
@@ -105,20 +100,18 @@ static size_t place_for_check(const struct document *spec)
 static bool add_check(const struct edit *edit)
 {
     struct document *spec = edit->spec;
-    const char *lines = block(edit, "# sdt check");
+    const char *lines = edit->blocks.check;
     const char *section = arena_printf(spec->arena, "%%check\n%s", lines);
     size_t index = document_find(spec, CHECK);
 
-    if (has(edit, "# sdt check"))
+    if (has(edit, lines))
         return true;
     if (index == spec->lines.count && place_for_check(spec) > 0) {
         document_insert_paragraph(spec, place_for_check(spec), section);
         return true;
     }
     if (index < spec->lines.count && spec_depth(spec, index) == 0) {
-        index += 1 + document_insert(spec, index + 1, lines);
-        if (!text_is_blank(document_line(spec, index)))
-            document_insert(spec, index, "\n");
+        document_insert(spec, index + 1, lines);
         return true;
     }
     /* A switch for the package's own tests must not turn off this check. */
@@ -135,10 +128,10 @@ static bool add_check(const struct edit *edit)
 static bool add_files(const struct edit *edit)
 {
     struct document *spec = edit->spec;
-    const char *lines = block(edit, "# sdt files");
+    const char *lines = edit->blocks.files;
     const struct target *target = NULL;
 
-    if (has(edit, "# sdt files"))
+    if (document_has(spec, "^%\\{(_datadir\\}/systemtap/|\\?sdt_files\\})$"))
         return true;
     VEC_EACH (wiring, &edit->project->wirings)
         VEC_EACH (path, &wiring->targets)
@@ -151,49 +144,75 @@ static bool add_files(const struct edit *edit)
                      "add to the %files of the package that has the probes", lines);
 
     size_t end = spec_section_end(spec, header);
-    document_insert_paragraph(
-        spec, spec_depth(spec, end) == spec_depth(spec, header) ? end : header + 1, lines);
+    bool ends_in_condition = spec_depth(spec, end) != spec_depth(spec, header);
+    document_insert(spec, ends_in_condition ? header + 1 : end, lines);
     return true;
 }
 
-static void add_providers(const struct edit *edit, size_t index, const char *providers)
+static bool names_file(const struct document *spec, const char *pattern, const char *path)
 {
-    struct arena *arena = edit->spec->arena;
-    struct words wanted = words_split(arena, providers);
+    VEC_EACH (line, &spec->lines) {
+        if (!text_matches(line->text, pattern))
+            continue;
 
-    VEC_EACH (path, &wanted) {
-        const char *line = document_line(edit->spec, index);
-        struct words listed = words_split(arena, line);
-
-        if (!words_contain(&listed, *path)) {
-            document_splice(edit->spec, index, strlen(line), arena_printf(arena, " %s", *path));
-            document_describe(edit->spec, arena_printf(arena, "checks %s too", *path));
-        }
+        struct words words = words_split(spec->arena, line->text);
+        if (words_contain(&words, path))
+            return true;
     }
+    return false;
 }
 
-bool spec_edit(struct project *project, struct document *spec, const char *providers,
-               struct error *error)
+/* Has the spec's check, in whichever form it has, cover a provider file that is new to it. */
+static bool extend_check(const struct edit *edit, const struct wiring *wiring)
 {
-    const struct edit edit = {project, spec, error};
-    size_t index = document_find(spec, "^%global\\s+sdt_providers\\s");
+    struct document *spec = edit->spec;
+    size_t script_line = document_find(spec, SCRIPT_CHECK);
+    size_t macro_line = document_find(spec, "^%sdt_check");
 
-    if (index < spec->lines.count) {
-        add_providers(&edit, index, providers);
+    if (names_file(spec, SCRIPT_CHECK "|^%sdt_check|--against", wiring->source))
+        return true;
+    document_describe(spec, arena_printf(spec->arena, "checks %s", wiring->source));
+    if (script_line < spec->lines.count) {
+        document_insert(spec, script_line + 1, spec_check_line(edit->project, wiring));
         return true;
     }
+    if (macro_line < spec->lines.count) {
+        document_splice(spec, macro_line, strlen(document_line(spec, macro_line)),
+                        spec_check_options(edit->project, wiring));
+        return true;
+    }
+    return add_check(edit);
+}
+
+static bool extend_checks(const struct edit *edit)
+{
+    VEC_EACH (wiring, &edit->project->wirings)
+        if (!extend_check(edit, wiring))
+            return false;
+    return true;
+}
+
+bool spec_edit(struct project *project, struct document *spec, struct error *error)
+{
+    const struct edit edit = {project, spec, spec_blocks_for(project), error};
+
     if (document_has(spec, "^[^#]*%\\{?sdt_configure")) {
         project_note(project, "%s was left alone: it uses sdtkit's RPM macros", spec->path);
         return true;
     }
-    index = document_find(spec, "^[^#]*%(bcond\\w*|global|define)\\s+(sdt|tapsetdir)\\b");
+    if (!spec_upgrade(project, spec, error))
+        return false;
+    if (document_has(spec, SWITCH))
+        return extend_checks(&edit);
+
+    size_t index = document_find(spec, "^[^#]*%(bcond\\w*|global|define)\\s+(sdt|tapsetdir)\\b");
     if (index < spec->lines.count) {
         error_at(error, spec->path, index + 1, 1, "it already defines what the sdt switch would");
         return error_hint(error, "remove its own handling of probes, or pass --no-spec");
     }
     if (!add_flags(&edit) || !add_requirements(&edit) || !add_check(&edit) || !add_files(&edit))
         return false;
-    add_switch(&edit, providers);
+    add_switch(&edit);
     document_describe(spec, "the sdt switch, BuildRequires, configure flags, check and files");
     return true;
 }

@@ -6,6 +6,10 @@
 #include "adopt/targets.h"
 
 #define RULES "@SDTKIT_RULES@"
+/* Without this, autoconf would write a broken configure where sdtkit is not installed. */
+#define NEEDS_INSTALLED_MACROS                                                                     \
+    "m4_ifndef([SDTKIT_INIT], [m4_fatal([install sdtkit, or add its share/aclocal to "             \
+    "ACLOCAL_PATH])])\n"
 #define COMMENT "^\\s*(#|dnl\\b)"
 
 struct position {
@@ -15,7 +19,7 @@ struct position {
 
 /* The index of the line that the call starts, or the count of lines if it starts none. */
 static size_t find_call(const struct project *project, const struct document *configure,
-                        const struct call *call)
+                        const struct macro_call *call)
 {
     VEC_EACH (line, &configure->lines)
         if (line->number == call->line && !strcmp(call->file, project->trace.configure) &&
@@ -49,7 +53,7 @@ static bool find_argument_end(const struct document *configure, size_t index, si
 
 /* Finds the bracket that closes the list of targets. */
 static bool find_targets_end(const struct project *project, const struct document *configure,
-                             const struct call *call, struct position *end)
+                             const struct macro_call *call, struct position *end)
 {
     if (!find_argument_end(configure, find_call(project, configure, call), 2, end))
         return false;
@@ -122,7 +126,7 @@ static size_t start_of_output(const struct project *project, const struct docume
                               size_t index)
 {
     for (size_t i = project->trace.calls.count; i-- > 0;) {
-        const struct call *call = &project->trace.calls.items[i];
+        const struct macro_call *call = &project->trace.calls.items[i];
         struct position end;
 
         if (strcmp(call->macro, "AC_CONFIG_FILES") != 0)
@@ -155,11 +159,11 @@ static const char *line_to_read(struct arena *arena, const char *macros, bool co
 static bool insert_calls(struct project *project, struct document *configure, const char *macros,
                          const char *calls, struct error *error)
 {
-    const struct call *output = trace_next(&project->trace, "AC_OUTPUT", NULL);
+    const struct macro_call *output = trace_next(&project->trace, "AC_OUTPUT", NULL);
     size_t index = output ? find_call(project, configure, output) : configure->lines.count;
     bool is_sure =
         index < configure->lines.count && !trace_next(&project->trace, "AC_OUTPUT", output);
-    bool is_read = macros_are_read(project, macros);
+    bool is_read = !macros || macros_are_read(project, macros);
 
     if (!is_read) {
         bool comes_first = is_sure && !trace_next(&project->trace, "SDTKIT_INIT", NULL);
@@ -191,7 +195,7 @@ static bool insert_calls(struct project *project, struct document *configure, co
 
 bool wire_check_for_own_option(struct project *project, struct error *error)
 {
-    const struct call *option = trace_find(&project->trace, "AC_ARG_ENABLE", "systemtap");
+    const struct macro_call *option = trace_find(&project->trace, "AC_ARG_ENABLE", "systemtap");
 
     if (!option || trace_next(&project->trace, "SDTKIT_INIT", NULL))
         return true;
@@ -208,6 +212,10 @@ bool wire_configure(struct project *project, const char *macros, struct error *e
 
     if (!configure)
         return false;
+    if (!macros && !document_has(configure, MARK_OF_INSTALLED_MACROS)) {
+        buf_puts(&calls, NEEDS_INSTALLED_MACROS);
+        document_describe(configure, "uses the installed macros");
+    }
     if (!trace_next(&project->trace, "SDTKIT_INIT", NULL)) {
         buf_puts(&calls, "SDTKIT_INIT\n");
         document_describe(configure, "--enable-systemtap");
@@ -235,13 +243,6 @@ static bool is_generated(const struct document *document)
     return false;
 }
 
-static void add_rules(struct makefile *makefile, struct document *document, const char *summary)
-{
-    document_insert_paragraph(document, document->lines.count, RULES "\n");
-    document_describe(document, summary);
-    makefile->has_rules = true;
-}
-
 static bool wire_makefile(struct project *project, struct makefile *makefile, struct error *error)
 {
     struct document *document = changes_open(&project->changes, makefile->path, error);
@@ -265,29 +266,35 @@ static bool wire_makefile(struct project *project, struct makefile *makefile, st
         return project_leave_to_user(project, makefile->path,
                                      "have its generator add, on a line of its own", RULES);
     }
-    add_rules(makefile, document, RULES);
+    document_insert_paragraph(document, document->lines.count, RULES "\n");
+    document_describe(document, RULES);
+    makefile->has_rules = true;
     return true;
 }
 
-/* This only saves time, so a file that resists is left alone. */
-static bool wire_top(struct project *project, struct error *error)
+/* The tapset names the path at which Automake installs a target, and cannot follow a hook. */
+static void note_renaming_hook(struct project *project, const struct target *target)
 {
-    struct makefile *top = project->build.top;
+    AUTO_ERROR unreadable = {0};
+    const struct document *document =
+        changes_open(&project->changes, target->makefile->path, &unreadable);
 
-    if (!top || top->has_rules || top->globs_d_files)
-        return true;
+    if (!document)
+        return;
+    for (size_t index = document_find(document, "^install-(exec|data)-hook\\s*:");
+         index < document->lines.count; index++) {
+        const char *line = document_line(document, index);
 
-    struct document *document = changes_open(&project->changes, top->path, error);
-    if (document && !is_generated(document))
-        add_rules(top, document, RULES ", to install the tapsets of all directories at once");
-    return document != NULL;
+        if (text_matches(line, "^\t.*\\bmv\\s") && strstr(line, path_base(target->name)))
+            project_note(project,
+                         "%s:%u seems to rename %s; have the hook leave a link under the old name, "
+                         "which the tapset uses",
+                         document->path, document->lines.items[index].number, target->name);
+    }
 }
 
 bool wire_makefiles(struct project *project, struct error *error)
 {
-    const struct makefile *previous = NULL;
-    bool spans_directories = false;
-
     VEC_EACH (wiring, &project->wirings) {
         VEC_EACH (path, &wiring->targets) {
             const struct target *target = build_find_target(&project->build, *path);
@@ -297,9 +304,8 @@ bool wire_makefiles(struct project *project, struct error *error)
             if (!wire_makefile(project, target->makefile, error) ||
                 !wire_makefile(project, target_with_sources(project, target)->makefile, error))
                 return false;
-            spans_directories |= previous && previous != target->makefile;
-            previous = target->makefile;
+            note_renaming_hook(project, target);
         }
     }
-    return !spans_directories || wire_top(project, error);
+    return true;
 }

@@ -6,6 +6,7 @@
 #include "cli/cli.h"
 #include "emit/emit.h"
 #include "provider/inputs.h"
+#include "templates.h"
 
 static const char usage[] =
     "usage: sdtkit gen --header|--tapset|--bpftrace|--doc|--tracepoints [OPTION]... FILE.d\n"
@@ -15,6 +16,8 @@ static const char usage[] =
     "  --bpftrace     a bpftrace script that prints each probe\n"
     "  --doc          a probe reference in Markdown\n"
     "  --tracepoints  a C header that makes each probe a tracepoint of libsdtkit\n"
+    "  --all          the header and the tapset template that travel with a project\n"
+    "  --script       sdtkit.sh, which the Autoconf macros run; it takes no FILE.d\n"
     "\n"
     "  -o FILE        write FILE, not standard output\n"
     "  --binary PATH  the program or library that carries the probes; may be repeated\n"
@@ -35,13 +38,15 @@ enum {
     OPTION_BPFTRACE,
     OPTION_DOC,
     OPTION_TRACEPOINTS,
+    OPTION_ALL,
+    OPTION_SCRIPT,
     OPTION_BINARY,
     OPTION_TRAVEL,
     OPTION_INPUTS,
 };
 
 struct request {
-    emitter *emit;
+    int kind; /* one of OPTION_HEADER to OPTION_SCRIPT, or 0 */
     const char *input;
     const char *output;
     const char *flags; /* as configure.ac spells them */
@@ -76,33 +81,63 @@ static bool add_binary(struct request *request, const char *path, struct error *
     return true;
 }
 
+static bool put_output(const char *path, const char *text, size_t length, struct error *error)
+{
+    if (path && strcmp(path, "-") != 0)
+        return file_write(path, text, length, error);
+    fwrite(text, 1, length, stdout);
+    return true;
+}
+
+static bool write_file(const struct request *request, const struct model *model, emitter *emit,
+                       const char *path, struct error *error)
+{
+    AUTO_BUF text = {0};
+
+    if (path && !file_refuse_same(path, request->input, error))
+        return false;
+    emit(&text, model, &request->options);
+    if (emit == emit_header)
+        inputs_put(&text, model, request->flags);
+    return put_output(path, text.data, text.length, error);
+}
+
+/* The template of FILE.d is FILE.stp.in. */
+static char *template_path(const char *input)
+{
+    const char *extension = strrchr(basename(input), '.');
+    size_t stem_length = extension ? (size_t)(extension - input) : strlen(input);
+
+    return xasprintf("%.*s.stp.in", (int)stem_length, input);
+}
+
 static bool generate(const struct request *request, struct error *error)
 {
+    static emitter *const emitters[] = {emit_header, emit_tapset, emit_bpftrace, emit_markdown,
+                                        emit_tracepoints};
     AUTO_MODEL model = {0};
-    AUTO_BUF text = {0};
 
     if (!model_load(&model, request->input, &request->load, error))
         return false;
-    request->emit(&text, &model, &request->options);
-    if (request->emit == emit_header)
-        inputs_put(&text, &model, request->flags);
-    if (request->output && strcmp(request->output, "-") != 0)
-        return file_refuse_same(request->output, request->input, error) &&
-               file_write(request->output, text.data, text.length, error);
-    fwrite(text.data, 1, text.length, stdout);
-    return true;
+    if (request->kind != OPTION_ALL)
+        return write_file(request, &model, emitters[request->kind - OPTION_HEADER], request->output,
+                          error);
+
+    AUTO_FREE char *template = template_path(request->input);
+    return write_file(request, &model, emit_header, request->output, error) &&
+           write_file(request, &model, emit_tapset, template, error);
 }
 
 int cli_gen(int argc, char **argv)
 {
-    static emitter *const emitters[] = {emit_header, emit_tapset, emit_bpftrace, emit_markdown,
-                                        emit_tracepoints};
     static const struct option long_options[] = {
         {"header", no_argument, NULL, OPTION_HEADER},
         {"tapset", no_argument, NULL, OPTION_TAPSET},
         {"bpftrace", no_argument, NULL, OPTION_BPFTRACE},
         {"doc", no_argument, NULL, OPTION_DOC},
         {"tracepoints", no_argument, NULL, OPTION_TRACEPOINTS},
+        {"all", no_argument, NULL, OPTION_ALL},
+        {"script", no_argument, NULL, OPTION_SCRIPT},
         {"binary", required_argument, NULL, OPTION_BINARY},
         {"travel", no_argument, NULL, OPTION_TRAVEL},
         {"inputs", required_argument, NULL, OPTION_INPUTS},
@@ -115,10 +150,10 @@ int cli_gen(int argc, char **argv)
 
     for (int option; (option = getopt_long(argc, argv, "o:CI:D:h", long_options, NULL)) != -1;) {
         switch (option) {
-        case OPTION_HEADER ... OPTION_TRACEPOINTS:
-            if (request.emit && request.emit != emitters[option - OPTION_HEADER])
+        case OPTION_HEADER ... OPTION_SCRIPT:
+            if (request.kind && request.kind != option)
                 return cli_usage_error(argv[0], "one run writes one kind of output");
-            request.emit = emitters[option - OPTION_HEADER];
+            request.kind = option;
             break;
         case OPTION_BINARY:
             if (!add_binary(&request, optarg, &error))
@@ -140,9 +175,18 @@ int cli_gen(int argc, char **argv)
                 return cli_try_help(argv[0]);
         }
     }
-    if (!request.emit)
+    if (!request.kind)
         return cli_usage_error(argv[0],
                                "choose --header, --tapset, --bpftrace, --doc or --tracepoints");
+    if (request.kind == OPTION_SCRIPT) {
+        if (optind < argc)
+            return cli_usage_error(argv[0], "--script takes no provider file");
+        bool ok =
+            put_output(request.output, template_sdtkit_sh, strlen(template_sdtkit_sh), &error);
+        return ok ? EXIT_FINE : cli_fail(&error);
+    }
+    if (request.kind == OPTION_ALL)
+        request.options.travel = true;
     if (argc - optind != 1)
         return cli_usage_error(argv[0], "expected one provider file, not %d", argc - optind);
     request.input = argv[optind];

@@ -13,6 +13,7 @@ static const char usage[] =
     "\n"
     "  --target NAME    a program or library, as Makefile.am names it; may be repeated\n"
     "  --provider NAME  the first half of the probes' names (default: the package's name)\n"
+    "  --system         use the installed macros, and commit no generated file\n"
     "  --spec           write an RPM spec file if the project has none\n"
     "  --no-spec        leave the project's spec files alone\n"
     "  -C, -I DIR, -D NAME[=VALUE]\n"
@@ -25,13 +26,10 @@ static const char usage[] =
     "  sdtkit init --dry-run >probes.patch\n";
 
 static const struct option long_options[] = {
-    {"target", required_argument, NULL, 't'},
-    {"provider", required_argument, NULL, 'p'},
-    {"spec", no_argument, NULL, 's'},
-    {"no-spec", no_argument, NULL, 'S'},
-    {"dry-run", no_argument, NULL, 'n'},
-    {"help", no_argument, NULL, 'h'},
-    {0},
+    {"target", required_argument, NULL, 't'}, {"provider", required_argument, NULL, 'p'},
+    {"system", no_argument, NULL, 'y'},       {"spec", no_argument, NULL, 's'},
+    {"no-spec", no_argument, NULL, 'S'},      {"dry-run", no_argument, NULL, 'n'},
+    {"help", no_argument, NULL, 'h'},         {0},
 };
 
 static int run(const struct adopt_options *options, const char *directory)
@@ -78,6 +76,9 @@ static int parse_and_run(int argc, char **argv, struct adopt_options *options, s
         case 's':
         case 'S':
             options->spec = option == 's' ? SPEC_CREATE : SPEC_SKIP;
+            break;
+        case 'y':
+            options->is_system = true;
             break;
         case 'n':
             options->dry_run = true;

@@ -166,8 +166,13 @@ static void report_dead_optional(struct point_check *state, const struct resolve
     const struct resolution *result = &resolved->result;
     bool has_wrong_path =
         point_lacks_binary(result->state) && find_mark_anywhere(state, &result->point);
+    /* Each target gets a generated tapset of its own, so another tapset is no stand-in for it. */
+    bool has_lost_target = state->script->is_generated && resolved->probe->points.count == 1 &&
+                           point_lacks_binary(result->state);
 
-    if (!may_be_absent(state, result) && !has_working_definition(state, resolved->probe))
+    if (has_lost_target)
+        report_point(state, resolved, RULE(TAPSET_PATH));
+    else if (!may_be_absent(state, result) && !has_working_definition(state, resolved->probe))
         report_point(state, resolved, has_wrong_path ? RULE(TAPSET_PATH) : RULE(TAPSET_OPTIONAL));
 }
 

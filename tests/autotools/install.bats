@@ -13,27 +13,21 @@ configure() {
     "$BATS_FILE_TMPDIR/package/configure" -q --enable-systemtap "$@"
 }
 
-@test "under /usr, the installed tapset is tapset/heapsort.stp, and needs no -I" {
+@test "under /usr, the installed tapset is tapset/heapsort.stp" {
     configure --prefix=/usr --with-tapset-install-dir
-    run -0 make -s install installcheck DESTDIR="$PWD/a stage"
-    assert_lacks "$output" "-I"
+    (umask 077 && make -s install installcheck DESTDIR="$PWD/a stage")
     diff <(grep -v '^ *\(//\|/\?\*\)' "a stage/usr/$TAPSETS/heapsort.stp") \
         <(grep -v '^ *\(//\|/\?\*\)' "$SRCDIR/tapset/heapsort.stp")
     assert_equal "$(stat -c %a "a stage/usr/$TAPSETS/heapsort.stp")" 644
 }
 
-@test "the tapset follows make install prefix=... and --program-prefix, with any awk" {
+@test "the tapset follows make install prefix=... and --program-prefix" {
     configure --program-prefix=my-
-    for awk in gawk mawk; do
-        command -v $awk || continue
-        prefix="$PWD/$awk & co"
-        run -0 make -s install prefix="$prefix" AWK=$awk
-        assert_contains "$output" "run stap with -I $prefix/$TAPSETS"
-        make -s installcheck prefix="$prefix" AWK=$awk
-        run -0 stap_without_kernel -I "$prefix/$TAPSETS" -p2 -e 'probe heapsort* { println(probestr) }'
-        assert_equal "$(grep -cF "process(\"$prefix/bin/my-heapsort\")" <<<"$output")" \
-            "$(readelf -n heapsort | grep -c Provider:)"
-    done
+    prefix="$PWD/this & that"
+    make -s install installcheck prefix="$prefix"
+    run -0 stap_without_kernel -I "$prefix/$TAPSETS" -p2 -e 'probe heapsort* { println(probestr) }'
+    assert_equal "$(grep -cF "process(\"$prefix/bin/my-heapsort\")" <<<"$output")" \
+        "$(readelf -n heapsort | grep -c Provider:)"
 }
 
 @test "--with-tapset-install-dir moves the tapset, and --without leaves it out" {
@@ -64,10 +58,10 @@ configure() {
         make -s install installcheck SDTKIT=$sdtkit
         objcopy -R .note.stapsdt usr/bin/heapsort
         run -2 make -s installcheck SDTKIT=$sdtkit
-        assert_contains "$output" "usr/bin/heapsort: error: it is a target of probes.d, but has none"
+        assert_contains "$output" "usr/bin/heapsort has none of its probes"
         make -s install && rm "usr/$TAPSETS/heapsort.stp"
         run -2 make -s installcheck SDTKIT=$sdtkit
-        assert_contains "$output" "heapsort.stp: error: missing"
+        assert_contains "$output" "its tapset is not in $PWD/usr/$TAPSETS"
         sed -i /HEAPSORT_OUTPUT_DONE/d heapsort.c
         make -s install
         run -2 make -s installcheck SDTKIT=$sdtkit
@@ -86,7 +80,7 @@ configure() {
 
 @test "cross-compiles, installs and checks for aarch64" {
     command -v aarch64-linux-gnu-gcc || skip_for_lack "a cross compiler"
-    configure --host=aarch64-linux-gnu --prefix=/usr CPPFLAGS="$(with_sdt_header)"
+    configure --host=aarch64-linux-gnu --prefix=/usr
     make -s install installcheck DESTDIR="$PWD/stage"
     assert_contains "$(readelf -h stage/usr/bin/heapsort)" AArch64
     assert_probe_count stage/usr/bin/heapsort 9

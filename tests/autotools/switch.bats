@@ -24,12 +24,12 @@ setup() {
         $'probes.d\nprobes.h\nprobes.stp.in'
 }
 
-@test "with probes on, a tarball needs only sys/sdt.h, and installs its tapset" {
+@test "with probes on, a tarball needs no part of SystemTap or sdtkit, and installs its tapset" {
     hide_sdtkit_and_dtrace
     ./configure -q && make -s dist
     tar xf heapsort-1.0.tar.gz && cd heapsort-1.0
     touch probes.d
-    ./configure -q --enable-systemtap --prefix="$PWD/usr"
+    ./configure -q CPPFLAGS="$(without_sdt_header)" --enable-systemtap --prefix="$PWD/usr"
     make -s install installcheck
     assert_probe_count usr/bin/heapsort 9
     assert_equal "$(grep -cF "process(\"$PWD/usr/bin/heapsort\")" "usr/$TAPSETS/heapsort.stp")" 9
@@ -46,17 +46,24 @@ setup() {
     assert_lacks "$(cat "usr/$TAPSETS/heapsort.stp")" $'\r'
 }
 
-@test "--enable-systemtap without sys/sdt.h stops, and names the packages" {
-    run -1 ./configure -q --enable-systemtap CPPFLAGS="$(without_sdt_header)"
+@test "where the header needs sys/sdt.h, --enable-systemtap stops without it, and names the package" {
+    run -1 ./configure -q --enable-systemtap CPPFLAGS="-DSDTKIT_USE_SYS_SDT_H $(without_sdt_header)"
     assert_contains "$output" "systemtap-sdt-devel"
-    assert_contains "$output" "systemtap-sdt-dev (Debian"
 }
 
-@test "auto means on with sys/sdt.h, and off without" {
+@test "auto means on only if the assembler takes the header's own site" {
     ./configure -q --enable-systemtap=auto && make -s
     assert_probe_count heapsort 9
-    ./configure -q --enable-systemtap=auto CPPFLAGS="$(without_sdt_header)" && make -s
+    write old/as <<'END'
+#!/bin/sh
+for input; do :; done
+! grep -q '[.]reloc' "$input" && exec /usr/bin/as "$@"
+END
+    chmod +x old/as
+    ./configure -q --enable-systemtap=auto CFLAGS="-O2 -flto -B$PWD/old" && make -s
     assert_probe_count heapsort 0
+    run -1 ./configure -q --enable-systemtap CFLAGS="-B$PWD/old"
+    assert_contains "$output" "cannot build probes"
 }
 
 @test "flags that work only under make do not turn probes off, and reach make unchanged" {
@@ -132,8 +139,8 @@ setup() {
     need_tracing
     mkdir build && cd build
     ../configure -q
-    run -2 make -s sdtkit-cover
-    assert_contains "$output" "probes are off"
+    run -2 make -s sdtkit-cover TESTS=sorts.test
+    assert_contains "$output" "is the program built with probes"
     ../configure -q --enable-systemtap
     make -s sdtkit-cover TESTS=sorts.test
     run -0 make -s check
@@ -196,22 +203,27 @@ END
     assert_contains "$output" "must be generated"
 }
 
+@test "with probes on, BSD make stops, since it would install no tapset" {
+    MAKE=bmake ./configure -q --disable-dependency-tracking --enable-systemtap --prefix="$PWD/usr"
+    run ! bmake -s install
+}
+
 @test "configure refuses wiring that would lose probes" {
     refused() {
         bootstrap
         run -1 ./configure -q
-        assert_contains "$output" "$1"
+        assert_contains "$output" "probes.d: error: no Makefile with @SDTKIT_RULES@ and @DEFS@ builds $1"
         cp "$SRCDIR"/heapsort/{Makefile.am,configure.ac} .
         rm -r autom4te.cache Makefile.in configure
     }
     sed -i /SDTKIT_RULES/d Makefile.am
-    refused "Makefile.am: error: heapsort carries probes, but the line @SDTKIT_RULES@ is missing"
+    refused heapsort
     echo 'DEFS = -DMINE' >>Makefile.am
-    refused "DEFS lacks @DEFS@"
+    refused heapsort
     sed -i 's/\[heapsort\])/[heapsrot])/' configure.ac
-    refused "no Makefile.am builds 'heapsrot'"
-    sed -i 's|\[heapsort\])|[m4/../heapsort])|' configure.ac
-    refused "no Makefile.am builds 'm4/../heapsort'"
+    refused heapsrot
+    sed -i 's|\[heapsort\])|[m4/heapsort])|' configure.ac
+    refused m4/heapsort
 }
 
 @test "SDTKIT_PROG_DTRACE prefers sdtkit-dtrace, and probes need one of the two" {
@@ -222,9 +234,9 @@ END
     grep -x 'DTRACE = sdtkit-dtrace' Makefile
     hide_sdtkit_and_dtrace
     run -1 ./configure -q --enable-systemtap
-    assert_contains "$output" "systemtap-sdt-dtrace"
-    run -0 ./configure --enable-systemtap=auto
-    assert_contains "$output" "static probes... no"
+    assert_contains "$output" "-dtrace missing"
+    ./configure -q --enable-systemtap=auto
+    run -1 grep HAVE_SYSTEMTAP Makefile
     ln -s /usr/bin/dtrace "$PATH"
     ./configure -q --enable-systemtap
     grep -x 'DTRACE = dtrace' Makefile

@@ -58,6 +58,7 @@ our_script() {
 @test "the committed generated files are current (make update-heapsort)" {
     cd "$SRCDIR"
     cmp m4/sdtkit.m4 heapsort/m4/sdtkit.m4
+    cmp m4/sdtkit.sh heapsort/sdtkit.sh
     sdtkit gen --header --travel heapsort/probes.d | diff - heapsort/probes.h
     sdtkit gen --tapset --travel heapsort/probes.d | diff - heapsort/probes.stp.in
     sdtkit gen --tapset --binary /usr/bin/heapsort heapsort/probes.d | diff - tapset/heapsort.stp

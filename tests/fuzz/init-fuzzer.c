@@ -66,7 +66,7 @@ static void edit_configure(struct project *project, const char *text)
         for (size_t i = 0; i < COUNT_OF(macros); i++)
             if (strstr(line->text, macros[i]))
                 VEC_PUSH(&project->trace.calls,
-                         (struct call){macros[i], configure->path, line->number, {0}});
+                         (struct macro_call){macros[i], configure->path, line->number, {0}});
     wiring.call = trace_next(&project->trace, "SDTKIT_PROVIDER", NULL);
     words_push(&project->arena, &wiring.targets, "\1");
     VEC_PUSH(&project->wirings, wiring);
@@ -79,20 +79,20 @@ static void edit_configure(struct project *project, const char *text)
 static void edit_spec(struct project *project, const char *text)
 {
     struct document *spec = put_file(project, "absent/p.spec", text);
-    const char *before = old_lines(spec, " %{sdt_flags}");
+    const char *before = old_lines(spec, " --enable-systemtap=%{sdt}");
     int depth = spec_depth(spec, spec->lines.count);
     AUTO_ERROR error = {0};
 
     if (project->build.targets.count > 0)
         project->wirings.items[0].targets.items[0] = project->build.targets.items[0]->path;
-    if (!spec_is_rpm(spec) || !spec_edit(project, spec, "probes.d", &error) || strstr(text, "sdt"))
+    if (!spec_is_rpm(spec) || !spec_edit(project, spec, &error) || strstr(text, "sdt"))
         return;
-    assert(!strcmp(old_lines(spec, " %{sdt_flags}"), before));
+    assert(!strcmp(old_lines(spec, " --enable-systemtap=%{sdt}"), before));
     assert(spec_depth(spec, spec->lines.count) == depth);
-    assert(spec_depth(spec, document_find(spec, "^# sdt check")) == 0);
+    assert(spec_depth(spec, document_find(spec, "^sh sdtkit.sh check")) == 0);
 
     const char *after = document_text(spec);
-    assert(spec_edit(project, spec, "probes.d", &error) && !strcmp(document_text(spec), after));
+    assert(spec_edit(project, spec, &error) && !strcmp(document_text(spec), after));
     edited_specs++;
 }
 

@@ -17,7 +17,7 @@ SDTKIT_PROVIDER([src/probes.d], [src/demo])
 @SDTKIT_RULES@'
     assert_equal "$(tail -n 2 configure.ac)" "$(tail -n 2 ../before/configure.ac)"
     assert_equal "$(find . -type f | sort | xargs)" "./Makefile.am ./configure.ac ./m4/sdtkit.m4 \
-./src/Makefile.am ./src/demo.c ./src/probes.d ./src/probes.h ./src/probes.stp.in"
+./src/Makefile.am ./src/demo.c ./src/probes.d ./src/probes.h ./src/probes.stp.in ./src/sdtkit.sh"
     sdtkit gen --header --travel src/probes.d | cmp - src/probes.h
     sdtkit gen --tapset --travel src/probes.d | cmp - src/probes.stp.in
 
@@ -112,18 +112,11 @@ SDTKIT_PROVIDER([tools/other-probes.d], [tools/two])'
         'demo:start demo:start other:start'
 }
 
-@test "targets in several directories bring the rules to the top one too" {
-    make_project 'AC_CONFIG_FILES([tools/Makefile])'
-    write Makefile.am <<<'SUBDIRS = src tools'
-    write tools/Makefile.am <<<'bin_PROGRAMS = tool'
-    probed_main tools/tool.c 'DEMO_START()'
-    probed_main src/demo.c 'DEMO_START()'
-    sdtkit init --target demo
-    run -1 grep SDTKIT_RULES Makefile.am
-    sdtkit init --target tool
-    grep -x @SDTKIT_RULES@ Makefile.am
-    build_with_probes
-    assert_equal "$(grep -o '/usr/bin/[a-z]*' "../root/usr/$TAPSETS/demo.stp" | xargs)" '/usr/bin/demo /usr/bin/tool'
+@test "a hook that seems to rename the target gets a note" {
+    make_project
+    printf 'install-exec-hook:\n\tcd $(DESTDIR)$(bindir) && mv demo demo2\n' >>src/Makefile.am
+    run -0 sdtkit init
+    assert_contains "$output" 'note: src/Makefile.am:3 seems to rename demo'
 }
 
 @test "a convenience library brings in the library that ships its code" {
@@ -157,7 +150,7 @@ END
     build_with_probes
     for name in tool near top; do
         assert_equal "$(installed_probes bin/$name)" demo:start
-        grep -F "process(\"/usr/bin/$name\")" "../root/usr/$TAPSETS/demo.stp"
+        grep -F "process(\"/usr/bin/$name\")" "../root/usr/$TAPSETS"/demo*.stp
     done
 }
 
@@ -176,7 +169,9 @@ END
     write src/probes.d <<<$'#if N == 3\nprovider demo { probe start(); };\n#endif'
     sdtkit init -C -DN=3
     sed -i "s/-DN=3/-D 'N=1 + 2'/" configure.ac
-    assert_contains "$(sdtkit init --provider demo)" 'Nothing to change'
+    assert_lacks "$(sdtkit init --provider demo)" configure.ac
+    probed_main src/demo.c 'DEMO_START()'
+    build_with_probes SDTKIT=not-installed
 }
 
 @test "it uses a probes.d that exists, and another header where probes.h is taken" {
@@ -241,8 +236,8 @@ END
     assert_contains "$output" 'note: code of src/first-@API@ is also in src/third'
     probed_main src/demo.c 'DEMO_START()'
     build_with_probes
-    assert_contains "$(cat "../root/usr/$TAPSETS/demo.stp")" '"/usr/bin/first-2"'
-    assert_contains "$(cat "../root/usr/$TAPSETS/demo.stp")" '"/usr/bin/second-x"'
+    assert_contains "$(cat "../root/usr/$TAPSETS"/demo*.stp)" '"/usr/bin/first-2"'
+    assert_contains "$(cat "../root/usr/$TAPSETS"/demo*.stp)" '"/usr/bin/second-x"'
 }
 
 @test "a project that was wired by hand gets its own copy of the macros, and further targets" {
@@ -279,7 +274,7 @@ END
     sdtkit init
     touch gen/m4/libtool.m4
     assert_equal "$(git ls-files --others --exclude-standard | xargs)" \
-        'gen/m4/sdtkit.m4 src/probes.d src/probes.h src/probes.stp.in'
+        'gen/m4/sdtkit.m4 src/probes.d src/probes.h src/probes.stp.in src/sdtkit.sh'
     assert_contains "$(sdtkit init)" 'Nothing to change'
 }
 

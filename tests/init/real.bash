@@ -72,7 +72,7 @@ adopt() {
     provider_file=$PWD/$(sed -n 's/^SDTKIT_PROVIDER(\[\([^]]*\).*/\1/p' configure.ac)
     git init -q --bare ../git
     run -1 git --git-dir=../git --work-tree=. check-ignore "${provider_file%.d}".{d,h,stp.in} \
-        "$(find . -name sdtkit.m4)"
+        "$(find . -name sdtkit.m4)" "$(find . -name sdtkit.sh)"
     add_probe_call "$2" "$3" "${provider^^}_START()"
     quietly autoreconf -fi
 }

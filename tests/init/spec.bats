@@ -94,7 +94,7 @@ END
     probed_main src/demo.c ''
     quietly make dist
     run -1 build_rpms ../lost demo.spec demo-1.0.tar.gz
-    assert_contains "$output" 'missing probe demo:start'
+    assert_contains "$output" '/usr/bin/demo has none of its probes'
 }
 
 @test "the check runs first, and even where the package's own tests are switched off" {
@@ -122,16 +122,17 @@ END
     assert_lacks "$output" freeze.spec
 
     assert_contains "$(section rpm/demo.spec %build)" --enable-systemtap
-    assert_contains "$(section rpm/demo.spec %build -D 'debug 1' --without sdt)" --disable-systemtap
-    assert_contains "$(section rpm/demo.spec %check)" eu-readelf
+    assert_contains "$(section rpm/demo.spec %build -D 'debug 1' --without sdt)" --enable-systemtap=0
+    assert_contains "$(section rpm/demo.spec %check)" 'sh src/sdtkit.sh check src/probes.d 1'
     assert_lacks "$(section rpm/demo.spec %check)" 'cd tests'
     assert_equal "$(section rpm/demo.spec %check -D 'with_tests 1' | tail -n 1)" 'cd tests'
     run -1 grep -v $'\r$' windows.spec
-    assert_equal "$(grep -A1 ^%check windows.spec | cut -c1-11 | tail -n 1)" '# sdt check'
+    assert_equal "$(grep -A1 ^%check windows.spec | cut -c1-16 | tail -n 1)" 'sh src/sdtkit.sh'
 
     sdtkit init --provider second
-    grep -Fx '%global sdt_providers src/probes.d src/second-probes.d' rpm/demo.spec
-    assert_equal "$(grep -c '^# sdt' rpm/demo.spec)" 4
+    assert_equal "$(grep -o 'sdtkit.sh check [^ ]*' rpm/demo.spec | xargs)" \
+        'sdtkit.sh check src/probes.d sdtkit.sh check src/second-probes.d'
+    assert_equal "$(grep -c '^%bcond' rpm/demo.spec)" 1
 }
 
 @test "a library's tapset goes into the package that has its versioned file" {
@@ -158,18 +159,18 @@ Summary: The library
 %changelog
 END
     sdtkit init
-    assert_contains "$(section demo.spec '%files -n libdemo1' -D 'ldconfig_scriptlets(n:) %post -n %{-n*}')" '/tapset/*.stp'
-    assert_lacks "$(section demo.spec '%files -n libdemo1' -D 'sdt 0')" tapset
+    assert_contains "$(section demo.spec '%files -n libdemo1' -D 'ldconfig_scriptlets(n:) %post -n %{-n*}')" /usr/share/systemtap/
+    assert_lacks "$(section demo.spec '%files -n libdemo1' -D 'sdt 0')" systemtap
 }
 
 @test "a spec that it does not understand stops it, unless --no-spec is given" {
     make_project
     write_spec demo.spec <<<$'%description\n%build\n./autogen.sh\n%install\n%files'
     refuses
-    assert_contains "$stderr" $'add to the arguments of configure:\n\n    %{sdt_flags}'
+    assert_contains "$stderr" $'add to the arguments of configure:\n\n    --enable-systemtap=%{sdt}'
     assert_lacks "$(sdtkit init --dry-run --no-spec)" demo.spec
 
-    sed -i 's/autogen.sh/& %{sdt_flags}/; 1i %bcond_with sdt' demo.spec
+    sed -i 's/autogen.sh/& --enable-systemtap=%{sdt}/; 1i %bcond_with sdt' demo.spec
     refuses
     assert_contains "$stderr" 'demo.spec:1:1: error: it already defines'
     sed -i 1d demo.spec
@@ -177,17 +178,11 @@ END
     assert_contains "$(section demo.spec %build)" './autogen.sh --enable-systemtap'
 }
 
-@test "a new spec and an existing one give sdtkit verify the flags that the provider file needs" {
+@test "with --system, a spec gives sdtkit verify the flags that each provider file needs" {
     make_project
     write src/probes.d <<<$'#if N > 1\nprovider demo { probe start(); };\n#endif'
-    for _ in new existing; do
-        sdtkit init --spec -C -DN=2
-        assert_contains "$(section demo.spec %check --with sdtkit)" " -C -DN=2 "
-        assert_contains "$(sdtkit init)" 'Nothing to change'
-        sed -i '/^%global sdt_gen_flags/d' demo.spec
-    done
-    sdtkit init
+    sdtkit init --system --spec -C -DN=2
+    assert_contains "$(sdtkit init)" 'Nothing to change'
     sdtkit init --provider more -DN=1
-    assert_contains "$(section demo.spec %check --with sdtkit)" \
-        " --against-with src/probes.d -C -DN=2 --against-with src/more-probes.d -DN=1 "
+    grep -Fx '%sdt_check --against-with src/probes.d -C -DN=2 --against-with src/more-probes.d -DN=1' demo.spec
 }

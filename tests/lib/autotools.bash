@@ -29,15 +29,6 @@ without_sdt_header() {
     echo "-I$BATS_TEST_TMPDIR/absent"
 }
 
-# Prints a flag with which a cross compiler finds this machine's sys/sdt.h, which is portable.
-with_sdt_header() {
-    local header
-    header=$(find /usr/include -path '*/sys/sdt.h' -print -quit)
-    mkdir -p "$BATS_TEST_TMPDIR/cross/sys"
-    cp "${header%.h}"*.h "$BATS_TEST_TMPDIR/cross/sys"
-    echo "-I$BATS_TEST_TMPDIR/cross"
-}
-
 # write FILE <TEXT
 write() {
     mkdir -p "$(dirname "$1")"

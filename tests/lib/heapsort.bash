@@ -16,7 +16,7 @@ output_done'
 copy_heapsort() {
     mkdir -p "$1"
     cp -pr "$SRCDIR"/heapsort/{LICENSE,Makefile.{am,in},aclocal.m4,build-aux,configure{,.ac}} \
-        "$SRCDIR"/heapsort/{heapsort.c,m4,probes.{d,h,stp.in},{fires,sorts}.test} "$1"
+        "$SRCDIR"/heapsort/{heapsort.c,m4,sdtkit.sh,probes.{d,h,stp.in},{fires,sorts}.test} "$1"
     chmod -R u+w "$1"
 }
 

@@ -33,37 +33,6 @@ build_with_macros() {
         --load "$PWD/lib/rpm/fileattrs/sdtkit.attr" "$@"
 }
 
-# Installs make_libtool_package into ./stage, and writes a spec that packages a copy of that.
-stage_libtool_package() {
-    export SUITE_DIR=$PWD
-    make_libtool_package
-    ./configure -q --enable-systemtap --enable-extra --prefix=/usr --libdir=/usr/lib
-    make -s -j4 install DESTDIR="$PWD/stage"
-    sed -e "s,@PROVIDER_FILES@,$PWD/lib/core.d $PWD/src/probes.d,; s/@VERSION@/1/" \
-        -e 's,^%prep,%package libs\nSummary: libs\n%description libs\nlibs,' \
-        -e 's,@FILES@,/usr/*bin\n/usr/libexec\n%files libs\n/usr/lib,; s/@[A-Z]*@/suite/' \
-        -e '/^Source0/d; /^%autosetup/,/^%make_build/d' \
-        -e "s,^%make_install,cp -a $PWD/stage/usr %{buildroot}; cd %{buildroot}; %{change}," \
-        "$SRCDIR/spec/template.spec" >suite.spec
-}
-
-# assert_checks_pass COMMAND: with either check, once the command has changed that buildroot.
-assert_checks_pass() {
-    for check in without with; do
-        run -0 build_rpm . "$SUITE_DIR/suite.spec" --$check sdtkit -D "change true; $1"
-    done
-}
-
-# assert_checks_fail PATH COMMAND
-# shellcheck disable=SC2154
-assert_checks_fail() {
-    for check in without with; do
-        run -1 build_rpm . "$SUITE_DIR/suite.spec" --$check sdtkit -D "change $2"
-        assert_contains "$(grep -v '^+' <<<"$output" | grep error:)" "$1"
-        assert_contains "$output" "(%check)"
-    done
-}
-
 # shellcheck disable=SC2034
 HEAPSORT_SPEC=$SRCDIR/spec/heapsort.spec
 

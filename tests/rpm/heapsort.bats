@@ -38,10 +38,10 @@ load ../lib/rpm
         rpmbuild -bs -D "_topdir $PWD/top" -D "_sourcedir $PWD" "$@" "$HEAPSORT_SPEC" >&2
         rpm -qp --requires top/SRPMS/*.rpm | grep -v '^rpmlib\|^gcc\|^make' | xargs
     }
-    assert_equal "$(requirements)" "elfutils systemtap-sdt-devel"
-    assert_equal "$(requirements --define 'sdt 1')" "elfutils systemtap-sdt-devel"
-    assert_equal "$(requirements --define 'sdt 0')" elfutils
-    assert_equal "$(requirements --without sdt)" elfutils
+    assert_equal "$(requirements)" systemtap-sdt-devel
+    assert_equal "$(requirements --define 'sdt 1')" systemtap-sdt-devel
+    assert_equal "$(requirements --define 'sdt 0')" ""
+    assert_equal "$(requirements --without sdt)" ""
     assert_equal "$(requirements --with sdtkit)" "sdtkit systemtap-sdt-devel"
 }
 
@@ -60,19 +60,7 @@ load ../lib/rpm
     for check in without with; do
         run -1 build_rpm . "$HEAPSORT_SPEC" --$check sdtkit \
             -D '__os_install_post strip -R .note.stapsdt %{buildroot}/usr/bin/heapsort'
-        assert_contains "$(grep error: <<<"$output")" heapsort:input_start
-    done
-}
-
-@test "a static library does not make up for a probe that its shared one has lost, with either check" {
-    make_tarball .
-    sed -e 's,^%make_install,&\nar rc %{buildroot}/usr/bin/libh.a heapsort.o\n%{?lose},' \
-        -e 's,^%{_bindir}/heapsort,%{_bindir}/*,' "$HEAPSORT_SPEC" >heapsort.spec
-    without_one='sed -i /HEAPSORT_OUTPUT_DONE/d heapsort.c; make install-exec DESTDIR=%{buildroot}'
-    build_rpm . heapsort.spec -D "lose $without_one"
-    for check in without with; do
-        run -1 build_rpm . heapsort.spec --$check sdtkit -D "lose $without_one; cp heapsort %{buildroot}/usr/bin/libh.so.1"
-        assert_contains "$(grep error: <<<"$output")" heapsort:output_done
+        assert_contains "$(grep error: <<<"$output")" "/usr/bin/heapsort has none of its probes"
     done
 }
 
@@ -82,6 +70,14 @@ load ../lib/rpm
         run -1 build_rpm . "$HEAPSORT_SPEC" --$check sdtkit --define 'sdt 0'
         assert_contains "$output" stray:one
     done
+}
+
+@test "verify fails the finished package if %exclude has lost its tapset" {
+    make_tarball .
+    sed 's,^%{_datadir}/systemtap/,%exclude &,' "$HEAPSORT_SPEC" >heapsort.spec
+    build_rpm . heapsort.spec
+    run -1 sdtkit verify heapsort.rpm
+    assert_contains "$output" '[lost-tapset]'
 }
 
 @test "a debuginfo package and a zstd payload change nothing, with either check" {
@@ -104,12 +100,15 @@ provider app {
 END
     sdtkit gen -C --header -o app-1/app.h app-1/trace.d/app.dtrace
     sdtkit gen -C --tapset --travel -o app-1/trace.d/app.stp.in app-1/trace.d/app.dtrace
+    sdtkit gen -C --tapset --binary /app -o app-1/app.stp app-1/trace.d/app.dtrace
+    sdtkit gen --script -o app-1/sdtkit.sh
     write app-1/app.c <<<$'#include "app.h"\nint main(void) { APP_START(); }'
     tar czf app-1.tar.gz app-1
-    sed -e '1i %global sdt_gen_flags -C' -e 's,@PROVIDER_FILES@,trace.d/app.dtrace,' \
-        -e 's/@VERSION@/1/; s,@FILES@,/app,; s/@[A-Z]*@/app/; /^%configure/d; /^# sdt files/,$d' \
+    sed -e 's,@SCRIPT@,sdtkit.sh,; s,@PROVIDER_FILE@,trace.d/app.dtrace,' \
+        -e 's/@VERSION@/1/; s,@FILES@,/app,; s/@[A-Z]*@/app/; /^%configure/d' \
         -e 's/^%make_build/cc -DSDTKIT_PROBES=%{on} -o app app.c/' \
-        -e 's,^%make_install,install -D app %{buildroot}/app,' "$SRCDIR/spec/template.spec" >app.spec
+        -e 's,^%make_install,install -D app %{buildroot}/app; install -D app.stp %{buildroot}/usr/share/systemtap/tapset/app.stp,' \
+        "$SRCDIR/spec/template.spec" >app.spec
     for check in without with; do
         build_rpm . app.spec --$check sdtkit -D 'on 1'
         run -1 build_rpm . app.spec --$check sdtkit -D 'on 0'

@@ -15,7 +15,10 @@ quietly() {
     "$@" 2>"$work/log" || { cat "$work/log" >&2 && exit 1; }
 }
 
-cat >"$work/before.m4"
+# A project that uses the installed macros can be read even if aclocal does not find those.
+mkdir "$work/macros"
+tee "$work/macros/sdtkit.m4" >"$work/before.m4"
+export ACLOCAL_PATH="${ACLOCAL_PATH:+$ACLOCAL_PATH:}$work/macros"
 echo 'm4_define([SDTKIT_PACKAGE])' >>"$work/before.m4"
 echo 'm4_ifdef([AC_PACKAGE_TARNAME],
     [SDTKIT_PACKAGE(AC_PACKAGE_TARNAME, m4_expand([AC_PACKAGE_VERSION]))])' >"$work/after.m4"
