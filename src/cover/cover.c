@@ -6,6 +6,9 @@
 #include "base/glob.h"
 #include "base/text.h"
 #include "cover/sample.h"
+#include "record/session/guardian.h"
+#include "record/session/nested.h"
+#include "record/session/session.h"
 #include "record/session/shortfalls.h"
 #include "record/process/target.h"
 
@@ -42,8 +45,10 @@ struct coverage {
     bool lists_sites;
     struct findings *findings;
     struct model against;
-    struct session session;
-    VEC(const char *) samples; /* by site; NULL until it fires */
+    struct clock clock;
+    struct session *session;
+    struct session_outcome outcome; /* once the command has ended */
+    VEC(const char *) samples;      /* by site; NULL until it fires */
     VEC(struct covered_probe *) probes;
     struct map probes_by_name;
     struct arena arena;
@@ -142,7 +147,7 @@ static void gather(struct coverage *coverage)
         if (!patterns->count || matches_any(patterns, (*probe)->full_name))
             probe_named(coverage, (*probe)->full_name, *probe);
     for (int command_too = 0; command_too <= !coverage->probes.count; command_too++)
-        VEC_EACH (object, &coverage->session.objects.list)
+        VEC_EACH (object, &coverage->outcome.objects->list)
             if ((*object)->binary)
                 gather_object(coverage, *object, command_too);
 }
@@ -220,9 +225,9 @@ static void report_blind_spots(struct coverage *coverage)
 {
     size_t count = 0;
 
-    VEC_EACH (escape, &coverage->session.escapes)
-        count += escape->hides_nothing ? 0 : escape->count;
-    VEC_EACH (object, &coverage->session.objects.list)
+    VEC_EACH (process, coverage->outcome.untraced)
+        count += process->hides_nothing ? 0 : process->count;
+    VEC_EACH (object, &coverage->outcome.objects->list)
         count += (*object)->failure && (!(*object)->is_system || coverage->options->probes.count);
     if (count && !coverage->options->against.count)
         findings_add(coverage->findings, &incomplete, NULL, NULL,
@@ -235,7 +240,7 @@ static void report(struct coverage *coverage)
     struct findings *findings = coverage->findings;
     const char *command = coverage->options->command[0];
     size_t probes_fired = 0, sites = 0, sites_fired = 0;
-    int status = coverage->session.status;
+    int status = coverage->outcome.status;
 
     gather(coverage);
     VEC_EACH (probe, &coverage->probes) {
@@ -243,7 +248,7 @@ static void report(struct coverage *coverage)
         sites += (*probe)->targets.count;
         sites_fired += report_sites(coverage, *probe);
     }
-    shortfalls_add(&coverage->session, findings);
+    shortfalls_add(coverage->outcome.objects, coverage->outcome.untraced, findings);
     VEC_EACH (probe, &coverage->probes)
         if (!(*probe)->has_fired && must_fire(coverage, *probe))
             report_silence(coverage, *probe);
@@ -263,22 +268,26 @@ static void report(struct coverage *coverage)
 
 static bool run(struct coverage *coverage, struct error *error)
 {
-    struct session *session = &coverage->session;
+    struct session_settings settings = {
+        .observer = {.found = found, .hit = take_hit, .fired = take_sample, .context = coverage},
+        .sharing = {.once = true, .only_traps = coverage->options->only_traps},
+        .declared = &coverage->against,
+        .clock = &coverage->clock,
+    };
+    struct session *session = coverage->session = session_new(&settings);
 
-    session->observer = (struct observer){found, take_hit, NULL, coverage, .fired = take_sample};
-    session->objects.declared = &coverage->against;
-    session->options =
-        (struct shared_options){.once = true, .only_traps = coverage->options->only_traps};
-    clock_start(&session->clock, false);
+    clock_start(&coverage->clock, false);
 
     AUTO_CLOSE account = nested_open_account();
     if (!watch_load_declarations(coverage->options, &coverage->against, error) ||
         !guardian_fork(error) || !session_open(session, error) ||
         !session_launch(session, coverage->options, error) || !session_run(session, error))
         return false;
-    if (!session->has_ended)
+    coverage->outcome = session_outcome(session);
+    if (!coverage->outcome.has_ended)
         return error_set(error, NULL, "stopped before the command ended");
-    nested_give_account(account, session, coverage->samples.items);
+    nested_give_account(account, coverage->outcome.objects, coverage->outcome.untraced,
+                        coverage->samples.items);
     return true;
 }
 
@@ -297,7 +306,7 @@ void cover(const struct cover_options *options, struct findings *findings)
     VEC_FREE(&coverage.probes);
     VEC_FREE(&coverage.samples);
     map_free(&coverage.probes_by_name);
-    session_free(&coverage.session);
+    session_free(coverage.session);
     model_free(&coverage.against);
     arena_free(&coverage.arena);
 }

@@ -9,7 +9,7 @@ __thread struct own_ring own_ring;
 
 void event_lose(void)
 {
-    struct call call;
+    struct recorder_call call;
 
     if (trace_current() && call_begin(&call, (enum request_kind)COLLECT_LOSS)) {
         call_send(&call);
@@ -22,7 +22,7 @@ static uint32_t class_id(const struct sdtkit_class *class, uint32_t trace)
 {
     uint64_t *registration = (uint64_t *)&class->registration;
     uint64_t known = __atomic_load_n(registration, __ATOMIC_RELAXED);
-    struct call call;
+    struct recorder_call call;
 
     if (known >> 32 == trace)
         return (uint32_t)known;

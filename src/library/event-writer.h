@@ -21,7 +21,7 @@ struct event {
     uint64_t time;
     struct ring *ring; /* or NULL, and then the event goes in a request */
     bool is_plain;     /* it ends before the ring's limit, so committing it only moves the head */
-    struct call call;
+    struct recorder_call call;
 };
 
 struct own_ring {

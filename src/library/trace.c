@@ -111,7 +111,7 @@ static void release_memory(void)
 static int request_end(enum collection_request kind)
 {
     static const char gone[] = "the collector ended before the trace did";
-    struct call call;
+    struct recorder_call call;
     int result = 0;
 
     if (!call_begin(&call, (enum request_kind)kind))

@@ -84,12 +84,6 @@ static void take_event(struct collector *collector, struct hit_request *hit,
         hit->ring = rings_assign(&collector->rings, origin);
 }
 
-static void answer(struct request *request)
-{
-    __atomic_store_n(&request->is_answered, 1, __ATOMIC_RELEASE);
-    shared_wake(&request->is_answered);
-}
-
 /* Counts the processes that have the trace, besides us. */
 static unsigned long user_count(const struct shared *shared)
 {
@@ -98,8 +92,9 @@ static unsigned long user_count(const struct shared *shared)
     return shmctl(shared->control_segment, IPC_STAT, &status) == 0 ? status.shm_nattch - 1 : 0;
 }
 
-static void serve(struct collector *collector, struct request *request)
+static void serve(void *context, struct request *request)
 {
+    struct collector *collector = context;
     struct trace_origin origin = origin_of(request);
 
     switch (request->kind) {
@@ -121,7 +116,7 @@ static void serve(struct collector *collector, struct request *request)
     default:
         break;
     }
-    answer(request);
+    request_answer(request);
 }
 
 static void run(struct collector *collector)
@@ -133,9 +128,7 @@ static void run(struct collector *collector)
         uint64_t now = clock_elapsed_nanoseconds(&collector->clock);
         bool is_tick = now >= next_tick, is_last = is_tick && user_count(shared) == 0;
 
-        for (uint64_t posted = __atomic_exchange_n(&shared->control->posted, 0, __ATOMIC_SEQ_CST);
-             posted; posted &= posted - 1)
-            serve(collector, &shared->control->requests[__builtin_ctzll(posted)]);
+        requests_serve(shared->control, serve, collector);
         rings_drain(&collector->rings, is_tick || collector->stop);
         if (is_last || collector->stop)
             return;
@@ -163,7 +156,7 @@ static void finish(struct collector *collector)
                  failure      ? failure
                  : has_damage ? damage
                               : "");
-        answer(collector->stop);
+        request_answer(collector->stop);
     }
     shared_close(&collector->shared);
 }

@@ -9,6 +9,8 @@
 #include "base/text.h"
 #include "record/kernel/tracer.h"
 #include "record/output/output.h"
+#include "record/session/guardian.h"
+#include "record/session/session.h"
 #include "record/session/shortfalls.h"
 #include "record/process/target.h"
 
@@ -42,10 +44,12 @@ struct recording {
     const struct record_options *options;
     struct findings *findings;
     struct model against;
-    struct session session;
+    struct clock clock;
+    struct session *session;
     struct output output;
     struct tracer *tracer; /* NULL without kernel events */
     struct buf command;
+    struct arena arena;
 };
 
 static void found(void *context, struct target *target)
@@ -59,7 +63,7 @@ static void found(void *context, struct target *target)
     target->is_wanted = target->site->is_sled ||
                         output_class(&recording->output, target, 0, &target->plan.class_id, &error);
     if (!target->is_wanted)
-        target->failure = arena_strdup(&recording->session.objects.arena, error.message);
+        target->failure = arena_strdup(&recording->arena, error.message);
 }
 
 static void take_hit(void *context, const struct hit *hit)
@@ -95,27 +99,27 @@ static void report_object(const struct object *object, struct findings *findings
                      text_plural(armed), names.data, slow > MAX_NAMED ? ", ..." : "");
 }
 
-static bool command_escaped(const struct session *session)
+static bool command_was_untraced(const struct session_outcome *outcome)
 {
-    VEC_EACH (escape, &session->escapes)
-        if (!escape->hides_nothing &&
-            (escape->pid == session->pid || escape->last_pid == session->pid))
+    VEC_EACH (process, outcome->untraced)
+        if (!process->hides_nothing &&
+            (process->pid == outcome->pid || process->last_pid == outcome->pid))
             return true;
     return false;
 }
 
 /*
  * Whether no site was armed, and a failure is the reason. The probes of system libraries do not
- * count, since `env PROGRAM` arms those of the C library even if PROGRAM then escapes.
+ * count, since `env PROGRAM` arms those of the C library even if PROGRAM is then not traced.
  */
-static bool traced_nothing(const struct session *session)
+static bool traced_nothing(const struct session_outcome *outcome)
 {
-    bool has_failure = command_escaped(session);
+    bool has_failure = command_was_untraced(outcome);
 
-    VEC_EACH (each, &session->objects.list) {
+    VEC_EACH (each, &outcome->objects->list) {
         const struct object *object = *each;
 
-        if (object->is_system && !object->is_command && !session->is_attached)
+        if (object->is_system && !object->is_command && !outcome->is_attached)
             continue;
         has_failure |= object->failure != NULL;
         VEC_EACH (target, &object->targets) {
@@ -129,7 +133,7 @@ static bool traced_nothing(const struct session *session)
 
 static void report_patterns(const struct recording *recording)
 {
-    const struct objects *objects = &recording->session.objects;
+    const struct objects *objects = session_outcome(recording->session).objects;
 
     VEC_EACH (pattern, &recording->options->watch.probes) {
         bool matches = false;
@@ -168,29 +172,29 @@ static void report_losses(struct findings *findings, const struct rule *rule, co
 
 static void end_trace(struct recording *recording)
 {
-    const struct session *session = &recording->session;
+    struct session_outcome outcome = session_outcome(recording->session);
     struct findings *findings = recording->findings;
     struct output *output = &recording->output;
 
     if (recording->tracer)
         tracer_stop(recording->tracer, findings);
-    VEC_EACH (object, &session->objects.list)
+    VEC_EACH (object, &outcome.objects->list)
         report_object(*object, findings);
-    if (session->unbuffered_hits)
+    if (outcome.unbuffered_hits)
         findings_add(findings, &slow_events, NULL, NULL, "%zu event%s took the slower way",
-                     session->unbuffered_hits, text_plural(session->unbuffered_hits));
-    if (session->unwatched_children)
+                     outcome.unbuffered_hits, text_plural(outcome.unbuffered_hits));
+    if (outcome.unwatched_children)
         findings_add(findings, &one_process, NULL, NULL,
                      "the probes in %zu new child%s of process %d were not recorded",
-                     session->unwatched_children, session->unwatched_children == 1 ? "" : "ren",
-                     session->pid);
-    shortfalls_add(session, findings);
-    if (!recording->tracer && traced_nothing(session))
+                     outcome.unwatched_children, outcome.unwatched_children == 1 ? "" : "ren",
+                     outcome.pid);
+    shortfalls_add(outcome.objects, outcome.untraced, findings);
+    if (!recording->tracer && traced_nothing(&outcome))
         findings_add(findings, &not_traced, NULL, NULL, "the program could not be traced");
     else
         report_patterns(recording);
     output_flush(output);
-    if (session->rings.broken_count || output->has_damage)
+    if (outcome.broken_rings || output->has_damage)
         findings_add(findings, &damaged_buffer, NULL, NULL,
                      "the program overwrote a buffer, so some of its events are missing");
     note_in_trace(recording);
@@ -212,7 +216,7 @@ static bool poll_output(void *context, bool is_last)
         tracer_flush(recording->tracer);
     if (!is_last)
         output_flush(&recording->output);
-    else if (!recording->session.launch_error)
+    else if (!session_outcome(recording->session).launch_error)
         end_trace(recording);
     return !recording->output.failure.message;
 }
@@ -247,60 +251,72 @@ static bool can_begin(struct recording *recording, struct error *error)
 {
     const struct record_options *options = recording->options;
 
-    if (options->pid ? !session_can_attach(options->pid, error)
-                     : *options->watch.command &&
-                           !session_can_launch(&recording->session, options->watch.command, error))
+    if (options->pid && !session_can_attach(options->pid, error))
+        return false;
+    if (!options->pid && *options->watch.command &&
+        !session_can_launch(recording->session, options->watch.command, error))
         return false;
     if (!options->kernel.groups)
         return true;
-    recording->session.observer.drain = drain_kernel;
-    recording->session.observer.end = end_kernel;
     recording->tracer =
         tracer_open(&options->kernel, options->kernel.watches_all ? 0 : options->pid, error);
     /* Loading took a while, which is no part of the trace. */
-    clock_start(&recording->session.clock, recording->session.clock.uses_counter);
+    clock_start(&recording->clock, recording->clock.uses_counter);
     return recording->tracer;
 }
 
 static bool begin(struct recording *recording, struct error *error)
 {
     const struct record_options *options = recording->options;
-    struct session *session = &recording->session;
+    struct session *session = recording->session;
 
     /* Attaching comes first, since the kernel's buffers might fill meanwhile. */
     if (options->pid && !session_attach(session, options->pid, !options->watch.only_traps, error))
         return false;
     if (recording->tracer)
         tracer_start(recording->tracer, &recording->output, buf_text(&recording->command),
-                     session->shared.code_segment);
+                     session_agent_segment(session));
     if (*options->watch.command)
         return session_launch(session, &options->watch, error);
-    /* The whole system is left as a process is: after a time, or at a signal. */
-    session->is_attached = true;
+    session_omit_command(session);
     return true;
+}
+
+static struct session *create_session(struct recording *recording)
+{
+    const struct record_options *options = recording->options;
+    struct session_settings settings = {
+        .observer = {.found = found, .hit = take_hit, .poll = poll_output, .context = recording},
+        .consumer = output_consumer(&recording->output),
+        .sharing.discard = options->discard,
+        .sharing.only_traps = options->watch.only_traps || options->pid,
+        .sharing.ring_size = options->buffer_size,
+        .declared = &recording->against,
+        .clock = &recording->clock,
+        .duration = options->duration,
+        .arms_sleds = options->pid != 0,
+    };
+
+    if (options->kernel.groups) {
+        settings.observer.drain = drain_kernel;
+        settings.observer.end = end_kernel;
+    }
+    return session_new(&settings);
 }
 
 static bool run(struct recording *recording, struct error *error)
 {
     const struct record_options *options = recording->options;
-    struct session *session = &recording->session;
+    struct session *session = recording->session;
 
-    session->observer = (struct observer){found, take_hit, poll_output, .context = recording};
-    session->objects.declared = &recording->against;
-    session->objects.arms_sleds = options->pid;
-    session->options =
-        (struct shared_options){false, options->discard, options->watch.only_traps || options->pid,
-                                .ring_size = options->buffer_size};
-    session->duration = options->duration;
-    session->rings.consumer = output_consumer(&recording->output);
-    clock_start(&session->clock, !options->pid);
+    clock_start(&recording->clock, !options->pid);
     if (!watch_load_declarations(&options->watch, &recording->against, error) ||
         !guardian_fork(error) || !session_open(session, error))
         return false;
 
     /* What cannot be recorded must not cost the user the trace that it would have replaced. */
     if (!can_begin(recording, error) ||
-        !output_open(&recording->output, options->path, options->replace, &session->clock, error))
+        !output_open(&recording->output, options->path, options->replace, &recording->clock, error))
         return false;
     describe(recording);
     return begin(recording, error) && session_run(session, error);
@@ -314,7 +330,7 @@ static void summarise(const struct recording *recording, struct buf *summary)
     size_t counts[COUNT_OF(ways)] = {0}, sites = 0;
     const char *separator = ": ";
 
-    VEC_EACH (target, &recording->session.objects.targets) {
+    VEC_EACH (target, &session_outcome(recording->session).objects->targets) {
         if ((*target)->site->is_sled)
             continue;
         sites += (*target)->ways != 0;
@@ -341,6 +357,7 @@ int record(const struct record_options *options, struct findings *findings, stru
     struct recording recording = {options, .findings = findings};
     const struct error *failure = &recording.output.failure;
 
+    recording.session = create_session(&recording);
     if (run(&recording, error))
         summarise(&recording, summary);
     if (failure->message) {
@@ -350,11 +367,12 @@ int record(const struct record_options *options, struct findings *findings, stru
                               : "no event was recorded");
     }
 
-    int status = options->pid ? 0 : session_exit_status(&recording.session);
+    int status = options->pid ? 0 : session_exit_status(recording.session);
     tracer_free(recording.tracer);
     buf_free(&recording.command);
     output_free(&recording.output);
-    session_free(&recording.session);
+    session_free(recording.session);
     model_free(&recording.against);
+    arena_free(&recording.arena);
     return status;
 }

@@ -13,13 +13,13 @@ enum {
 /* Returns the first page in the range that has a patch, or the range's end. */
 static uint64_t find_patched_page(uint64_t start, uint64_t end)
 {
-    struct call call;
+    struct recorder_call call;
 
     if (!areas_overlap(&patched_areas, start, end) || !call_begin(&call, REQUEST_DISCARD))
         return end;
 
     struct discard_request *discard = &call.request->discard;
-    *discard = (struct discard_request){agent_layout, start, end};
+    *discard = (struct discard_request){agent_address_space, start, end};
 
     uint64_t page = call_send(&call) ? discard->end : end;
     call_end(&call);

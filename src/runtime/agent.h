@@ -35,10 +35,10 @@ struct agent {
 
 extern struct agent agent;
 /* See struct load_request. The recorder reads it too. */
-extern uint32_t agent_layout;
+extern uint32_t agent_address_space;
 /* NULL without a filter. It is apart because libsdtkit clears `agent` while threads make calls. */
 extern bool (*sandbox_allows)(long number, const long *arguments);
-extern const struct quiet_files agent_quiet_files;
+extern const struct fast_start_table agent_fast_start_table;
 extern char agent_image[], agent_pool[];
 
 struct unwind_bases;
@@ -66,8 +66,8 @@ void agent_before_seccomp(int number, unsigned first, uint64_t second, uint64_t 
 void agent_hit(const struct capture_plan *plan, const uint64_t *registers);
 
 /* These return false if the recorder must be asked: at the start, and once the libraries are in. */
-bool alone_start(const uint64_t *stack);
-bool alone_load(void);
+bool fast_start_begin(const uint64_t *stack);
+bool fast_start_finish(void);
 
 /* Returns -errno on failure, and -EPERM for a call that a filter would refuse. */
 long agent_syscall(long number, long a, long b, long c, long d, long e, long f);
@@ -97,15 +97,15 @@ void recorder_wait(uint32_t *word, uint32_t value);
 void recorder_wake(void);
 
 /* A request in progress. Signals are blocked meanwhile, so that no handler can abandon it. */
-struct call {
+struct recorder_call {
     struct request *request;
     uint64_t mask;
     struct proof proof;
 };
 
 /* These return false if the recorder is gone or out of reach. End the call only if it began. */
-bool call_begin(struct call *call, enum request_kind kind);
-bool call_send(struct call *call);
-void call_end(struct call *call);
+bool call_begin(struct recorder_call *call, enum request_kind kind);
+bool call_send(struct recorder_call *call);
+void call_end(struct recorder_call *call);
 
 #pragma GCC visibility pop

@@ -9,7 +9,7 @@ SECTIONS {
         KEEP(*(.eh_frame))
         HIDDEN(agent_frames_end = .);
     }
-    .quiet ALIGN(64) (NOLOAD) : { *(.quiet) }
+    .fast_start ALIGN(64) (NOLOAD) : { *(.fast_start) }
     .bss ALIGN(4096) (NOLOAD) : {
         *(.bss .bss.* COMMON)
         . = ALIGN(4096);

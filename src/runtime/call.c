@@ -128,7 +128,7 @@ static struct request *claim(struct control *control, int32_t tid)
     return request;
 }
 
-bool call_begin(struct call *call, enum request_kind kind)
+bool call_begin(struct recorder_call *call, enum request_kind kind)
 {
     struct control *control = agent.control;
 
@@ -151,7 +151,7 @@ bool call_begin(struct call *call, enum request_kind kind)
     return true;
 }
 
-bool call_send(struct call *call)
+bool call_send(struct recorder_call *call)
 {
     struct control *control = agent.control;
     struct request *request = call->request;
@@ -168,7 +168,7 @@ bool call_send(struct call *call)
     return true;
 }
 
-void call_end(struct call *call)
+void call_end(struct recorder_call *call)
 {
     struct control *control = agent.control;
 

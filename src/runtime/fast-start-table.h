@@ -29,8 +29,8 @@ enum hook {
 };
 
 enum {
-    MAX_QUIET_FILES = 4096,
-    QUIET_SLOTS = 2 * MAX_QUIET_FILES,
+    MAX_FAST_START_FILES = 4096,
+    FAST_START_SLOTS = 2 * MAX_FAST_START_FILES,
     MAX_HOOK_SETS = 12,
     HOOK_JUMP_SIZE = 5,
     HOOK_STUB_SIZE = 64,
@@ -59,16 +59,16 @@ struct hook_set {
     uint64_t loader_state;
 };
 
-struct quiet_file {
+struct fast_start_file {
     struct file_identity identity;
     uint32_t hook_set; /* counts from 1 */
     uint64_t head;     /* from head_hash(), or 0 if the file does not start at its address 0 */
 };
 
-struct quiet_files {
+struct fast_start_table {
     struct hook_set hook_sets[MAX_HOOK_SETS];
-    uint16_t slots[QUIET_SLOTS]; /* the numbers of files, from 1 */
-    struct quiet_file files[MAX_QUIET_FILES];
+    uint16_t slots[FAST_START_SLOTS]; /* the numbers of files, from 1 */
+    struct fast_start_file files[MAX_FAST_START_FILES];
 };
 
 static inline struct file_identity file_identity_of(const struct stat *status)
@@ -95,15 +95,15 @@ static inline uint64_t head_hash(const uint64_t words[HEAD_WORDS])
 }
 
 /* Returns the file's entry, or NULL; and then `slot` is free for it. */
-static inline const struct quiet_file *quiet_files_find(const struct quiet_files *table,
-                                                        const struct file_identity *identity,
-                                                        uint32_t *slot)
+static inline const struct fast_start_file *fast_start_find(const struct fast_start_table *table,
+                                                            const struct file_identity *identity,
+                                                            uint32_t *slot)
 {
     uint64_t hash = (identity->inode ^ identity->nanoseconds << 8) * UINT64_C(0x9e3779b97f4a7c15);
 
-    for (*slot = (hash >> 40) % QUIET_SLOTS;; *slot = (*slot + 1) % QUIET_SLOTS) {
+    for (*slot = (hash >> 40) % FAST_START_SLOTS;; *slot = (*slot + 1) % FAST_START_SLOTS) {
         unsigned number = __atomic_load_n(&table->slots[*slot], __ATOMIC_ACQUIRE);
-        const struct quiet_file *file = number ? &table->files[number - 1] : 0;
+        const struct fast_start_file *file = number ? &table->files[number - 1] : 0;
 
         if (!file || file_identity_equals(&file->identity, identity))
             return file;

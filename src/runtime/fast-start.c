@@ -1,4 +1,5 @@
-/* Starts a program without the recorder, if all its files are quiet. See quiet.h. */
+/* Starts a program without the recorder, if no loaded file has a probe to record. See
+ * fast-start-table.h. */
 #include "runtime/agent.h"
 
 #include <fcntl.h>
@@ -10,7 +11,7 @@
 uint64_t agent_hook_backs[HOOK_COUNT];
 static uint64_t vdso, loader;
 
-static const struct quiet_file *find(const char *path)
+static const struct fast_start_file *find(const char *path)
 {
     struct stat status;
     uint32_t slot;
@@ -19,12 +20,12 @@ static const struct quiet_file *find(const char *path)
         return NULL;
 
     struct file_identity identity = file_identity_of(&status);
-    return quiet_files_find(&agent_quiet_files, &identity, &slot);
+    return fast_start_find(&agent_fast_start_table, &identity, &slot);
 }
 
-static const struct hook_set *hooks_of(const struct quiet_file *file)
+static const struct hook_set *hooks_of(const struct fast_start_file *file)
 {
-    return file && file->hook_set ? &agent_quiet_files.hook_sets[file->hook_set - 1] : NULL;
+    return file && file->hook_set ? &agent_fast_start_table.hook_sets[file->hook_set - 1] : NULL;
 }
 
 static bool can_hook(const struct ready_hook *hook, uint64_t bias)
@@ -81,9 +82,9 @@ static const char *loader_name(const uint64_t *stack)
     return own && name ? (const char *)headers - own->p_vaddr + name->p_vaddr : NULL;
 }
 
-bool alone_start(const uint64_t *stack)
+bool fast_start_begin(const uint64_t *stack)
 {
-    const struct quiet_file *program = find("/proc/self/exe");
+    const struct fast_start_file *program = find("/proc/self/exe");
 
     vdso = auxiliary(stack, AT_SYSINFO_EHDR);
     loader = auxiliary(stack, AT_BASE);
@@ -97,7 +98,7 @@ bool alone_start(const uint64_t *stack)
     return true;
 }
 
-bool alone_load(void)
+bool fast_start_finish(void)
 {
     const struct r_debug *debug =
         (const void *)((uintptr_t)agent.loader_state - offsetof(struct r_debug, r_state));
@@ -110,7 +111,7 @@ bool alone_load(void)
             continue;
 
         /* The name may have come to lead to another file since the loader opened it. */
-        const struct quiet_file *file = find(map->l_name);
+        const struct fast_start_file *file = find(map->l_name);
         if (!file || !file->head || !map->l_addr ||
             file->head != head_hash((const uint64_t *)map->l_addr))
             return false;

@@ -56,11 +56,11 @@ static size_t read_own(const struct capture_memory *memory, void *to, uint64_t f
 static void mute(const struct capture_plan *plan)
 {
     uint16_t *semaphore = (uint16_t *)plan->semaphore; // NOLINT(performance-no-int-to-ptr)
-    bool is_alone = agent.control->once;
-    uint32_t count = is_alone ? 1 : plan->sharers;
+    bool is_once = agent.control->once;
+    uint32_t count = is_once ? 1 : plan->sharers;
 
     set_flag(plan->site, MUTED);
-    if (semaphore && set_flag(is_alone ? plan->site : plan->first_sharer, LOWERED))
+    if (semaphore && set_flag(is_once ? plan->site : plan->first_sharer, LOWERED))
         __atomic_sub_fetch(semaphore, count < *semaphore ? count : *semaphore, __ATOMIC_RELAXED);
 }
 
@@ -68,7 +68,7 @@ static void mute(const struct capture_plan *plan)
 static void send_hit(const struct capture_plan *plan, const struct capture_values *values,
                      const struct capture_memory *memory)
 {
-    struct call call;
+    struct recorder_call call;
 
     if (!call_begin(&call, REQUEST_HIT))
         return;
@@ -76,7 +76,7 @@ static void send_hit(const struct capture_plan *plan, const struct capture_value
     struct hit_request *hit = &call.request->hit;
     int tid = call.request->owner;
     hit->site = plan->site;
-    hit->layout = agent_layout;
+    hit->address_space = agent_address_space;
     hit->unreadable = values->unreadable;
     hit->time = agent.lacks_counter ? 0 : buffers_now();
     hit->size = capture_put_fields(hit->fields, plan, values, memory) - hit->fields;

@@ -10,9 +10,9 @@
 #include "runtime/buffers.h"
 
 struct agent agent;
-uint32_t agent_layout;
+uint32_t agent_address_space;
 /* The recorder fills it in, so its readers must not see this definition. */
-__attribute__((section(".quiet"))) const struct quiet_files agent_quiet_files;
+__attribute__((section(".fast_start"))) const struct fast_start_table agent_fast_start_table;
 
 static bool map_code(uint64_t address, uint64_t size, int flags)
 {
@@ -44,14 +44,14 @@ static void map_regions(struct load_request *load)
 static void report_objects(enum request_kind kind)
 {
     static bool has_reported;
-    struct call call;
+    struct recorder_call call;
 
     if (!call_begin(&call, kind))
         return;
 
     struct load_request *load = &call.request->load;
     load->agent = (uintptr_t)agent_image;
-    load->layout = agent_layout;
+    load->address_space = agent_address_space;
     load->loader_state = (uintptr_t)agent.loader_state;
     load->needs_rings = load->is_heap_fixed = false;
     load->patched_count = 0;
@@ -59,7 +59,7 @@ static void report_objects(enum request_kind kind)
     has_reported = true;
     load->regions[0] = (struct region){(uintptr_t)agent_pool, AGENT_PAGE, true};
     for (load->round = 0; call_send(&call); load->round++) {
-        agent_layout = load->layout;
+        agent_address_space = load->address_space;
         agent.loader_state = (const int *)load->loader_state; // NOLINT(performance-no-int-to-ptr)
         if (load->needs_rings)
             buffers_attach();
@@ -82,7 +82,7 @@ void agent_start(int control_segment, const uint64_t *stack, uint64_t start_bit)
     agent.control = (struct control *)control; // NOLINT(performance-no-int-to-ptr)
     agent.first_stack = (uintptr_t)stack;
     SYSCALL(madvise, control, sizeof *agent.control, MADV_DONTDUMP);
-    if (start_bit && alone_start(stack))
+    if (start_bit && fast_start_begin(stack))
         __atomic_or_fetch(&agent.control->started, start_bit, __ATOMIC_RELAXED);
     else
         report_objects(REQUEST_START);
@@ -94,14 +94,14 @@ void agent_load(void)
 
     if (agent.loader_state && *agent.loader_state != RT_CONSISTENT)
         return;
-    if (has_loaded || !alone_load())
+    if (has_loaded || !fast_start_finish())
         report_objects(REQUEST_LOAD);
     has_loaded = true;
 }
 
 bool agent_before_exec(int directory, const char *path)
 {
-    struct call call;
+    struct recorder_call call;
     size_t length = 0;
 
     /* A search of PATH makes many calls that cannot succeed. Past this one, the path is readable.
@@ -122,7 +122,7 @@ bool agent_before_exec(int directory, const char *path)
 
 void agent_after_exec(bool is_followed)
 {
-    struct call call;
+    struct recorder_call call;
 
     if (is_followed && call_begin(&call, REQUEST_EXEC_FAILED)) {
         call_send(&call);

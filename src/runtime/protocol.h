@@ -38,8 +38,9 @@ struct region {
 
 /* Asked again for as long as the answer has regions, with those that the agent could map. */
 struct load_request {
-    uint64_t agent;  /* the address of its image */
-    uint32_t layout; /* the recorder's number for what this process has; a fork inherits it */
+    uint64_t agent; /* the address of its image */
+    uint32_t
+        address_space; /* the recorder's number for what this process has; a fork inherits it */
     uint32_t round;
     uint64_t loader_state; /* answers where r_debug.r_state is, or 0 */
     bool needs_rings;
@@ -52,7 +53,7 @@ struct load_request {
 };
 
 struct discard_request {
-    uint32_t layout;
+    uint32_t address_space;
     uint64_t start;
     uint64_t end; /* the answer lowers it to the first page that has a patch */
 };
@@ -64,7 +65,7 @@ struct exec_request {
 
 struct hit_request {
     uint32_t site;
-    uint32_t layout;
+    uint32_t address_space;
     uint32_t unreadable;
     uint64_t time;
     uint32_t size;
@@ -137,10 +138,10 @@ struct agent_header {
     uint32_t hook_entries[HOOK_COUNT];
     uint32_t boot; /* code for the recorder to copy, ending in a struct agent_boot */
     uint32_t boot_end;
-    uint32_t quiet_files;
-    uint32_t hook_backs; /* an address for each hook that the agent set itself */
-    uint32_t layout;     /* the number of the process's layout */
-    uint32_t pool;       /* a page for the recorder's first stubs, and the last of the image */
+    uint32_t fast_start_table;
+    uint32_t hook_backs;    /* an address for each hook that the agent set itself */
+    uint32_t address_space; /* the number of the process's address_space */
+    uint32_t pool;          /* a page for the recorder's first stubs, and the last of the image */
 };
 
 struct agent_boot {

@@ -22,9 +22,9 @@ agent_image: /* a struct agent_header */
     OFFSET(find_fde_entry)
     OFFSET(boot)
     OFFSET(boot_end)
-    OFFSET(agent_quiet_files)
+    OFFSET(agent_fast_start_table)
     OFFSET(agent_hook_backs)
-    OFFSET(agent_layout)
+    OFFSET(agent_address_space)
     OFFSET(agent_pool)
 
 /*

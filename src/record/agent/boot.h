@@ -1,11 +1,22 @@
-/* Decides whether a new program may have the agent, and sends it there. */
+/* Decides whether a new program may have the agent, and makes it start there. */
 #pragma once
 
-#include "record/ptrace/tasks.h"
+#include "record/agent/shared.h"
+#include "record/agent/starts.h"
+#include "record/process/untraced.h"
 
-struct session;
+/* What is known about a program before its exec has finished. Zeroed, it is worked out afresh. */
+struct next_program {
+    bool can_have_agent;
+    char name[16];
+};
 
-/* Does what it can of the work for an exec while the kernel is still busy with it. */
-void boot_expect(struct session *session, pid_t tid, const char *name);
-/* For a program that is stopped at its exec. Returns whether it will start in the agent. */
-bool boot_agent(struct session *session, pid_t pid, struct task *caller, bool must_hold);
+/* Reads /proc while the kernel is still busy with the thread's exec, which shortens its stop. */
+void boot_expect(struct next_program *next, const struct shared *shared, pid_t tid,
+                 const char *name);
+/* For a program that is stopped at its exec. Checks again if `next` may be out of date. */
+void boot_confirm(struct next_program *next, const struct shared *shared, pid_t pid,
+                  const struct proc_auxiliary *auxiliary, untraced_list *untraced);
+/* Returns whether the stopped program will start in the agent. */
+bool boot_agent(const struct shared *shared, struct starts *starts, pid_t pid, const char *name,
+                uint64_t vdso);

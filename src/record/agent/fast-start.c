@@ -60,27 +60,27 @@ static uint64_t read_head(const struct instance *instance, int memory)
     return head_hash(words);
 }
 
-void quiet_offer(struct quiet *quiet, const struct shared *shared, const struct instance *instance,
-                 int memory)
+void fast_start_offer(struct fast_start *fast_start, const struct shared *shared,
+                      const struct instance *instance, int memory)
 {
     struct object *object = instance->object;
-    struct quiet_files *table = shared->quiet_files;
-    struct quiet_file file = {.identity = object->identity};
+    struct fast_start_table *table = shared->fast_start_table;
+    struct fast_start_file file = {.identity = object->identity};
     uint32_t slot;
 
-    if (!table || object->was_offered || quiet->file_count == MAX_QUIET_FILES ||
+    if (!table || object->was_offered || fast_start->file_count == MAX_FAST_START_FILES ||
         needs_recorder(object))
         return;
     object->was_offered = true;
     file.head = read_head(instance, memory);
     if (has_hooks(object)) {
         /* A static program may have hooks too, but always needs the recorder. */
-        if (object->is_static || quiet->hook_set_count == MAX_HOOK_SETS ||
-            !prepare_hooks(shared, object, &table->hook_sets[quiet->hook_set_count]))
+        if (object->is_static || fast_start->hook_set_count == MAX_HOOK_SETS ||
+            !prepare_hooks(shared, object, &table->hook_sets[fast_start->hook_set_count]))
             return;
-        file.hook_set = ++quiet->hook_set_count;
+        file.hook_set = ++fast_start->hook_set_count;
     }
-    quiet_files_find(table, &file.identity, &slot);
-    table->files[quiet->file_count++] = file;
-    __atomic_store_n(&table->slots[slot], quiet->file_count, __ATOMIC_RELEASE);
+    fast_start_find(table, &file.identity, &slot);
+    table->files[fast_start->file_count++] = file;
+    __atomic_store_n(&table->slots[slot], fast_start->file_count, __ATOMIC_RELEASE);
 }

@@ -4,11 +4,11 @@
 #include "record/patch/patch.h"
 #include "record/agent/shared.h"
 
-struct quiet {
+struct fast_start {
     size_t file_count;
     size_t hook_set_count;
 };
 
 /* Adds the file, if nothing in it needs the recorder any more. */
-void quiet_offer(struct quiet *quiet, const struct shared *shared, const struct instance *instance,
-                 int memory);
+void fast_start_offer(struct fast_start *fast_start, const struct shared *shared,
+                      const struct instance *instance, int memory);

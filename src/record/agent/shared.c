@@ -58,7 +58,7 @@ bool shared_open(struct shared *shared, const struct shared_options *options, bo
 {
     size_t image_size;
     const struct agent_header *image = options->only_traps ? NULL : jump_agent_image(&image_size);
-    size_t code_size = image ? image->quiet_files + sizeof *shared->quiet_files : 0;
+    size_t code_size = image ? image->fast_start_table + sizeof *shared->fast_start_table : 0;
 
     *shared = (struct shared){.code_segment = -1, .ring_segment = -1};
     shared->control = create_segment(sizeof *shared->control, 0600, &shared->control_segment);
@@ -72,7 +72,7 @@ bool shared_open(struct shared *shared, const struct shared_options *options, bo
         return error_errno(error, NULL, "prepare shared memory");
     if (image) {
         memcpy(shared->code, image, image_size);
-        shared->quiet_files = (void *)((char *)shared->code + image->quiet_files);
+        shared->fast_start_table = (void *)((char *)shared->code + image->fast_start_table);
     }
 
     struct control *control = shared->control;

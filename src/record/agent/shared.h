@@ -23,7 +23,7 @@ struct shared {
     int control_segment;
     int ring_segment;
     void *code;
-    struct quiet_files *quiet_files; /* in that segment, or NULL */
+    struct fast_start_table *fast_start_table; /* in that segment, or NULL */
 };
 
 static inline struct ring *shared_ring(const struct shared *shared, unsigned index)

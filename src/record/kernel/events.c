@@ -30,7 +30,7 @@ struct thread {
     bool in_agents_call;
     bool in_agents_fault;
     bool has_new_map; /* perf has told of an exec, and its event is yet to come */
-    bool has_escaped;
+    bool is_untraced;
     bool is_newborn;     /* it has yet to leave the call that made it */
     bool has_left_early; /* we have said that it did, so the kernel need not */
     char new_name[RECORD_NAME_SIZE];
@@ -174,7 +174,7 @@ static void fork_thread(struct events *events, const struct thread *parent,
     child->call = parent->call;
     child->call_time = parent->call_time;
     child->is_newborn = parent->call != CALL_UNKNOWN;
-    child->in_agents_call = child->in_agents_fault = child->has_new_map = child->has_escaped =
+    child->in_agents_call = child->in_agents_fault = child->has_new_map = child->is_untraced =
         false;
     if (child->process == child && child != parent->process)
         code_map_copy(&child->map, &parent->process->map);
@@ -214,8 +214,8 @@ static void begin_program(struct events *events, struct thread *thread, struct e
     code_map_clear(&thread->map);
     thread->has_new_map = true;
     /* It only seemed to: another thread has executed a program, and taken its number. */
-    events->escapes -= thread->has_escaped;
-    thread->has_escaped = false;
+    events->untraced_count -= thread->is_untraced;
+    thread->is_untraced = false;
     snprintf(thread->new_name, sizeof thread->new_name, "%s", event.texts[0]);
     if (events->is_from_perf && events->command)
         introduce_command(events, event, thread->new_name);
@@ -277,8 +277,8 @@ static bool follow(struct events *events, struct thread *thread, const struct re
     case RECORD_EXIT:
         if (record->number || (events->is_from_perf && thread->process == thread))
             code_map_clear(&thread->process->map);
-        thread->has_escaped = events->is_from_perf && snapshot_is_running_on((pid_t)record->tid);
-        events->escapes += thread->has_escaped;
+        thread->is_untraced = events->is_from_perf && snapshot_is_running_on((pid_t)record->tid);
+        events->untraced_count += thread->is_untraced;
         return true;
     case RECORD_NEW_PROGRAM:
         begin_program(events, thread, *event);

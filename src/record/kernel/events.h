@@ -17,7 +17,7 @@ struct events {
     VEC(struct thread *) all_threads;
     struct thread *last_thread;
     uint64_t last_loss;
-    size_t escapes; /* processes that perf let go when they gained privileges */
+    size_t untraced_count; /* processes that perf let go when they gained privileges */
     bool has_lost_mappings;
     bool has_calls;
     bool has_callers;

@@ -23,9 +23,9 @@ enum {
 
 static const struct rule missing_events = {"missing-kernel-events", SEVERITY_NOTE,
                                            "Some kernel events were not to be had", NULL};
-static const struct rule escaped = {"untraced-process", SEVERITY_WARNING,
-                                    "A process was not watched, or not to its end",
-                                    "root can record it"};
+static const struct rule untraced_process = {"untraced-process", SEVERITY_WARNING,
+                                             "A process was not watched, or not to its end",
+                                             "root can record it"};
 
 struct tracer {
     struct kernel_options options;
@@ -271,10 +271,10 @@ void tracer_stop(struct tracer *tracer, struct findings *findings)
     describe(tracer, output->writer);
     if (tracer->missing.length)
         findings_add(findings, &missing_events, NULL, NULL, "%s", tracer->missing.data);
-    if (tracer->events.escapes)
-        findings_add(findings, &escaped, NULL, NULL,
+    if (tracer->events.untraced_count)
+        findings_add(findings, &untraced_process, NULL, NULL,
                      "the kernel's events of %zu set-user-ID program%s end at the exec",
-                     tracer->events.escapes, text_plural(tracer->events.escapes));
+                     tracer->events.untraced_count, text_plural(tracer->events.untraced_count));
 }
 
 uint64_t tracer_event_count(const struct tracer *tracer)

@@ -1,7 +1,9 @@
 /* Takes events from any source, and writes the trace. After a failure it writes no more. */
 #pragma once
 
-#include "record/session/session.h"
+#include "record/agent/rings.h"
+#include "record/output/clock.h"
+#include "record/process/hit.h"
 #include "trace/writer.h"
 
 enum {

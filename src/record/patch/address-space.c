@@ -1,125 +1,121 @@
 #include "record/patch/address-space.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "base/map.h"
 #include "base/order.h"
-#include "record/session/session.h"
 
-enum {
-    MAX_ROUNDS = 4,
-};
-
-static struct layout *add_layout(struct layouts *layouts)
+struct address_space *address_spaces_add(struct address_spaces *address_spaces)
 {
-    struct layout *layout = xcalloc(1, sizeof *layout);
+    struct address_space *address_space = xcalloc(1, sizeof *address_space);
 
-    layout->number = layouts->next_number++;
-    VEC_PUSH(&layouts->list, layout);
-    return layout;
+    address_space->number = address_spaces->next_number++;
+    VEC_PUSH(&address_spaces->list, address_space);
+    return address_space;
 }
 
-static struct layout *find_layout(const struct layouts *layouts, uint32_t number)
+static struct address_space *find_address_space(const struct address_spaces *address_spaces,
+                                                uint32_t number)
 {
-    struct layout *const *list = layouts->list.items;
-    size_t at = BISECT(i, 0, layouts->list.count, list[i]->number >= number);
+    struct address_space *const *list = address_spaces->list.items;
+    size_t at = BISECT(i, 0, address_spaces->list.count, list[i]->number >= number);
 
-    return at < layouts->list.count && list[at]->number == number ? list[at] : NULL;
+    return at < address_spaces->list.count && list[at]->number == number ? list[at] : NULL;
 }
 
-const struct layout *layouts_get(struct layouts *layouts, uint32_t number)
+const struct address_space *address_spaces_get(struct address_spaces *address_spaces,
+                                               uint32_t number)
 {
-    if (!layouts->list.count)
-        return add_layout(layouts);
+    if (!address_spaces->list.count)
+        return address_spaces_add(address_spaces);
 
-    const struct layout *layout = find_layout(layouts, number);
-    return layout ? layout : layouts->list.items[0];
+    const struct address_space *address_space = find_address_space(address_spaces, number);
+    return address_space ? address_space : address_spaces->list.items[0];
 }
 
-static void layout_free(struct layout *layout)
+static void address_space_free(struct address_space *address_space)
 {
-    VEC_FREE(&layout->instances);
-    VEC_FREE(&layout->regions);
-    free(layout);
+    VEC_FREE(&address_space->instances);
+    VEC_FREE(&address_space->regions);
+    free(address_space);
 }
 
-void layouts_keep(struct layouts *layouts, uint32_t number)
+void address_spaces_keep(struct address_spaces *address_spaces, uint32_t number)
 {
-    struct layout *layout = find_layout(layouts, number);
+    struct address_space *address_space = find_address_space(address_spaces, number);
 
-    if (layout)
-        layout->is_kept = true;
+    if (address_space)
+        address_space->is_kept = true;
 }
 
-static void drop_unused_instances(struct layouts *layouts)
+static void drop_unused_instances(struct address_spaces *address_spaces)
 {
     struct map used = {0};
     size_t count = 0;
 
-    VEC_EACH (layout, &layouts->list)
-        VEC_EACH (instance, &(*layout)->instances)
+    VEC_EACH (address_space, &address_spaces->list)
+        VEC_EACH (instance, &(*address_space)->instances)
             *map_slot(&used, (const char *)instance, sizeof(void *)) = *instance;
-    VEC_EACH (instance, &layouts->instances) {
+    VEC_EACH (instance, &address_spaces->instances) {
         if (map_get(&used, (const char *)instance, sizeof(void *)))
-            layouts->instances.items[count++] = *instance;
+            address_spaces->instances.items[count++] = *instance;
         else
             instance_free(*instance);
     }
-    layouts->instances.count = count;
+    address_spaces->instances.count = count;
     map_free(&used);
 }
 
-void layouts_drop_unkept(struct layouts *layouts)
+void address_spaces_drop_unkept(struct address_spaces *address_spaces)
 {
     size_t count = 0;
 
-    layouts_keep(layouts, 0);
-    if (layouts->proposal.asking)
-        layouts_keep(layouts, layouts->proposal.asking->number);
-    VEC_EACH (each, &layouts->list) {
-        struct layout *layout = *each;
+    address_spaces_keep(address_spaces, 0);
+    if (address_spaces->proposal.asking)
+        address_spaces_keep(address_spaces, address_spaces->proposal.asking->number);
+    VEC_EACH (each, &address_spaces->list) {
+        struct address_space *address_space = *each;
 
         /* One sweep can miss a process that is forked meanwhile, by a parent that then ends. */
-        if (!layout->is_kept && layout->was_missed) {
-            layout_free(layout);
+        if (!address_space->is_kept && address_space->was_missed) {
+            address_space_free(address_space);
             continue;
         }
-        layout->was_missed = !layout->is_kept;
-        layout->is_kept = false;
-        layouts->list.items[count++] = layout;
+        address_space->was_missed = !address_space->is_kept;
+        address_space->is_kept = false;
+        address_spaces->list.items[count++] = address_space;
     }
-    layouts->list.count = count;
-    layouts->growth = 0;
-    drop_unused_instances(layouts);
+    address_spaces->list.count = count;
+    address_spaces->growth = 0;
+    drop_unused_instances(address_spaces);
 }
 
-static void withdraw(struct proposal *proposal)
+void proposal_withdraw(struct proposal *proposal)
 {
     VEC_EACH (instance, &proposal->instances)
         instance_free(*instance);
     VEC_FREE(&proposal->instances);
-    space_free(&proposal->space);
-    proposal->space = (struct space){0};
+    stub_space_free(&proposal->space);
+    proposal->space = (struct stub_space){0};
     proposal->asking = NULL;
 }
 
-void layouts_free(struct layouts *layouts)
+void address_spaces_free(struct address_spaces *address_spaces)
 {
-    VEC_EACH (layout, &layouts->list)
-        layout_free(*layout);
-    VEC_EACH (instance, &layouts->instances)
+    VEC_EACH (address_space, &address_spaces->list)
+        address_space_free(*address_space);
+    VEC_EACH (instance, &address_spaces->instances)
         instance_free(*instance);
-    withdraw(&layouts->proposal);
-    maps_free(&layouts->proposal.maps);
-    VEC_FREE(&layouts->list);
-    VEC_FREE(&layouts->instances);
+    proposal_withdraw(&address_spaces->proposal);
+    maps_free(&address_spaces->proposal.maps);
+    VEC_FREE(&address_spaces->list);
+    VEC_FREE(&address_spaces->instances);
 }
 
-const struct patch *layout_patch_at(const struct layout *layout, uint64_t address,
-                                    const struct instance **instance)
+const struct patch *address_space_patch_at(const struct address_space *address_space,
+                                           uint64_t address, const struct instance **instance)
 {
-    VEC_EACH (each, &layout->instances) {
+    VEC_EACH (each, &address_space->instances) {
         if (address >= (*each)->start && address < (*each)->end) {
             *instance = *each;
             return instance_patch_at(*each, address);
@@ -138,9 +134,10 @@ static bool is_in_place(const struct patch *patch, int memory)
            !memcmp(present, rewrite->bytes + rewrite->start, size);
 }
 
-uint64_t layout_first_patched(const struct layout *layout, int memory, uint64_t start, uint64_t end)
+uint64_t address_space_first_patched(const struct address_space *address_space, int memory,
+                                     uint64_t start, uint64_t end)
 {
-    VEC_EACH (instance, &layout->instances) {
+    VEC_EACH (instance, &address_space->instances) {
         /* Sites are in falling order, and the lowest that is found spares reading the others. */
         for (size_t i = (*instance)->patches.count; i--;) {
             const struct patch *patch = &(*instance)->patches.items[i];
@@ -164,12 +161,12 @@ static bool is_wanted_trap(const struct patch *patch)
     return false;
 }
 
-bool layout_has_lost_traps(const struct layout *layout, int memory)
+bool address_space_has_lost_traps(const struct address_space *address_space, int memory)
 {
     uint64_t checked_page = 0;
     uint8_t byte;
 
-    VEC_EACH (instance, &layout->instances) {
+    VEC_EACH (instance, &address_space->instances) {
         VEC_EACH (patch, &(*instance)->patches) {
             if (patch->address / AGENT_PAGE == checked_page || !is_wanted_trap(patch))
                 continue;
@@ -187,7 +184,7 @@ static bool is_part_of(const struct mapping *mapping, const struct instance *ins
            instance->start < mapping->end;
 }
 
-static bool is_still_mapped(const struct maps *maps, const struct instance *instance)
+bool instance_is_mapped(const struct instance *instance, const struct maps *maps)
 {
     for (const struct mapping *mapping = maps_from(maps, instance->start);
          mapping && mapping < maps->list.items + maps->list.count && mapping->start < instance->end;
@@ -197,277 +194,38 @@ static bool is_still_mapped(const struct maps *maps, const struct instance *inst
     return false;
 }
 
-static bool is_known(const struct layout *layout, const struct mapping *mapping)
+bool address_space_has_mapping(const struct address_space *address_space,
+                               const struct mapping *mapping)
 {
-    VEC_EACH (instance, &layout->instances)
+    VEC_EACH (instance, &address_space->instances)
         if (is_part_of(mapping, *instance))
             return true;
     return false;
 }
 
-/* Works out where the whole file is from one mapping of its code. */
-static void place(struct instance *instance, struct object *object, const struct mapping *mapping)
+static bool is_wanted(const struct patch *patch)
 {
-    VEC_EACH (load, &object->loads) {
-        if (load->p_flags & PF_X && mapping->offset < load->p_offset + load->p_filesz &&
-            load->p_offset < mapping->offset + (mapping->end - mapping->start)) {
-            const GElf_Phdr *last = &object->loads.items[object->loads.count - 1];
-
-            instance->object = object;
-            instance->bias = mapping->start - mapping->offset + load->p_offset - load->p_vaddr;
-            instance->start = instance->bias + object->loads.items[0].p_vaddr;
-            instance->end = instance->bias + last->p_vaddr + last->p_memsz;
-            return;
-        }
-    }
+    for (size_t i = 0; i < patch->target_count; i++)
+        if (patch->targets[i]->is_wanted)
+            return true;
+    return false;
 }
 
-/* Adds the instances that are still there, and then the new ones. Returns how many were kept. */
-static size_t find_instances(struct session *session, const struct update *update,
-                             const struct maps *maps, struct layout *layout)
+void address_space_disarm(const struct address_space *address_space, const struct target *target,
+                          pid_t tid)
 {
-    VEC_EACH (instance, &update->layout->instances)
-        if (is_still_mapped(maps, *instance))
-            VEC_PUSH(&layout->instances, *instance);
-
-    size_t kept = layout->instances.count;
-    VEC_EACH (mapping, &maps->list) {
-        if (!mapping_may_have_probes(mapping) || is_known(layout, mapping))
-            continue;
-
-        struct object *object = objects_find(&session->objects, update->tid, maps, mapping);
-        struct instance *instance = xcalloc(1, sizeof *instance);
-        *instance = (struct instance){.inode = mapping->inode, mapping->start, mapping->end};
-        if (object)
-            place(instance, object, mapping);
-        if (instance->object && update->is_start && update->pid == session->pid)
-            object->is_command = true;
-        if (object && object->hides_its_program)
-            session_escape(session, update->pid, NULL, object->hides_its_program);
-        VEC_PUSH(&layout->instances, instance);
-    }
-    return kept;
-}
-
-static void take_regions(struct layout *layout, const struct update *update)
-{
-    struct load_request *request = update->request;
-
-    VEC_EACH (region, &update->layout->regions)
-        VEC_PUSH(&layout->regions, *region);
-    for (size_t i = 0; request && i < request->region_count && i < MAX_REGIONS; i++)
-        VEC_PUSH(&layout->regions, request->regions[i]);
-    if (request)
-        request->region_count = 0;
-}
-
-static void prepare_space(struct space *space, const struct layout *layout, size_t kept)
-{
-    VEC_EACH (region, &layout->regions)
-        space_add_region(space, *region);
-    for (size_t i = 0; i < kept && layout->instances.items; i++)
-        VEC_EACH (stub, &layout->instances.items[i]->stubs)
-            space_mark_used(space, stub->address, stub->size);
-}
-
-static bool ask_for_regions(struct load_request *request, const struct space *space)
-{
-    uint64_t heap = space_heap_needed(space);
-    size_t count = 0;
-
-    request->heap = heap ? proc_memory_bounds(space->pid) : (struct prctl_mm_map){0};
-    request->heap.start_brk = request->heap.brk = heap;
-    VEC_EACH (own, &space->regions)
-        if (own->is_new)
-            request->regions[count++] = own->region;
-    request->region_count = count;
-    return count;
-}
-
-static void summarise(struct layout *layout)
-{
-    VEC_EACH (each, &layout->instances) {
+    VEC_EACH (each, &address_space->instances) {
         const struct instance *instance = *each;
 
-        if (!instance->object)
+        if (instance->object != target->object)
             continue;
-        if (instance->object->is_loader && instance->object->loader_state)
-            layout->loader_state = instance->object->loader_state + instance->bias;
-        layout->has_jump_sites |= instance->patches.count > instance->hook_count;
-        layout->has_traps |= instance_has_traps(instance, 0);
-        layout->has_trap_sites |= instance_has_traps(instance, instance->hook_count);
-        layout->checks_leaks |= instance->object->checks_leaks;
-        layout->misses_loads |= instance->object->is_static && !instance->object->bypasses_libc &&
-                                !instance->object->hooks[HOOK_LOADER].address;
-    }
-}
 
-static bool needs_holding(const struct layout *layout, size_t kept, bool is_start)
-{
-    bool has_loader = false, reports_execs = false, must_hold = false;
+        const struct patch *patch =
+            instance_patch_at(instance, target->code.address + instance->bias);
+        if (patch && !is_wanted(patch)) {
+            AUTO_CLOSE memory = memory_open(tid);
 
-    for (size_t i = 0; i < layout->instances.count; i++) {
-        const struct instance *instance = layout->instances.items[i];
-
-        if (!instance->object)
-            continue;
-        has_loader |= instance->reports_loads && instance->object->is_loader;
-        reports_execs |= instance->reports_execs;
-        must_hold |=
-            i >= kept && (instance->object->bypasses_libc || instance_has_traps(instance, 0));
-    }
-    return must_hold || !(is_start ? has_loader : reports_execs);
-}
-
-/* The thread is waiting for us, so if it has been killed meanwhile, nothing is missed. */
-static void give_up(struct session *session, const struct update *update, const char *reason)
-{
-    if (!proc_has_exited(update->tid))
-        session_escape(session, update->pid, NULL, reason);
-}
-
-static void arm(struct session *session, const struct update *update, struct layout *layout,
-                size_t kept, int memory)
-{
-    const char *trap_failure = NULL;
-
-    summarise(layout);
-    if (needs_holding(layout, kept, update->is_start) &&
-        !tracees_hold(session, update->pid, layout)) {
-        trap_failure = "it needs a breakpoint, and ptrace was refused";
-        give_up(session, update,
-                "ptrace was refused, so the programs that it starts are not followed");
-    }
-    for (size_t i = kept; i < layout->instances.count; i++) {
-        instance_arm(layout->instances.items[i], memory, trap_failure);
-        VEC_PUSH(&session->layouts.instances, layout->instances.items[i]);
-        session->layouts.growth += sizeof(struct instance) +
-                                   layout->instances.items[i]->patches.count * sizeof(struct patch);
-        if (layout->instances.items[i]->object)
-            quiet_offer(&session->quiet, &session->shared, layout->instances.items[i], memory);
-    }
-}
-
-static void tell_what_is_patched(struct load_request *request, const struct layout *layout)
-{
-    size_t count = 0;
-
-    VEC_EACH (instance, &layout->instances) {
-        uint64_t start = UINT64_MAX, end = 0;
-
-        VEC_EACH (patch, &(*instance)->patches) {
-            start = patch->address < start ? patch->address : start;
-            if (patch->address + patch->rewrite.end > end)
-                end = patch->address + patch->rewrite.end;
+            patch_disarm(patch, instance, memory);
         }
-        if (end && count < MAX_REGIONS)
-            request->regions[count++] = (struct region){start, end - start, false};
-    }
-    request->patched_count = count;
-}
-
-/* Returns how many of the layout's instances are not new. */
-static size_t propose(struct session *session, const struct update *update, struct layout *layout,
-                      int memory)
-{
-    struct proposal *proposal = &session->layouts.proposal;
-    const struct load_request *request = update->request;
-    struct patching patching = {&proposal->space, &proposal->maps, memory,
-                                request ? request->agent : 0, session->shared.ring_count};
-    size_t kept = find_instances(session, update, &proposal->maps, layout);
-
-    proposal->space =
-        (struct space){update->tid, &proposal->maps,
-                       .new_allowed = request && request->round < MAX_ROUNDS ? MAX_REGIONS : 0,
-                       .can_move_heap = request && update->is_start && !request->is_heap_fixed};
-    session_announce(session);
-    prepare_space(&proposal->space, layout, kept);
-    for (size_t i = kept; i < layout->instances.count; i++)
-        if (layout->instances.items[i]->object)
-            instance_plan(layout->instances.items[i], &patching);
-    return kept;
-}
-
-static void postpone(struct proposal *proposal, struct layout *layout, size_t kept)
-{
-    for (size_t i = kept; i < layout->instances.count; i++)
-        VEC_PUSH(&proposal->instances, layout->instances.items[i]);
-    layout->instances.count = kept;
-    summarise(layout);
-}
-
-static bool is_granted(const struct proposal *proposal, const struct update *update)
-{
-    return update->request && update->layout == proposal->asking &&
-           update->tid == proposal->space.pid &&
-           update->request->region_count == proposal->asked_count;
-}
-
-/* Returns as propose() does. */
-static size_t take_up(struct proposal *proposal, struct layout *layout)
-{
-    VEC_EACH (instance, &proposal->asking->instances)
-        VEC_PUSH(&layout->instances, *instance);
-    VEC_EACH (instance, &proposal->instances)
-        VEC_PUSH(&layout->instances, *instance);
-    proposal->instances.count = 0;
-    return proposal->asking->instances.count;
-}
-
-void layout_update(struct session *session, struct update *update)
-{
-    struct proposal *proposal = &session->layouts.proposal;
-    struct load_request *request = update->request;
-    struct layout *layout = add_layout(&session->layouts);
-    bool is_planned = is_granted(proposal, update);
-
-    if (!is_planned)
-        withdraw(proposal);
-    take_regions(layout, update);
-    layout->made_for = update->pid;
-    session->layouts.growth += sizeof *layout + layout->regions.count * sizeof(struct region) +
-                               update->layout->instances.count * sizeof(void *);
-
-    AUTO_CLOSE memory = memory_open(update->tid);
-    if (memory < 0 || (!is_planned && !maps_read(&proposal->maps, update->tid))) {
-        if (errno == EACCES || errno == EPERM)
-            give_up(session, update, "its memory is closed to other processes");
-        return;
-    }
-
-    size_t kept = is_planned ? take_up(proposal, layout) : propose(session, update, layout, memory);
-    proposal->asking = NULL;
-    if (!is_planned && request && ask_for_regions(request, &proposal->space)) {
-        proposal->asking = layout;
-        proposal->asked_count = request->region_count;
-        postpone(proposal, layout, kept);
-    } else if (!space_write(&proposal->space, memory)) {
-        give_up(session, update, "its memory cannot be written");
-        postpone(proposal, layout, kept);
-    } else {
-        arm(session, update, layout, kept, memory);
-        if (request)
-            tell_what_is_patched(request, layout);
-    }
-    update->layout = layout;
-    tracees_set_layout(&session->tracees, update->pid, layout);
-}
-
-void layout_name_missed(struct session *session, pid_t pid, const struct layout *layout)
-{
-    AUTO_MAPS maps = {0};
-
-    maps_read(&maps, pid);
-    VEC_EACH (mapping, &maps.list) {
-        const struct object *object = mapping_may_have_probes(mapping) && !is_known(layout, mapping)
-                                          ? objects_find(&session->objects, pid, &maps, mapping)
-                                          : NULL;
-
-        session_announce(session);
-        for (size_t i = 0; object && i < object->targets.count; i++)
-            if (object->targets.items[i]->is_wanted)
-                session_escape(
-                    session, pid, NULL,
-                    "it is static and stripped, so the libraries that it loaded were not seen");
     }
 }

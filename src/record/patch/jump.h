@@ -29,17 +29,15 @@ struct jump_site {
 const void *jump_agent_image(size_t *size);
 
 /* These put stubs in the space. `agent` is where the process has the image. */
-bool jump_from_site(struct space *space, uint64_t agent, const struct jump_site *site,
+bool jump_from_site(struct stub_space *space, uint64_t agent, const struct jump_site *site,
                     struct rewrite *rewrite);
-bool jump_from_hook(struct space *space, uint64_t agent, enum hook hook, const struct code *code,
-                    struct rewrite *rewrite);
+bool jump_from_hook(struct stub_space *space, uint64_t agent, enum hook hook,
+                    const struct code *code, struct rewrite *rewrite);
 /* For a hook that an agent sets itself. The stub will be `stub` bytes into the image. */
 bool jump_prepare_hook(enum hook hook, const struct code *code, uint64_t stub,
                        struct ready_hook *ready);
 /* Whether the agent has done so. */
 bool jump_leads_to_agent(uint64_t agent, const struct code *code);
-/* Whether the code seems to call exec with an instruction of its own, which no hook would see. */
-bool jump_may_miss_exec(const uint8_t *code, size_t size);
 
 /* Makes a thread that has just executed a program load the agent first. Fills in `entry`. */
 bool jump_to_agent(pid_t pid, uint64_t vdso, struct agent_boot boot);

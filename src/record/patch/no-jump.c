@@ -9,14 +9,14 @@ const void *jump_agent_image(size_t *size)
     return NULL;
 }
 
-bool jump_from_site(struct space *space, uint64_t agent, const struct jump_site *site,
+bool jump_from_site(struct stub_space *space, uint64_t agent, const struct jump_site *site,
                     struct rewrite *rewrite)
 {
     return false;
 }
 
-bool jump_from_hook(struct space *space, uint64_t agent, enum hook hook, const struct code *code,
-                    struct rewrite *rewrite)
+bool jump_from_hook(struct stub_space *space, uint64_t agent, enum hook hook,
+                    const struct code *code, struct rewrite *rewrite)
 {
     return false;
 }
@@ -28,11 +28,6 @@ bool jump_prepare_hook(enum hook hook, const struct code *code, uint64_t stub,
 }
 
 bool jump_leads_to_agent(uint64_t agent, const struct code *code)
-{
-    return false;
-}
-
-bool jump_may_miss_exec(const uint8_t *code, size_t size)
 {
     return false;
 }

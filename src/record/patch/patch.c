@@ -215,7 +215,7 @@ void instance_plan(struct instance *instance, const struct patching *patching)
             VEC_PUSH(&instance->patches, patch);
     }
     for (size_t i = first_write; i < patching->space->writes.count; i++) {
-        const struct space_write *write = &patching->space->writes.items[i];
+        const struct stub_space_write *write = &patching->space->writes.items[i];
 
         VEC_PUSH(&instance->stubs, (struct region){write->address, write->size, false});
     }

@@ -15,7 +15,7 @@ struct patch {
     bool is_pinned;  /* another patch borrows its bytes, so it cannot be disarmed */
 };
 
-/* It does not change once it is in a layout, since a fork shares it. */
+/* It does not change once it is in an address space, since a fork shares it. */
 struct instance {
     struct object *object; /* NULL for code that is not ELF */
     uint64_t inode;
@@ -30,7 +30,7 @@ struct instance {
 
 /* What the planning needs to know of the process. */
 struct patching {
-    struct space *space;
+    struct stub_space *space;
     const struct maps *maps;
     int memory;
     uint64_t agent; /* or 0, and then every patch is a trap */

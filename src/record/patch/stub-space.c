@@ -29,7 +29,8 @@ static struct region pages_around(uint64_t address, size_t size)
     return (struct region){start, (address + size - start + AGENT_PAGE - 1) & -AGENT_PAGE, false};
 }
 
-static struct space_region *region_over(const struct space *space, uint64_t address, size_t size)
+static struct stub_space_region *region_over(const struct stub_space *space, uint64_t address,
+                                             size_t size)
 {
     VEC_EACH (each, &space->regions)
         if (overlaps(address, address + size, each->region.address,
@@ -38,7 +39,7 @@ static struct space_region *region_over(const struct space *space, uint64_t addr
     return NULL;
 }
 
-static bool is_in_heaps_way(struct space *space, struct region region, bool cutting_heap)
+static bool is_in_heaps_way(struct stub_space *space, struct region region, bool cutting_heap)
 {
     if (!space->heap_start) {
         space->heap_start = proc_memory_bounds(space->pid).start_brk;
@@ -52,7 +53,7 @@ static bool is_in_heaps_way(struct space *space, struct region region, bool cutt
                     space->heap_end + heap_room);
 }
 
-static bool can_map(struct space *space, struct region region, bool cutting_heap)
+static bool can_map(struct stub_space *space, struct region region, bool cutting_heap)
 {
     uint64_t start = region.address, end = start + region.size;
     const struct mapping *next = maps_from(space->maps, start);
@@ -65,28 +66,28 @@ static bool can_map(struct space *space, struct region region, bool cutting_heap
     return !is_in_heaps_way(space, region, cutting_heap);
 }
 
-void space_add_region(struct space *space, struct region region)
+void stub_space_add_region(struct stub_space *space, struct region region)
 {
     VEC_PUSH(&space->regions,
-             (struct space_region){region, xcalloc(region.size / 8 + 1, 1), 0, false});
+             (struct stub_space_region){region, xcalloc(region.size / 8 + 1, 1), 0, false});
 }
 
-static void add_new_region(struct space *space, struct region region)
+static void add_new_region(struct stub_space *space, struct region region)
 {
-    space_add_region(space, region);
+    stub_space_add_region(space, region);
     space->regions.items[space->regions.count - 1].is_new = true;
     space->new_allowed--;
 }
 
-void space_mark_used(struct space *space, uint64_t address, size_t size)
+void stub_space_mark_used(struct stub_space *space, uint64_t address, size_t size)
 {
-    const struct space_region *own = region_over(space, address, size);
+    const struct stub_space_region *own = region_over(space, address, size);
 
     for (size_t at = address - own->region.address; size--; at++)
         own->used[at / 8] |= 1 << at % 8;
 }
 
-static bool is_unused(const struct space_region *own, size_t offset, size_t size)
+static bool is_unused(const struct stub_space_region *own, size_t offset, size_t size)
 {
     for (size_t at = offset; at < offset + size; at++)
         if (own->used[at / 8] >> at % 8 & 1)
@@ -94,13 +95,13 @@ static bool is_unused(const struct space_region *own, size_t offset, size_t size
     return true;
 }
 
-bool space_is_free(struct space *space, uint64_t address, size_t size, bool cutting_heap)
+bool stub_space_is_free(struct stub_space *space, uint64_t address, size_t size, bool cutting_heap)
 {
     /* Most trials end here, before any search. */
     if (address > highest || is_in_heaps_way(space, pages_around(address, size), cutting_heap))
         return false;
 
-    const struct space_region *own = region_over(space, address, size);
+    const struct stub_space_region *own = region_over(space, address, size);
     if (!own)
         return can_map(space, pages_around(address, size), cutting_heap);
 
@@ -115,7 +116,7 @@ static uint64_t distance(uint64_t from, uint64_t to)
     return from < to ? to - from : from - to;
 }
 
-static uint64_t find_in_pools(struct space *space, uint64_t address, size_t size)
+static uint64_t find_in_pools(struct stub_space *space, uint64_t address, size_t size)
 {
     VEC_EACH (pool, &space->regions) {
         if (!pool->region.is_pool || distance(address, pool->region.address) > GIB)
@@ -127,7 +128,7 @@ static uint64_t find_in_pools(struct space *space, uint64_t address, size_t size
     return 0;
 }
 
-static void consider_below(struct space *space, uint64_t end, uint64_t address, uint64_t *best)
+static void consider_below(struct stub_space *space, uint64_t end, uint64_t address, uint64_t *best)
 {
     struct region pool = {end - POOL_SIZE, POOL_SIZE, true};
 
@@ -136,7 +137,7 @@ static void consider_below(struct space *space, uint64_t end, uint64_t address, 
         *best = pool.address;
 }
 
-uint64_t space_find_near(struct space *space, uint64_t address, size_t size)
+uint64_t stub_space_find_near(struct stub_space *space, uint64_t address, size_t size)
 {
     uint64_t best = find_in_pools(space, address, size);
 
@@ -151,16 +152,16 @@ uint64_t space_find_near(struct space *space, uint64_t address, size_t size)
     return best;
 }
 
-void space_put(struct space *space, uint64_t address, const void *bytes, size_t size)
+void stub_space_put(struct stub_space *space, uint64_t address, const void *bytes, size_t size)
 {
     if (!region_over(space, address, size))
         add_new_region(space, pages_around(address, size));
-    space_mark_used(space, address, size);
-    VEC_PUSH(&space->writes, (struct space_write){address, space->bytes.length, size});
+    stub_space_mark_used(space, address, size);
+    VEC_PUSH(&space->writes, (struct stub_space_write){address, space->bytes.length, size});
     buf_append(&space->bytes, bytes, size);
 }
 
-uint64_t space_heap_needed(const struct space *space)
+uint64_t stub_space_heap_needed(const struct stub_space *space)
 {
     uint64_t start = 0;
 
@@ -176,19 +177,19 @@ uint64_t space_heap_needed(const struct space *space)
 
 static int compare_writes(const void *left, const void *right)
 {
-    const struct space_write *a = left, *b = right;
+    const struct stub_space_write *a = left, *b = right;
 
     return compare_numbers(a->address, b->address);
 }
 
 /* Each write is a system call, so neighbours are joined. */
-bool space_write(struct space *space, int memory)
+bool stub_space_write(struct stub_space *space, int memory)
 {
     AUTO_BUF run = {0};
 
     VEC_SORT(&space->writes, compare_writes);
     for (size_t i = 0; i < space->writes.count; i++) {
-        const struct space_write *write = &space->writes.items[i];
+        const struct stub_space_write *write = &space->writes.items[i];
         uint64_t end = write->address + write->size;
 
         buf_append(&run, space->bytes.data + write->offset, write->size);
@@ -201,7 +202,7 @@ bool space_write(struct space *space, int memory)
     return true;
 }
 
-void space_free(struct space *space)
+void stub_space_free(struct stub_space *space)
 {
     VEC_EACH (own, &space->regions)
         free(own->used);

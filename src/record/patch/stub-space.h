@@ -6,44 +6,44 @@
 
 typedef VEC(struct region) region_list;
 
-struct space_region {
+struct stub_space_region {
     struct region region;
     uint8_t *used; /* a bit for each byte */
     size_t cursor;
     bool is_new; /* the agent has yet to map it */
 };
 
-struct space_write {
+struct stub_space_write {
     uint64_t address;
     size_t offset; /* in `bytes` */
     size_t size;
 };
 
 /* Set the first members, and zero the rest. */
-struct space {
+struct stub_space {
     pid_t pid;
     const struct maps *maps;
     size_t new_allowed;
     bool can_move_heap; /* the program has not begun, so its heap is empty */
 
-    VEC(struct space_region) regions;
-    VEC(struct space_write) writes;
+    VEC(struct stub_space_region) regions;
+    VEC(struct stub_space_write) writes;
     struct buf bytes;
     uint64_t heap_start, heap_end;
 };
 
-void space_add_region(struct space *space, struct region region);
-void space_mark_used(struct space *space, uint64_t address, size_t size);
+void stub_space_add_region(struct stub_space *space, struct region region);
+void stub_space_mark_used(struct stub_space *space, uint64_t address, size_t size);
 
 /* `cutting_heap` accepts a place in the heap's way, if the heap can be moved beyond it. */
-bool space_is_free(struct space *space, uint64_t address, size_t size, bool cutting_heap);
+bool stub_space_is_free(struct stub_space *space, uint64_t address, size_t size, bool cutting_heap);
 /* A free, aligned place within 1 GiB of the address, or 0. */
-uint64_t space_find_near(struct space *space, uint64_t address, size_t size);
+uint64_t stub_space_find_near(struct stub_space *space, uint64_t address, size_t size);
 /* Takes a free place, and remembers what to write there. */
-void space_put(struct space *space, uint64_t address, const void *bytes, size_t size);
+void stub_space_put(struct stub_space *space, uint64_t address, const void *bytes, size_t size);
 
 /* Where the heap must start so that no new region is in its way, or 0 if it can stay. */
-uint64_t space_heap_needed(const struct space *space);
+uint64_t stub_space_heap_needed(const struct stub_space *space);
 
-bool space_write(struct space *space, int memory);
-void space_free(struct space *space);
+bool stub_space_write(struct stub_space *space, int memory);
+void stub_space_free(struct stub_space *space);

@@ -235,7 +235,7 @@ bool machine_call_has_failed(struct machine_state *state)
     return convention && (int32_t)get_word(state, convention->result_place) == -EINTR;
 }
 
-bool machine_get_call(struct machine_state *state, struct call *call)
+bool machine_get_call(struct machine_state *state, struct syscall *call)
 {
     const struct convention *convention = convention_of(state);
 
@@ -248,7 +248,7 @@ bool machine_get_call(struct machine_state *state, struct call *call)
     return true;
 }
 
-void machine_make_call(struct machine_state *state, const struct call *call, uint64_t address)
+void machine_make_call(struct machine_state *state, const struct syscall *call, uint64_t address)
 {
     const struct convention *convention = convention_of(state);
 
@@ -296,7 +296,7 @@ bool machine_call_succeeded(pid_t tid)
 }
 
 /* Only the result has changed a register. */
-void machine_repeat_call(struct machine_state *state, const struct call *call)
+void machine_repeat_call(struct machine_state *state, const struct syscall *call)
 {
     const struct convention *convention = convention_of(state);
 

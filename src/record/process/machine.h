@@ -53,10 +53,10 @@ bool machine_call_has_failed(struct machine_state *state);
 /* The rest are for a processor on which one of those two has succeeded. */
 
 /* Fails on aarch64, where the result has replaced the first argument. */
-bool machine_get_call(struct machine_state *state, struct call *call);
-void machine_make_call(struct machine_state *state, const struct call *call, uint64_t address);
+bool machine_get_call(struct machine_state *state, struct syscall *call);
+void machine_make_call(struct machine_state *state, const struct syscall *call, uint64_t address);
 bool machine_call_succeeded(pid_t tid);
-void machine_repeat_call(struct machine_state *state, const struct call *call);
+void machine_repeat_call(struct machine_state *state, const struct syscall *call);
 void machine_end_call(struct machine_state *state, int result, uint64_t pc);
 
 /* What a system call destroys besides the general registers. */

@@ -1,4 +1,4 @@
-/* The programs and libraries that traced processes have loaded. Each file is read once. */
+/* What the recorder knows about one program or library, and about each site in it. */
 #pragma once
 
 #include <gelf.h>
@@ -63,30 +63,5 @@ struct object {
     bool bypasses_libc;  /* it makes its own system call to exec, as Go does */
     bool handles_faults; /* it may care at which address an instruction faults */
     bool relocates_its_code;
-    bool was_offered; /* to the table of quiet files */
+    bool was_offered; /* to the fast-start table */
 };
-
-struct objects {
-    const struct model *declared; /* takes precedence over notes */
-    /* A running program's libsdtkit sleds are idle, so each needs a breakpoint, never a jump. */
-    bool arms_sleds;
-    VEC(struct object *) list;
-    VEC(struct target *) targets; /* by the number in their plans */
-    struct map by_identity;
-    struct arena arena;
-};
-
-static inline bool mapping_may_have_probes(const struct mapping *mapping)
-{
-    return mapping->is_code && !mapping->is_shared && mapping->inode;
-}
-
-/* Returns NULL if the mapping is not of an ELF file. */
-struct object *objects_find(struct objects *objects, pid_t pid, const struct maps *maps,
-                            const struct mapping *mapping);
-/* For a file that another recorder saw. The object has a failure if the file has changed since. */
-struct object *objects_find_named(struct objects *objects, const char *path,
-                                  struct file_identity identity);
-/* Opens the file behind a mapping, even if it has been deleted. Returns -1 on failure. */
-int mapping_open(pid_t pid, const struct mapping *mapping);
-void objects_free(struct objects *objects);

@@ -73,15 +73,15 @@ static const uint16_t socket_calls[] = {
     [16] = 370, [17] = 372, [18] = 364, [19] = 337, [20] = 345,
 };
 
-struct call call_sigaction(uint16_t elf_machine)
+struct syscall syscall_sigaction(uint16_t elf_machine)
 {
-    return (struct call){elf_machine, .number = elf_machine == EM_X86_64    ? 13
-                                                : elf_machine == EM_386     ? 174
-                                                : elf_machine == EM_AARCH64 ? 134
-                                                                            : NONE};
+    return (struct syscall){elf_machine, .number = elf_machine == EM_X86_64    ? 13
+                                                   : elf_machine == EM_386     ? 174
+                                                   : elf_machine == EM_AARCH64 ? 134
+                                                                               : NONE};
 }
 
-static struct call unwrap(struct call call, pid_t tid)
+static struct syscall unwrap(struct syscall call, pid_t tid)
 {
     uint64_t choice = (uint16_t)call.arguments[0];
     uint32_t first;
@@ -90,11 +90,11 @@ static struct call unwrap(struct call call, pid_t tid)
         call.number = PART(IPC, choice);
     if (call.elf_machine == EM_386 && call.number == SOCKETCALL &&
         choice < COUNT_OF(socket_calls) && memory_peek(tid, call.arguments[1], &first, 4) == 4)
-        call = (struct call){EM_386, socket_calls[choice], {first}};
+        call = (struct syscall){EM_386, socket_calls[choice], {first}};
     return call;
 }
 
-static const struct waiting_call *find_waiting_call(const struct call *call)
+static const struct waiting_call *find_waiting_call(const struct syscall *call)
 {
     for (size_t i = 0; i < COUNT_OF(waiting_calls); i++) {
         const struct waiting_call *each = &waiting_calls[i];
@@ -111,7 +111,7 @@ static const struct waiting_call *find_waiting_call(const struct call *call)
 
 static uint64_t to_nanoseconds(uint64_t seconds, uint64_t nanoseconds)
 {
-    return seconds > UINT32_MAX ? CALL_ENDLESS : seconds * 1000000000 + nanoseconds;
+    return seconds > UINT32_MAX ? SYSCALL_ENDLESS : seconds * 1000000000 + nanoseconds;
 }
 
 /* Every processor in the table is little-endian. */
@@ -139,7 +139,7 @@ static bool read_uring(pid_t tid, uint64_t flags, uint64_t address, uint64_t *na
             read_timespec(tid, options[2], 8, nanoseconds));
 }
 
-static bool read_socket(pid_t tid, int descriptor, int option, struct call_timeout *timeout)
+static bool read_socket(pid_t tid, int descriptor, int option, struct syscall_timeout *timeout)
 {
     struct proc_status status;
     struct timeval time;
@@ -159,16 +159,16 @@ static bool read_socket(pid_t tid, int descriptor, int option, struct call_timeo
     return timeout->nanoseconds;
 }
 
-bool call_get_timeout(const struct call *call, pid_t tid, struct call_timeout *timeout)
+bool syscall_get_timeout(const struct syscall *call, pid_t tid, struct syscall_timeout *timeout)
 {
-    struct call plain = unwrap(*call, tid);
+    struct syscall plain = unwrap(*call, tid);
     const struct waiting_call *waiting = find_waiting_call(&plain);
 
     if (!waiting)
         return false;
 
     uint64_t argument = plain.arguments[waiting->argument];
-    *timeout = (struct call_timeout){CALL_ENDLESS, waiting->result};
+    *timeout = (struct syscall_timeout){SYSCALL_ENDLESS, waiting->result};
     switch (waiting->source) {
     case NO_TIMEOUT:
         break;

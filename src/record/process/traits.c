@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "record/patch/jump.h"
+#include "record/process/own-exec.h"
 #include "record/process/symbols.h"
 
 struct linkage {
@@ -149,7 +149,7 @@ static bool has_own_exec(const struct image *image)
 {
     VEC_EACH (load, &image->loads)
         if (load->p_flags & PF_X &&
-            jump_may_miss_exec(image->bytes + load->p_offset, load->p_filesz))
+            code_has_own_exec(image->bytes + load->p_offset, load->p_filesz))
             return true;
     return false;
 }

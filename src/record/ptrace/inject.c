@@ -80,7 +80,7 @@ static int step(struct injection *injection, int request)
 /* It ends in the kernel's code for signals, which will then restart a call that we interrupted. */
 static int run(struct injection *injection, struct machine_state state, uint64_t new, uint64_t old)
 {
-    struct call call = call_sigaction(machine_elf(&state));
+    struct syscall call = syscall_sigaction(machine_elf(&state));
     int stop;
 
     memcpy(call.arguments, (uint64_t[]){SIGTRAP, new, old, 8}, 4 * sizeof(uint64_t));

@@ -142,7 +142,7 @@ void sigtrap_take_child(struct tracees *tracees, const struct task *parent, stru
 {
     struct trap_action *action = &parent->process->action;
 
-    if (!parent->process->layout->has_traps)
+    if (!parent->process->address_space->has_traps)
         return;
     if (look(tracees, parent) && (has_stopped || inject_await(child->tid) == PAUSE))
         exchange(action, child->tid, DEFAULT, 0);
@@ -157,14 +157,14 @@ void sigtrap_take_child(struct tracees *tracees, const struct task *parent, stru
 }
 
 /* The call is seen to its end at once, so that no other thread's hit undoes it. */
-bool sigtrap_take_entry(struct tracees *tracees, struct task *task, const struct call *call)
+bool sigtrap_take_entry(struct tracees *tracees, struct task *task, const struct syscall *call)
 {
     struct trap_action *action = &task->process->action;
     size_t size = call->elf_machine == EM_386 ? 4 : 8;
     uint64_t new = call->arguments[1], old = call->arguments[2], handler = 0, shown = 0;
     struct __ptrace_syscall_info end;
 
-    if (call->number != call_sigaction(call->elf_machine).number ||
+    if (call->number != syscall_sigaction(call->elf_machine).number ||
         (int)call->arguments[0] != SIGTRAP)
         return true;
     memory_peek(task->tid, new, &handler, size);

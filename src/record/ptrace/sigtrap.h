@@ -18,7 +18,7 @@ void sigtrap_take_child(struct tracees *tracees, const struct task *parent, stru
                         bool has_stopped);
 
 /* These return false if they leave the thread in a new stop, which waitpid() will report. */
-bool sigtrap_take_entry(struct tracees *tracees, struct task *task, const struct call *call);
+bool sigtrap_take_entry(struct tracees *tracees, struct task *task, const struct syscall *call);
 bool sigtrap_deliver(struct tracees *tracees, struct task *task);
 
 /* Whether a SIGTRAP that is sent to the program must be dropped by us. */

@@ -25,12 +25,12 @@ struct process *process_find(const struct tracees *tracees, pid_t pid)
     return NULL;
 }
 
-struct process *process_new(pid_t pid, const struct layout *layout)
+struct process *process_new(pid_t pid, const struct address_space *address_space)
 {
     struct process *process = xcalloc(1, sizeof *process);
 
     process->pid = pid;
-    process->layout = layout;
+    process->address_space = address_space;
     proc_name(pid, process->name);
     return process;
 }

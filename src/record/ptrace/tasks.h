@@ -3,6 +3,7 @@
 
 #include <signal.h>
 
+#include "record/agent/boot.h"
 #include "record/patch/address-space.h"
 #include "record/ptrace/waits.h"
 
@@ -23,7 +24,7 @@ struct trap_action {
 /* A process that is held: all its threads are traced, and so are those that it creates. */
 struct process {
     pid_t pid;
-    const struct layout *layout;
+    const struct address_space *address_space;
     size_t task_count;
     char name[16];
     struct trap_action action;
@@ -43,8 +44,7 @@ struct task {
     enum task_state state;
     struct process *process; /* or NULL */
     unsigned age;            /* in calls of tracees_tidy() */
-    bool can_have_agent;     /* these two are from boot_expect() */
-    char next_name[16];
+    struct next_program next_program;
     bool has_forked;
     uint64_t mask;     /* of blocked signals, when we last saw it */
     uint64_t paid_off; /* when it will have full credit again */
@@ -53,6 +53,8 @@ struct task {
 
 struct tracees {
     VEC(struct task) tasks;
+    bool is_attached; /* the first process was running before the recorder came */
+    bool is_released; /* tracees_release() has been called */
 };
 
 /* These return NULL if there is none. */
@@ -60,7 +62,7 @@ struct task *task_find(const struct tracees *tracees, pid_t tid);
 struct process *process_find(const struct tracees *tracees, pid_t pid);
 
 /* It is freed with its last task. */
-struct process *process_new(pid_t pid, const struct layout *layout);
+struct process *process_new(pid_t pid, const struct address_space *address_space);
 /* These may move the other tasks. */
 struct task *task_put(struct tracees *tracees, pid_t tid, enum task_state state,
                       struct process *process);

@@ -1,8 +1,23 @@
-/* The slower way: a held thread stops at a breakpoint, and we read its arguments from outside. */
+/* Breakpoints: a held thread stops at a site, and the recorder reads its arguments from outside. */
 #pragma once
 
-#include "record/ptrace/tracees.h"
+#include "record/process/hit.h"
+#include "record/process/machine.h"
+#include "record/ptrace/tasks.h"
 
-/* For a thread that has stopped with SIGTRAP. Returns false if it is at no breakpoint of ours. */
-bool traps_handle(struct session *session, pid_t tid, struct process *process);
-void traps_remove(const struct layout *layout, pid_t tid);
+/* A thread that is stopped at one of the recorder's breakpoints. */
+struct trap {
+    const struct process *process;
+    const struct instance *instance;
+    const struct patch *patch;
+    struct machine_state state;
+};
+
+/* For a thread that has stopped with SIGTRAP. Returns false if it is at no such breakpoint. */
+bool trap_find(struct trap *trap, pid_t tid, const struct process *process);
+/* Reads the arguments of one of the patch's probes. The next call overwrites the hit's fields. */
+struct hit trap_read_hit(const struct trap *trap, struct target *target, uint64_t time);
+/* Does for the thread what the code under the breakpoint would have done. */
+void trap_step_over(struct trap *trap);
+
+void traps_remove(const struct address_space *address_space, pid_t tid);

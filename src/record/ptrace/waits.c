@@ -27,22 +27,22 @@ static bool is_ignored(pid_t tid, int signal)
 /* Whether a signal is to be handled is not known yet, so this may have to be undone. */
 static void repeat(struct wait *wait, struct machine_state *state, uint64_t now)
 {
-    struct call_timeout timeout;
+    struct syscall_timeout timeout;
 
-    if (!call_get_timeout(&wait->call, state->tid, &timeout))
+    if (!syscall_get_timeout(&wait->call, state->tid, &timeout))
         return;
     if (now - wait->since >= timeout.nanoseconds) {
         machine_end_call(state, timeout.result, state->pc);
         return;
     }
     wait->state = WAIT_REWOUND;
-    wait->deadline =
-        timeout.nanoseconds == CALL_ENDLESS ? CALL_ENDLESS : wait->since + timeout.nanoseconds;
+    wait->deadline = timeout.nanoseconds == SYSCALL_ENDLESS ? SYSCALL_ENDLESS
+                                                            : wait->since + timeout.nanoseconds;
     wait->pc = state->pc;
     machine_repeat_call(state, &wait->call);
 }
 
-void wait_take_entry(struct wait *wait, const struct call *call, uint64_t now)
+void wait_take_entry(struct wait *wait, const struct syscall *call, uint64_t now)
 {
     if (wait->state != WAIT_REWOUND)
         wait->since = now;
@@ -84,9 +84,9 @@ void wait_take_signal(struct wait *wait, pid_t tid, int signal, uint64_t now)
 uint64_t wait_poll(struct wait *wait, pid_t tid, uint64_t now)
 {
     if (wait->state != WAIT_REPEATED)
-        return CALL_ENDLESS;
+        return SYSCALL_ENDLESS;
     if (now >= wait->deadline) {
-        wait->deadline = CALL_ENDLESS;
+        wait->deadline = SYSCALL_ENDLESS;
         ptrace(PTRACE_INTERRUPT, tid, NULL, NULL);
     }
     return wait->deadline - now;

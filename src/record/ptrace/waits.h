@@ -18,15 +18,15 @@ struct wait {
         WAIT_REWOUND, /* it is about to make the call again */
         WAIT_REPEATED,
     } state;
-    struct call call;
+    struct syscall call;
     uint64_t since;
-    uint64_t deadline;   /* of a call that is repeated, until we have woken it; or CALL_ENDLESS */
-    uint64_t pc;         /* at which it was rewound */
+    uint64_t deadline; /* of a call that is repeated, until we have woken it; or SYSCALL_ENDLESS */
+    uint64_t pc;       /* at which it was rewound */
     bool has_been_woken; /* so it is worth seeing when its next waits begin */
     bool was_cut_short;  /* its last call was, so its next is likely to be the same again */
 };
 
-void wait_take_entry(struct wait *wait, const struct call *call, uint64_t now);
+void wait_take_entry(struct wait *wait, const struct syscall *call, uint64_t now);
 void wait_take_exit(struct wait *wait, pid_t tid, int64_t result, uint64_t now);
 /* For a stop on the way to a signal, or with 0 one that we asked for. */
 void wait_take_signal(struct wait *wait, pid_t tid, int signal, uint64_t now);

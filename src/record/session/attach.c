@@ -2,6 +2,9 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "record/ptrace/tracees.h"
+#include "record/session/session.h"
+#include "record/session/state.h"
 #include "record/uprobes/uprobes.h"
 
 static bool refuse(pid_t pid, struct error *error)
@@ -35,8 +38,13 @@ static bool is_ours(pid_t pid)
     return proc_status(pid, &status) && status.tracer == getpid();
 }
 
+static bool hold(struct session *session, pid_t pid, const struct address_space *address_space)
+{
+    return tracees_hold(&session->tracees, pid, address_space, session_now(session));
+}
+
 /* The child of a vfork that is under way runs the same code, breakpoints and all. */
-static bool hold_sharers(struct session *session, pid_t tid, const struct layout *empty,
+static bool hold_sharers(struct session *session, pid_t tid, const struct address_space *empty,
                          pid_list *held, struct error *error)
 {
     pid_list all = {0};
@@ -46,7 +54,7 @@ static bool hold_sharers(struct session *session, pid_t tid, const struct layout
     VEC_EACH (pid, &all) {
         if (!ok || *pid == session->pid || !proc_shares_memory(tid, *pid) || is_ours(*pid))
             continue;
-        if (tracees_hold(session, *pid, empty))
+        if (hold(session, *pid, empty))
             VEC_PUSH(held, *pid);
         else
             ok = proc_has_exited(*pid) || refuse(*pid, error);
@@ -57,17 +65,18 @@ static bool hold_sharers(struct session *session, pid_t tid, const struct layout
 
 static bool set_breakpoints(struct session *session, pid_t tid, struct error *error)
 {
-    struct update update = {tid, session->pid, layouts_get(&session->layouts, 0), NULL, true};
+    struct update update = {tid, session->pid, address_spaces_get(&session->address_spaces, 0),
+                            NULL, true};
     pid_list sharers = {0};
-    bool ok = (tracees_hold(session, session->pid, update.layout) || refuse(tid, error)) &&
-              hold_sharers(session, tid, update.layout, &sharers, error);
+    bool ok = (hold(session, session->pid, update.address_space) || refuse(tid, error)) &&
+              hold_sharers(session, tid, update.address_space, &sharers, error);
 
     if (ok)
-        layout_update(session, &update);
+        update.address_space = session_update(session, &update);
     /* One may have called exec just before it was held. */
     VEC_EACH (pid, &sharers)
         if (ok && proc_shares_memory(tid, *pid))
-            tracees_hold(session, *pid, update.layout);
+            hold(session, *pid, update.address_space);
     VEC_FREE(&sharers);
     return ok;
 }
@@ -80,5 +89,18 @@ bool session_attach(struct session *session, pid_t pid, bool may_use_uprobes, st
         return refuse(pid, error);
     session->pid = status.pid;
     session->is_attached = true;
-    return (may_use_uprobes && uprobes_attach(session)) || set_breakpoints(session, pid, error);
+    session->tracees.is_attached = true;
+
+    struct uprobes_settings settings = {
+        .pid = session->pid,
+        .objects = &session->objects,
+        /* ptrace would add its stops to the kernel's events, so then uprobes are always better. */
+        .needs_sites = !session->observer.drain,
+        .hit = session->observer.hit,
+        .context = session->observer.context,
+        .consumer = &session->rings.consumer,
+    };
+    if (may_use_uprobes)
+        session->uprobes = uprobes_attach(&settings);
+    return session->uprobes || set_breakpoints(session, pid, error);
 }

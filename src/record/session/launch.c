@@ -7,7 +7,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "record/agent/requests.h"
+#include "record/process/privileges.h"
+#include "record/ptrace/tracees.h"
+#include "record/session/guardian.h"
+#include "record/session/session.h"
+#include "record/session/state.h"
 
 /* Returns errno, as execve() would set it. */
 static int check_program(const char *path)
@@ -90,12 +94,12 @@ bool session_launch(struct session *session, const struct watch_options *options
     }
     close(go[0]);
     close(failure[1]);
-    session->launched = failure[0];
+    session->launch_pipe = failure[0];
     session->command = name;
 
     AUTO_CLOSE start = go[1];
     if (gains_privileges(path)) {
-        session_escape(session, session->pid, basename(name), PRIVILEGED_REASON);
+        untraced_add(&session->untraced, session->pid, basename(name), PRIVILEGED_REASON);
     } else if (!tracees_follow(&session->tracees, session->pid)) {
         error_errno(error, name, "trace it");
         return error_hint(error, "ptrace must be allowed (see kernel.yama.ptrace_scope and the "

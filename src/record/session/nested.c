@@ -7,9 +7,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "record/session/session.h"
 
-/* The number changes with the layout below. */
+/* The number changes with the format below. */
 #define ACCOUNT_NAME "sdtkit-cover-1"
 
 enum {
@@ -21,11 +20,11 @@ struct entry {
     enum {
         ENTRY_FILE,
         ENTRY_FIRED,
-        ENTRY_ESCAPE,
+        ENTRY_UNTRACED,
         ENTRY_END
     } kind;
     pid_t pid;
-    uint64_t number; /* of a site among its file's, or whether an escape hides nothing */
+    uint64_t number; /* of a site among its file's, or a process's hides_nothing */
     struct file_identity identity;
 };
 
@@ -41,11 +40,12 @@ int nested_open_account(void)
     return memfd_create(ACCOUNT_NAME, MFD_CLOEXEC);
 }
 
-void nested_give_account(int account, const struct session *session, const char *const *samples)
+void nested_give_account(int account, const struct objects *objects, const untraced_list *untraced,
+                         const char *const *samples)
 {
     AUTO_BUF out = {0};
 
-    VEC_EACH (each, &session->objects.list) {
+    VEC_EACH (each, &objects->list) {
         const struct object *object = *each;
 
         if (object->binary || object->failure)
@@ -58,9 +58,9 @@ void nested_give_account(int account, const struct session *session, const char 
                     samples[target->plan.site]);
         }
     }
-    VEC_EACH (escape, &session->escapes)
-        put(&out, (struct entry){ENTRY_ESCAPE, escape->pid, .number = escape->hides_nothing},
-            escape->name, escape->reason);
+    VEC_EACH (process, untraced)
+        put(&out, (struct entry){ENTRY_UNTRACED, process->pid, .number = process->hides_nothing},
+            process->name, process->reason);
     put(&out, (struct entry){.kind = ENTRY_END}, "", "");
 
     /* An account that is cut short has no end, and the outer run says so. */
@@ -77,40 +77,41 @@ static bool is_account(const char *path, const void *unused)
     return readlink(path, target, sizeof target) == sizeof name - 1 && !strcmp(target, name);
 }
 
-bool nested_adopt(struct session *session, pid_t tracer)
+bool nested_adopt(struct nested *nested, pid_t tracer)
 {
-    if (!tracer || !session->observer.fired)
+    if (!tracer || !nested->fired)
         return false;
-    VEC_EACH (run, &session->inner_runs)
+    VEC_EACH (run, &nested->runs)
         if (run->pid == tracer)
             return true;
 
     AUTO_FREE char *path = proc_find_descriptor(tracer, is_account, NULL);
     struct inner_run run = {tracer, path ? open(path, O_RDONLY | O_CLOEXEC) : -1};
     if (run.account >= 0)
-        VEC_PUSH(&session->inner_runs, run);
+        VEC_PUSH(&nested->runs, run);
     return run.account >= 0;
 }
 
-static void take_entry(struct session *session, const struct entry *entry, const char *first,
+static void take_entry(struct nested *nested, const struct entry *entry, const char *first,
                        const char *second, const struct object **object)
 {
     if (entry->kind == ENTRY_FILE) {
-        *object = objects_find_named(&session->objects, first, entry->identity);
-        session_announce(session);
-    } else if (entry->kind == ENTRY_ESCAPE) {
-        session_escape(session, entry->pid, first, arena_strdup(&session->objects.arena, second))
+        *object = objects_find_named(nested->objects, first, entry->identity);
+        objects_announce(nested->objects);
+    } else if (entry->kind == ENTRY_UNTRACED) {
+        untraced_add(nested->untraced, entry->pid, first,
+                     arena_strdup(&nested->objects->arena, second))
             ->hides_nothing = entry->number;
     } else if (*object && entry->number < (*object)->targets.count) {
         struct target *target = (*object)->targets.items[entry->number];
 
         if (!strcmp(target->site->full_name, first))
-            session->observer.fired(session->observer.context, target, second);
+            nested->fired(nested->context, target, second);
     }
 }
 
 /* Returns whether it was complete. Taking in a part twice does no harm. */
-static bool take_account(struct session *session, int account)
+static bool take_account(struct nested *nested, int account)
 {
     const struct object *object = NULL;
     struct entry entry;
@@ -129,23 +130,24 @@ static bool take_account(struct session *session, int account)
             break;
         if (entry.kind == ENTRY_END)
             return true;
-        take_entry(session, &entry, first, second, &object);
+        take_entry(nested, &entry, first, second, &object);
     }
     return false;
 }
 
-void nested_collect(struct session *session, bool is_last)
+void nested_collect(struct nested *nested, bool is_last)
 {
-    for (size_t i = session->inner_runs.count; i--;) {
-        struct inner_run *run = &session->inner_runs.items[i];
+    for (size_t i = nested->runs.count; i--;) {
+        struct inner_run *run = &nested->runs.items[i];
         bool is_over = is_last || !proc_is_alive(run->pid);
-        bool is_complete = take_account(session, run->account);
+        bool is_complete = take_account(nested, run->account);
 
         if (is_over && !is_complete)
-            session_escape(session, run->pid, "sdtkit cover", "it did not say what it had seen");
+            untraced_add(nested->untraced, run->pid, "sdtkit cover",
+                         "it did not say what it had seen");
         if (is_over || is_complete) {
             close(run->account);
-            *run = session->inner_runs.items[--session->inner_runs.count];
+            *run = nested->runs.items[--nested->runs.count];
         }
     }
 }

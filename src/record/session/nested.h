@@ -1,24 +1,34 @@
 /*
- * A process can have one tracer, so a cover inside another keeps its own processes. It leaves what
- * it saw in a file in memory, which the outer one opens through /proc and adds to its own.
+ * A process can have one tracer, so a cover inside another keeps its own processes. The inner run
+ * writes an account of what it saw to a file in memory, which the outer run reads through /proc.
  */
 #pragma once
 
-#include <stdbool.h>
-#include <sys/types.h>
-
-struct session;
+#include "record/process/objects.h"
+#include "record/process/untraced.h"
 
 struct inner_run {
     pid_t pid;
-    int account;
+    int account; /* a descriptor */
 };
 
-/* For the inner run. `samples` is by site, and NULL for one that did not fire. */
-int nested_open_account(void);
-void nested_give_account(int account, const struct session *session, const char *const *samples);
+/* The outer run's state. Set the first members, and zero the rest. */
+struct nested {
+    struct objects *objects;
+    untraced_list *untraced;
+    /* Called when an inner run reports that a site fired. NULL if this run is not a cover. */
+    void (*fired)(void *context, struct target *target, const char *sample);
+    void *context;
 
-/* For the outer run. Returns whether the tracer is a cover, and will give an account. */
-bool nested_adopt(struct session *session, pid_t tracer);
-/* Takes in the accounts that are complete. After the last call, the others are escapes. */
-void nested_collect(struct session *session, bool is_last);
+    VEC(struct inner_run) runs;
+};
+
+/* For the inner run. `samples` is indexed by site, and has NULL for a site that did not fire. */
+int nested_open_account(void);
+void nested_give_account(int account, const struct objects *objects, const untraced_list *untraced,
+                         const char *const *samples);
+
+/* For the outer run. Returns whether the tracer is a cover, and so will give an account. */
+bool nested_adopt(struct nested *nested, pid_t tracer);
+/* Reads the complete accounts. If `is_last`, the runs without one are listed as untraced. */
+void nested_collect(struct nested *nested, bool is_last);

@@ -7,7 +7,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "record/agent/requests.h"
+#include "record/ptrace/tracees.h"
+#include "record/session/guardian.h"
+#include "record/session/serve-agents.h"
+#include "record/session/serve-tracees.h"
+#include "record/session/state.h"
+#include "record/uprobes/uprobes.h"
 
 #define MILLISECOND UINT64_C(1000000)
 
@@ -15,8 +20,33 @@ enum {
     MAX_STOPS_IN_A_ROW = 64,
 };
 
-static const uint64_t tick = 50 * MILLISECOND, source_pause = 5 * MILLISECOND,
+static const uint64_t tick = 50 * MILLISECOND, uprobes_pause = 5 * MILLISECOND,
                       leaving_patience = 2000 * MILLISECOND;
+
+struct session *session_new(const struct session_settings *settings)
+{
+    struct session *session = xcalloc(1, sizeof *session);
+    const struct observer *observer = &settings->observer;
+
+    session->observer = *observer;
+    session->sharing = settings->sharing;
+    session->clock = settings->clock;
+    session->duration = settings->duration;
+    session->rings.consumer = settings->consumer;
+    session->objects = (struct objects){
+        .declared = settings->declared,
+        .arms_sleds = settings->arms_sleds,
+        .found = observer->found,
+        .context = observer->context,
+    };
+    session->nested = (struct nested){
+        .objects = &session->objects,
+        .untraced = &session->untraced,
+        .fired = observer->fired,
+        .context = observer->context,
+    };
+    return session;
+}
 
 bool session_open(struct session *session, struct error *error)
 {
@@ -24,67 +54,22 @@ bool session_open(struct session *session, struct error *error)
 
     if (readlink("/proc/self", self, sizeof self - 1) < 0 || strtol(self, NULL, 10) != getpid())
         return error_set(error, NULL, "/proc is not mounted for this PID namespace");
-    if (!shared_open(&session->shared, &session->options, session->clock.uses_counter, error))
+    if (!shared_open(&session->shared, &session->sharing, session->clock->uses_counter, error))
         return false;
     session->rings.shared = &session->shared;
-    layouts_get(&session->layouts, 0);
+    address_spaces_get(&session->address_spaces, 0);
     guardian_use_bell(&session->shared);
     return true;
 }
 
-struct escape *session_escape(struct session *session, pid_t pid, const char *name,
-                              const char *reason)
+int session_agent_segment(const struct session *session)
 {
-    struct escape escape = {.pid = pid, .last_pid = pid, .count = 1, .reason = reason};
-
-    if (name)
-        snprintf(escape.name, sizeof escape.name, "%s", name);
-    else
-        proc_name(pid, escape.name);
-    VEC_EACH (known, &session->escapes) {
-        if (!strcmp(known->reason, reason) && !strcmp(known->name, escape.name)) {
-            known->count += known->last_pid != pid;
-            known->last_pid = pid;
-            return known;
-        }
-    }
-    VEC_PUSH(&session->escapes, escape);
-    return &session->escapes.items[session->escapes.count - 1];
+    return session->shared.code_segment;
 }
 
-void session_announce(struct session *session)
+void session_omit_command(struct session *session)
 {
-    while (session->announced < session->objects.targets.count)
-        session->observer.found(session->observer.context,
-                                session->objects.targets.items[session->announced++]);
-}
-
-static bool is_wanted(const struct patch *patch)
-{
-    for (size_t i = 0; i < patch->target_count; i++)
-        if (patch->targets[i]->is_wanted)
-            return true;
-    return false;
-}
-
-void session_hit(struct session *session, const struct hit *hit, const struct layout *layout)
-{
-    const struct target *target = hit->target;
-
-    session->observer.hit(session->observer.context, hit);
-    VEC_EACH (each, &layout->instances) {
-        const struct instance *instance = *each;
-        const struct patch *patch =
-            !target->is_wanted && instance->object == target->object
-                ? instance_patch_at(instance, target->code.address + instance->bias)
-                : NULL;
-
-        if (patch && !is_wanted(patch)) {
-            AUTO_CLOSE memory = memory_open((pid_t)hit->origin.tid);
-
-            patch_disarm(patch, instance, memory);
-        }
-    }
+    session->is_attached = true;
 }
 
 /* Returns as waitpid() does. */
@@ -99,7 +84,7 @@ static pid_t reap_one(struct session *session, pid_t wanted)
         session->status = status;
         session->has_ended = true;
     }
-    tracees_handle(session, tid, status);
+    serve_tracee(session, tid, status);
     return tid;
 }
 
@@ -129,8 +114,8 @@ static void note_survivors(struct session *session)
     proc_descendants(getpid(), &survivors);
     VEC_EACH (pid, &survivors)
         if (proc_status(*pid, &status) && status.state != 'Z')
-            session_escape(session, *pid, status.name, "it outlived the command")->hides_nothing =
-                true;
+            untraced_add(&session->untraced, *pid, status.name, "it outlived the command")
+                ->hides_nothing = true;
     VEC_FREE(&survivors);
 }
 
@@ -140,10 +125,9 @@ static void note_silenced(struct session *session)
 
     first.name[sizeof first.name - 1] = '\0';
     if (first.pid)
-        session_escape(
-            session, first.pid, first.name,
-            "its seccomp filter forbids system calls that sdtkit needs in process, so use "
-            "--breakpoints");
+        untraced_add(&session->untraced, first.pid, first.name,
+                     "its seccomp filter forbids system calls that sdtkit needs in process, so use "
+                     "--breakpoints");
 }
 
 static void poll_observer(struct session *session, bool is_last)
@@ -155,23 +139,22 @@ static void poll_observer(struct session *session, bool is_last)
 
 static void close_session(struct session *session)
 {
-    uint64_t deadline = clock_elapsed_nanoseconds(&session->clock) + leaving_patience;
+    uint64_t deadline = session_now(session) + leaving_patience;
 
     session->is_closed = true;
     shared_close(&session->shared);
     if (session->observer.end)
         session->observer.end(session->observer.context);
-    if (session->source.context)
-        session->source.close(session->source.context);
-    session->source.context = NULL;
-    tracees_release(session);
+    if (session->uprobes)
+        session->unwatched_children = uprobes_close(session->uprobes);
+    session->uprobes = NULL;
+    tracees_release(&session->tracees, &session->untraced);
     for (;;) {
         uint32_t bell = shared_bell(&session->shared);
 
         reap(session);
-        requests_serve(session);
-        if (!tracees_are_leaving(&session->tracees) ||
-            clock_elapsed_nanoseconds(&session->clock) > deadline)
+        serve_agents(session);
+        if (!tracees_are_leaving(&session->tracees) || session_now(session) > deadline)
             break;
         shared_sleep(&session->shared, bell, tick);
     }
@@ -198,12 +181,12 @@ static void finish(struct session *session, bool has_children)
     if (session->is_closed)
         return;
     if (session->has_ended && !session->is_attached) {
-        nested_collect(session, true);
+        nested_collect(&session->nested, true);
         starts_collect(&session->starts, session->shared.control);
         VEC_EACH (start, &session->starts.pending)
             if (!proc_is_alive(start->pid))
-                session_escape(session, start->pid, start->name,
-                               "it ended before the agent started")
+                untraced_add(&session->untraced, start->pid, start->name,
+                             "it ended before the agent started")
                     ->hides_nothing = true;
         if (has_children)
             note_survivors(session);
@@ -211,34 +194,39 @@ static void finish(struct session *session, bool has_children)
     close_session(session);
 }
 
+static void take_tick(struct session *session, uint64_t now)
+{
+    if (!session->is_closed)
+        poll_observer(session, false);
+    rings_reclaim(&session->rings, 0);
+    requests_tidy(session->shared.control, session->request_watches);
+    tracees_tidy(&session->tracees, &session->untraced);
+    sweep_address_spaces(&session->sweep, &session->address_spaces, &session->shared,
+                         &session->tracees, now);
+}
+
 bool session_run(struct session *session, struct error *error)
 {
-    uint64_t now = clock_elapsed_nanoseconds(&session->clock), next_tick = now + tick;
+    uint64_t now = session_now(session), next_tick = now + tick;
     uint64_t end = session->duration ? now + (uint64_t)(session->duration * 1e9) : UINT64_MAX;
     bool has_children;
 
     for (;;) {
         uint32_t bell = shared_bell(&session->shared);
 
-        requests_serve(session);
+        serve_agents(session);
         has_children = reap(session);
         rings_drain(&session->rings, false);
 
         uint64_t longest = session->observer.drain && !session->is_closed
                                ? session->observer.drain(session->observer.context)
                                : tick;
-        now = clock_elapsed_nanoseconds(&session->clock);
-        if (session->source.context)
-            session->source.poll(session->source.context, now >= next_tick);
+        now = session_now(session);
+        if (session->uprobes && !uprobes_poll(session->uprobes, now >= next_tick))
+            session->has_ended = true;
         if (now >= next_tick) {
             next_tick = now + tick;
-            if (!session->is_closed)
-                poll_observer(session, false);
-            rings_reclaim(&session->rings, 0);
-            requests_tidy(session->shared.control, session->request_watches);
-            tracees_tidy(session);
-            sweep_layouts(&session->sweep, &session->layouts, &session->shared, &session->tracees,
-                          now);
+            take_tick(session, now);
         }
 
         bool is_over = now >= end || session->must_close;
@@ -250,16 +238,32 @@ bool session_run(struct session *session, struct error *error)
         uint64_t pause = (!is_over && end < next_tick ? end : next_tick) - now;
         uint64_t until_timeout = tracees_end_waits(&session->tracees, now);
         pause = until_timeout < pause ? until_timeout : pause;
-        if (session->source.context && longest > source_pause)
-            longest = source_pause;
+        if (session->uprobes && longest > uprobes_pause)
+            longest = uprobes_pause;
         shared_sleep(&session->shared, bell, pause < longest ? pause : longest);
     }
     if (session->command &&
-        read(session->launched, &session->launch_error, sizeof session->launch_error) <= 0)
+        read(session->launch_pipe, &session->launch_error, sizeof session->launch_error) <= 0)
         session->launch_error = 0;
     finish(session, has_children);
     errno = session->launch_error;
     return !errno || error_errno(error, session->command, "run it");
+}
+
+struct session_outcome session_outcome(const struct session *session)
+{
+    return (struct session_outcome){
+        .objects = &session->objects,
+        .untraced = &session->untraced,
+        .pid = session->pid,
+        .status = session->status,
+        .launch_error = session->launch_error,
+        .has_ended = session->has_ended,
+        .is_attached = session->is_attached,
+        .unbuffered_hits = session->unbuffered_hits,
+        .unwatched_children = session->unwatched_children,
+        .broken_rings = session->rings.broken_count,
+    };
 }
 
 int session_exit_status(const struct session *session)
@@ -272,10 +276,11 @@ void session_free(struct session *session)
 {
     guardian_use_bell(NULL);
     tracees_free(&session->tracees);
-    layouts_free(&session->layouts);
+    address_spaces_free(&session->address_spaces);
     objects_free(&session->objects);
     shared_free(&session->shared);
     VEC_FREE(&session->starts.pending);
-    VEC_FREE(&session->inner_runs);
-    VEC_FREE(&session->escapes);
+    VEC_FREE(&session->nested.runs);
+    VEC_FREE(&session->untraced);
+    free(session);
 }

@@ -9,21 +9,22 @@ static const struct rule unwatched_file = {"unwatched-file", SEVERITY_WARNING,
 static const struct rule unwatched_site = {"unwatched-site", SEVERITY_WARNING,
                                            "A site could not be armed", NULL};
 
-static void add_escape(const struct escape *escape, struct findings *findings)
+static void add_untraced(const struct untraced_process *process, struct findings *findings)
 {
     AUTO_FREE char *others =
-        escape->count > 1 ? xasprintf(" and %zu more", escape->count - 1) : xstrdup("");
+        process->count > 1 ? xasprintf(" and %zu more", process->count - 1) : xstrdup("");
 
     findings_add(findings, &untraced_process, NULL, NULL,
-                 "%s (process %d%s) was not fully traced: %s", escape->name, escape->pid, others,
-                 escape->reason);
+                 "%s (process %d%s) was not fully traced: %s", process->name, process->pid, others,
+                 process->reason);
 }
 
-void shortfalls_add(const struct session *session, struct findings *findings)
+void shortfalls_add(const struct objects *objects, const untraced_list *untraced,
+                    struct findings *findings)
 {
-    VEC_EACH (escape, &session->escapes)
-        add_escape(escape, findings);
-    VEC_EACH (each, &session->objects.list) {
+    VEC_EACH (process, untraced)
+        add_untraced(process, findings);
+    VEC_EACH (each, &objects->list) {
         const struct object *object = *each;
         struct location location = {.file = object->path};
 

@@ -1,7 +1,9 @@
-/* What a session could not watch. Nothing may go missing without one of these. */
+/* Turns every process, file and site that could not be watched into a warning. */
 #pragma once
 
 #include "findings/findings.h"
-#include "record/session/session.h"
+#include "record/process/objects.h"
+#include "record/process/untraced.h"
 
-void shortfalls_add(const struct session *session, struct findings *findings);
+void shortfalls_add(const struct objects *objects, const untraced_list *untraced,
+                    struct findings *findings);

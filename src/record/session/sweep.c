@@ -11,7 +11,8 @@ enum {
 };
 
 /* Returns false if the thread's memory cannot be read, or it has none. */
-static bool keep_for_thread(struct layouts *layouts, const struct shared *shared, pid_t tid)
+static bool keep_for_thread(struct address_spaces *address_spaces, const struct shared *shared,
+                            pid_t tid)
 {
     const struct agent_header *header = shared->code;
     AUTO_MAPS maps = {0};
@@ -23,62 +24,63 @@ static bool keep_for_thread(struct layouts *layouts, const struct shared *shared
         if (mapping->inode != (uint64_t)shared->code_segment || mapping->offset ||
             !text_starts_with(mapping->path, "/SYSV"))
             continue;
-        if (memory_peek(tid, mapping->start + header->layout, &number, sizeof number) !=
+        if (memory_peek(tid, mapping->start + header->address_space, &number, sizeof number) !=
             sizeof number)
             return false;
-        layouts_keep(layouts, number);
+        address_spaces_keep(address_spaces, number);
     }
     return true;
 }
 
-static void keep_for_process(struct layouts *layouts, const struct shared *shared, pid_t pid)
+static void keep_for_process(struct address_spaces *address_spaces, const struct shared *shared,
+                             pid_t pid)
 {
-    bool is_read = keep_for_thread(layouts, shared, pid);
+    bool is_read = keep_for_thread(address_spaces, shared, pid);
     pid_list threads = {0};
 
     /* The main thread may have ended before the others. */
     if (!is_read)
         proc_threads(pid, &threads);
     for (size_t i = 0; i < threads.count && !is_read; i++)
-        is_read = keep_for_thread(layouts, shared, threads.items[i]);
+        is_read = keep_for_thread(address_spaces, shared, threads.items[i]);
     VEC_FREE(&threads);
 
     /* Its memory is closed, but it may open it again. */
-    VEC_EACH (layout, &layouts->list)
-        if (!is_read && (*layout)->made_for == pid)
-            layouts_keep(layouts, (*layout)->number);
+    VEC_EACH (address_space, &address_spaces->list)
+        if (!is_read && (*address_space)->made_for == pid)
+            address_spaces_keep(address_spaces, (*address_space)->number);
 }
 
 /* An agent that is stopped in a request may not have taken its answer yet. */
-static void keep_for_requests(struct layouts *layouts, const struct control *control)
+static void keep_for_requests(struct address_spaces *address_spaces, const struct control *control)
 {
     for (size_t i = 0; i < MAX_REQUESTS; i++) {
         const struct request *request = &control->requests[i];
 
         if (request->owner && (request->kind == REQUEST_START || request->kind == REQUEST_LOAD))
-            layouts_keep(layouts, request->load.layout);
+            address_spaces_keep(address_spaces, request->load.address_space);
     }
 }
 
-void sweep_layouts(struct sweep *sweep, struct layouts *layouts, const struct shared *shared,
-                   const struct tracees *tracees, uint64_t now)
+void sweep_address_spaces(struct sweep *sweep, struct address_spaces *address_spaces,
+                          const struct shared *shared, const struct tracees *tracees, uint64_t now)
 {
-    if (layouts->growth < LEAST_GROWTH || now < sweep->not_before)
+    if (address_spaces->growth < LEAST_GROWTH || now < sweep->not_before)
         return;
 
     clock_t start = clock();
     pid_list processes = {0};
 
-    keep_for_requests(layouts, shared->control);
+    keep_for_requests(address_spaces, shared->control);
     VEC_EACH (task, &tracees->tasks)
         if (task->process)
-            layouts_keep(layouts, task->process->layout->number);
+            address_spaces_keep(address_spaces, task->process->address_space->number);
     if (shared->code)
         proc_descendants(getpid(), &processes);
     VEC_EACH (pid, &processes)
-        keep_for_process(layouts, shared, *pid);
+        keep_for_process(address_spaces, shared, *pid);
     VEC_FREE(&processes);
-    layouts_drop_unkept(layouts);
+    address_spaces_drop_unkept(address_spaces);
 
     uint64_t work = (uint64_t)(clock() - start) * (1000000000 / CLOCKS_PER_SEC);
     sweep->not_before = now + REST_PER_WORK * work;

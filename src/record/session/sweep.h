@@ -1,6 +1,6 @@
 /*
- * Frees the layouts that no living process has. Forks and exits are not seen, so now and then every
- * descendant's agent is read to learn which layout it has.
+ * Frees the address spaces that no living process has. Forks and exits are not seen, so now and
+ * then every descendant's agent is read to learn which address space it has.
  */
 #pragma once
 
@@ -13,5 +13,5 @@ struct sweep {
 };
 
 /* Does nothing unless enough has been added since the last time. */
-void sweep_layouts(struct sweep *sweep, struct layouts *layouts, const struct shared *shared,
-                   const struct tracees *tracees, uint64_t now);
+void sweep_address_spaces(struct sweep *sweep, struct address_spaces *address_spaces,
+                          const struct shared *shared, const struct tracees *tracees, uint64_t now);

@@ -18,7 +18,7 @@ enum {
 };
 
 struct uprobes {
-    struct session *session;
+    struct uprobes_settings settings;
     struct program_links links;
     int process; /* a pidfd */
     int child_counter;
@@ -27,6 +27,7 @@ struct uprobes {
     uint64_t *consumed;
     const uint64_t *produced; /* the samples start a page later */
     uint64_t lost;
+    size_t unwatched_children;
     VEC(const struct object *) seen;
     VEC(int) attachments;
 };
@@ -69,10 +70,10 @@ static bool link_targets(struct uprobes *uprobes, int file, struct target *const
         words[2 * count + i] = targets[i]->plan.site;
     }
 
-    /* The kernels that miss all threads but the first are those that do not refuse this pid. */
+    /* Some kernels fire only in a process's first thread. Those also fail to refuse pid -1. */
     if (loaded < 0 || bpf_link_uprobes(&link) >= 0 || errno != EINVAL)
         return false;
-    link.pid = uprobes->session->pid;
+    link.pid = uprobes->settings.pid;
 
     int attachment = bpf_link_uprobes(&link);
     if (attachment >= 0)
@@ -96,7 +97,7 @@ static bool attach_object(struct uprobes *uprobes, const struct object *object,
                       (place == SEMAPHORE_NONE || place == SEMAPHORE_WRITABLE);
     }
     if (wanted.count) {
-        AUTO_CLOSE file = mapping_open(uprobes->session->pid, mapping);
+        AUTO_CLOSE file = mapping_open(uprobes->settings.pid, mapping);
 
         can_attach = can_attach && link_targets(uprobes, file, wanted.items, wanted.count);
     }
@@ -128,25 +129,25 @@ static bool has_seen(const struct uprobes *uprobes, const struct object *object)
 
 static bool attach_objects(struct uprobes *uprobes, bool is_late)
 {
-    struct session *session = uprobes->session;
+    const struct uprobes_settings *settings = &uprobes->settings;
     AUTO_MAPS maps = {0};
     char name[16];
 
-    if (!maps_read(&maps, session->pid) || !maps.list.count)
+    if (!maps_read(&maps, settings->pid) || !maps.list.count)
         return false;
-    proc_name(session->pid, name);
+    proc_name(settings->pid, name);
     if (*name)
         memcpy(uprobes->name, name, sizeof name);
     VEC_EACH (mapping, &maps.list) {
         const struct object *object =
             mapping_may_have_probes(mapping)
-                ? objects_find(&session->objects, session->pid, &maps, mapping)
+                ? objects_find(settings->objects, settings->pid, &maps, mapping)
                 : NULL;
 
         if (!object || has_seen(uprobes, object))
             continue;
         VEC_PUSH(&uprobes->seen, object);
-        session_announce(session);
+        objects_announce(settings->objects);
         if (!attach_object(uprobes, object, mapping, is_late) && !is_late)
             return false;
     }
@@ -175,13 +176,13 @@ static size_t read_slot(const struct capture_memory *memory, void *to, uint64_t 
 static void take_sample(struct uprobes *uprobes, const struct sample *sample)
 {
     static uint8_t fields[CAPTURE_MAX_SIZE];
-    struct session *session = uprobes->session;
-    struct target *target = session->objects.targets.items[sample->site];
+    const struct uprobes_settings *settings = &uprobes->settings;
+    struct target *target = settings->objects->targets.items[sample->site];
     struct capture_plan plan = target->plan;
     struct replay replay = {
         {read_slot, 0}, (const char *)&sample->operands[plan.count], sample->slot_size};
     struct hit hit = {
-        target, {session->pid, sample->tid, TRACE_NO_CPU, ""}, sample->time, .fields = fields};
+        target, {settings->pid, sample->tid, TRACE_NO_CPU, ""}, sample->time, .fields = fields};
     struct capture_values values;
     uint64_t strings = 0;
 
@@ -200,22 +201,22 @@ static void take_sample(struct uprobes *uprobes, const struct sample *sample)
     hit.unreadable = values.unreadable;
     hit.size = capture_put_fields(fields, &plan, &values, &replay.memory) - fields;
     memcpy(hit.origin.name, uprobes->name, sizeof hit.origin.name);
-    session->observer.hit(session->observer.context, &hit);
+    settings->hit(settings->context, &hit);
 }
 
 static void count_misses(struct uprobes *uprobes)
 {
-    const struct ring_consumer *consumer = &uprobes->session->rings.consumer;
+    const struct ring_consumer *consumer = uprobes->settings.consumer;
     struct misses misses;
 
     if (!bpf_read_cell(uprobes->links.misses, &misses))
         return;
     if (misses.hits > uprobes->lost)
         consumer->loss(consumer->context,
-                       &(struct trace_origin){uprobes->session->pid, 0, TRACE_NO_CPU, ""},
+                       &(struct trace_origin){uprobes->settings.pid, 0, TRACE_NO_CPU, ""},
                        misses.hits - uprobes->lost);
     uprobes->lost = misses.hits;
-    uprobes->session->unwatched_children = misses.children;
+    uprobes->unwatched_children = misses.children;
 }
 
 static void drain(struct uprobes *uprobes)
@@ -237,15 +238,14 @@ static void drain(struct uprobes *uprobes)
     count_misses(uprobes);
 }
 
-static void poll_uprobes(void *context, bool is_tick)
+bool uprobes_poll(struct uprobes *uprobes, bool looks_for_new_files)
 {
-    struct uprobes *uprobes = context;
-
     drain(uprobes);
     if (poll(&(struct pollfd){uprobes->process, POLLIN, 0}, 1, 0) > 0)
-        uprobes->session->has_ended = true;
-    else if (is_tick)
+        return false;
+    if (looks_for_new_files)
         attach_objects(uprobes, true);
+    return true;
 }
 
 static void detach(struct uprobes *uprobes)
@@ -270,11 +270,14 @@ static void uprobes_free(struct uprobes *uprobes)
     free(uprobes);
 }
 
-static void close_uprobes(void *context)
+size_t uprobes_close(struct uprobes *uprobes)
 {
-    detach(context);
-    drain(context);
-    uprobes_free(context);
+    detach(uprobes);
+    drain(uprobes);
+
+    size_t unwatched_children = uprobes->unwatched_children;
+    uprobes_free(uprobes);
+    return unwatched_children;
 }
 
 static void *map_ring(int ring, size_t size, int protection, size_t offset)
@@ -317,8 +320,8 @@ static bool count_children(struct uprobes *uprobes)
     struct proc_status status;
     program code = {0};
 
-    if (!find_namespace(uprobes->session->pid, &namespace) ||
-        !proc_status(uprobes->session->pid, &status))
+    if (!find_namespace(uprobes->settings.pid, &namespace) ||
+        !proc_status(uprobes->settings.pid, &status))
         return false;
     program_count_children(&code, &namespace, status.own_tid, &uprobes->links);
 
@@ -327,21 +330,21 @@ static bool count_children(struct uprobes *uprobes)
     return uprobes->child_counter >= 0;
 }
 
-bool uprobes_attach(struct session *session)
+struct uprobes *uprobes_attach(const struct uprobes_settings *settings)
 {
     struct uprobes *uprobes = xcalloc(1, sizeof *uprobes);
 
-    uprobes->session = session;
+    uprobes->settings = *settings;
     uprobes->child_counter = -1;
-    uprobes->process = (int)syscall(SYS_pidfd_open, session->pid, 0);
-    /* ptrace would add stops to the kernel's events, so with those even no site at all will do. */
-    if (open_maps(uprobes) && uprobes->process >= 0 && attach_objects(uprobes, false) &&
-        (uprobes->attachments.count || session->observer.drain) && count_children(uprobes)) {
-        session->source = (struct source){poll_uprobes, close_uprobes, uprobes};
-        return true;
-    }
-    VEC_EACH (target, &session->objects.targets)
+    uprobes->process = (int)syscall(SYS_pidfd_open, settings->pid, 0);
+
+    bool is_attached =
+        open_maps(uprobes) && uprobes->process >= 0 && attach_objects(uprobes, false);
+    bool is_useful = uprobes->attachments.count || !settings->needs_sites;
+    if (is_attached && is_useful && count_children(uprobes))
+        return uprobes;
+    VEC_EACH (target, &settings->objects->targets)
         (*target)->ways = 0;
     uprobes_free(uprobes);
-    return false;
+    return NULL;
 }

@@ -4,7 +4,27 @@
  */
 #pragma once
 
-#include "record/session/session.h"
+#include "record/agent/rings.h"
+#include "record/process/hit.h"
+#include "record/process/objects.h"
 
-/* Gives the session a source. Returns false, with nothing changed, if this cannot be done here. */
-bool uprobes_attach(struct session *session);
+struct uprobes_settings {
+    pid_t pid;
+    struct objects *objects;
+    bool needs_sites; /* attaching fails if the process has no wanted site */
+    void (*hit)(void *context, const struct hit *hit);
+    void *context;
+    const struct ring_consumer *consumer; /* is told of lost hits */
+};
+
+struct uprobes;
+
+/* Returns NULL, with no site armed, if uprobes cannot be used here. */
+struct uprobes *uprobes_attach(const struct uprobes_settings *settings);
+/*
+ * Reports the hits so far. The kernel cannot wake the recorder, so call this often. Returns false
+ * once the process has ended.
+ */
+bool uprobes_poll(struct uprobes *uprobes, bool looks_for_new_files);
+/* Reports the last hits and frees `uprobes`. Returns how many new children went unwatched. */
+size_t uprobes_close(struct uprobes *uprobes);

@@ -2,13 +2,8 @@
 #include "record/patch/jump.h"
 
 #include <string.h>
-#include <sys/syscall.h>
 
 #include "record/patch/x86-64/code.h"
-
-enum {
-    SYSTEM_CALL_REACH = 256, /* how far before a system call its number is sought */
-};
 
 static const uint8_t end_branch[] = {0xf3, 0x0f, 0x1e, 0xfa};
 
@@ -56,18 +51,18 @@ static size_t begin_hook_stub(struct buf *out, enum hook hook, const struct code
     return end;
 }
 
-bool jump_from_hook(struct space *space, uint64_t agent, enum hook hook, const struct code *code,
-                    struct rewrite *rewrite)
+bool jump_from_hook(struct stub_space *space, uint64_t agent, enum hook hook,
+                    const struct code *code, struct rewrite *rewrite)
 {
     AUTO_BUF out = {0};
     size_t start = hook_start(code), end = begin_hook_stub(&out, hook, code, agent, 0);
-    uint64_t stub = end ? space_find_near(space, code->address, HOOK_STUB_SIZE) : 0;
+    uint64_t stub = end ? stub_space_find_near(space, code->address, HOOK_STUB_SIZE) : 0;
 
     if (!stub)
         return false;
     put_jump(&out, stub, code->address + end);
     put_padding(&out, HOOK_STUB_SIZE);
-    space_put(space, stub, out.data, out.length);
+    stub_space_put(space, stub, out.data, out.length);
 
     *rewrite = (struct rewrite){.start = start, .end = start + JUMP_SIZE};
     rewrite->bytes[start] = JUMP;
@@ -98,29 +93,4 @@ bool jump_leads_to_agent(uint64_t agent, const struct code *code)
     return code->bytes[start] == JUMP &&
            jump_target(code->bytes + start, code->address + start) - agent <
                agent_entry(0, offsetof(struct agent_header, hook_backs));
-}
-
-/* Whether these bytes end an instruction that puts the number of an exec in a register. */
-static bool loads_exec_number(const uint8_t *at)
-{
-    uint32_t number;
-
-    memcpy(&number, at + 1, sizeof number);
-    return (number == SYS_execve || number == SYS_execveat) &&
-           ((*at & 0xf8) == 0xb8 || (*at & 0xf8) == 0xc0);
-}
-
-bool jump_may_miss_exec(const uint8_t *code, size_t size)
-{
-    static const uint8_t system_call[] = {0x0f, 0x05};
-
-    /* The second byte is by far the rarer. */
-    for (const uint8_t *at = code; (at = memchr(at, system_call[1], code + size - at)); at++) {
-        if (at == code || at[-1] != system_call[0])
-            continue;
-        for (ptrdiff_t back = 6; back <= SYSTEM_CALL_REACH && back <= at - code; back++)
-            if (loads_exec_number(at - back))
-                return true;
-    }
-    return false;
 }

@@ -41,7 +41,7 @@ static size_t plan_size(const struct capture_plan *plan)
 }
 
 /* Code, the address of the agent's entry, the address of each plan, and the plans. */
-static uint64_t add_stub(struct space *space, uint64_t agent, const struct jump_site *site,
+static uint64_t add_stub(struct stub_space *space, uint64_t agent, const struct jump_site *site,
                          uint64_t back)
 {
     size_t count = site->plan_count, code_size = round_up(25 * count + JUMP_SIZE);
@@ -52,7 +52,7 @@ static uint64_t add_stub(struct space *space, uint64_t agent, const struct jump_
     for (size_t i = 0; i < count; i++)
         size += plan_size(&site->plans[i]);
 
-    uint64_t stub = space_find_near(space, site->code.address, round_up(size));
+    uint64_t stub = stub_space_find_near(space, site->code.address, round_up(size));
     if (!stub)
         return 0;
     for (size_t i = 0; i < count; i++) {
@@ -71,12 +71,12 @@ static uint64_t add_stub(struct space *space, uint64_t agent, const struct jump_
     for (size_t i = 0; i < count; i++)
         buf_append(&out, &site->plans[i], plan_size(&site->plans[i]));
     put_padding(&out, round_up(size));
-    space_put(space, stub, out.data, out.length);
+    stub_space_put(space, stub, out.data, out.length);
     return stub;
 }
 
 struct attempt {
-    struct space *space;
+    struct stub_space *space;
     const struct jump_site *site;
     uint64_t stub;
     bool cutting_heap;
@@ -97,9 +97,9 @@ static bool land(const struct attempt *attempt, uint64_t avoid)
 
     if (place - avoid + 2 * AGENT_PAGE < 4 * AGENT_PAGE ||
         !set_displacement(hop + 1, place + JUMP_SIZE, attempt->stub) ||
-        !space_is_free(attempt->space, place, JUMP_SIZE, attempt->cutting_heap))
+        !stub_space_is_free(attempt->space, place, JUMP_SIZE, attempt->cutting_heap))
         return false;
-    space_put(attempt->space, place, hop, JUMP_SIZE);
+    stub_space_put(attempt->space, place, hop, JUMP_SIZE);
     return true;
 }
 
@@ -173,15 +173,16 @@ static bool evict(const struct attempt *attempt, const struct instruction *instr
 
         memcpy(rewrite->bytes + at + 1, &choice, free_bytes);
 
-        if (!space_is_free(attempt->space, landing(attempt, 0), JUMP_SIZE, attempt->cutting_heap))
+        if (!stub_space_is_free(attempt->space, landing(attempt, 0), JUMP_SIZE,
+                                attempt->cutting_heap))
             continue;
 
         uint64_t place = landing(attempt, at);
         buf_truncate(&copy, 0);
         if (attempt->space->new_allowed != 1 &&
-            space_is_free(attempt->space, place, MAX_COPY, attempt->cutting_heap) &&
+            stub_space_is_free(attempt->space, place, MAX_COPY, attempt->cutting_heap) &&
             put_copy(&copy, place, instruction) && land(attempt, place)) {
-            space_put(attempt->space, place, copy.data, copy.length);
+            stub_space_put(attempt->space, place, copy.data, copy.length);
             return true;
         }
     }
@@ -220,7 +221,7 @@ static size_t find_long_nop(const struct code *code)
  * The nop's last five bytes become the jump. Its ModRM byte then decides whether they are executed
  * or are still part of the nop. The note's own byte is left to other tracers.
  */
-static bool use_long_nop(struct space *space, uint64_t agent, const struct jump_site *site,
+static bool use_long_nop(struct stub_space *space, uint64_t agent, const struct jump_site *site,
                          size_t end, struct rewrite *rewrite)
 {
     uint64_t back = site->code.address + end;
@@ -233,7 +234,7 @@ static bool use_long_nop(struct space *space, uint64_t agent, const struct jump_
     return stub && set_displacement(rewrite->bytes + jump + 1, back, stub);
 }
 
-bool jump_from_site(struct space *space, uint64_t agent, const struct jump_site *site,
+bool jump_from_site(struct stub_space *space, uint64_t agent, const struct jump_site *site,
                     struct rewrite *rewrite)
 {
     size_t long_nop_end = find_long_nop(&site->code);

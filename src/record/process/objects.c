@@ -1,4 +1,4 @@
-#include "record/process/object.h"
+#include "record/process/objects.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -290,6 +290,12 @@ struct object *objects_find_named(struct objects *objects, const char *path,
 
     struct file_identity present = file_identity_of(&status);
     return add(objects, &draft, file_identity_equals(&present, &identity) ? fd : -1, ESTALE);
+}
+
+void objects_announce(struct objects *objects)
+{
+    while (objects->announced_count < objects->targets.count)
+        objects->found(objects->context, objects->targets.items[objects->announced_count++]);
 }
 
 void objects_free(struct objects *objects)

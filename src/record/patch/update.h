@@ -1,0 +1,52 @@
+/*
+ * Patches the files that a process has loaded since its address space was last looked at. There are
+ * two steps, because the process may have to be put under ptrace before it gets a breakpoint.
+ */
+#pragma once
+
+#include "record/patch/address-space.h"
+#include "record/process/objects.h"
+#include "record/process/untraced.h"
+
+/* The tables that an update reads and adds to. */
+struct patcher {
+    struct objects *objects;
+    struct address_spaces *address_spaces;
+    untraced_list *untraced;
+    pid_t command_pid;
+    bool has_rings;
+};
+
+struct update {
+    pid_t tid;
+    pid_t pid;
+    const struct address_space *address_space; /* what the process had before */
+    /* From an agent, or NULL. If it is left with regions, nothing has been armed yet. */
+    struct load_request *request;
+    bool is_start; /* only the program and its loader are mapped */
+};
+
+enum update_result {
+    UPDATE_FAILED,    /* the process keeps its old address space */
+    UPDATE_POSTPONED, /* it gets the new one, but the new files cannot be armed yet */
+    UPDATE_READY,     /* the stubs are written; call update_arm() */
+};
+
+struct prepared_update {
+    const struct address_space *address_space;
+    int memory;       /* from memory_open(); the caller closes it, whatever the result */
+    size_t first_new; /* the index of the first instance that is not yet armed */
+    bool needs_ptrace;
+};
+
+enum update_result update_prepare(const struct patcher *patcher, const struct update *update,
+                                  struct prepared_update *prepared);
+/* `trap_failure` says why the process can have no breakpoints, or is NULL. */
+void update_arm(const struct patcher *patcher, const struct update *update,
+                const struct prepared_update *prepared, const char *trap_failure);
+/* Lists the process as untraced, unless it was killed while it waited and so missed nothing. */
+void update_give_up(const struct patcher *patcher, const struct update *update, const char *reason);
+
+/* Lists an exiting process as untraced if it loaded wanted probes that no update saw. */
+void update_report_missed_loads(const struct patcher *patcher, pid_t pid,
+                                const struct address_space *address_space);

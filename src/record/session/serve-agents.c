@@ -1,0 +1,141 @@
+#include "record/session/serve-agents.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+#include "record/process/privileges.h"
+#include "record/ptrace/tracees.h"
+
+static void serve_load(struct session *session, struct request *request, struct sender sender)
+{
+    struct load_request *load = &request->load;
+    struct update update = {sender.tid, sender.pid,
+                            address_spaces_get(&session->address_spaces, load->address_space), load,
+                            request->kind == REQUEST_START};
+
+    if (update.is_start)
+        starts_remove(&session->starts, sender.pid);
+    if (!sender.is_verified) {
+        if (sender.is_known && !sender.is_gone)
+            untraced_add(&session->untraced, sender.pid, NULL,
+                         "its memory is closed to other processes");
+        load->region_count = 0;
+        return;
+    }
+
+    const struct address_space *updated = session_update(session, &update);
+    load->address_space = updated->number;
+    load->needs_rings = updated->has_jump_sites && session->shared.ring_count;
+    if (updated->loader_state)
+        load->loader_state = updated->loader_state;
+}
+
+/* The path by which the recorder reaches the file that a thread gave to execveat(). */
+static char *path_from_outside(pid_t tid, int directory, const char *name)
+{
+    if (*name == '/')
+        return xasprintf("/proc/%d/root%s", tid, name);
+    if (directory == AT_FDCWD)
+        return xasprintf("/proc/%d/cwd/%s", tid, name);
+    return xasprintf("/proc/%d/fd/%d%s%s", tid, directory, *name ? "/" : "", name);
+}
+
+static void serve_exec(struct session *session, struct request *request, struct sender sender)
+{
+    const struct exec_request *exec = &request->exec;
+    AUTO_FREE char *name = xstrndup(exec->path, strnlen(exec->path, sizeof exec->path));
+    AUTO_FREE char *path = path_from_outside(sender.tid, exec->directory, name);
+    const char *reason = NULL;
+    struct proc_status status;
+
+    /* The new program may be about to remove what an inner run has just reported on. */
+    nested_collect(&session->nested, false);
+    if (!sender.is_verified)
+        reason = "its parent's memory is closed to other processes";
+    else if (gains_privileges(path))
+        reason = PRIVILEGED_REASON;
+    else if (!tracees_follow(&session->tracees, sender.tid) && proc_status(sender.tid, &status) &&
+             !nested_adopt(&session->nested, status.tracer))
+        reason = status.tracer ? "a debugger or another tracer has it" : "ptrace was refused";
+    if (reason && !(sender.is_verified ? proc_has_exited(sender.tid) : sender.is_gone))
+        untraced_add(&session->untraced, sender.pid, *name ? basename(name) : NULL, reason);
+    request_answer(request);
+
+    struct task *task = task_find(&session->tracees, sender.tid);
+    if (task && !reason)
+        boot_expect(&task->next_program, &session->shared, sender.tid, basename(name));
+}
+
+static void serve_hit(struct session *session, struct hit_request *request, struct sender sender)
+{
+    uint32_t site = request->site, size = request->size;
+    bool wants_ring =
+        request->ring == 0 && sender.is_known && session->shared.ring_count && !session->is_closed;
+
+    request->ring = -1;
+    if (site >= session->objects.targets.count || size > sizeof request->fields)
+        return;
+
+    struct hit hit = {session->objects.targets.items[site],
+                      {sender.pid, sender.tid, TRACE_NO_CPU, ""},
+                      request->time ? request->time : clock_ticks(session->clock),
+                      request->unreadable,
+                      request->fields,
+                      size};
+    proc_name(sender.pid, hit.origin.name);
+    session_hit(session, &hit,
+                address_spaces_get(&session->address_spaces,
+                                   sender.is_verified ? request->address_space : 0));
+    if (wants_ring)
+        request->ring = rings_assign(&session->rings, &hit.origin);
+    session->unbuffered_hits += request->ring < 0 && !session->is_closed;
+}
+
+static void serve_discard(struct session *session, struct discard_request *request,
+                          struct sender sender)
+{
+    AUTO_CLOSE memory = sender.is_verified ? memory_open(sender.tid) : -1;
+
+    if (memory >= 0)
+        request->end = address_space_first_patched(
+            address_spaces_get(&session->address_spaces, request->address_space), memory,
+            request->start, request->end);
+    else if (sender.is_known && !sender.is_gone)
+        untraced_add(&session->untraced, sender.pid, NULL, DISCARDED_REASON);
+}
+
+static void serve(void *context, struct request *request)
+{
+    struct session *session = context;
+    struct sender sender = request_identify(&session->shared, request);
+
+    switch (request->kind) {
+    case REQUEST_START:
+    case REQUEST_LOAD:
+        if (session->is_closed)
+            request->load.region_count = 0;
+        else
+            serve_load(session, request, sender);
+        break;
+    case REQUEST_EXEC:
+        if (session->is_closed)
+            break;
+        serve_exec(session, request, sender);
+        return;
+    case REQUEST_EXEC_FAILED:
+        tracees_unfollow(&session->tracees, sender.tid);
+        break;
+    case REQUEST_DISCARD:
+        serve_discard(session, &request->discard, sender);
+        break;
+    case REQUEST_HIT:
+        serve_hit(session, &request->hit, sender);
+        break;
+    }
+    request_answer(request);
+}
+
+void serve_agents(struct session *session)
+{
+    requests_serve(session->shared.control, serve, session);
+}

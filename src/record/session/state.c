@@ -1,0 +1,64 @@
+#include "record/session/state.h"
+
+#include "record/ptrace/tracees.h"
+
+uint64_t session_now(const struct session *session)
+{
+    return clock_elapsed_nanoseconds(session->clock);
+}
+
+void session_hit(struct session *session, const struct hit *hit,
+                 const struct address_space *address_space)
+{
+    session->observer.hit(session->observer.context, hit);
+    if (!hit->target->is_wanted)
+        address_space_disarm(address_space, hit->target, (pid_t)hit->origin.tid);
+}
+
+struct patcher session_patcher(struct session *session)
+{
+    return (struct patcher){
+        .objects = &session->objects,
+        .address_spaces = &session->address_spaces,
+        .untraced = &session->untraced,
+        .command_pid = session->pid,
+        .has_rings = session->shared.ring_count > 0,
+    };
+}
+
+static void arm(struct session *session, const struct update *update,
+                const struct prepared_update *prepared)
+{
+    const struct address_space *address_space = prepared->address_space;
+    struct patcher patcher = session_patcher(session);
+    const char *trap_failure = NULL;
+
+    if (prepared->needs_ptrace &&
+        !tracees_hold(&session->tracees, update->pid, address_space, session_now(session))) {
+        trap_failure = "it needs a breakpoint, and ptrace was refused";
+        update_give_up(&patcher, update,
+                       "ptrace was refused, so the programs that it starts are not followed");
+    }
+    update_arm(&patcher, update, prepared, trap_failure);
+    for (size_t i = prepared->first_new; i < address_space->instances.count; i++) {
+        const struct instance *instance = address_space->instances.items[i];
+
+        if (instance->object)
+            fast_start_offer(&session->fast_start, &session->shared, instance, prepared->memory);
+    }
+}
+
+const struct address_space *session_update(struct session *session, const struct update *update)
+{
+    struct patcher patcher = session_patcher(session);
+    struct prepared_update prepared;
+    enum update_result result = update_prepare(&patcher, update, &prepared);
+
+    if (result == UPDATE_READY)
+        arm(session, update, &prepared);
+    close_pointee(&prepared.memory);
+    if (result == UPDATE_FAILED)
+        return update->address_space;
+    tracees_set_address_space(&session->tracees, update->pid, prepared.address_space);
+    return prepared.address_space;
+}

@@ -1,0 +1,52 @@
+/* The inside of a session, for the files of this folder only. */
+#pragma once
+
+#include "record/agent/fast-start.h"
+#include "record/agent/requests.h"
+#include "record/agent/starts.h"
+#include "record/patch/update.h"
+#include "record/ptrace/tasks.h"
+#include "record/session/nested.h"
+#include "record/session/settings.h"
+#include "record/session/sweep.h"
+
+struct session {
+    struct observer observer;
+    struct shared_options sharing;
+    const struct clock *clock;
+    double duration;
+
+    struct objects objects;
+    untraced_list untraced;
+    struct address_spaces address_spaces;
+    struct sweep sweep;
+    struct shared shared;
+    struct rings rings;
+    struct starts starts;
+    struct fast_start fast_start;
+    struct request_watch request_watches[MAX_REQUESTS];
+    struct tracees tracees;
+    struct uprobes *uprobes; /* or NULL */
+    struct nested nested;
+    size_t unbuffered_hits;
+    size_t unwatched_children;
+
+    const char *command;
+    pid_t pid;
+    int status;
+    int launch_pipe; /* gives errno if the command could not be run */
+    int launch_error;
+    bool has_ended;
+    bool is_attached;
+    bool must_close; /* the observer has asked to stop */
+    bool is_closed;  /* nothing is watched any more, though the command may go on */
+};
+
+/* In nanoseconds since the start. */
+uint64_t session_now(const struct session *session);
+/* Tells the observer, and disarms the site in that process if it is no longer wanted. */
+void session_hit(struct session *session, const struct hit *hit,
+                 const struct address_space *address_space);
+struct patcher session_patcher(struct session *session);
+/* Arms the files that a process has newly loaded. Returns the address space that it now has. */
+const struct address_space *session_update(struct session *session, const struct update *update);
