@@ -115,5 +115,5 @@ See whether a program throws:
 
 # SEE ALSO
 
-*sdtkit*(1), *sdtkit-record*(1), *sdtkit-verify*(1). _recording.md_ explains how
-programs are watched, and the limits.
+*sdtkit*(1), *sdtkit-record*(1), *sdtkit-verify*(1). _recording.md_ has the
+limits of watching programs.

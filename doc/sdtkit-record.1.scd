@@ -153,5 +153,5 @@ See where a build's time goes, and which of make's functions make system calls:
 # SEE ALSO
 
 *sdtkit*(1), *sdtkit-cover*(1), *sdtkit-dump*(1), *sdtkit-report*(1).
-_recording.md_ explains how programs are watched, and the limits.
+_recording.md_ has the limits of recording.
 _kernel.md_ lists the kernel's events.
