@@ -9,5 +9,7 @@ struct collect_options {
     bool discard;
 };
 
-/* Returns at once in the caller, and in a child when the trace has ended or could not begin. */
+/*
+ * Forks. The parent returns at once; the child returns when the trace has ended or failed to begin.
+ */
 bool collect(const struct collect_options *options, struct error *error);

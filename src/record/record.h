@@ -18,7 +18,9 @@ struct record_options {
     pid_t pid;            /* or 0, to run the command if there is one */
 };
 
-/* Returns the command's status as a shell would give it, or 0 for a process. It has a summary
- * if there is a trace, and an error if there is none or it was cut short. */
+/*
+ * Returns the command's status as a shell would give it, or 0 with --pid. Fills in `summary` if
+ * there is a trace, and `error` if there is none or it was cut short.
+ */
 int record(const struct record_options *options, struct findings *findings, struct buf *summary,
            struct error *error);

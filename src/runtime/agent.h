@@ -28,15 +28,18 @@ struct agent {
     bool lacks_counter;      /* a thread would crash if it read it, so every hit is a request */
 
     /* These are zero until the program installs a seccomp filter. See sandbox.c. */
-    bool is_silenced; /* it forbids a call that the agent cannot do without */
+    bool is_silenced; /* the filter forbids a call that the agent needs */
     struct process_identity identity;
     uint32_t entered; /* how many threads are in a request */
 };
 
 extern struct agent agent;
-/* See struct load_request. The recorder reads it too. */
+/* The recorder's number for this process's address space. Its sweep reads this from outside. */
 extern uint32_t agent_address_space;
-/* NULL without a filter. It is apart because libsdtkit clears `agent` while threads make calls. */
+/*
+ * Whether the program's seccomp filters allow a system call; NULL if it has none. This is not in
+ * `agent`, because libsdtkit clears that while other threads make calls.
+ */
 extern bool (*sandbox_allows)(long number, const long *arguments);
 extern const struct fast_start_table agent_fast_start_table;
 extern char agent_image[], agent_pool[];
@@ -71,10 +74,12 @@ bool fast_start_finish(void);
 
 /* Returns -errno on failure, and -EPERM for a call that a filter would refuse. */
 long agent_syscall(long number, long a, long b, long c, long d, long e, long f);
-/* Returns whether the agent is silenced, and then tells the recorder that something is missed. */
+/*
+ * Returns whether a seccomp filter has silenced the agent, and if so flags that for the recorder.
+ */
 bool agent_misses(void);
 
-/* Takes the result of a system call that maps memory. */
+/* Converts the result of mmap() and the like: NULL for an error. */
 static inline void *mapping_or_null(long result)
 {
     return result < 0 && result > -AGENT_PAGE ? NULL : (void *)result; // NOLINT(performance-*)

@@ -80,7 +80,7 @@ static uint8_t *map_part(size_t offset, size_t size)
     return at;
 }
 
-/* Under a limit on address space, what the rings took the program would lack. */
+/* Under a limit on address space, the rings must not take what the program needs. */
 static uint8_t *map_rings(unsigned first, unsigned count)
 {
     uint64_t limits[2] = {UINT64_MAX, UINT64_MAX}; /* soft and hard */
@@ -157,7 +157,7 @@ uint64_t buffers_now(void)
     return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
 }
 
-/* Without a C library that we know, every hit asks the kernel who it is. */
+/* With an unknown C library, every hit has to ask the kernel for its thread's id. */
 static void set_key(struct ring *ring)
 {
     static const uint32_t offsets[] = {MACHINE_TID_OFFSETS};

@@ -24,7 +24,10 @@ struct threads {
     _Alignas(AGENT_PAGE) uint64_t token; /* unique to this process, or 0 before its first hit */
     uint32_t tid_offset;
     struct ring *cache[1 << THREAD_CACHE_BITS];
-    /* How many are in agent_syscall(). New calls count on one side, so the other can run empty. */
+    /*
+     * How many threads are in agent_syscall(). New calls use the counter `open_side`, so that a
+     * thread can wait for the other counter to reach zero.
+     */
     _Alignas(64) uint32_t in_syscall[2];
     uint32_t open_side;
 };
@@ -33,11 +36,11 @@ extern struct threads threads;
 
 /* Makes it possible to map rings. */
 void buffers_attach(void);
-/* For a process that is about to lose the system calls that map a ring. */
+/* Maps every ring now, because a new seccomp filter will forbid the calls that map one later. */
 void buffers_map_all(void);
-/* No thread may be using a ring. */
+/* Unmaps the rings. No thread may be using one. */
 void buffers_detach(void);
-/* In the child of a fork that the thread `parent_tid` made. */
+/* Called in a forked child: replaces the rings of the thread `parent_tid` with private memory. */
 void buffers_leave_to_parent(int parent_tid);
 
 static inline struct ring **buffers_cache_slot(uint64_t thread)

@@ -44,7 +44,7 @@ static void agent_leave(void)
     __atomic_sub_fetch(&agent.entered, 1, __ATOMIC_RELEASE);
 }
 
-/* Around work that a new filter must not cut short. Leave only if entering returned true. */
+/* Brackets work that a new seccomp filter must wait for. Leave only if entering returned true. */
 static bool agent_enter(void)
 {
     __atomic_add_fetch(&agent.entered, 1, __ATOMIC_SEQ_CST);

@@ -32,7 +32,7 @@ struct capture_argument {
     uint8_t index;
     uint8_t scale;
     uint8_t source;
-    uint8_t shift; /* for %ah and its kin */
+    uint8_t shift; /* 8 for %ah, %bh, %ch and %dh */
     uint8_t size;  /* of the operand */
     bool is_signed;
     bool is_single;          /* a float, to be widened to a double */
@@ -42,12 +42,12 @@ struct capture_argument {
 };
 
 struct capture_plan {
-    uint32_t site; /* the recorder's number for it */
+    uint32_t site; /* the recorder's number for the site */
     uint32_t class_id;
     uint64_t semaphore; /* or 0 */
     uint64_t constants; /* its file's read-only data, which lasts as long as the site does */
     uint64_t constants_size;
-    uint32_t first_sharer; /* of the sites that raise this semaphore, each by one */
+    uint32_t first_sharer; /* the first of the sites that share this semaphore */
     uint32_t sharers;
     uint32_t max_size;
     uint8_t count;

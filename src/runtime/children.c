@@ -3,7 +3,7 @@
 
 #include <linux/sched.h>
 
-/* The child has its parent's thread pointer, so the next hit must ask the kernel who it is. */
+/* The child has its parent's thread pointer, so the next hit must ask the kernel for its id. */
 void agent_before_vfork(void)
 {
     buffers_share_thread_pointer(false);

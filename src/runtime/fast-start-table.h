@@ -1,6 +1,7 @@
 /*
- * The files that the recorder has read and wants nothing from. A program made of these alone hooks
- * its loader and its C library itself, and starts without a word to the recorder.
+ * The files that the recorder has read, and that have no probe left to record. If a program loads
+ * only such files, its agent hooks the loader and the C library itself, and skips the round trip to
+ * the recorder.
  *
  * The table follows the agent's code in its segment, which only the recorder can write. An entry
  * never changes once its slot is set.
@@ -11,8 +12,10 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
-/* The functions of the loader, the C library and libgcc that call the agent, in the order of
- * x86-64.S. */
+/*
+ * The functions of the loader, the C library and libgcc that call the agent, in the order of
+ * x86-64.S.
+ */
 enum hook {
     HOOK_LOADER,
     HOOK_EXECVE,
@@ -61,7 +64,7 @@ struct hook_set {
 
 struct fast_start_file {
     struct file_identity identity;
-    uint32_t hook_set; /* counts from 1 */
+    uint32_t hook_set; /* an index into hook_sets plus 1, or 0 for none */
     uint64_t head;     /* from head_hash(), or 0 if the file does not start at its address 0 */
 };
 
@@ -84,7 +87,7 @@ static inline bool file_identity_equals(const struct file_identity *a,
            a->seconds == b->seconds && a->nanoseconds == b->nanoseconds;
 }
 
-/* The start of a loaded file has the sizes of all its parts, and its build ID. */
+/* Hashes the first kilobyte of a loaded file, which has its segments' sizes and its build ID. */
 static inline uint64_t head_hash(const uint64_t words[HEAD_WORDS])
 {
     uint64_t hash = 0;
@@ -94,7 +97,9 @@ static inline uint64_t head_hash(const uint64_t words[HEAD_WORDS])
     return hash | 1;
 }
 
-/* Returns the file's entry, or NULL; and then `slot` is free for it. */
+/*
+ * Returns the file's entry. If there is none, returns NULL and sets `slot` to a free slot for it.
+ */
 static inline const struct fast_start_file *fast_start_find(const struct fast_start_table *table,
                                                             const struct file_identity *identity,
                                                             uint32_t *slot)

@@ -1,5 +1,4 @@
-/* Starts a program without the recorder, if no loaded file has a probe to record. See
- * fast-start-table.h. */
+/* Skips the round trip to the recorder if no loaded file has a probe to record. */
 #include "runtime/agent.h"
 
 #include <fcntl.h>

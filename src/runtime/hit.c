@@ -20,7 +20,7 @@ static bool has_flag(uint32_t site, unsigned flag)
     return site_flags[site / SITES_IN_BYTE] & flag_mask(site, flag);
 }
 
-/* Returns whether it was clear. */
+/* Sets a site's flag, and returns whether the flag was clear before. */
 static bool set_flag(uint32_t site, unsigned flag)
 {
     uint8_t mask = flag_mask(site, flag);
@@ -51,7 +51,7 @@ static size_t read_own(const struct capture_memory *memory, void *to, uint64_t f
 
 /*
  * Nobody wants the site any more, so the program can stop working out its arguments. When recording
- * has ended, the first site to notice speaks for those that share its semaphore.
+ * has ended, the first site to notice lowers the semaphore for all the sites that share it.
  */
 static void mute(const struct capture_plan *plan)
 {

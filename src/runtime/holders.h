@@ -1,4 +1,4 @@
-/* Which of a thread's rings a hit may hold. */
+/* Chooses a ring for a hit, when a signal may have interrupted other hits of the thread. */
 #pragma once
 
 #include "runtime/buffers.h"

@@ -104,7 +104,8 @@ bool agent_before_exec(int directory, const char *path)
     struct recorder_call call;
     size_t length = 0;
 
-    /* A search of PATH makes many calls that cannot succeed. Past this one, the path is readable.
+    /*
+     * A search of PATH makes many calls that cannot succeed. Past this one, the path is readable.
      */
     long access = path ? SYSCALL(faccessat, directory, path, F_OK) : 0;
     if (access == -EFAULT || (access == -ENOENT && *path) || !call_begin(&call, REQUEST_EXEC))

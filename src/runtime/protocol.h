@@ -32,21 +32,23 @@ enum request_kind {
 struct region {
     uint64_t address;
     uint32_t size;
-    bool
-        is_pool; /* for stubs that may be anywhere near; else for jumps that must land just there */
+    bool is_pool; /* for any nearby stubs, not for a jump's fixed landing place */
 };
 
-/* Asked again for as long as the answer has regions, with those that the agent could map. */
+/*
+ * Asks the recorder to patch newly loaded code. If the answer lists regions, the agent maps them
+ * and asks again, listing those that it could map.
+ */
 struct load_request {
     uint64_t agent; /* the address of its image */
-    uint32_t
-        address_space; /* the recorder's number for what this process has; a fork inherits it */
+    /* The recorder's number for the files that this process has. A fork inherits it. */
+    uint32_t address_space;
     uint32_t round;
     uint64_t loader_state; /* answers where r_debug.r_state is, or 0 */
     bool needs_rings;
     /* If the answer has a `brk`, the heap must first be moved there, out of the regions' way. */
     struct prctl_mm_map heap;
-    bool is_heap_fixed; /* that has failed */
+    bool is_heap_fixed; /* moving the heap has failed */
     uint32_t region_count;
     uint32_t patched_count; /* the last answer has this many regions, of code that was patched */
     struct region regions[MAX_REGIONS];
@@ -69,11 +71,14 @@ struct hit_request {
     uint32_t unreadable;
     uint64_t time;
     uint32_t size;
-    int32_t ring; /* asks for one if 0; the answer is its index, or -1 */
+    int32_t ring; /* 0 asks for a ring; the answer is its index, or -1 */
     uint8_t fields[CAPTURE_MAX_SIZE];
 };
 
-/* An id means nothing in another PID namespace, so the recorder checks who has this. */
+/*
+ * A thread's id means nothing in another PID namespace. So the sender keeps this in its own memory,
+ * and the recorder reads it there to check which thread is asking.
+ */
 struct proof {
     uint64_t ticket;
     uint64_t secret;
@@ -119,7 +124,7 @@ struct control {
     uint64_t tickets;
     uint64_t started;   /* the bits of the programs that started without a request */
     uint32_t claimants; /* how many wait for a free request */
-    uint32_t releases;  /* a futex for them */
+    uint32_t releases;  /* a futex on which those threads wait */
     /* The first process whose seccomp filter kept its agent from reporting something. */
     struct process_identity silenced;
 

@@ -1,7 +1,7 @@
 /*
  * A thread's buffer of encoded events, in memory that it shares with the recorder.
  *
- * `head` and `tail` count bytes for ever, and a position's place is its remainder by the size. An
+ * `head` and `tail` only grow; a position's offset in the data is its remainder by the size. An
  * event is never split: the one that crosses the end runs on into spare room, `lap_end` says where
  * it stopped, and the next lap leaves that many bytes unused. Storing `head` commits an event, so a
  * thread that dies in the middle of one leaves nothing behind.
@@ -25,7 +25,7 @@ struct ring {
     uint64_t limit;    /* before this position a plain event needs no further check */
     uint64_t previous; /* the time of the last event */
     uint64_t holder;   /* an address in the frame of the hit that is being written, or 0 */
-    uint64_t key;      /* the process's token ^ the thread pointer, or 0 if that is no guide */
+    uint64_t key;      /* the process's token ^ the thread pointer, or 0 if tasks share it */
     int32_t tid;       /* as the thread knows it */
     uint64_t token;
     uint64_t turn; /* higher for a ring that its thread took up more recently */

@@ -88,7 +88,9 @@ static void await_zero(const uint32_t *count, bool may_nap)
     }
 }
 
-/* Waits for the calls that other threads have begun, and so have judged by the earlier filters. */
+/*
+ * Waits for other threads' calls in progress, which were checked only against the earlier filters.
+ */
 static void await_syscalls(bool may_nap)
 {
     for (uint32_t side = 0; side < 2; side++) {

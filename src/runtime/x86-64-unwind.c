@@ -34,8 +34,10 @@ struct frame_entry {
 };
 
 extern const char agent_frames[], agent_frames_end[];
-/* It takes the address to go on at from bases.text, and how far the stack pointer rises from
- * bases.data. */
+/*
+ * It takes the address to go on at from bases.text, and how far the stack pointer rises from
+ * bases.data.
+ */
 extern const struct frame_entry stub_frame;
 
 static const struct frame_entry *find_in_agent(uint64_t pc, struct unwind_bases *bases)

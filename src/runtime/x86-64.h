@@ -1,4 +1,4 @@
-/* What the agent needs from the processor. x86-64.S has the ways in. */
+/* What the agent needs from the processor. x86-64.S has the entry points. */
 #pragma once
 
 #include <linux/audit.h>
@@ -23,7 +23,7 @@ static inline uint64_t machine_counter(void)
     return __builtin_ia32_rdtsc();
 }
 
-/* Only where the control block says that it can be read. */
+/* Call this only if control.has_thread_pointer is set. */
 static inline uint64_t machine_thread_pointer(void)
 {
     uint64_t pointer;

@@ -26,10 +26,10 @@ struct macro {
 };
 
 /* An argument is expanded each time that the body uses it, with the caller's parameters. */
-struct call {
+struct macro_call {
     const struct macro *macro;
-    const struct call *caller; /* NULL for a use in the file's own text */
-    cursor origin;             /* the outermost use, where faults are shown */
+    const struct macro_call *caller; /* NULL for a use in the file's own text */
+    cursor origin;                   /* the outermost use, where faults are shown */
     struct range arguments[MAX_PARAMETERS];
 };
 
@@ -44,7 +44,7 @@ struct expander {
     unsigned depth;
 };
 
-static bool expand(struct expander *expander, struct range *range, const struct call *call,
+static bool expand(struct expander *expander, struct range *range, const struct macro_call *call,
                    const struct macros *local);
 
 static bool spend(struct expander *expander, cursor token, size_t steps)
@@ -137,7 +137,7 @@ static bool read_definition(struct expander *expander)
 }
 
 /* Returns what is wrong with the arguments, or NULL. */
-static const char *read_arguments(struct range *range, struct call *call)
+static const char *read_arguments(struct range *range, struct macro_call *call)
 {
     size_t count = call->macro->parameter_count;
 
@@ -158,10 +158,10 @@ static const char *read_arguments(struct range *range, struct call *call)
 }
 
 static bool expand_call(struct expander *expander, struct range *range, const struct macro *macro,
-                        const struct call *caller)
+                        const struct macro_call *caller)
 {
     cursor name = range->next - 1;
-    struct call call = {macro, caller, .origin = caller ? caller->origin : name};
+    struct macro_call call = {macro, caller, .origin = caller ? caller->origin : name};
     const char *fault = read_arguments(range, &call);
     struct range body = macro->body;
 
@@ -177,7 +177,7 @@ static bool expand_call(struct expander *expander, struct range *range, const st
     return expand(expander, &body, &call, macro->script == expander->script ? expander->own : NULL);
 }
 
-static const struct range *find_argument(const struct call *call, cursor token)
+static const struct range *find_argument(const struct macro_call *call, cursor token)
 {
     /* Of two parameters with one name, the last counts. */
     for (size_t i = call ? call->macro->parameter_count : 0; i-- > 0;) {
@@ -194,7 +194,8 @@ static const struct macro *find_macro(const struct macros *macros, cursor token)
     return macros ? map_get(&macros->by_name, token->text + 1, token->length - 1) : NULL;
 }
 
-static bool emit(struct expander *expander, struct script_token token, const struct call *call)
+static bool emit(struct expander *expander, struct script_token token,
+                 const struct macro_call *call)
 {
     /* stap knows only whether a space came before the last token that it read from the file. */
     token.follows_space = expander->file.next[-1].follows_space;
@@ -205,8 +206,8 @@ static bool emit(struct expander *expander, struct script_token token, const str
     return conditions_feed(&expander->conditions, &token);
 }
 
-static bool expand_next(struct expander *expander, struct range *range, const struct call *call,
-                        const struct macros *local)
+static bool expand_next(struct expander *expander, struct range *range,
+                        const struct macro_call *call, const struct macros *local)
 {
     cursor token = range->next++;
 
@@ -233,7 +234,7 @@ static bool expand_next(struct expander *expander, struct range *range, const st
 }
 
 /* The range sees the parameters of `call`, then the macros in `local`, then the library's. */
-static bool expand(struct expander *expander, struct range *range, const struct call *call,
+static bool expand(struct expander *expander, struct range *range, const struct macro_call *call,
                    const struct macros *local)
 {
     cursor place = call ? call->origin : range->next;

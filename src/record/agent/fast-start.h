@@ -9,6 +9,6 @@ struct fast_start {
     size_t hook_set_count;
 };
 
-/* Adds the file, if nothing in it needs the recorder any more. */
+/* Adds the instance's file to the table, if nothing in it needs the recorder any more. */
 void fast_start_offer(struct fast_start *fast_start, const struct shared *shared,
                       const struct instance *instance, int memory);

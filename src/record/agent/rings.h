@@ -15,7 +15,7 @@ struct ring_reader {
 };
 
 struct ring_consumer {
-    /* Takes a run of whole events. Returns false if it is not one. */
+    /* Takes a run of encoded events. Returns false if the bytes are not whole events. */
     bool (*events)(void *context, const struct trace_origin *origin, uint64_t *time,
                    const uint8_t *bytes, size_t size);
     void (*loss)(void *context, const struct trace_origin *origin, uint64_t count);
@@ -29,13 +29,13 @@ struct rings {
 
     struct ring_reader readers[MAX_RINGS];
     unsigned used;
-    unsigned refusals;   /* since dead threads were last looked for */
+    unsigned refusals;   /* of a ring, since the last search for dead threads */
     size_t broken_count; /* rings that a program overwrote */
 };
 
 /* Returns the index of a ring, or -1 if living threads have them all. */
 int rings_assign(struct rings *rings, const struct trace_origin *origin);
-/* Unless `all`, leaves rings that hold little. */
+/* Passes the rings' events to the consumer. Unless `all`, skips rings that hold little. */
 void rings_drain(struct rings *rings, bool all);
 /* Empties and frees the rings of dead threads, and those of a process that has called exec. */
 void rings_reclaim(struct rings *rings, pid_t replaced);

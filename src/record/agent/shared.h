@@ -12,7 +12,7 @@ struct shared_options {
     bool for_library;   /* libsdtkit writes to the rings, so they need no agent */
 };
 
-/* What agents can write is never trusted, so the sizes are kept here too. */
+/* A traced program can overwrite the control block, so the recorder keeps its own copy of sizes. */
 struct shared {
     struct control *control;
     uint8_t *ring_memory;
@@ -23,7 +23,7 @@ struct shared {
     int control_segment;
     int ring_segment;
     void *code;
-    struct fast_start_table *fast_start_table; /* in that segment, or NULL */
+    struct fast_start_table *fast_start_table; /* in the code segment, or NULL */
 };
 
 static inline struct ring *shared_ring(const struct shared *shared, unsigned index)
@@ -34,13 +34,16 @@ static inline struct ring *shared_ring(const struct shared *shared, unsigned ind
 bool shared_open(struct shared *shared, const struct shared_options *options, bool uses_counter,
                  struct error *error);
 
-/* Take the bell before looking for work, so that the sleep cannot miss a later ring. */
+/*
+ * The bell is a futex that wakes the recorder. Read it before looking for work, and give that value
+ * to shared_sleep(), which then returns at once if the bell has rung since.
+ */
 uint32_t shared_bell(const struct shared *shared);
 void shared_sleep(const struct shared *shared, uint32_t bell, uint64_t nanoseconds);
 /* Safe in a signal handler. */
 void shared_ring_bell(const struct shared *shared);
 void shared_wake(uint32_t *futex);
 
-/* Tells the agents to stand down. */
+/* Tells every agent that recording has ended. */
 void shared_close(struct shared *shared);
 void shared_free(struct shared *shared);

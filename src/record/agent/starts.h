@@ -1,4 +1,4 @@
-/* The programs that were sent to load the agent, until it is known that they did. */
+/* Lists the programs that were made to load the agent, and have not yet confirmed that they did. */
 #pragma once
 
 #include "record/process/proc.h"
@@ -17,5 +17,5 @@ struct starts {
 /* Returns the start's bit, or 0 if none is free. */
 uint64_t starts_add(struct starts *starts, struct control *control, pid_t pid, const char *name);
 void starts_remove(struct starts *starts, pid_t pid);
-/* Removes those that started without a request. */
+/* Removes the programs that confirmed by setting their bit, as a fast start does. */
 void starts_collect(struct starts *starts, struct control *control);

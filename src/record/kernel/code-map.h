@@ -37,7 +37,7 @@ struct caller {
     const char *name; /* or NULL */
 };
 
-/* For a RECORD_CALL_ENTRY. */
+/* Finds the code that made the system call of a RECORD_CALL_ENTRY. */
 struct caller code_map_caller(struct code_index *code, struct code_map *map,
                               const struct record *record);
 void code_free(struct code_index *code);

@@ -8,7 +8,7 @@ struct cpu_ring {
     struct record_ring *shared;
     struct queue *queue;
     uint64_t last_time; /* of the last record */
-    uint64_t lost;      /* as many as have been passed on */
+    uint64_t lost;      /* how many losses have been reported so far */
 };
 
 /* Set the first members, and zero the rest. */
@@ -26,6 +26,6 @@ static inline size_t cpu_rings_stride(const struct cpu_rings *rings)
 }
 
 bool cpu_rings_map(struct cpu_rings *rings, int map, struct queues *queues, struct error *error);
-/* As programs_drain(). */
+/* Fills the queues. Returns the time before which they are complete, at most `now`. */
 uint64_t cpu_rings_drain(struct cpu_rings *rings, uint64_t now, bool is_last);
 void cpu_rings_free(struct cpu_rings *rings);

@@ -17,12 +17,12 @@ struct events {
     VEC(struct thread *) all_threads;
     struct thread *last_thread;
     uint64_t last_loss;
-    size_t untraced_count; /* processes that perf let go when they gained privileges */
+    size_t untraced_count; /* processes that perf dropped when they gained privileges */
     bool has_lost_mappings;
     bool has_calls;
     bool has_callers;
 };
 
-/* For queues_merge(). */
+/* Turns one record into events. This is the callback for queues_merge(). */
 void events_take(void *events, int cpu, const struct record *record);
 void events_free(struct events *events);

@@ -6,7 +6,7 @@
 enum hook_kind {
     HOOK_TRACEPOINT,
     HOOK_TYPED,    /* the program names its tracepoint itself */
-    HOOK_NEEDED,   /* without it there is no tree to follow */
+    HOOK_NEEDED,   /* without it the process tree cannot be followed */
     HOOK_OPTIONAL, /* a kernel without it has no such event, or no need of it */
     HOOK_COUNTER,  /* one of perf's software events */
 };

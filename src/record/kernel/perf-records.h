@@ -5,8 +5,7 @@
 
 #include "record/kernel/queues.h"
 
-/* Three events share a ring. What each samples gives it a size of its own, which tells them apart.
- */
+/* Three events share a ring. Each samples different fields, so a record's size says which it is. */
 enum {
     SAMPLE_COMMON = PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
     SAMPLE_MINOR_FAULT = SAMPLE_COMMON,

@@ -1,6 +1,7 @@
 /*
  * What perf_event_open() gives to any user: switches, faults in user code and the life of
- * processes. Beside BPF it gives only the mappings of code, which outlive their process here.
+ * processes. When BPF is in use, perf only reports mappings of code, since /proc loses those when a
+ * process ends.
  */
 #pragma once
 
@@ -22,6 +23,6 @@ void perf_set_recording(struct perf *perf, bool is_recording);
 void perf_drain(struct perf *perf, bool is_last);
 void perf_free(struct perf *perf);
 
-/* A software event that is sampled each time. */
+/* The attributes of a software event, with every occurrence sampled. */
 struct perf_event_attr perf_counter(int counter);
 int perf_open_event(const struct perf_event_attr *attributes, pid_t tid, int cpu);

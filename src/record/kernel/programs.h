@@ -1,4 +1,6 @@
-/* Loads the BPF programs and attaches them. Nothing is pinned, so all ends with this process. */
+/*
+ * Loads the BPF programs and attaches them. Nothing is pinned, so they go when this process ends.
+ */
 #pragma once
 
 #include <sys/types.h>
@@ -14,7 +16,7 @@ struct programs;
  */
 struct programs *programs_open(const struct kernel_options *options, pid_t pid,
                                struct queues *queues, struct error *error);
-/* Those that are at least partly attached. */
+/* The groups of which at least one program is attached. */
 unsigned programs_groups(const struct programs *programs);
 /* The events that this kernel lacks, separated by commas. */
 const char *programs_lacking(const struct programs *programs);

@@ -5,7 +5,7 @@
 #include "base/vec.h"
 #include "record/kernel/bpf/records.h"
 
-/* From one buffer. */
+/* The records from one of the kernel's buffers. */
 struct queue {
     int cpu;
     struct buf records;
@@ -39,7 +39,7 @@ static inline const struct record *queue_at(const struct queue *queue, size_t of
     return offset < queue->records.length ? (const void *)(queue->records.data + offset) : NULL;
 }
 
-/* What follows the words. */
+/* Returns the strings or stack that follow the record's words, and sets their size. */
 static inline const char *record_extra(const struct record *record, size_t *size)
 {
     *size = record->size - sizeof *record - record->word_count * sizeof *record->words;

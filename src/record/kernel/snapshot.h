@@ -4,8 +4,7 @@
 #include "record/kernel/queues.h"
 #include "record/process/proc.h"
 
-/* Adds the threads of `pid` and of its descendants but this process; if it is 0, of all processes.
- */
+/* Adds the threads of `pid` and its descendants, except this process. 0 means all processes. */
 void snapshot_list(pid_t pid, pid_list *threads);
 /* Leaves out any thread whose fork is in the queues already. */
 void snapshot_take(const pid_list *threads, uint64_t time, const struct queues *queues,

@@ -224,7 +224,8 @@ uint64_t tracer_drain(struct tracer *tracer)
     if (tracer->events.code.files.reads_frames)
         return LEAST_PAUSE;
 
-    /* Waking costs a busy machine more than a few events do, and the usual ring outlasts a burst.
+    /*
+     * Waking costs a busy machine more than a few events do, and the usual ring outlasts a burst.
      */
     bool is_calm = (tracer_event_count(tracer) - before) * CALM_GAP < age;
     return is_calm && tracer->programs && programs_have_room(tracer->programs) ? CALM_PAUSE

@@ -12,7 +12,9 @@
 
 struct tracer;
 
-/* Does what is slow, and records nothing yet. `pid` is 0 for a command. Returns NULL on failure. */
+/*
+ * Loads and attaches, but records nothing yet. `pid` is 0 for a command. Returns NULL on failure.
+ */
 struct tracer *tracer_open(const struct kernel_options *options, pid_t pid, struct error *error);
 /* The next child of this process is the `command`. `agent_segment` may be -1. */
 void tracer_start(struct tracer *tracer, struct output *output, const char *command,
@@ -22,9 +24,9 @@ uint64_t tracer_drain(struct tracer *tracer);
 void tracer_flush(struct tracer *tracer);
 /* Ends the kernel's events, and with them the trace's time. */
 void tracer_end(struct tracer *tracer);
-/* After that, writes the last events, and says what is missing. */
+/* After tracer_end(): writes the last events, and adds findings for what is missing. */
 void tracer_stop(struct tracer *tracer, struct findings *findings);
-/* This is slow, so finish the trace first. */
+/* Detaching from the kernel is slow, so finish the trace first. */
 void tracer_detach(struct tracer *tracer);
 
 uint64_t tracer_event_count(const struct tracer *tracer);

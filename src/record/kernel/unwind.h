@@ -8,7 +8,8 @@
 
 struct Dwarf_CFI_s;
 
-/* A zeroed rule says that the caller cannot be found. Places count from the caller's stack pointer.
+/*
+ * A zeroed rule says that the caller cannot be found. Places count from the caller's stack pointer.
  */
 struct frame_rule {
     enum {

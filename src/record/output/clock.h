@@ -12,7 +12,7 @@ struct clock {
 
 void clock_start(struct clock *clock, bool may_use_counter);
 uint64_t clock_ticks(const struct clock *clock);
-/* Measured since the start, so it gets better with time. */
+/* Ticks per second. It is measured from the start, so a later call is more accurate. */
 uint64_t clock_frequency(const struct clock *clock);
 uint64_t clock_elapsed_nanoseconds(const struct clock *clock);
 
@@ -35,6 +35,6 @@ struct clock_bridge {
 /* These return the kernel's time now. */
 uint64_t clock_bridge_start(struct clock_bridge *bridge, const struct clock *clock);
 uint64_t clock_bridge_extend(struct clock_bridge *bridge);
-/* In nanoseconds since it was extended. */
+/* The nanoseconds since the last clock_bridge_extend(). */
 uint64_t clock_bridge_age(const struct clock_bridge *bridge);
 uint64_t clock_bridge_ticks(const struct clock_bridge *bridge, uint64_t nanoseconds);

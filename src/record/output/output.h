@@ -14,8 +14,8 @@ enum {
 /* Events that came one at a time, kept until they are worth a packet. */
 struct batch {
     struct trace_origin origin;
-    uint64_t time;   /* of the last, or 0 */
-    uint64_t latest; /* for a CPU: the same, but kept when the batch is written */
+    uint64_t time;   /* of the last event in the batch, or 0 */
+    uint64_t latest; /* for a CPU's batch: like `time`, but not reset by a flush */
     struct buf events;
 };
 
@@ -32,7 +32,10 @@ struct output {
 
 bool output_open(struct output *output, const char *path, bool replace, const struct clock *clock,
                  struct error *error);
-/* Gives the class for a site's hits. `unreadable` is as for target_fields(). */
+/*
+ * Gives the id of the trace's event class for a site's hits. `unreadable` is as for
+ * target_fields().
+ */
 bool output_class(struct output *output, const struct target *target, uint32_t unreadable,
                   uint32_t *id, struct error *error);
 

@@ -1,6 +1,6 @@
 /*
- * What an address space holds of ours. An address space never changes: loading a library makes a
- * new one. So a process that forks unseen simply shares its parent's.
+ * The files, patches and stub pages that a process has. The struct never changes: loading a library
+ * makes a new one. So the child of a fork that the recorder did not see shares its parent's.
  */
 #pragma once
 
@@ -9,14 +9,14 @@
 struct address_space {
     uint32_t number;
     pid_t made_for;
-    bool is_kept;    /* in the sweep that is under way */
-    bool was_missed; /* by the sweep before */
+    bool is_kept;    /* the current sweep found a process that uses it */
+    bool was_missed; /* the previous sweep found none */
     VEC(struct instance *) instances;
     region_list regions;
     uint64_t loader_state;
     bool has_jump_sites;
     bool has_traps;
-    bool has_trap_sites; /* and not only a breakpoint in its loader */
+    bool has_trap_sites; /* a probe has a breakpoint, not only the loader */
     bool checks_leaks;
     bool misses_loads; /* a stripped static program has a loader that cannot be found */
 };
@@ -26,7 +26,7 @@ struct proposal {
     struct maps maps;
     struct stub_space space;
     VEC(struct instance *) instances;
-    const struct address_space *asking; /* what the agent will name when it comes back, or NULL */
+    const struct address_space *asking; /* the agent's next request names it; or NULL */
     size_t asked_count;
 };
 
@@ -36,19 +36,19 @@ struct address_spaces {
     VEC(struct instance *) instances;
     struct proposal proposal; /* the latest */
     uint32_t next_number;
-    size_t growth; /* roughly, in bytes since address_spaces_drop_unkept() */
+    size_t growth; /* rough bytes added since address_spaces_drop_unkept() */
 };
 
 /* Returns the empty address space for a number that is not known. */
 const struct address_space *address_spaces_get(struct address_spaces *address_spaces,
                                                uint32_t number);
-/* Says that a process has the address space, if there is one of that number. */
+/* Marks the address space as still in use. An unknown number is ignored. */
 void address_spaces_keep(struct address_spaces *address_spaces, uint32_t number);
-/* Frees the address spaces that have not been kept lately, and the instances that only they had. */
+/* Frees each address space that two sweeps in a row left unmarked, and its unshared instances. */
 void address_spaces_drop_unkept(struct address_spaces *address_spaces);
 void address_spaces_free(struct address_spaces *address_spaces);
 
-/* Returns NULL if there is none. */
+/* Finds the patch at an address, and its instance. Returns NULL if there is none. */
 const struct patch *address_space_patch_at(const struct address_space *address_space,
                                            uint64_t address, const struct instance **instance);
 

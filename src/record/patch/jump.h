@@ -11,7 +11,7 @@ enum {
 /* New bytes for the code at a site or a hook. */
 struct rewrite {
     uint8_t bytes[CODE_WINDOW];
-    uint8_t start, end; /* those that change */
+    uint8_t start, end; /* the range of `bytes` that differs from the original */
     uint8_t borrowed;   /* the bytes before this one must stay as they are while it is armed */
     uint8_t switch_at;  /* putting back this one byte disarms a site, even as threads run there */
 };
@@ -19,7 +19,7 @@ struct rewrite {
 struct jump_site {
     struct code code; /* at its address in the process, with the rewrites of later sites */
     size_t movable;   /* the bytes before this one belong to no other site */
-    size_t stable;    /* and those before this one will not change */
+    size_t stable;    /* no other patch will change the bytes before this one */
     bool may_move_faults;
     const struct capture_plan *plans; /* of every probe at this address */
     size_t plan_count;
@@ -36,7 +36,7 @@ bool jump_from_hook(struct stub_space *space, uint64_t agent, enum hook hook,
 /* For a hook that an agent sets itself. The stub will be `stub` bytes into the image. */
 bool jump_prepare_hook(enum hook hook, const struct code *code, uint64_t stub,
                        struct ready_hook *ready);
-/* Whether the agent has done so. */
+/* Whether the agent has already put its own hook on this code. */
 bool jump_leads_to_agent(uint64_t agent, const struct code *code);
 
 /* Makes a thread that has just executed a program load the agent first. Fills in `entry`. */

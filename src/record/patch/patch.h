@@ -1,4 +1,4 @@
-/* An object in one address space, and the changes that we make to its code. */
+/* An instance is a file as one process has loaded it. A patch is one change to its code. */
 #pragma once
 
 #include "record/patch/jump.h"
@@ -12,10 +12,10 @@ struct patch {
     enum way way;
     struct rewrite rewrite;
     uint64_t wanted; /* a bit for each target that it was armed for */
-    bool is_pinned;  /* another patch borrows its bytes, so it cannot be disarmed */
+    bool is_pinned;  /* another jump relies on its bytes, so it cannot be disarmed */
 };
 
-/* It does not change once it is in an address space, since a fork shares it. */
+/* An instance never changes once it is armed, since a forked child shares its parent's. */
 struct instance {
     struct object *object; /* NULL for code that is not ELF */
     uint64_t inode;
@@ -24,8 +24,8 @@ struct instance {
     VEC(struct patch) patches; /* hooks, and then sites from the highest address down */
     size_t hook_count;
     region_list stubs;
-    bool reports_loads; /* these two say that the agent will be called */
-    bool reports_execs;
+    bool reports_loads; /* its hooks call the agent at each dlopen */
+    bool reports_execs; /* and at each exec */
 };
 
 /* What the planning needs to know of the process. */
@@ -47,5 +47,5 @@ void instance_free(struct instance *instance);
 /* Returns NULL if there is none. */
 const struct patch *instance_patch_at(const struct instance *instance, uint64_t address);
 bool patch_arms(const struct patch *patch, size_t target);
-/* Safe while threads run, and to do twice. The agent lowers the semaphores of jumps itself. */
+/* Safe while threads run, and safe to repeat. For a jump, the agent lowers the semaphore itself. */
 void patch_disarm(const struct patch *patch, const struct instance *instance, int memory);

@@ -1,4 +1,4 @@
-/* Room for our code in another process: regions that we have, and gaps where we could map more. */
+/* Finds room for stubs in a process: in regions already mapped for them, or in unmapped gaps. */
 #pragma once
 
 #include "record/process/proc.h"

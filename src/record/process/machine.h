@@ -1,4 +1,4 @@
-/* Breakpoints and registers: all that the slower way needs to know about a processor. */
+/* Each processor's breakpoint instruction, registers and way of making a system call. */
 #pragma once
 
 #include <sys/types.h>
@@ -40,17 +40,17 @@ uint64_t machine_stack(const struct machine_state *state);
 uint64_t machine_trap_address(const struct machine_state *state);
 
 void machine_jump(struct machine_state *state, uint64_t address);
-/* These do what the code under the breakpoint would: a nop, or an empty function. */
+/* These emulate the code that a breakpoint replaced: a nop, or an empty function. */
 void machine_skip_nop(struct machine_state *state, size_t nop_size);
 void machine_return(struct machine_state *state);
 
 /* Returns an instruction in the code that makes a system call, or NULL. */
 const uint8_t *machine_find_call(const struct machine_state *state, const uint8_t *code,
                                  size_t size);
-/* With EINTR. For a thread on its way to a signal. */
+/* For a thread that is stopped for a signal: whether its system call has failed with EINTR. */
 bool machine_call_has_failed(struct machine_state *state);
 
-/* The rest are for a processor on which one of those two has succeeded. */
+/* Use the next five only after machine_find_call() or machine_call_has_failed() has succeeded. */
 
 /* Fails on aarch64, where the result has replaced the first argument. */
 bool machine_get_call(struct machine_state *state, struct syscall *call);

@@ -27,7 +27,7 @@ enum way {
     WAY_UPROBE = 4,
 };
 
-/* A site, and how to read its arguments. */
+/* A site that the recorder may arm, and how to read its arguments. */
 struct target {
     struct object *object;
     const struct site *site;
@@ -35,11 +35,11 @@ struct target {
     struct capture_plan plan; /* as if the file were loaded where it was linked */
     uint32_t moving;          /* a bit for each argument whose offset moves with the file */
     struct trace_field fields[CAPTURE_MAX_ARGUMENTS];
-    /* From a provider file, and not used because it has another number of arguments; or NULL. */
+    /* A provider file's declaration that was refused for its number of arguments, or NULL. */
     const struct probe *wrong_declaration;
 
     bool is_wanted;
-    unsigned ways;       /* in which it has been armed */
+    unsigned ways;       /* a mask of enum way: how it has been armed so far */
     const char *failure; /* why it could not be armed in some process, or NULL */
 };
 
@@ -54,7 +54,7 @@ struct object {
     struct code hooks[HOOK_COUNT];
     uint64_t loader_state;
 
-    const char *hides_its_program; /* for an emulator: why what it runs is not seen */
+    const char *hides_its_program; /* for an emulator: why its guest's probes are not seen */
     bool is_system;
     bool is_loader;
     bool is_static;

@@ -22,10 +22,10 @@ struct proc_status {
     pid_t pid; /* of the thread's process */
     pid_t parent;
     pid_t tracer;
-    pid_t own_tid;                             /* in its own PID namespace */
-    uid_t user;                                /* effective */
-    unsigned confinement;                      /* its seccomp mode plus its number of filters */
-    bool has_memory;                           /* a thread gives it up early in its exit */
+    pid_t own_tid;        /* in its own PID namespace */
+    uid_t user;           /* effective */
+    unsigned confinement; /* its seccomp mode plus its number of filters */
+    bool has_memory;      /* false once an exiting thread has left its address space */
     uint64_t pending_signals, blocked_signals; /* of the thread */
     uint64_t ignored_signals, caught_signals;
 };
@@ -49,7 +49,7 @@ struct proc_auxiliary {
     bool is_secure; /* the program may be set-user-ID or the like */
 };
 
-/* Only for a 64-bit process; any other seems secure. */
+/* Reads the auxiliary vector of a 64-bit process. For any other, `is_secure` is true. */
 struct proc_auxiliary proc_auxiliary(pid_t pid);
 
 /* Returns /proc/PID/fd/N for the first descriptor that passes the test, or NULL. Free it. */
@@ -79,13 +79,13 @@ bool maps_read(struct maps *maps, pid_t pid);
 const struct mapping *maps_from(const struct maps *maps, uint64_t address);
 void maps_free(struct maps *maps);
 
-/* A descriptor through which even code can be written, or -1. */
+/* Opens /proc/PID/mem, through which even read-only code can be written. Returns -1 on failure. */
 int memory_open(pid_t pid);
 bool memory_get(int memory, uint64_t address, void *bytes, size_t size);
 bool memory_put(int memory, uint64_t address, const void *bytes, size_t size);
 /* Whether the address space has ended since it was opened. */
 bool memory_is_gone(int memory);
-/* Reads only what the process itself could. Returns how many bytes that was. */
+/* Reads only memory that the process itself may read. Returns how many bytes it got. */
 size_t memory_peek(pid_t pid, uint64_t address, void *bytes, size_t size);
 bool memory_poke(pid_t pid, uint64_t address, const void *bytes, size_t size);
 

@@ -19,8 +19,9 @@ struct symbols {
 /* Returns the address, or 0. That is also the answer if several things have the name. */
 uint64_t symbols_find(struct symbols *symbols, const char *name, bool is_function);
 /*
- * The same for a variable that the operand of a site names. A stripped file may have lost that
- * variable and kept an exported one of the same name, so code near the site must use that one too.
+ * Finds a variable that a site's operand names. A stripped file may have lost that variable and
+ * kept an exported one of the same name. So there a match counts only if code near the site uses
+ * it.
  */
 uint64_t symbols_find_operand(struct symbols *symbols, const char *name, uint64_t site);
 void symbols_free(struct symbols *symbols);

@@ -11,14 +11,14 @@ struct syscall {
     uint64_t arguments[6];
 };
 
-/* Returns a call without arguments. */
+/* Returns rt_sigaction() for that processor, with no arguments filled in. */
 struct syscall syscall_sigaction(uint16_t elf_machine);
 
 #define SYSCALL_ENDLESS UINT64_MAX
 
 struct syscall_timeout {
     uint64_t nanoseconds; /* or SYSCALL_ENDLESS */
-    int result;           /* of the call, when they have passed */
+    int result;           /* what the call returns when it times out */
 };
 
 /* Returns false unless the call is a wait that is safe to repeat after EINTR. */

@@ -10,11 +10,11 @@
  * takes the place of the one in the binary's note, unless it has the wrong number of arguments.
  */
 void target_describe(struct target *target, const struct probe *given, struct symbols *symbols);
-/* Adds an error if it had. */
+/* Adds an error if the provider file's declaration had the wrong number of arguments. */
 void target_check_declaration(const struct target *target, struct findings *findings);
 
 /* The plan for a file that was loaded `bias` bytes from where it was linked. */
 struct capture_plan target_plan(const struct target *target, uint64_t bias);
 
-/* The fields of a hit in which some numbers could not be read. */
+/* Gives a hit's fields. Each number with a bit in `unreadable` becomes a string field. */
 void target_fields(const struct target *target, uint32_t unreadable, struct trace_field *fields);

@@ -1,12 +1,12 @@
-/* What a loaded file means for following its process, apart from its probes. */
+/* Finds a file's traits: whether it is a loader, C library, emulator, static program and so on. */
 #pragma once
 
 #include "record/process/object.h"
 #include "scan/image.h"
 
-/* Whether it is a library of the system that has no traits. The image may be only peeked at. */
+/* Whether it is an ordinary system library, with no traits. Needs only the image's headers. */
 bool traits_are_absent(const struct object *object, const struct image *image, int fd);
-/* Call it once the object has its binary. */
+/* Fills in the object's traits and hooks. Call it after `object->binary` has been set. */
 void traits_read(struct object *object, const struct image *image, int fd);
 
 /* Returns size 0 if the file has no code there. */

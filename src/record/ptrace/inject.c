@@ -49,7 +49,7 @@ int inject_stop(pid_t tid, bool is_patient)
     return inject_peek(tid);
 }
 
-/* The vDSO has one on every processor, and is never unloaded. */
+/* The vDSO has a system call instruction on every processor, and is never unloaded. */
 static uint64_t find_instruction(const struct machine_state *state)
 {
     AUTO_MAPS maps = {0};

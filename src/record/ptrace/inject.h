@@ -10,7 +10,7 @@
 
 /* Waits for a stop. Returns its event << 8 | its signal, or 0 if the thread has ended. */
 int inject_await(pid_t tid);
-/* The same, but 0 at once if there is no stop that waitpid() has yet to report. */
+/* Like inject_await(), but returns 0 at once unless a stop is waiting to be reported. */
 int inject_peek(pid_t tid);
 /*
  * Asks for a stop, and waits for it. Returns 0 too if the thread is in a sleep that cannot be
@@ -21,8 +21,8 @@ int inject_stop(pid_t tid, bool is_patient);
 
 struct injection {
     pid_t tid;             /* stopped for a signal or by PTRACE_EVENT_STOP */
-    int signal;            /* that it was about to take, and is to take later; then zeroed */
-    uint64_t *instruction; /* remembers where the process has one for system calls; 0 at first */
+    int signal;            /* its signal, which is queued again and then zeroed here */
+    uint64_t *instruction; /* caches the address of a system call instruction; 0 at first */
 };
 
 /* Returns SIGTRAP's handler, or 0. If that is the default, `handler` takes its place first. */

@@ -14,7 +14,10 @@ enum {
     PAUSE = PTRACE_EVENT_STOP << 8 | SIGTRAP,
 };
 
-/* Programs block all of these and SIGTRAP, or spare them all, or spare just SIGSEGV and its kin. */
+/*
+ * These signals show whether SIGTRAP is blocked. Programs block all of them with it, or none, or
+ * leave only SIGSEGV and the like unblocked.
+ */
 static bool blocks_faults(uint64_t mask)
 {
     return __builtin_popcountll(mask & (SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGABRT) |
@@ -28,7 +31,7 @@ static bool may_reset(const struct task *other, const struct task *task)
            (other->mask & TRAP || task->process->action.handler == IGNORED);
 }
 
-/* Whether a default action may be our doing, and not the program's. */
+/* Whether a breakpoint, rather than the program, may have reset the action to the default. */
 static bool is_in_doubt(const struct tracees *tracees, const struct task *task)
 {
     if (task->process->action.handler == DEFAULT)
@@ -39,7 +42,7 @@ static bool is_in_doubt(const struct tracees *tracees, const struct task *task)
     return task->process->action.is_owed;
 }
 
-/* A filter of the program's own might kill it for our call. */
+/* The program's own seccomp filter might kill it for an injected system call. */
 static bool can_inject(const struct proc_status *status)
 {
     return status->confinement == proc_own_status()->confinement;
@@ -136,7 +139,7 @@ struct trap_action sigtrap_after_exec(const struct tracees *tracees, const struc
     return (struct trap_action){is_owed ? IGNORED : DEFAULT, .is_owed = is_owed};
 }
 
-/* The parent is inside its system call, and so can make no other. */
+/* The parent is stopped inside fork or clone, so no system call can be injected into it. */
 void sigtrap_take_child(struct tracees *tracees, const struct task *parent, struct task *child,
                         bool has_stopped)
 {

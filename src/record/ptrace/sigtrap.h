@@ -3,8 +3,9 @@
  * resets its action before we hear of the hit, and keeps no copy. So we note the mask and the
  * action at the stops before it, and put them back.
  *
- * That is exact for a thread that stops at system calls. For any other, the mask is judged by the
- * other signals of faults, and the action is looked at when a thread or a process is created.
+ * That is exact for a thread that stops at system calls. For any other thread, SIGTRAP is assumed
+ * to be blocked along with the other fault signals, and the action is read when a thread or a
+ * process is created.
  */
 #pragma once
 
@@ -12,7 +13,7 @@
 
 /* For a process that is about to get its first breakpoint. Its threads may be running. */
 void sigtrap_begin(struct tracees *tracees, struct process *process, uint64_t now);
-/* What the program that the thread has just started inherits. */
+/* Returns the SIGTRAP action that the new program inherits from the caller of exec. */
 struct trap_action sigtrap_after_exec(const struct tracees *tracees, const struct task *caller);
 void sigtrap_take_child(struct tracees *tracees, const struct task *parent, struct task *child,
                         bool has_stopped);
@@ -24,9 +25,9 @@ bool sigtrap_deliver(struct tracees *tracees, struct task *task);
 /* Whether a SIGTRAP that is sent to the program must be dropped by us. */
 bool sigtrap_is_ignored(const struct tracees *tracees, const struct task *task);
 
-/* For PTRACE_EVENT_STOP. */
+/* Call this when the thread reports PTRACE_EVENT_STOP. */
 void sigtrap_take_pause(const struct tracees *tracees, struct task *task);
 /* `signal` is a SIGTRAP that was already pending, or 0. Returns the one to resume with. */
 int sigtrap_take_hit(struct tracees *tracees, struct task *task, int signal);
-/* For a thread on its way to signals, once the breakpoints are gone. Returns as that does. */
+/* For a thread about to be detached, once its breakpoints are gone. Returns the signal to pass. */
 int sigtrap_leave(struct tracees *tracees, struct task *task, int signal);

@@ -14,9 +14,9 @@ enum {
 /* What the program has set for SIGTRAP, as far as we have seen. */
 struct trap_action {
     uint64_t handler;
-    uint64_t instruction; /* see struct injection */
+    uint64_t instruction; /* the address of a system call instruction, or 0 */
     bool is_owed;         /* the kernel has reset it, and we have yet to put it back */
-    bool is_fresh;        /* it has been looked at since the last tracees_tidy() */
+    bool is_fresh;        /* it has been read since the last tracees_tidy() */
     bool is_unread;       /* there was a handler at first, but no thread would stop */
     bool is_final;        /* no hit can reset it any more */
 };
@@ -47,7 +47,7 @@ struct task {
     struct next_program next_program;
     bool has_forked;
     uint64_t mask;     /* of blocked signals, when we last saw it */
-    uint64_t paid_off; /* when it will have full credit again */
+    uint64_t paid_off; /* the time at which it will have full credit again */
     struct wait wait;
 };
 
@@ -61,21 +61,22 @@ struct tracees {
 struct task *task_find(const struct tracees *tracees, pid_t tid);
 struct process *process_find(const struct tracees *tracees, pid_t pid);
 
-/* It is freed with its last task. */
+/* The process is freed when its last task is forgotten. */
 struct process *process_new(pid_t pid, const struct address_space *address_space);
-/* These may move the other tasks. */
+/* These invalidate pointers to other tasks. */
 struct task *task_put(struct tracees *tracees, pid_t tid, enum task_state state,
                       struct process *process);
 void task_forget(struct tracees *tracees, struct task *task);
 
 /*
- * Stops at system calls make sigtrap.c and waits.c exact, but each is as slow as a breakpoint. So a
- * thread has credit for at most 1,000 calls, and earns 20 a second. That is too few for it to earn
- * them while it waits for a busy recorder. Times are in nanoseconds.
+ * Stopping a thread at its system calls makes sigtrap.c and waits.c exact, but each stop is as slow
+ * as a breakpoint. So stops are rationed: a thread has credit for at most 1,000 calls, and earns 20
+ * a second. The rate is low so that waiting for a busy recorder does not earn back what a stop
+ * costs. Times are in nanoseconds.
  */
 bool task_has_credit(const struct task *task, uint64_t now);
 void task_pay_for_call(struct task *task, uint64_t now);
-/* To 100 calls, for a thread that may be one of many, or has no sites to stop at. */
+/* Caps the credit at 100 calls, for a thread that may be one of many or has no sites to stop at. */
 void task_limit_credit(struct task *task, uint64_t now);
 
 /* For a thread that is stopped. */

@@ -22,13 +22,13 @@ struct wait {
     uint64_t since;
     uint64_t deadline; /* of a call that is repeated, until we have woken it; or SYSCALL_ENDLESS */
     uint64_t pc;       /* at which it was rewound */
-    bool has_been_woken; /* so it is worth seeing when its next waits begin */
-    bool was_cut_short;  /* its last call was, so its next is likely to be the same again */
+    bool has_been_woken; /* once it has, the starts of its later waits are timed */
+    bool was_cut_short;  /* its last call was interrupted, and is likely to be retried */
 };
 
 void wait_take_entry(struct wait *wait, const struct syscall *call, uint64_t now);
 void wait_take_exit(struct wait *wait, pid_t tid, int64_t result, uint64_t now);
-/* For a stop on the way to a signal, or with 0 one that we asked for. */
+/* For a thread that has stopped to take a signal. `signal` is 0 if the recorder interrupted it. */
 void wait_take_signal(struct wait *wait, pid_t tid, int signal, uint64_t now);
 /* Wakes the thread if its time is up. Returns how long there is to go. */
 uint64_t wait_poll(struct wait *wait, pid_t tid, uint64_t now);

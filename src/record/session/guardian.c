@@ -26,7 +26,7 @@ static const struct shared *volatile bell;
 /* A bit for each signal: those for the guardian alone, and those for the whole group. */
 static uint32_t pending[2];
 
-/* A signal for the group reaches us directly, just before the guardian's word of it. */
+/* A signal for the group reaches us directly, just before the guardian forwards its own copy. */
 static struct copies {
     pid_t sender;
     unsigned count;
@@ -66,7 +66,10 @@ static void handle(int number, siginfo_t *information, void *context)
         shared_ring_bell(bell);
 }
 
-/* Else `pkill sdtkit` would reach both processes, and be taken for a signal to the group. */
+/*
+ * Under one name, `pkill sdtkit` would reach both processes, and be taken for a signal to the
+ * group.
+ */
 static void change_name(void)
 {
     static const char name[] = "probe-watcher";

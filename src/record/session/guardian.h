@@ -12,7 +12,7 @@
 /* Returns only in the child, unless it fails. The parent exits with the child's status. */
 bool guardian_fork(struct error *error);
 
-/* Makes signals ring the bell, or stops that if `shared` is NULL. */
+/* Makes signals wake the recorder from shared_sleep(), or stops that if `shared` is NULL. */
 void guardian_use_bell(const struct shared *shared);
 
 bool guardian_is_gone(void);

@@ -99,7 +99,7 @@ static bool reap(struct session *session)
         if (tid <= 0)
             return tid == 0;
     }
-    /* The kernel always looks in the same order, so a few busy threads would starve the rest. */
+    /* waitpid(-1) always looks in the same order, so a few busy threads would starve the rest. */
     for (size_t i = 0; i < tracees->tasks.count; i++)
         reap_one(session, tracees->tasks.items[i].tid);
     shared_ring_bell(&session->shared);

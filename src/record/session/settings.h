@@ -19,7 +19,8 @@ struct observer {
     void (*fired)(void *context, struct target *target, const char *sample);
     /* Empties the kernel's buffers. Returns the nanoseconds within which to call it again. */
     uint64_t (*drain)(void *context);
-    /* Called when the probes stop firing. Removing them takes a while, so the last poll is later.
+    /*
+     * Called when the probes stop firing. Removing them takes a while, so the last poll is later.
      */
     void (*end)(void *context);
 };

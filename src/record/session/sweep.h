@@ -1,6 +1,6 @@
 /*
- * Frees the address spaces that no living process has. Forks and exits are not seen, so now and
- * then every descendant's agent is read to learn which address space it has.
+ * Frees the address spaces that no living process uses. The recorder does not see forks and exits,
+ * so now and then it reads from every descendant's agent which address space that process has.
  */
 #pragma once
 

@@ -1,5 +1,7 @@
-/* The bpf() system call. Each function returns a descriptor, or -1 with errno, unless it says
- * otherwise. */
+/*
+ * The bpf() system call. Each function returns a descriptor, or -1 with errno, unless it says
+ * otherwise.
+ */
 #pragma once
 
 #include "record/uprobes/program.h"

@@ -41,6 +41,6 @@ typedef VEC(struct bpf_insn) program;
 
 void program_write(program *out, struct target *const *targets, size_t count,
                    const struct program_links *links);
-/* For the tracepoint task_newtask. The process has that id in that namespace. */
+/* Writes a program for the tracepoint task_newtask. `pid` is the process's id in `namespace`. */
 void program_count_children(program *out, const struct pid_namespace *namespace, pid_t pid,
                             const struct program_links *links);

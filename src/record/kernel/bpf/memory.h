@@ -1,7 +1,7 @@
 /* Page faults, pages and swap. */
 #pragma once
 
-#include "syscalls.h"
+#include "syscall-events.h"
 #include "processes.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* All the BPF programs, as one object. ../hooks.c says where each is attached. */
-#include "syscalls.h"
+#include "syscall-events.h"
 #include "devices.h"
 #include "interrupts.h"
 #include "memory.h"

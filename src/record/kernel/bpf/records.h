@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A kind's words and strings are the fields of its class, unless a comment gives them. */
+/* A record holds the fields of its event class, in order, unless a comment here says otherwise. */
 enum record_kind {
     RECORD_SNAPSHOT,
     RECORD_CALL_ENTRY,  /* the call in `number`; the address; perhaps a struct record_stack */
@@ -123,12 +123,12 @@ struct program_state {
     uint32_t is_recording;
     uint32_t level;         /* of the recorder's PID namespace */
     uint64_t pid_namespace; /* its address */
-    /* As the first namespace numbers them. */
+    /* Process ids, as the initial PID namespace numbers them. */
     uint32_t recorder;
     uint32_t adopted;
 };
 
-/* Tells a finished record from what an earlier lap left in its place. */
+/* A value that marks a record as finished, and differs from what the ring held there before. */
 static inline uint32_t record_stamp(uint64_t position, uint64_t secret)
 {
     return (uint32_t)((position >> 2) ^ secret) | 1;
