@@ -91,8 +91,8 @@
 /* Semaphores start a page, since the kernel cannot raise one in a page that is mapped twice. */
 #define SDT2_SEMAPHORES(group, align, visibility, names) \
     ".pushsection .probes,\"awG" SDT2_RETAIN "\",\"progbits\"," group ",comdat\n" \
-    ".balign " align "\n.irp s" names "\n.ifndef \\s\n.weak \\s\n." visibility " \\s\n" \
-    ".type \\s, \"object\"\n.size \\s, 2\n\\s: .2byte 0\n.endif\n.endr\n.popsection\n"
+    ".ifndef .L" group "\n.balign " align "\n.endif\n.irp s" names "\n.ifndef \\s\n.weak \\s\n." \
+    visibility " \\s\n.type \\s, \"object\"\n.size \\s, 2\n\\s: .2byte 0\n.endif\n.endr\n.popsection\n"
 
 /* For each processor: a site's code, its empty relocation, and operands that all tracers read. */
 #if defined SDTKIT_USE_SYS_SDT_H
@@ -167,8 +167,7 @@ __attribute__((__visibility__("hidden"))) volatile unsigned short
     heapsort_output_done_semaphore;
 
 /* Each binary keeps one copy of the semaphores, and of a note that describes the probes. */
-__extension__ __asm__(".ifndef .Lsdtkit_heapsort_305c78c8\n.set .Lsdtkit_heapsort_305c78c8, 1\n"
-    SDT2_SEMAPHORES("sdtkit_heapsort_305c78c8", SDT2_PAGE, "hidden",
+__extension__ __asm__(SDT2_SEMAPHORES("sdtkit_heapsort_305c78c8", SDT2_PAGE, "hidden",
     ",heapsort_input_start_semaphore"
     ",heapsort_input_done_semaphore"
     ",heapsort_buffer_resize_start_semaphore"
@@ -178,6 +177,7 @@ __extension__ __asm__(".ifndef .Lsdtkit_heapsort_305c78c8\n.set .Lsdtkit_heapsor
     ",heapsort_heap_build_done_semaphore"
     ",heapsort_output_start_semaphore"
     ",heapsort_output_done_semaphore")
+    ".ifndef .Lsdtkit_heapsort_305c78c8\n.set .Lsdtkit_heapsort_305c78c8, 1\n"
     ".pushsection .note.sdtkit,\"G" SDT2_RETAIN "\",\"note\",sdtkit_heapsort_305c78c8,comdat\n"
     ".balign 4\n.4byte 7, 992f-991f, 1\n.asciz \"sdtkit\"\n.balign 4\n991: .ascii \""
     "heapsort:input_start\\0"

@@ -23,5 +23,5 @@
 /* Semaphores start a page, since the kernel cannot raise one in a page that is mapped twice. */
 #define SDT2_SEMAPHORES(group, align, visibility, names) \
     ".pushsection .probes,\"awG" SDT2_RETAIN "\",\"progbits\"," group ",comdat\n" \
-    ".balign " align "\n.irp s" names "\n.ifndef \\s\n.weak \\s\n." visibility " \\s\n" \
-    ".type \\s, \"object\"\n.size \\s, 2\n\\s: .2byte 0\n.endif\n.endr\n.popsection\n"
+    ".ifndef .L" group "\n.balign " align "\n.endif\n.irp s" names "\n.ifndef \\s\n.weak \\s\n." \
+    visibility " \\s\n.type \\s, \"object\"\n.size \\s, 2\n\\s: .2byte 0\n.endif\n.endr\n.popsection\n"
