@@ -4,7 +4,9 @@
 
 #include "adopt/gitignore.h"
 #include "adopt/macros.h"
+#include "adopt/own-probes.h"
 #include "adopt/providers.h"
+#include "adopt/spec-only.h"
 #include "adopt/spec.h"
 #include "adopt/targets.h"
 #include "adopt/wire.h"
@@ -24,20 +26,72 @@ static bool keep_new_files(struct project *project, struct error *error)
     return true;
 }
 
-static bool plan(struct project *project, const struct adopt_options *options, struct error *error)
+static bool plan_specs(struct project *project, const struct adopt_options *options,
+                       struct error *error)
+{
+    return options->spec == SPEC_SKIP || specs_plan(project, options->spec == SPEC_CREATE, error);
+}
+
+static bool plan_autotools(struct project *project, const struct adopt_options *options,
+                           struct error *error)
 {
     const char *macros = NULL;
 
+    if (!project_read_autoconf(project, error))
+        return false;
+    if (own_probes_found(project, options))
+        return own_probes_plan(project, options, error);
+    return project_read_automake(project, error) && wire_check_for_own_option(project, error) &&
+           macros_install(project, &macros, error) && providers_plan(project, options, error) &&
+           macros_install_script(project, error) && wire_configure(project, macros, error) &&
+           wire_makefiles(project, error) && plan_specs(project, options, error);
+}
+
+static void choose_build_system(struct project *project, const struct adopt_options *options)
+{
+    for (const struct build_system *const *system = build_systems; *system; system++) {
+        if (!build_system_is_here(*system) ||
+            (options->build_system && options->build_system != *system))
+            continue;
+        if (!project->system)
+            project->system = *system;
+        else
+            project_note(project, "to build probes with %s too, run init with --build-system=%s",
+                         (*system)->top_file, (*system)->name);
+    }
+}
+
+static bool has_spec(const struct project *project)
+{
+    VEC_EACH (path, &project->files)
+        if (text_matches(*path, "^[^/]*\\.spec$"))
+            return true;
+    return false;
+}
+
+static bool plan_project(struct project *project, const struct adopt_options *options,
+                         struct error *error)
+{
+    if (project->system == &build_system_autotools)
+        return plan_autotools(project, options, error);
+    if (project->system)
+        return error_set(error, project->system->top_file, "init cannot edit this build system");
+    if (has_spec(project))
+        return spec_only_plan(project, options, error);
+    error_set(error, NULL, "there is no %s in this directory",
+              options->build_system ? options->build_system->top_file
+                                    : "configure.ac, meson.build, CMakeLists.txt or spec file");
+    return error_hint(error, "run it at the top of a project, or name that directory");
+}
+
+static bool plan(struct project *project, const struct adopt_options *options, struct error *error)
+{
+    project->changes.arena = &project->arena;
     project->uses_installed_macros = options->is_system;
-    if (!project_read(project, error) || !wire_check_for_own_option(project, error) ||
-        !macros_install(project, &macros, error) || !providers_plan(project, options, error) ||
-        !macros_install_script(project, error))
-        return false;
-    if (!wire_configure(project, macros, error) || !wire_makefiles(project, error))
-        return false;
-    if (options->spec != SPEC_SKIP && !specs_plan(project, options->spec == SPEC_CREATE, error))
-        return false;
-    return keep_new_files(project, error) && changes_finish(&project->changes, error);
+    project_list_files(project);
+    choose_build_system(project, options);
+    return plan_project(project, options, error) && keep_new_files(project, error) &&
+           changes_finish(&project->changes, error);
 }
 
 static void put_line(struct buf *out, const char *prefix, const char *text)

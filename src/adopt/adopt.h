@@ -1,4 +1,4 @@
-/* `sdtkit init`: adds probes to the autotools project in the current directory. */
+/* `sdtkit init`: adds probes to the project in the current directory. */
 #pragma once
 
 #include "adopt/options.h"

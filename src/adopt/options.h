@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "adopt/build-systems.h"
 #include "base/vec.h"
 
 enum spec_choice {
@@ -12,6 +13,8 @@ enum spec_choice {
 };
 
 struct adopt_options {
+    const struct build_system *build_system; /* NULL to take the first that the project has */
+    const char *own_option; /* the name of the project's own option for probes, or NULL */
     string_list targets;
     const char *provider;  /* an identifier, or NULL */
     string_list gen_flags; /* -C, -IDIR and -DNAME, for reading a provider file that exists */

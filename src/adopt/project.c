@@ -18,7 +18,7 @@ static int compare_names(const FTSENT **left, const FTSENT **right)
     return strcmp((*left)->fts_name, (*right)->fts_name);
 }
 
-static void list_files(struct project *project)
+void project_list_files(struct project *project)
 {
     struct arena *arena = &project->arena;
     char top[] = ".", *roots[] = {top, NULL};
@@ -100,25 +100,24 @@ static void read_wirings(struct project *project)
     }
 }
 
-bool project_read(struct project *project, struct error *error)
+bool project_read_autoconf(struct project *project, struct error *error)
 {
-    project->changes.arena = &project->arena;
     project->trace.configure = configure_in(&project->arena, "");
-    if (!project->trace.configure) {
-        error_set(error, NULL, "there is no configure.ac in this directory");
-        return error_hint(error,
-                          "run it at the top of an autotools project, or name that directory");
-    }
 
     const struct document *configure =
         changes_open(&project->changes, project->trace.configure, error);
-    if (!configure || !trace_read(&project->trace, &project->changes, error) ||
-        !read_package(project, error) || !read_makefiles(project, error))
+    if (!configure || !trace_read(&project->trace, &project->changes, error))
         return false;
-    read_wirings(project);
     if (document_has(configure, MARK_OF_INSTALLED_MACROS))
         project->uses_installed_macros = true;
-    list_files(project);
+    return true;
+}
+
+bool project_read_automake(struct project *project, struct error *error)
+{
+    if (!read_package(project, error) || !read_makefiles(project, error))
+        return false;
+    read_wirings(project);
     return true;
 }
 

@@ -1,8 +1,9 @@
-/* An autotools project in the current directory: what it has, and what init means to do to it. */
+/* A project in the current directory: what it has, and what init means to do to it. */
 #pragma once
 
 #include "adopt/autoconf.h"
 #include "adopt/automake.h"
+#include "adopt/build-systems.h"
 
 /* The pattern of the line that --system puts in configure.ac, by which later runs know of it. */
 #define MARK_OF_INSTALLED_MACROS "^m4_ifndef\\(\\[SDTKIT_INIT\\]"
@@ -25,7 +26,8 @@ struct wiring {
 struct project {
     struct arena arena;
     struct changes changes;
-    struct trace trace;
+    const struct build_system *system; /* NULL if the directory has only a spec file */
+    struct trace trace;                /* empty unless it uses autotools */
     struct build build;
     const char *package; /* the name of its tarball */
     const char *version;
@@ -41,7 +43,12 @@ struct project {
     struct buf by_hand; /* after a failure: the lines that a person should add */
 };
 
-bool project_read(struct project *project, struct error *error);
+/* Fills in `files` and `foreign_files`. */
+void project_list_files(struct project *project);
+/* Fills in `trace`, which any project that uses Autoconf has. */
+bool project_read_autoconf(struct project *project, struct error *error);
+/* Then fills in the package, the build and the wirings. Fails without Automake. */
+bool project_read_automake(struct project *project, struct error *error);
 void project_free(struct project *project);
 
 PRINTF_LIKE(2) void project_note(struct project *project, const char *format, ...);

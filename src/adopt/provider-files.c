@@ -115,7 +115,9 @@ static bool generate(struct project *project, const struct wiring *wiring,
         error_set(error, path, "this file would be generated from %s, but it exists",
                   wiring->source);
         return error_hint(error,
-                          "rename it; SDTKIT_PROVIDER can install a hand-written tapset too");
+                          project->system == &build_system_autotools
+                              ? "rename it; SDTKIT_PROVIDER can install a hand-written tapset too"
+                              : "rename it");
     }
     if (project->uses_installed_macros)
         return gitignore_ignore(project, path, error);
@@ -143,7 +145,7 @@ bool provider_files_create(struct project *project, struct wiring *wiring, const
     if (!source)
         return false;
     source->must_be_committed = true;
-    if (!source->original && wiring->call && path_exists(wiring->header)) {
+    if (!source->original && wiring->old_target_count > 0 && path_exists(wiring->header)) {
         error_set(error, wiring->source, "it is missing, though %s was generated from it",
                   wiring->header);
         return error_hint(error, "restore it, or remove that header to start afresh");

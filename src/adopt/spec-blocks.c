@@ -18,10 +18,23 @@ struct spec_blocks spec_template_blocks(struct arena *arena)
     return (struct spec_blocks){
         .sdt_switch = template_lines(arena, "# Static probes"),
         .requirements = template_lines(arena, "%{?_with_sdtkit:BuildRequires"),
-        .configure_flags = "--enable-systemtap=%{sdt}",
+        .command = build_system_autotools.command,
+        .command_pattern = build_system_autotools.command_pattern,
+        .configure_flags = build_system_autotools.spec_flags,
         .check = template_lines(arena, "sh @SCRIPT@"),
         .files = template_lines(arena, "%if %{sdt}\n%{_datadir}"),
     };
+}
+
+const struct build_system *spec_build_system(const struct document *spec,
+                                             const struct build_system *preferred)
+{
+    if (preferred && document_has(spec, preferred->command_pattern))
+        return preferred;
+    for (const struct build_system *const *system = build_systems; *system; system++)
+        if (document_has(spec, (*system)->command_pattern))
+            return *system;
+    return NULL;
 }
 
 const char *spec_check_line(struct project *project, const struct wiring *wiring)
@@ -44,8 +57,12 @@ struct spec_blocks spec_blocks_for(struct project *project)
 {
     struct arena *arena = &project->arena;
     struct spec_blocks blocks = spec_template_blocks(arena);
+    const struct build_system *system = project->system ? project->system : &build_system_autotools;
     AUTO_BUF check = {0};
 
+    blocks.command = system->command;
+    blocks.command_pattern = system->command_pattern;
+    blocks.configure_flags = system->spec_flags;
     if (!project->uses_installed_macros) {
         VEC_EACH (wiring, &project->wirings)
             buf_puts(&check, spec_check_line(project, wiring));
@@ -57,7 +74,8 @@ struct spec_blocks spec_blocks_for(struct project *project)
     blocks.check = arena_printf(arena, "%%sdt_check%s\n", buf_text(&check));
     blocks.requirements =
         arena_printf(arena, "BuildRequires:  sdtkit%s", strchr(blocks.requirements, '\n'));
-    blocks.configure_flags = "%{sdt_flags}";
+    if (system == &build_system_autotools)
+        blocks.configure_flags = "%{sdt_flags}";
     blocks.files = "%{?sdt_files}\n";
     return blocks;
 }

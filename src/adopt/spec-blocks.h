@@ -7,6 +7,8 @@
 struct spec_blocks {
     const char *sdt_switch;
     const char *requirements;
+    const char *command;         /* the name of what takes the flags, for messages */
+    const char *command_pattern; /* as in struct build_system */
     const char *configure_flags; /* words, not lines */
     const char *check;
     const char *files;
@@ -16,6 +18,10 @@ struct spec_blocks {
 struct spec_blocks spec_template_blocks(struct arena *arena);
 /* The blocks for this project and its provider files. */
 struct spec_blocks spec_blocks_for(struct project *project);
+
+/* The build system whose command the spec runs: `preferred` if it runs several, NULL if none. */
+const struct build_system *spec_build_system(const struct document *spec,
+                                             const struct build_system *preferred);
 
 /* The line of %check that tests one provider file with sdtkit.sh. */
 const char *spec_check_line(struct project *project, const struct wiring *wiring);

@@ -10,10 +10,6 @@
 #define SWITCH "^%\\{!\\?sdt: *%global sdt "
 #define SCRIPT_CHECK "^[^#]*sdtkit\\.sh check "
 #define CHECK "^%check(\\s|$)"
-/* All of a line up to the end of the word that runs configure. */
-#define RUNS_CONFIGURE                                                                             \
-    "^(([^#]*[ \t;&|(])?(%configure|%\\{_?configure\\}|%_configure|[^ \t#]*/configure\"?))([ "     \
-    "\t;)\\]|$)"
 
 struct edit {
     struct project *project;
@@ -67,7 +63,7 @@ static bool add_flags(const struct edit *edit)
     for (size_t index = 0, next = spec_next_section(edit->spec, 0); index < edit->spec->lines.count;
          index++) {
         const char *line = document_line(edit->spec, index);
-        const char *command = text_capture(edit->spec->arena, line, RUNS_CONFIGURE);
+        const char *command = text_capture(edit->spec->arena, line, edit->blocks.command_pattern);
 
         if (index == next) {
             is_building = text_matches(line, "^%(prep|conf|build)\\b");
@@ -82,8 +78,12 @@ static bool add_flags(const struct edit *edit)
             found = true;
         }
     }
-    return found || doubt(edit, "cannot find the command that runs configure",
-                          "add to the arguments of configure", flags);
+    return found || doubt(edit,
+                          arena_printf(edit->spec->arena, "cannot find the command that runs %s",
+                                       edit->blocks.command),
+                          arena_printf(edit->spec->arena, "add to the arguments of %s",
+                                       edit->blocks.command),
+                          flags);
 }
 
 /* After %install, or after the first section beyond it that ends outside any condition. */
@@ -195,7 +195,16 @@ static bool extend_checks(const struct edit *edit)
 bool spec_edit(struct project *project, struct document *spec, struct error *error)
 {
     const struct edit edit = {project, spec, spec_blocks_for(project), error};
+    const struct build_system *system = spec_build_system(spec, project->system);
 
+    if (project->system && system && system != project->system) {
+        if (!build_system_is_here(system))
+            return error_set(error, spec->path, "it runs %s, but the project has no %s",
+                             system->command, system->top_file);
+        project_note(project, "%s was left alone: it runs %s, so it needs --build-system=%s",
+                     spec->path, system->command, system->name);
+        return true;
+    }
     if (document_has(spec, "^[^#]*%\\{?sdt_configure")) {
         project_note(project, "%s was left alone: it uses sdtkit's RPM macros", spec->path);
         return true;

@@ -9,10 +9,14 @@
 static const char usage[] =
     "usage: sdtkit init [OPTION]... [DIR]\n"
     "\n"
-    "Adds static probes to the autotools project in DIR, or in the current directory.\n"
+    "Adds static probes to the autotools, Meson or CMake project in DIR, or in the current\n"
+    "directory.\n"
     "\n"
-    "  --target NAME    a program or library, as Makefile.am names it; may be repeated\n"
+    "  --target NAME    a program or library, as the build names it; may be repeated\n"
     "  --provider NAME  the first half of the probes' names (default: the package's name)\n"
+    "  --build-system autotools|meson|cmake\n"
+    "                   which one to edit, if the project has several\n"
+    "  --option NAME    the project's own option for probes, if it has some already\n"
     "  --system         use the installed macros, and commit no generated file\n"
     "  --spec           write an RPM spec file if the project has none\n"
     "  --no-spec        leave the project's spec files alone\n"
@@ -26,10 +30,16 @@ static const char usage[] =
     "  sdtkit init --dry-run >probes.patch\n";
 
 static const struct option long_options[] = {
-    {"target", required_argument, NULL, 't'}, {"provider", required_argument, NULL, 'p'},
-    {"system", no_argument, NULL, 'y'},       {"spec", no_argument, NULL, 's'},
-    {"no-spec", no_argument, NULL, 'S'},      {"dry-run", no_argument, NULL, 'n'},
-    {"help", no_argument, NULL, 'h'},         {0},
+    {"target", required_argument, NULL, 't'},
+    {"provider", required_argument, NULL, 'p'},
+    {"system", no_argument, NULL, 'y'},
+    {"spec", no_argument, NULL, 's'},
+    {"no-spec", no_argument, NULL, 'S'},
+    {"dry-run", no_argument, NULL, 'n'},
+    {"build-system", required_argument, NULL, 'b'},
+    {"option", required_argument, NULL, 'o'},
+    {"help", no_argument, NULL, 'h'},
+    {0},
 };
 
 static int run(const struct adopt_options *options, const char *directory)
@@ -61,6 +71,18 @@ static int parse_and_run(int argc, char **argv, struct adopt_options *options, s
             if (!text_matches(optarg, "^[A-Za-z_][A-Za-z0-9_]*$"))
                 return cli_usage_error(argv[0], "the provider '%s' is not a C identifier", optarg);
             options->provider = optarg;
+            break;
+        case 'b':
+            options->build_system = build_system_named(optarg);
+            if (!options->build_system)
+                return cli_usage_error(
+                    argv[0], "--build-system takes autotools, meson or cmake, not '%s'", optarg);
+            break;
+        case 'o':
+            /* The name is written into a spec file, from where it reaches a shell. */
+            if (!text_matches(optarg, "^[A-Za-z0-9_-]+$"))
+                return cli_usage_error(argv[0], "--option takes only letters, digits, _ and -");
+            options->own_option = optarg;
             break;
         case 'C':
             VEC_PUSH(&options->gen_flags, "-C");
