@@ -30,13 +30,18 @@ static uint32_t calculate(unsigned operation, uint32_t left, uint32_t right)
 
 static uint32_t jump_length(const struct sock_filter *step, uint32_t left, uint32_t right)
 {
-    unsigned test = BPF_OP(step->code);
-    bool holds = test == BPF_JEQ   ? left == right
-                 : test == BPF_JGT ? left > right
-                 : test == BPF_JGE ? left >= right
-                                   : (left & right) != 0;
-
-    return test == BPF_JA ? step->k : holds ? step->jt : step->jf;
+    switch (BPF_OP(step->code)) {
+    case BPF_JA:
+        return step->k;
+    case BPF_JEQ:
+        return left == right ? step->jt : step->jf;
+    case BPF_JGT:
+        return left > right ? step->jt : step->jf;
+    case BPF_JGE:
+        return left >= right ? step->jt : step->jf;
+    default:
+        return left & right ? step->jt : step->jf;
+    }
 }
 
 static uint32_t load(const struct sock_filter *step, const uint32_t *scratch,

@@ -104,9 +104,7 @@ bool agent_before_exec(int directory, const char *path)
     struct recorder_call call;
     size_t length = 0;
 
-    /*
-     * A search of PATH makes many calls that cannot succeed. Past this one, the path is readable.
-     */
+    /* Skip the doomed execs of a PATH search. This also proves that `path` can be read. */
     long access = path ? SYSCALL(faccessat, directory, path, F_OK) : 0;
     if (access == -EFAULT || (access == -ENOENT && *path) || !call_begin(&call, REQUEST_EXEC))
         return false;

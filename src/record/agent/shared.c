@@ -53,6 +53,25 @@ static bool create_rings(struct shared *shared, uint64_t size)
     return shared->ring_memory;
 }
 
+/* `code_size` is 0 if there is to be no agent. */
+static bool create_segments(struct shared *shared, const struct shared_options *options,
+                            size_t code_size)
+{
+    bool has_ring_writers = code_size || options->for_library;
+
+    shared->control = create_segment(sizeof *shared->control, 0600, &shared->control_segment);
+    if (!shared->control)
+        return false;
+    if (code_size) {
+        shared->code = create_segment(code_size, 0700, &shared->code_segment);
+        if (!shared->code)
+            return false;
+    }
+    if (has_ring_writers && options->ring_size)
+        return create_rings(shared, options->ring_size);
+    return true;
+}
+
 bool shared_open(struct shared *shared, const struct shared_options *options, bool uses_counter,
                  struct error *error)
 {
@@ -61,11 +80,7 @@ bool shared_open(struct shared *shared, const struct shared_options *options, bo
     size_t code_size = image ? image->fast_start_table + sizeof *shared->fast_start_table : 0;
 
     *shared = (struct shared){.code_segment = -1, .ring_segment = -1};
-    shared->control = create_segment(sizeof *shared->control, 0600, &shared->control_segment);
-    if (!shared->control ||
-        (image && !(shared->code = create_segment(code_size, 0700, &shared->code_segment))) ||
-        ((image || options->for_library) && options->ring_size &&
-         !create_rings(shared, options->ring_size)))
+    if (!create_segments(shared, options, code_size))
         return error_errno(error, NULL, "create shared memory");
     if (getrandom(&shared->secret, sizeof shared->secret, 0) < 0 ||
         !announce_death(&shared->control->recorder))

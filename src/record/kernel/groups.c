@@ -11,7 +11,11 @@ static unsigned named(const char *name)
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (!strcmp(name, names[i]))
             return 1u << i;
-    return !strcmp(name, "all") ? EVERY_GROUP : !strcmp(name, "default") ? DEFAULT_GROUPS : 0;
+    if (!strcmp(name, "all"))
+        return EVERY_GROUP;
+    if (!strcmp(name, "default"))
+        return DEFAULT_GROUPS;
+    return 0;
 }
 
 bool groups_parse(const char *list, unsigned *groups, struct error *error)

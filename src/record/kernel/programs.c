@@ -249,9 +249,11 @@ static bool start(struct programs *programs, const struct kernel_options *option
     if (!settle(programs, options, pid) || !load_what_loads(programs, &groups) ||
         !identify(programs))
         return explain_load_failure(error);
-    return attach_groups(programs, groups, error) &&
-           (!pid || adopt(programs) || error_errno(error, NULL, "find the process with BPF")) &&
-           cpu_rings_map(&programs->rings, libbpf.bpf_map__fd(map_named(programs, "rings")), queues,
+    if (!attach_groups(programs, groups, error))
+        return false;
+    if (pid && !adopt(programs))
+        return error_errno(error, NULL, "find the process with BPF");
+    return cpu_rings_map(&programs->rings, libbpf.bpf_map__fd(map_named(programs, "rings")), queues,
                          error);
 }
 

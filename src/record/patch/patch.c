@@ -47,6 +47,14 @@ static bool is_intact(const struct patch *patch, const uint8_t *present)
                    end - rewrite->start);
 }
 
+static bool is_hook_useful(enum hook hook, const struct patching *patching)
+{
+    /* Only the loader's hook can be a breakpoint, and so work without the agent. */
+    if (!patching->agent)
+        return hook == HOOK_LOADER;
+    return hook != HOOK_VFORK || patching->has_rings;
+}
+
 static void plan_hooks(struct instance *instance, const struct patching *patching)
 {
     const struct object *object = instance->object;
@@ -55,8 +63,7 @@ static void plan_hooks(struct instance *instance, const struct patching *patchin
     for (enum hook hook = 0; hook < HOOK_COUNT; hook++) {
         struct code code = object->hooks[hook];
 
-        if (!code.address || (hook != HOOK_LOADER && !patching->agent) ||
-            (hook == HOOK_VFORK && !patching->has_rings))
+        if (!code.address || !is_hook_useful(hook, patching))
             continue;
         code.address += instance->bias;
 
@@ -75,8 +82,10 @@ static void plan_hooks(struct instance *instance, const struct patching *patchin
             instance->reports_loads = jumps;
         else if (hook <= HOOK_SYSCALL)
             instance->reports_execs &= jumps;
-        if (jumps || (hook == HOOK_LOADER && is_read && make_trap(&patch, object->arch) &&
-                      is_intact(&patch, code.bytes)))
+
+        bool may_trap = !jumps && hook == HOOK_LOADER && is_read;
+        bool traps = may_trap && make_trap(&patch, object->arch) && is_intact(&patch, code.bytes);
+        if (jumps || traps)
             VEC_PUSH(&instance->patches, patch);
     }
     instance->hook_count = instance->patches.count;

@@ -174,6 +174,16 @@ static const char *find_emulator(const struct object *object, const struct image
     return NULL;
 }
 
+static bool bypasses_libc(const struct object *object, const struct image *image)
+{
+    if (is_go(image))
+        return true;
+    if (object->is_system || object->is_static || object->hooks[HOOK_EXECVE].address)
+        return false;
+    /* LeakSanitizer's own exec starts only its symboliser, and it cannot work under ptrace. */
+    return !object->checks_leaks && has_own_exec(image);
+}
+
 void traits_read(struct object *object, const struct image *image, int fd)
 {
     AUTO_SYMBOLS dynamic = {image, .table = image_section(image, ".dynsym")};
@@ -186,9 +196,5 @@ void traits_read(struct object *object, const struct image *image, int fd)
         may_check_leaks(&linkage) && symbols_find(&dynamic, "__lsan_do_leak_check", true);
     object->handles_faults = is_go(image) || image_section(image, ".gcc_except_table");
     object->hides_its_program = linkage.is_program ? find_emulator(object, image) : NULL;
-
-    /* LeakSanitizer's own exec starts only its symboliser, and it cannot work under ptrace. */
-    object->bypasses_libc =
-        is_go(image) || (!object->is_system && !object->is_static && !object->checks_leaks &&
-                         !object->hooks[HOOK_EXECVE].address && has_own_exec(image));
+    object->bypasses_libc = bypasses_libc(object, image);
 }

@@ -57,9 +57,11 @@ int redirect_take_signal(const struct tracees *tracees, const struct task *task,
     struct process *process = task->process;
     siginfo_t cause;
 
-    if (!process || !(process_signals & SIGNAL_BIT(signal)) ||
-        (task->tid == process->pid && process->redirected.si_signo != signal) ||
-        ptrace(PTRACE_GETSIGINFO, task->tid, NULL, &cause) != 0)
+    if (!process || !(process_signals & SIGNAL_BIT(signal)))
+        return signal;
+    if (task->tid == process->pid && process->redirected.si_signo != signal)
+        return signal;
+    if (ptrace(PTRACE_GETSIGINFO, task->tid, NULL, &cause) != 0)
         return signal;
     if (task->tid == process->pid) {
         if (cause.si_code == SI_TKILL) {

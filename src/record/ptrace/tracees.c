@@ -282,10 +282,15 @@ void tracees_release(struct tracees *tracees, untraced_list *untraced)
     VEC_EACH (task, &tracees->tasks)
         if (task->process)
             traps_remove(task->process->address_space, task->tid);
-    VEC_EACH (task, &tracees->tasks)
-        if (task->state == TASK_HELD && task->process && proc_status(task->tid, &status) &&
-            !strchr(task->process->action.is_owed ? "ZX" : "SZX", status.state))
+    VEC_EACH (task, &tracees->tasks) {
+        if (task->state != TASK_HELD || !task->process || !proc_status(task->tid, &status))
+            continue;
+
+        bool is_dead = strchr("ZX", status.state);
+        bool may_sleep_on = status.state == 'S' && !task->process->action.is_owed;
+        if (!is_dead && !may_sleep_on)
             task_ask_to_leave(task);
+    }
 }
 
 bool tracees_are_leaving(const struct tracees *tracees)

@@ -194,6 +194,11 @@ static void finish(struct session *session, bool has_children)
     close_session(session);
 }
 
+static uint64_t shorter(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
 static void take_tick(struct session *session, uint64_t now)
 {
     if (!session->is_closed)
@@ -218,9 +223,9 @@ bool session_run(struct session *session, struct error *error)
         has_children = reap(session);
         rings_drain(&session->rings, false);
 
-        uint64_t longest = session->observer.drain && !session->is_closed
-                               ? session->observer.drain(session->observer.context)
-                               : tick;
+        uint64_t until_drain = tick;
+        if (session->observer.drain && !session->is_closed)
+            until_drain = session->observer.drain(session->observer.context);
         now = session_now(session);
         if (session->uprobes && !uprobes_poll(session->uprobes, now >= next_tick))
             session->has_ended = true;
@@ -235,12 +240,12 @@ bool session_run(struct session *session, struct error *error)
         if (is_over && !session->is_closed)
             close_session(session);
 
-        uint64_t pause = (!is_over && end < next_tick ? end : next_tick) - now;
-        uint64_t until_timeout = tracees_end_waits(&session->tracees, now);
-        pause = until_timeout < pause ? until_timeout : pause;
-        if (session->uprobes && longest > uprobes_pause)
-            longest = uprobes_pause;
-        shared_sleep(&session->shared, bell, pause < longest ? pause : longest);
+        uint64_t wake_time = is_over ? next_tick : shorter(end, next_tick);
+        uint64_t pause = shorter(wake_time - now, until_drain);
+        pause = shorter(pause, tracees_end_waits(&session->tracees, now));
+        if (session->uprobes)
+            pause = shorter(pause, uprobes_pause);
+        shared_sleep(&session->shared, bell, pause);
     }
     if (session->command &&
         read(session->launch_pipe, &session->launch_error, sizeof session->launch_error) <= 0)

@@ -248,8 +248,13 @@ bool jump_from_site(struct stub_space *space, uint64_t agent, const struct jump_
     struct attempt clear = {space, site, add_stub(space, agent, site, back), false, rewrite};
     struct attempt cutting = clear;
     cutting.cutting_heap = true;
-    return clear.stub &&
-           (borrow(&clear) || evict_any(&clear, false) || borrow(&cutting) ||
-            evict_any(&cutting, false) ||
-            (site->may_move_faults && (evict_any(&clear, true) || evict_any(&cutting, true))));
+    if (!clear.stub)
+        return false;
+
+    /* First try to leave the heap where it is. Moving code that can fault is the last resort. */
+    if (borrow(&clear) || evict_any(&clear, false))
+        return true;
+    if (borrow(&cutting) || evict_any(&cutting, false))
+        return true;
+    return site->may_move_faults && (evict_any(&clear, true) || evict_any(&cutting, true));
 }
