@@ -75,7 +75,7 @@ static bool create_segments(struct shared *shared, const struct shared_options *
 bool shared_open(struct shared *shared, const struct shared_options *options, bool uses_counter,
                  struct error *error)
 {
-    size_t image_size;
+    size_t image_size = 0;
     const struct agent_header *image = options->only_traps ? NULL : jump_agent_image(&image_size);
     size_t code_size = image ? image->fast_start_table + sizeof *shared->fast_start_table : 0;
 

@@ -101,19 +101,6 @@ static void take_loads(struct object *object, const struct image *image)
         VEC_PUSH(&object->loads, *load);
 }
 
-/* Most libraries need no more than this, and mapping one costs several times as much. */
-static bool read_plain(struct object *object, int fd, size_t size)
-{
-    AUTO_IMAGE image = {0};
-    AUTO_ERROR error = {0};
-
-    if (!image_peek(&image, fd, size, &error) || binary_concerns_probes(&image) ||
-        !traits_are_absent(object, &image, fd) || !image_index(&image, &error))
-        return false;
-    take_loads(object, &image);
-    return true;
-}
-
 static bool read_bytes(struct objects *objects, struct object *object, int fd, char *bytes,
                        size_t size, struct error *error)
 {
@@ -269,8 +256,6 @@ struct object *objects_find(struct objects *objects, pid_t pid, const struct map
     struct object draft = draft_of(mapping->path, identity);
     AUTO_CLOSE fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     int failure = path ? errno : ENOENT;
-    if (fd >= 0 && read_plain(&draft, fd, identity.size))
-        return keep(objects, &draft);
     return looks_like_elf(pid, maps, mapping) ? add(objects, &draft, fd, failure) : NULL;
 }
 

@@ -87,16 +87,6 @@ static bool is_go(const struct image *image)
     return image_section(image, ".go.buildinfo");
 }
 
-bool traits_are_absent(const struct object *object, const struct image *image, int fd)
-{
-    if (!object->is_system || is_go(image))
-        return false;
-
-    struct linkage linkage = read_linkage(image, fd);
-    return !is_libc(&linkage) && !is_unwinder(&linkage) && !may_be_loader(&linkage) &&
-           !may_check_leaks(&linkage);
-}
-
 /* A static program may have a function of its own under a name that is not reserved. */
 static void find_hook(struct object *object, struct symbols *symbols, enum hook hook)
 {

@@ -4,8 +4,6 @@
 #include "record/process/object.h"
 #include "scan/image.h"
 
-/* Whether it is an ordinary system library, with no traits. Needs only the image's headers. */
-bool traits_are_absent(const struct object *object, const struct image *image, int fd);
 /* Fills in the object's traits and hooks. Call it after `object->binary` has been set. */
 void traits_read(struct object *object, const struct image *image, int fd);
 
