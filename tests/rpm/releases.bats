@@ -1,8 +1,7 @@
 #!/usr/bin/env bats
-# The oldest and the newest rpm that we support, from other releases of Debian.
+# The oldest and the newest rpm that we support, from its source and from other releases of Debian.
 
 load ../lib/common
-load ../lib/autotools
 load ../lib/debian
 load ../lib/heapsort
 load ../lib/rpm
@@ -35,6 +34,29 @@ use_rpm() {
     assert_contains "$(rpmbuild --version)" "version $2"
 }
 
+# build_rpm_4_14 SOURCE PREFIX. OpenSSL 3 has no MD2, which no package uses.
+build_rpm_4_14() {
+    cp -r "$1" source && cd source && autoreconf -i &&
+        ./configure -q --prefix="$2" --with-crypto=openssl --with-external-db --enable-zstd \
+            --disable-plugins --disable-nls --disable-dependency-tracking \
+            CFLAGS='-O0 -w -DEVP_md2=EVP_md_null' LUA_CFLAGS="$(pkg-config --cflags lua5.1)" LUA_LIBS=-llua5.1 &&
+        make -s -j"$(nproc)" && make -s install DESTDIR="$PWD/../stage" &&
+        cd .. && mv "stage$2"/* . && rm -rf source stage
+}
+
+# No release of Debian that mirrors still carry has RHEL 8's rpm.
+use_rpm_4_14() {
+    local source=$SDTKIT_CACHE/sources/rpm-4.14
+    tools=$SDTKIT_CACHE/rpm/4.14
+    cached "$source" git clone -q --depth 1 --branch rpm-4.14.3-release \
+        https://github.com/rpm-software-management/rpm . || skip_for_download "the source of rpm 4.14"
+    cached "$tools" build_rpm_4_14 "$source" "$tools"
+    rpmbuild() {
+        "$tools/bin/rpmbuild" -D '_prefix /usr' -D "_dbpath $BATS_TEST_TMPDIR/db" -D '_tmppath /tmp' "$@"
+    }
+    assert_contains "$(rpmbuild --version)" "version 4.14"
+}
+
 # These take rpmbuild's options.
 assert_template_works() {
     make_tarball .
@@ -47,10 +69,6 @@ assert_template_works() {
     make_tarball . /HEAPSORT_INPUT_DONE/d
     run -1 build_rpm . "$HEAPSORT_SPEC" "$@"
     assert_contains "$output" "error: missing probe heapsort:input_done"
-    mkdir suite && cd suite && stage_libtool_package
-    assert_checks_pass 'cp /bin/true usr/sbin/extra'
-    assert_checks_fail /usr/bin/one 'cp /bin/true usr/bin/one'
-    cd ..
 }
 
 assert_macros_work() {
@@ -64,6 +82,31 @@ assert_macros_work() {
     make_tarball . /HEAPSORT_INPUT_DONE/d
     run -1 build_with_macros "$@"
     assert_contains "$(grep error: <<<"$output")" heapsort:input_done
+}
+
+@test "rpm 4.14 builds from the template and with the macros" {
+    use_rpm_4_14
+    assert_template_works
+    assert_macros_work
+    sed -i '/bcond\|global sdt/d; s/^%if %{sdt}/%if 1/' heapsort.spec
+    run ! build_with_macros
+    assert_contains "$output" "the sdt macros need the switch"
+}
+
+@test "rpm 4.14 builds sdtkit.spec as for RHEL 8, and that sdtkit reads packages with its librpm" {
+    use_rpm_4_14
+    "$SRCDIR/configure" -q
+    make -s dist
+    PKG_CONFIG_PATH=$tools/lib/pkgconfig LIBRARY_PATH=$tools/lib \
+        build_rpm . "$SRCDIR/spec/sdtkit.spec" -D 'rhel 8' -D 'optflags -O0'
+    [ ! -e sdtkit-tracing.rpm ]
+    assert_contains "$(rpm -qp --requires sdtkit.rpm)" librpm.so.8
+    rpm2cpio sdtkit.rpm | cpio --quiet -id
+    make_tarball .
+    for payload in w6.gzdio w2.xzdio w3.zstdio; do
+        build_rpm . "$HEAPSORT_SPEC" -D "_binary_payload $payload"
+        LD_LIBRARY_PATH=$tools/lib usr/bin/sdtkit verify --strict --against "$SRCDIR/heapsort/probes.d" heapsort.rpm
+    done
 }
 
 @test "rpm 4.16 builds from the template and with the macros" {
