@@ -1,4 +1,16 @@
+# Tracing needs a newer glibc than RHEL 8 has.
+%if 0%{?rhel} == 8
+%bcond_with tracing
+%else
 %bcond_without tracing
+%endif
+
+# Libraries that are loaded on first use, which rpm cannot find by itself. The packages require the
+# sonames that the compiler finds. Where only the source RPM is made, it may find none.
+%global late_libraries archive dw json-c lzma rpm zstd
+%global late_tracing_libraries bpf
+%define soname_requires() %(for name in %*; do realpath -e "$(gcc -print-file-name=lib$name.so)"; done 2>/dev/null | \
+    %{_rpmconfigdir}/elfdeps --provides --soname-only | sed 's/^/Requires: /')
 
 Name:           sdtkit
 Version:        0.1.0
@@ -26,12 +38,7 @@ BuildRequires:  zydis-devel
 %endif
 %endif
 
-# These are loaded on first use, so rpm cannot find them by itself.
-Requires:       json-c%{?_isa}
-Requires:       libarchive%{?_isa}
-Requires:       libzstd%{?_isa}
-Requires:       rpm-libs%{?_isa}
-Requires:       xz-libs%{?_isa}
+%{soname_requires %{late_libraries}}
 # `sdtkit init` asks Autoconf about the project.
 Recommends:     autoconf
 Recommends:     automake
@@ -46,8 +53,7 @@ missing or broken.
 %package tracing
 Summary:        Prove that static probes fire, and record them, without root
 Requires:       %{name}%{?_isa} = %{version}-%{release}
-Requires:       elfutils-libs%{?_isa}
-Requires:       libbpf%{?_isa}
+%{soname_requires %{late_tracing_libraries}}
 
 %description tracing
 The commands cover, record, dump, report, view and export of sdtkit. They work
@@ -83,15 +89,21 @@ What a C or C++ program needs to be built with libsdtkit, shared or static.
 
 %check
 %{buildroot}%{_bindir}/sdtkit verify --strict --against heapsort/probes.d heapsort/heapsort
+# Each library that the programs load by name must be among the requirements.
+cat >required.txt <<'END'
+%{soname_requires %{late_libraries} %{?with_tracing:%{late_tracing_libraries}}}
+END
+for soname in $(sed -n 's/^#define .*_SONAME "\(.*\)"$/\1/p' config.h); do
+    grep -Fw "$soname" required.txt
+done
 
 %files
 %license LICENSE
 %doc NEWS README.md doc/*.md doc/viewer.png
 %{_bindir}/sdtkit
 %{_bindir}/sdtkit-dtrace
-%dir %{_datadir}/aclocal
-%{_datadir}/aclocal/sdtkit.m4
-%{_datadir}/bash-completion/
+%{_datadir}/aclocal/sdtkit*.m4
+%{_datadir}/bash-completion/completions/sdtkit*
 %{_datadir}/sdtkit/
 %{_mandir}/man1/sdtkit.1*
 %{_mandir}/man1/sdtkit-diff.1*

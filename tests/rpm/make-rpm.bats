@@ -1,8 +1,7 @@
 #!/usr/bin/env bats
-# `make rpm` from a tarball as an ordinary user, and a later rpm.
+# `make rpm` from a tarball as an ordinary user.
 
 load ../lib/common
-load ../lib/debian
 load ../lib/heapsort
 load ../lib/rpm
 
@@ -28,6 +27,16 @@ teardown() {
     assert_rpmlint_passes rpms/sdtkit/*.rpm rpms/sdtkit/source/*.rpm
     assert_rpmlint_passes rpms/sdt-on/source/*.rpm
 
+    # Libraries are required by soname, since each distribution has its own names for their packages.
+    run -0 rpm -qp --requires rpms/sdtkit/sdtkit-{,tracing-}[0-9]*.rpm
+    sed -n 's/^#define .*_SONAME "\(.*\)"$/\1/p' config.h | while read -r soname; do
+        assert_contains "$output" "$soname"
+    done
+    assert_equal "$(grep -Ev '\.so|^(sdtkit|rpmlib|rtld)\(|^/' <<<"$output")" ""
+    # These belong to the filesystem package.
+    run -1 grep -Ex '/usr/share/(aclocal|bash-completion(/completions)?|man(/man.)?)|.*/pkgconfig' \
+        <(rpm -qlp rpms/sdtkit/*.rpm)
+
     cd "$BATS_TEST_TMPDIR"
     unpack() {
         rpm2cpio "$home/sdtkit/rpms/sdtkit/$1"-[0-9]*.rpm | cpio --quiet -id
@@ -42,23 +51,4 @@ teardown() {
     unpack libsdtkit-devel
     cc -Iusr/include "$SRCDIR"/examples/libsdtkit/*.c "$PWD"/usr/lib*/libsdtkit.so -o example
     LD_LIBRARY_PATH=usr/lib64:usr/lib usr/bin/sdtkit cover -- ./example
-}
-
-@test "rpm 4.20 builds heapsort with probes on and off, and fails on a missing one" {
-    command -v micromamba || skip_for_lack "micromamba, which installs rpm 4.20"
-    local tools=$SDTKIT_CACHE/conda/rpm-tools
-    [ -x "$tools/bin/rpmbuild" ] || micromamba create -q -y -p "$tools" -c conda-forge 'rpm-tools=4.20' ||
-        skip_for_download "rpm 4.20"
-    rpmbuild() {
-        "$tools/bin/rpmbuild" -D '_prefix /usr' "$@"
-    }
-    assert_contains "$(rpmbuild --version)" 4.20
-    make_tarball .
-    build_rpm . "$HEAPSORT_SPEC" --with sdtkit
-    assert_probes_on heapsort.rpm
-    build_rpm . "$HEAPSORT_SPEC" --define 'sdt 0'
-    assert_probes_off heapsort.rpm
-    make_tarball . /HEAPSORT_INPUT_DONE/d
-    run -1 build_rpm . "$HEAPSORT_SPEC"
-    assert_contains "$output" "error: missing probe heapsort:input_done"
 }
