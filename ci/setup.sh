@@ -15,8 +15,16 @@ as_root() {
 wanted_packages() {
     column=$1
     shift
-    for tier; do cat "ci/packages/$tier"*.txt; done |
-        awk -v column="$column" '!/^#/ && NF && $column != "-" { print $column }' | sort -u
+    # Only the shell reads the lists, since a bare image may lack awk.
+    for tier; do
+        for list in "ci/packages/$tier"*.txt; do
+            while read -r apt dnf; do
+                case $apt in '' | '#'*) continue ;; esac
+                if [ "$column" = 1 ]; then name=$apt; else name=$dnf; fi
+                [ "$name" = - ] || echo "$name"
+            done <"$list"
+        done
+    done
 }
 
 # install_packages TIER...
@@ -25,14 +33,14 @@ install_packages() {
     missing=
     if command -v apt-get >/dev/null; then
         installed=$(dpkg-query -W -f '${db:Status-Abbrev}${Package}\n' | sed -n 's/^.i //p')
-        missing=$(wanted_packages 1 "$@" | grep -Fxv "$installed" | tr '\n' ' ')
+        missing=$(wanted_packages 1 "$@" | sort -u | grep -Fxv "$installed" | tr '\n' ' ')
         [ -n "$missing" ] || return 0
         say "Installing with apt: $missing"
         as_root apt-get -qq update
         as_root env DEBIAN_FRONTEND=noninteractive \
             apt-get -qq -o Dpkg::Use-Pty=0 install --no-install-recommends $missing >/dev/null
     elif command -v dnf >/dev/null; then
-        for package in $(wanted_packages 2 "$@"); do
+        for package in $(wanted_packages 2 "$@" | sort -u); do
             rpm -q --quiet --whatprovides "$package" || missing="$missing $package"
         done
         [ -n "$missing" ] || return 0
@@ -40,7 +48,7 @@ install_packages() {
         as_root dnf -y -q install $missing
     else
         say "There is no apt or dnf. Going on as if these were installed:" \
-            "$(wanted_packages 1 "$@" | tr '\n' ' ')"
+            "$(wanted_packages 1 "$@" | sort -u | tr '\n' ' ')"
     fi
 }
 
