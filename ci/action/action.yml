@@ -20,7 +20,21 @@ runs:
   using: composite
   steps:
     # The inputs travel in the environment, so that the shell never reads them as code.
-    - shell: sh
+    - id: build
+      shell: sh
+      env:
+        SDT_COVER: ${{ inputs.cover }}
+      run: |
+        cache=$RUNNER_TEMP/sdtkit-gate
+        key=$("$GITHUB_ACTION_PATH/../cached-build" --key ${SDT_COVER:+--tracing} "$cache")
+        printf '%s\n' "key=$key" "path=$cache/$key" >>"$GITHUB_OUTPUT"
+    - id: restore
+      uses: actions/cache/restore@v4
+      with:
+        key: ${{ steps.build.outputs.key }}
+        path: ${{ steps.build.outputs.path }}
+    - id: gate
+      shell: sh
       env:
         SDT_PACKAGES: ${{ inputs.packages }}
         SDT_OPTIONS: ${{ inputs.options }}
@@ -29,4 +43,10 @@ runs:
         SDT_REPORTS: ${{ inputs.reports }}
       run: >-
         "$GITHUB_ACTION_PATH/../probe-gate" --baseline="$SDT_BASELINE" --reports="$SDT_REPORTS"
-        --cover="$SDT_COVER" $SDT_OPTIONS $SDT_PACKAGES
+        --cache="$RUNNER_TEMP/sdtkit-gate" --cover="$SDT_COVER" $SDT_OPTIONS $SDT_PACKAGES
+    # Also when the gate fails. A failed build leaves nothing to save.
+    - if: ${{ !cancelled() && steps.restore.outputs.cache-hit != 'true' }}
+      uses: actions/cache/save@v4
+      with:
+        key: ${{ steps.build.outputs.key }}
+        path: ${{ steps.build.outputs.path }}

@@ -4,6 +4,7 @@
 load ../lib/common
 load ../lib/heapsort
 load ../lib/rpm
+load ../lib/yaml
 
 # "good" has all nine probes, "off" has none, and "fewer" has dropped one from probes.d too.
 setup_file() {
@@ -29,12 +30,6 @@ setup() {
 
 gate() {
     "$SRCDIR/ci/probe-gate" "$@"
-}
-
-# yaml FILE FILTER. Debian's python3-yaml is for Debian's python3.
-yaml() {
-    /usr/bin/python3 -c 'import json, sys, yaml; json.dump(yaml.safe_load(sys.stdin), sys.stdout)' \
-        <"$1" | jq -r "$2"
 }
 
 @test "a good package passes, and leaves three reports" {
@@ -110,14 +105,14 @@ yaml() {
 
 @test "the GitHub Action runs the gate, and takes its inputs as text" {
     local action=$SRCDIR/ci/action
-    yaml "$action/action.yml" '.runs.steps[0].run' >step
+    yaml "$action/action.yml" '.runs.steps[] | select(.id == "gate").run' >step
     # with NAME=VALUE...: gives the step its environment as a runner would.
     with() {
         local environment
         mapfile -t environment < <(yaml "$action/action.yml" . | jq -r '
             ((.inputs | map_values(.default)) + ($ARGS.positional | map(capture("(?<key>[^=]*)=(?<value>.*)")) | from_entries)) as $given
-            | .runs.steps[0].env | to_entries[] | "\(.key)=\($given[.value | capture("inputs.(?<name>\\w+)").name])"' --args "$@")
-        env GITHUB_ACTION_PATH="$action" "${environment[@]}" sh -e step
+            | .runs.steps[] | select(.id == "gate").env | to_entries[] | "\(.key)=\($given[.value | capture("inputs.(?<name>\\w+)").name])"' --args "$@")
+        env GITHUB_ACTION_PATH="$action" RUNNER_TEMP="$PWD" "${environment[@]}" sh -e step
     }
     run -0 with 'packages=g*.rpm' 'options=--strict --against probes.d'
     [ -s sdt-reports/junit.xml ]
