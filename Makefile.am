@@ -62,6 +62,7 @@ include spec/local.am
 include ci/local.am
 include tests/local.am
 include tests/lint/local.am
+include tests/systems/local.am
 include src/provider/local.am
 include src/scan/local.am
 include src/verify/tapset.am

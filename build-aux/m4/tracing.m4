@@ -39,5 +39,9 @@ AS_IF([test "$sdtkit_clang" -ge OLDEST([clang]) 2>/dev/null], [],
   [AC_MSG_ERROR([sdtkit needs clang OLDEST([clang]) or later]_TRACING_ADVICE)])
 SCAN_LAZY_LIBRARY([LIBBPF], [libbpf], [bpf], [bpf_object__load], _TRACING_ADVICE)
 AC_C_BIGENDIAN([sdtkit_bpf=bpfeb], [sdtkit_bpf=bpfel])
-AC_SUBST([BPF_CFLAGS],
-  ["-target $sdtkit_bpf -mcpu=v3 -O2 -g -ffreestanding -idirafter `$PKG_CONFIG --variable=includedir libbpf`"])])
+BPF_CFLAGS="-target $sdtkit_bpf -mcpu=v3 -O2 -g -ffreestanding"
+BPF_CFLAGS="$BPF_CFLAGS -idirafter `$PKG_CONFIG --variable=includedir libbpf`"
+# libbpf's BPF_CORE_READ() declares a variable of the member's type and has the kernel fill it.
+# Where that type is const, newer versions of clang take the variable for one that is never set.
+BPF_CFLAGS="$BPF_CFLAGS -Wno-unknown-warning-option -Wno-default-const-init-var-unsafe"
+AC_SUBST([BPF_CFLAGS])])
