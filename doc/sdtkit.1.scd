@@ -95,7 +95,7 @@ _PREFIX/share/bash-completion/completions/sdtkit_
 	Completion for bash.
 
 _PREFIX/share/aclocal/sdtkit.m4_
-	The Autoconf macros. The comment at the top is their manual.
+	The Autoconf macros. The page autotools.md is their manual.
 
 _PREFIX/share/sdtkit/template.spec_
 	A spec with the *sdt* switch, which needs nothing of sdtkit installed.
