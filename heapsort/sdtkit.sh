@@ -21,11 +21,10 @@ wire() { # TARGETS HEADER FLAG...: finds the Makefile of each target
     [ -f $header ] || generate "$@"
 }
 refresh() { # HEADER FLAG...: checksums decide, since checkouts scramble times
-    header=$1 stale=${goal##[0-9]*} inputs=$(included $1) && shift
+    header=$1 stale=${goal##stamp-*} inputs=$(included $1) && shift
     has_sum source $header <$source && has_sum source $template <$source || stale=yes
     [ -z "$*$inputs" ] || echo "$*" | cat - $inputs | has_sum inputs $header || stale=yes
     [ -z "$stale" ] || generate "$@"
-    mkdir -p "$copies" && cp -f $header "$copies" && echo '*' >"$copies/.gitignore"
     included $header
 }
 tapsets() { # SUBDIR FILE INSTALL-DIR TARGETS HAND-WRITTEN...: each target has its own
@@ -48,11 +47,10 @@ tapsets() { # SUBDIR FILE INSTALL-DIR TARGETS HAND-WRITTEN...: each target has i
     [ $goal != sdtkit-installcheck ] || check 1 "$DESTDIR" "$tapsetdir" "$(command -v $SDTKIT)"
 }
 check() { # 1|0 ROOT TAPSET-DIR [SDTKIT]: all the probes must be installed or, with 0, none
-    IFS=$(printf '\n\t') && readelf --version >/dev/null
+    IFS=$(printf '\n\t') && readelf -v >/dev/null && [ -d "$2/" ] || fail "needs readelf and $2"
     if [ $1 = 0 ]; then
         { sites_in "$2" && find "$2" -path '*/tapset/*.stp'; } |
-            grep -Ev '^(lib(stdcxx|gcc|c|m|pthread)|rtld):' && fail "probes are off, but see above"
-        return 0
+            grep -Ev '^(lib(stdcxx|gcc|c|m|pthread)|rtld):' && fail "probes are off" || return 0
     fi
     tapsets=$(grep -ls "$(grep -o 'sdtkit-source: [0-9]*' $template)" "$2$3"/*.stp) ||
         [ -z "$3" ] || fail "its tapset is not in $2$3"

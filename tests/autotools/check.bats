@@ -88,8 +88,9 @@ END
     assert_table <table
 }
 
-@test "the script, which is told that there must be a tapset, fails without one or without readelf" {
+@test "the script, which is told that there must be a tapset, fails without one, its root or readelf" {
     assert_equal "$(verdicts single 1 'rm -r share')" 'fails passes'
+    run -1 sh "$SRCDIR/m4/sdtkit.sh" check "$SRCDIR/heapsort/probes.d" 0 empty "/usr/$TAPSETS"
     mkdir empty
     hide_sdtkit_and_dtrace
     rm "$PATH/readelf"

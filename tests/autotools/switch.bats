@@ -63,7 +63,7 @@ END
     ./configure -q --enable-systemtap=auto CFLAGS="-O2 -flto -B$PWD/old" && make -s
     assert_probe_count heapsort 0
     run -1 ./configure -q --enable-systemtap CFLAGS="-B$PWD/old"
-    assert_contains "$output" "cannot build probes"
+    assert_contains "$output" "probes need"
 }
 
 @test "flags that work only under make do not turn probes off, and reach make unchanged" {
@@ -193,19 +193,37 @@ END
 }
 
 @test "with probes off, BSD make builds, installs and notices a stale header" {
-    MAKE=bmake ./configure -q --prefix="$PWD/usr"
+    mkdir build && cd build
+    MAKE=bmake ../configure -q --prefix="$PWD/usr"
     bmake -s install
     assert_probe_count usr/bin/heapsort 0
     # This make reads times in whole seconds.
     sleep 1
-    echo '/* edited */' >>probes.d
+    echo '/* edited */' >>../probes.d
     run ! bmake -s SDTKIT=not-installed
     assert_contains "$output" "must be generated"
 }
 
-@test "with probes on, BSD make stops, since it would install no tapset" {
-    MAKE=bmake ./configure -q --disable-dependency-tracking --enable-systemtap --prefix="$PWD/usr"
+@test "with BSD make, which would install no tapset, probes cannot be on" {
+    MAKE=bmake run -1 ./configure -q --enable-systemtap
+    assert_contains "$output" "GNU make"
+    MAKE=bmake run -0 ./configure --enable-systemtap=auto
+    assert_contains "$output" "probes are off"
+    ./configure -q --enable-systemtap --prefix="$PWD/usr"
     run ! bmake -s install
+}
+
+@test "an object that only _DEPENDENCIES names finds the header, and follows the switch" {
+    write extra/part.c <<<$'#include "probes.h"\nvoid part(void) { HEAPSORT_OUTPUT_DONE(); }'
+    printf '%s\n' 'AUTOMAKE_OPTIONS = subdir-objects nostdinc' 'EXTRA_heapsort_SOURCES = extra/part.c' \
+        'heapsort_DEPENDENCIES = extra/part.o' 'heapsort_LDADD = extra/part.o' >>Makefile.am
+    bootstrap
+    mkdir build && cd build
+    for switch in disable:0 enable:1; do
+        ../configure -q --"${switch%:*}"-systemtap --disable-dependency-tracking
+        make -s -j4
+        assert_probe_count extra/part.o "${switch#*:}"
+    done
 }
 
 @test "configure refuses wiring that would lose probes" {
@@ -234,7 +252,7 @@ END
     grep -x 'DTRACE = sdtkit-dtrace' Makefile
     hide_sdtkit_and_dtrace
     run -1 ./configure -q --enable-systemtap
-    assert_contains "$output" "-dtrace missing"
+    assert_contains "$output" "-dtrace"
     ./configure -q --enable-systemtap=auto
     run -1 grep HAVE_SYSTEMTAP Makefile
     ln -s /usr/bin/dtrace "$PATH"
