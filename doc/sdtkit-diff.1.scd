@@ -11,7 +11,7 @@ sdtkit-diff - fail if a release removes or changes a static probe
 # DESCRIPTION
 
 Checks that scripts written for the probes of _old_ still work with _new_. Each
-is any input of *sdtkit-verify*(1), or a baseline from
+is any input of *sdtkit-verify*(1), a provider file, or a baseline from
 *sdtkit list --format=json*. To compare several packages, name their directory.
 
 A probe is known by its provider and name. Addresses, registers, the number of
@@ -28,10 +28,18 @@ not have it, widths and signs are not compared.
 A baseline needs only the fields *provider*, *name* and *args*. It may be
 reformatted, be one array, or come from a pipe. An empty baseline is an error.
 
+A provider file counts as a build that has each declared probe, with the widths
+that its types have on the other side's architecture. A build may lack an
+*@optional* probe of an old provider file; a new provider file may not. A
+provider file cannot come from a pipe.
+
 # OPTIONS
 
 *--allow-missing* _glob_
 	Let probes whose _provider_:_probe_ matches be removed. May be repeated.
+
+*-C*, *-I* _directory_, *-D* _name_[=_value_]
+	Read provider files as *sdtkit-gen*(1) does with these options.
 
 *--strict*, *--ignore* _rule_, *--list-rules*, *--format* _format_, *--report* _format_:_file_
 	As in *sdtkit-verify*(1).

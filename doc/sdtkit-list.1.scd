@@ -6,7 +6,7 @@ sdtkit-list - list the static probes in binaries, trees and packages
 
 # SYNOPSIS
 
-*sdtkit list* [*--format* _format_] [*--exclude* _glob_]... _path_...
+*sdtkit list* [*--format* _format_] [*--types*] [*--lines*] [*--exclude* _glob_]... _path_...
 
 # DESCRIPTION
 
@@ -18,6 +18,19 @@ links in are listed.
 Results are written as each file is read, in the order of the paths and, within a
 directory, of the names. After an input that cannot be read, the listing goes on.
 *--exclude* leaves out files and packages as it does in *sdtkit-verify*(1).
+
+# OPTIONS
+
+These two apply to the formats *table* and *json*. They read the DWARF of programs
+and shared libraries: from the file, or else from _/usr/lib/debug/.build-id_.
+
+*--types*
+	Show each argument's type and name, as in "(size_t)length=8@%rsi". They come
+	from the binary's declarations, else from the variable that is in the
+	operand's place, else from the operand's width and sign.
+
+*--lines*
+	Show each site's source file and line, where DWARF has them.
 
 # FORMATS
 
@@ -63,11 +76,16 @@ directory, of the names. After an input that cannot be read, the listing goes on
 	*nop*, *not-nop*, *outside-code*, or *dead* if the linker discarded the
 	code.
 
+*source*, *line*
+	With *--lines*, where they are known.
+
 *args*
 	An array of objects with *operand* (such as "-4@%edi"), *kind*
 	(*constant*, *register*, *memory* or *unknown*), *size* in bytes and
 	*signed*. If the binary declares the probe, each also has *name*, *type*
 	and *class* (*integer*, *string*, *pointer*, *float* or *unknown*).
+	If it does not, *--types* adds *implied_type* and, where DWARF names one,
+	*variable*.
 
 # EXIT STATUS
 

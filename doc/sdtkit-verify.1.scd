@@ -49,6 +49,9 @@ Options that take a value may be repeated, and may be written
 *--tapset* _file_
 	Check this tapset too, or read the macros of this _.stpm_ file.
 
+*--script* _file_
+	Check this bpftrace script too.
+
 *--exclude* _glob_
 	Leave out files and packages whose paths match; in a package, these are
 	the installed paths. The glob's stars match slashes too. Use it for test
@@ -121,6 +124,18 @@ kernel and SystemTap. Definitions of one alias in several files are joined.
 The whole language is parsed, as of SystemTap 5.6, except the C in embedded code
 and the branches of conditions that are not taken. SystemTap's general macros,
 such as *@choose_defined*, are known.
+
+# BPFTRACE SCRIPTS
+
+The *usdt:* points and the *arg*_N_ of each _.bt_ file are checked. The rest of
+the script is not, and macros are not expanded. Files under _share/doc_ and
+_/usr/src/debug_ are left out, as are all scripts with *--none*.
+
+A path is resolved as in a tapset. A relative one also matches by its base name,
+and *\** or a parameter such as *$1* stands for any binary. A path that leads
+through _/etc/alternatives_ is not checked. A script that was found among the
+inputs, and not named, may also probe the programs of other packages: a point
+is skipped if neither its binary nor its provider is there.
 
 # ERRORS
 
@@ -229,6 +244,18 @@ such as *@choose_defined*, are known.
 	- A tapset is a *%ghost*.
 	- *tapset-directory* applies to a package.
 
+*script-path*
+	A bpftrace script names a binary that is not among the inputs.
+
+*script-probe*
+	A *usdt:* point is malformed, or matches no site. bpftrace takes names as
+	the notes spell them, so a hyphen does not match two underscores. The point
+	is excused if the probe may be absent, if another point of its clause finds
+	the same probe, or if the script sets *missing_probes* to *warn* or *ignore*.
+
+*script-argument*
+	A clause reads *arg*_N_, and one of its sites has no such argument.
+
 *unexpected-probe*
 	With *--none*, there is a probe.
 
@@ -312,6 +339,9 @@ such as *@choose_defined*, are known.
 	It searches _/usr/share/systemtap/tapset_, and below that only _PATH_ and
 	directories named for a runtime, a kernel or the processor. An install under
 	another prefix is exempt.
+
+*script-empty*
+	A bpftrace script that was named on the command line has no *usdt:* point.
 
 *no-binaries*
 	With *--none*, there was no binary to check.

@@ -13,6 +13,9 @@ static const char usage[] =
     "  --format=stap    what stap -L 'process(\"FILE\").mark(\"*\")' prints\n"
     "  --format=json    one object a line for each site; a baseline for sdtkit diff\n"
     "  --format=names   each provider:probe once, sorted\n"
+    "  --types          show each argument's type and name, as sdtkit gen --declarations finds "
+    "them\n"
+    "  --lines          show each site's source line, where there is debugging information\n"
     "  --exclude GLOB   leave out the files whose paths match\n"
     "\n"
     "Examples:\n"
@@ -53,10 +56,9 @@ static int list(int argc, char **argv, struct list_run *run)
 {
     static const char *const formats[] = {"table", "stap", "json", "names", NULL};
     static const struct option options[] = {
-        {"exclude", required_argument, NULL, 'x'},
-        {"format", required_argument, NULL, 'f'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"exclude", required_argument, NULL, 'x'}, {"format", required_argument, NULL, 'f'},
+        {"help", no_argument, NULL, 'h'},          {"lines", no_argument, NULL, 'l'},
+        {"types", no_argument, NULL, 't'},         {0},
     };
     struct scanner scanner = {.visit = list_file, .fail = report_failure, .context = run};
     int format = LISTING_TABLE;
@@ -66,6 +68,10 @@ static int list(int argc, char **argv, struct list_run *run)
             return cli_help(usage);
         if (option == 'x')
             VEC_PUSH(&run->excluded, optarg);
+        else if (option == 'l')
+            run->listing.shows_lines = true;
+        else if (option == 't')
+            run->listing.shows_types = true;
         else if (option != 'f')
             return cli_try_help(argv[0]);
         else if ((format = cli_choose(argv[0], "--format", optarg, formats)) < 0)
@@ -73,6 +79,9 @@ static int list(int argc, char **argv, struct list_run *run)
     }
     if (optind == argc)
         return cli_usage_error(argv[0], "name a binary, a directory or a package");
+    scanner.reads_debug_info = run->listing.shows_lines || run->listing.shows_types;
+    if (scanner.reads_debug_info && format != LISTING_TABLE && format != LISTING_JSON)
+        return cli_usage_error(argv[0], "--types and --lines need --format=table or json");
 
     run->listing.format = format;
     while (optind < argc && !ferror(stdout))

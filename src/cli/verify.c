@@ -16,6 +16,7 @@ static const char usage[] =
     "  --baseline OLD         also fail if a probe of OLD is gone or changed, as sdtkit diff does\n"
     "  --root DIR             add a staged install (DESTDIR, %{buildroot})\n"
     "  --tapset FILE.stp      check this tapset too\n"
+    "  --script FILE.bt       check this bpftrace script too\n"
     "  --exclude GLOB         leave out the files whose paths match\n"
     "  --none                 require that there is no probe and no tapset\n"
     "  --ignore RULE          leave out the findings of a rule\n"
@@ -47,19 +48,16 @@ static int run(int argc, char **argv, struct verify_options *options)
         {"list-rules", no_argument, NULL, 'l'},
         {"none", no_argument, NULL, 'n'},
         {"root", required_argument, NULL, 'r'},
+        {"script", required_argument, NULL, 's'},
         {"tapset", required_argument, NULL, 't'},
         REPORTING_OPTIONS,
         {0},
     };
     AUTO_REPORTING reporting = {.findings.command = argv[0]};
     string_list *const lists[] = {
-        ['a'] = &options->against,
-        ['m'] = &options->allow_missing,
-        ['r'] = &options->roots,
-        ['t'] = &options->tapsets,
-        ['w'] = &options->against,
-        ['x'] = &options->excluded,
-        ['i'] = &reporting.findings.ignored,
+        ['a'] = &options->against,  ['m'] = &options->allow_missing,     ['r'] = &options->roots,
+        ['s'] = &options->scripts,  ['t'] = &options->tapsets,           ['w'] = &options->against,
+        ['x'] = &options->excluded, ['i'] = &reporting.findings.ignored,
     };
 
     for (int option; (option = getopt_long(argc, argv, "CD:I:h", long_options, NULL)) != -1;) {
@@ -89,6 +87,7 @@ static int run(int argc, char **argv, struct verify_options *options)
         return cli_usage_error(argv[0], "name a binary, a directory or a package, or give --root");
     if (!reporting_spares(&reporting, &options->paths) ||
         !reporting_spares(&reporting, &options->against) ||
+        !reporting_spares(&reporting, &options->scripts) ||
         !reporting_spares(&reporting, &options->tapsets))
         return EXIT_TROUBLE;
     if (options->baseline &&

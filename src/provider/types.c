@@ -59,6 +59,30 @@ const struct base_type *base_type_find(const char *name, size_t length)
     return NULL;
 }
 
+const struct base_type *base_type_of_integer(unsigned size, bool is_signed)
+{
+    char name[sizeof "uint4294967295_t"];
+    int length = snprintf(name, sizeof name, "%sint%u_t", is_signed ? "" : "u", 8 * size);
+    const struct base_type *exact = base_type_find(name, length);
+    const char *word = is_signed ? "long" : "unsigned long";
+
+    return exact ? exact : base_type_find(word, strlen(word));
+}
+
+static void take_meaning(struct argument *argument, const struct base_type *base)
+{
+    argument->kind = base->kind;
+    argument->size = base->size;
+    argument->is_signed = base->is_signed;
+    argument->c_type = base->c_type;
+}
+
+void argument_set_type(struct argument *argument, const struct base_type *base)
+{
+    argument->type = base->name;
+    take_meaning(argument, base);
+}
+
 void type_define(struct map *typedefs, const char *name, struct type *type)
 {
     size_t length = strlen(name);
@@ -88,9 +112,6 @@ void type_resolve(const struct map *typedefs, struct type type, struct argument 
 
         argument->kind = is_string ? ARGUMENT_STRING : ARGUMENT_POINTER;
     } else if (type.base) {
-        argument->kind = type.base->kind;
-        argument->size = type.base->size;
-        argument->is_signed = type.base->is_signed;
-        argument->c_type = type.base->c_type;
+        take_meaning(argument, type.base);
     }
 }

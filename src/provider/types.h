@@ -19,6 +19,10 @@ struct type {
 
 /* A type that C or D has without a declaration, such as "unsigned long" or "uint32_t", or NULL. */
 const struct base_type *base_type_find(const char *name, size_t length);
+/* int32_t, uint8_t and so on. For a size that no such type has, it is long or unsigned long. */
+const struct base_type *base_type_of_integer(unsigned size, bool is_signed);
+/* Sets the type, kind, size, sign and C type of the argument. */
+void argument_set_type(struct argument *argument, const struct base_type *base);
 
 /* `typedefs` maps names to struct type. */
 void type_define(struct map *typedefs, const char *name, struct type *type);

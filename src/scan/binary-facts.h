@@ -58,6 +58,12 @@ struct site {
     const char *format;           /* of a libsdtkit marker, or NULL */
     bool is_padded;               /* the note's size counts bytes after its last string */
     bool is_sled;                 /* it is a sled and never fires; see sled.h */
+
+    /* From DWARF, if the scanner was asked to read it. */
+    const char *source_file; /* or NULL */
+    unsigned source_line;
+    /* NULL, or one for each operand. A name or a type that is not certain is NULL. */
+    struct argument *variables;
 };
 
 /* A symbol whose name ends in "_semaphore". */

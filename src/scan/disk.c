@@ -47,7 +47,7 @@ static bool read_open_file(struct disk_file *disk, int fd, bool thorough)
         return error_errno(&disk->error, NULL, "read");
     if (is_code)
         return read_mapped(disk, fd, thorough);
-    disk->file.kind = FILE_SCRIPT;
+    disk->file.kind = file_kind_of_script(disk->file.location.file);
     disk->file.script_is_too_large = disk->status.st_size > MAX_SCRIPT_SIZE;
     if (!thorough || disk->file.script_is_too_large)
         return true;

@@ -19,6 +19,10 @@ enum format {
 };
 
 enum format format_sniff(const char *bytes, size_t size);
-/* A script is in SystemTap's language, and is named *.stp or *.stpm. */
+/* Whether it is named as a script in SystemTap's language: *.stp or *.stpm. */
 bool is_script_name(const char *path);
+/* Whether it is such a script, or one for bpftrace. */
 bool is_script(const char *path, const char *start, size_t size);
+
+/* Where a provider file may stand too: whether this is a directory, or a file that is not text. */
+bool is_for_scanner(const char *path);

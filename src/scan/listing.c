@@ -7,6 +7,7 @@
 #include "base/order.h"
 #include "base/printable.h"
 #include "base/text.h"
+#include "scan/implied-arguments.h"
 
 enum {
     MAX_NAME_COLUMN = 60,
@@ -61,14 +62,24 @@ static void write_lines(struct listing *listing)
     buf_truncate(&listing->pending, 0);
 }
 
-static const struct argument *declared_argument(const struct site *site, size_t index)
+/* name=OPERAND, or (TYPE)name=OPERAND */
+static void put_table_argument(struct buf *out, const struct listing *listing,
+                               const struct site *site, size_t index)
 {
-    const struct probe *probe = site->declaration;
+    struct argument argument = site_implied_argument(site, index);
 
-    return probe && probe->argument_count == site->operand_count ? &probe->arguments[index] : NULL;
+    buf_putc(out, ' ');
+    if (listing->shows_types)
+        buf_printf(out, "(%s)", argument.type);
+    if (argument.name && (listing->shows_types || site_declared_argument(site, index))) {
+        buf_put_printable(out, argument.name);
+        buf_putc(out, '=');
+    }
+    buf_put_printable(out, site->operands[index].text);
 }
 
-static void put_table_row(struct buf *out, const struct site *site, int name_width)
+static void put_table_row(struct buf *out, const struct listing *listing, const struct site *site,
+                          int name_width)
 {
     size_t start = out->length;
     char semaphore[sizeof "0x0123456789abcdef"] = "-";
@@ -80,13 +91,12 @@ static void put_table_row(struct buf *out, const struct site *site, int name_wid
     if (site->semaphore_place != SEMAPHORE_NONE)
         snprintf(semaphore, sizeof semaphore, "0x%08" PRIx64, site->semaphore);
     buf_printf(out, "  0x%08" PRIx64 "  %-10s ", site->address, semaphore);
-    for (size_t i = 0; i < site->operand_count; i++) {
-        const struct argument *argument = declared_argument(site, i);
-
-        buf_putc(out, ' ');
-        if (argument)
-            buf_printf(out, "%s=", argument->name);
-        buf_put_printable(out, site->operands[i].text);
+    for (size_t i = 0; i < site->operand_count; i++)
+        put_table_argument(out, listing, site, i);
+    if (listing->shows_lines && site->source_file) {
+        buf_puts(out, " at ");
+        buf_put_printable(out, site->source_file);
+        buf_printf(out, ":%u", site->source_line);
     }
     if (site->place != SITE_ON_NOP)
         buf_printf(out, " (%s)", site_place_name(site->place));
@@ -94,7 +104,7 @@ static void put_table_row(struct buf *out, const struct site *site, int name_wid
     buf_putc(out, '\n');
 }
 
-static void put_table(struct buf *out, const struct binary *binary)
+static void put_table(struct buf *out, const struct listing *listing, const struct binary *binary)
 {
     int name_width = (int)strlen("PROBE");
 
@@ -108,12 +118,15 @@ static void put_table(struct buf *out, const struct binary *binary)
                binary->arch->name, binary->sites.count, text_plural(binary->sites.count),
                name_width, "PROBE");
     VEC_EACH (site, &binary->sites)
-        put_table_row(out, site, name_width);
+        put_table_row(out, listing, site, name_width);
 }
 
-static void put_json_argument(struct json *json, const struct operand *operand,
-                              const struct argument *argument)
+static void put_json_argument(struct json *json, const struct listing *listing,
+                              const struct site *site, size_t index)
 {
+    const struct operand *operand = &site->operands[index];
+    const struct argument *argument = site_declared_argument(site, index);
+
     json_open(json, NULL, '{');
     json_string(json, "operand", operand->text);
     json_string(json, "kind", operand_kind_name(operand->kind));
@@ -123,11 +136,18 @@ static void put_json_argument(struct json *json, const struct operand *operand,
         json_string(json, "name", argument->name);
         json_string(json, "type", argument->type);
         json_string(json, "class", argument_class(argument));
+    } else if (listing->shows_types) {
+        /* These have keys of their own, so that diff does not take them for a declaration. */
+        struct argument implied = site_implied_argument(site, index);
+
+        json_optional(json, "variable", implied.name);
+        json_string(json, "implied_type", implied.type);
     }
     json_close(json, '}');
 }
 
-static void put_json(struct buf *out, const struct binary *binary, const struct site *site)
+static void put_json(struct buf *out, const struct listing *listing, const struct binary *binary,
+                     const struct site *site)
 {
     struct json json = {.out = out};
 
@@ -144,9 +164,13 @@ static void put_json(struct buf *out, const struct binary *binary, const struct 
     json_number(&json, "base", site->base);
     json_number(&json, "semaphore", site->semaphore);
     json_string(&json, "place", site_place_name(site->place));
+    if (listing->shows_lines && site->source_file) {
+        json_string(&json, "source", site->source_file);
+        json_number(&json, "line", site->source_line);
+    }
     json_open(&json, "args", '[');
     for (size_t i = 0; i < site->operand_count; i++)
-        put_json_argument(&json, &site->operands[i], declared_argument(site, i));
+        put_json_argument(&json, listing, site, i);
     json_close(&json, ']');
     json_close(&json, '}');
 }
@@ -217,10 +241,10 @@ static void add_binary(struct listing *listing, const struct binary *binary)
 {
     listing->site_count += binary->sites.count;
     if (listing->format == LISTING_TABLE && binary->sites.count)
-        put_table(&listing->pending, binary);
+        put_table(&listing->pending, listing, binary);
     VEC_EACH (site, &binary->sites) {
         if (listing->format == LISTING_JSON)
-            put_json(&listing->pending, binary, site);
+            put_json(&listing->pending, listing, binary, site);
         else if (listing->format == LISTING_NAMES)
             keep_name(listing, site);
         if (listing->pending.length > 16 * PIPE_BUF)

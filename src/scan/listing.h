@@ -12,10 +12,12 @@ enum listing_format {
     LISTING_NAMES,
 };
 
-/* Set the first two members, and zero the rest. */
+/* Set the first four members, and zero the rest. */
 struct listing {
     enum listing_format format;
     FILE *stream;
+    bool shows_types;
+    bool shows_lines;
     size_t site_count;
 
     struct buf pending;

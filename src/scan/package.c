@@ -124,6 +124,8 @@ static bool read_code(struct package *package, const struct member *member,
         scanner_fail(package->scanner, &file->location, &error);
         scanned_file_clear(file);
     }
+    file->bytes = package->buffer;
+    file->size = member->size;
     package->entry_count += file->entry_count;
     return contents_check_entries(package->entry_count, &package->error);
 }
@@ -132,7 +134,7 @@ static bool read_code(struct package *package, const struct member *member,
 static bool read_script(struct package *package, const struct member *member,
                         struct scanned_file *file, const char *start, size_t start_size)
 {
-    file->kind = FILE_SCRIPT;
+    file->kind = file_kind_of_script(file->path);
     file->script_is_too_large = member->size > MAX_SCRIPT_SIZE;
     if (file->script_is_too_large)
         return true;

@@ -1,12 +1,16 @@
 #include "scan/scanner.h"
 
+#include "scan/debug-info.h"
+
 void scanner_deliver(struct scanner *scanner, struct scanned_file *file)
 {
+    AUTO_ERROR error = {0};
+
     if (file->binaries.count)
         progress_hide(&scanner->progress);
+    if (scanner->reads_debug_info && !debug_info_read(file, &error))
+        scanner_fail(scanner, &file->location, &error);
     VEC_EACH (binary, &file->binaries) {
-        AUTO_ERROR error = {0};
-
         if ((*binary)->note_damage && !scanner->thorough) {
             error_set(&error, NULL, "%s", (*binary)->note_damage);
             scanner_fail(scanner, &(*binary)->location, &error);

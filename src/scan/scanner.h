@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "scan/binary-facts.h"
+#include "scan/format.h"
 #include "scan/progress.h"
 
 #define TAPSET_DIRECTORY_NAME "/systemtap/tapset"
@@ -12,8 +13,9 @@ enum file_kind {
     FILE_OTHER,
     FILE_CODE, /* ELF, or a static archive */
     FILE_DEBUG,
-    FILE_SCRIPT, /* named *.stp or *.stpm */
-    FILE_LINK,   /* a symbolic link, or a hard link to a file that was delivered before */
+    FILE_SCRIPT,          /* named *.stp or *.stpm */
+    FILE_BPFTRACE_SCRIPT, /* named *.bt */
+    FILE_LINK,            /* a symbolic link, or a hard link to a file that was delivered before */
 
     /* Signs that a build was meant to have a tapset. Only a thorough scan delivers these. */
     FILE_TAPSET_DIRECTORY, /* in a package; its path ends with TAPSET_DIRECTORY_NAME */
@@ -24,6 +26,12 @@ enum file_kind {
 static inline bool file_kind_is_tapset_sign(enum file_kind kind)
 {
     return kind >= FILE_TAPSET_DIRECTORY;
+}
+
+/* The kind of a file for which is_script() holds. */
+static inline enum file_kind file_kind_of_script(const char *path)
+{
+    return is_script_name(path) ? FILE_SCRIPT : FILE_BPFTRACE_SCRIPT;
 }
 
 /* The strings last until the visitor returns. It may take over the binaries and the script. */
@@ -39,6 +47,8 @@ struct scanned_file {
     const struct arch *arch;       /* of its code, or NULL */
     VEC(struct binary *) binaries; /* those that have to do with probes */
     size_t entry_count;            /* the sum over the binaries */
+    char *bytes;                   /* of code in a package */
+    size_t size;
     struct buf script;
     bool script_is_too_large; /* and so was not read */
 };
@@ -52,6 +62,7 @@ struct scanner {
     void (*fail)(void *context, const struct location *location, const struct error *error);
     void *context;
     struct progress progress;
+    bool reads_debug_info; /* see debug-info.h */
 };
 
 /* For the readers of files. Delivering a file frees whatever the visitor has not taken over. */

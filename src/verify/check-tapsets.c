@@ -3,14 +3,6 @@
 
 #include "verify/scripts.h"
 
-static void report_limit(struct check *check, const struct location *location, const char *message)
-{
-    AUTO_ERROR error = {0};
-
-    error_set(&error, NULL, "%s", message);
-    findings_add_failure(check->findings, location, &error);
-}
-
 static void check_script(struct scripts *scripts, const struct script *script)
 {
     struct check *check = scripts->check;
@@ -18,7 +10,7 @@ static void check_script(struct scripts *scripts, const struct script *script)
 
     findings_subject(check->findings, location_label(&script->file->location, &check->arena));
     if (script->error.is_limit) {
-        report_limit(check, &location, script->error.message);
+        check_report_limit(check, &location, script->error.message);
     } else if (!script->is_parsed) {
         findings_add(check->findings, RULE(TAPSET_SYNTAX), &location, NULL, "%s",
                      script->error.message);
@@ -43,8 +35,8 @@ static void check_all(struct scripts *scripts)
         check_lost_tapsets(scripts, counts[SEVERITY_ERROR] > earlier_errors);
     }
     if (scripts->over_limit)
-        report_limit(check, &scripts->over_limit->file->location,
-                     "resolving the probe points takes more steps than the limit");
+        check_report_limit(check, &scripts->over_limit->file->location,
+                           "resolving the probe points takes more steps than the limit");
 }
 
 size_t check_tapsets(struct check *check)

@@ -53,3 +53,11 @@ struct finding *check_report(struct check *check, const struct rule *rule, const
     findings_set_source(check->findings, finding, check_declaration(check, use));
     return finding;
 }
+
+void check_report_limit(struct check *check, const struct location *location, const char *message)
+{
+    AUTO_ERROR error = {0};
+
+    error_set(&error, NULL, "%s", message);
+    findings_add_failure(check->findings, location, &error);
+}

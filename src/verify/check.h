@@ -30,3 +30,5 @@ const struct location *check_whole_set(struct check *check);
 PRINTF_LIKE(4)
 struct finding *check_report(struct check *check, const struct rule *rule, const struct use *use,
                              const char *format, ...);
+/* Records that a file could not be checked, because it is over a limit. */
+void check_report_limit(struct check *check, const struct location *location, const char *message);

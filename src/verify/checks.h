@@ -23,6 +23,9 @@ void check_arguments(struct check *check, struct uses uses);
 /* Current tracers read operands on the processor. There is at most one finding for the set. */
 void check_processor(struct check *check);
 
+/* Returns how many bpftrace scripts have usdt: points. */
+size_t check_bpftrace_scripts(struct check *check);
+
 /* Runs the checks below on every tapset, and returns how many tapsets there are. */
 size_t check_tapsets(struct check *check);
 

@@ -1,14 +1,28 @@
 #include "verify/diff.h"
 
+#include <sys/stat.h>
+
 #include "base/glob.h"
 #include "base/printable.h"
 #include "verify/baseline.h"
+#include "verify/provider-side.h"
 #include "verify/rules.h"
 #include "verify/shapes.h"
 #include "verify/twins.h"
 
+/* One of the two paths, as it was read. */
+struct input {
+    const char *path;
+    bool is_provider_file;
+    struct model model; /* empty unless it is one */
+    struct set set;
+};
+
+#define AUTO_INPUT __attribute__((cleanup(input_free))) struct input
+
 struct side {
     const struct set *set;
+    const struct model *model; /* empty unless the side is a provider file */
     /* By the names as a baseline writes them, with escapes for bytes that are not UTF-8. */
     struct use_index probes;
     VEC(const struct arch *) arches; /* those with probes */
@@ -30,6 +44,8 @@ struct pair {
     const struct arch *new_arch; /* the same, or NULL for any if the new side does not have it */
 };
 
+static const struct model no_declarations;
+
 static bool has_arch(const struct side *side, const struct arch *arch)
 {
     VEC_EACH (each, &side->arches)
@@ -38,13 +54,15 @@ static bool has_arch(const struct side *side, const struct arch *arch)
     return false;
 }
 
-static void index_side(struct side *side)
+/* A site takes the spelling that `declared` has for its probe, if any. */
+static void index_side(struct side *side, const struct model *declared)
 {
     VEC_EACH (probe, &side->set->probes.lists) {
         VEC_EACH (use, &(*probe)->uses) {
+            const struct probe *known = model_find(declared, use->site->provider, use->site->name);
             AUTO_BUF name = {0};
 
-            buf_put_printable(&name, use->site->full_name);
+            buf_put_printable(&name, known ? known->full_name : use->site->full_name);
             use_index_add(&side->probes, arena_strdup(&side->arena, buf_text(&name)), *use);
             if (!has_arch(side, use->binary->arch))
                 VEC_PUSH(&side->arches, use->binary->arch);
@@ -159,11 +177,20 @@ static void report_removal(struct comparison *comparison, const struct pair *pai
                  names_arch ? pair->old_arch->name : "");
 }
 
+/* A build may lack an @optional probe, but a provider file that drops one has removed it. */
+static bool is_optional(const struct comparison *comparison, const struct pair *pair)
+{
+    const struct probe *probe = name_get(&comparison->old.model->by_full_name, pair->name);
+
+    return probe && probe->optional && !comparison->new.model->probes.count;
+}
+
 static void compare_pair(struct comparison *comparison, const struct pair *pair)
 {
     struct shape old = shape_of(uses_of(pair->old), pair->old_arch);
     struct shape new = shape_of(uses_of(pair->new), pair->new_arch);
-    bool may_be_removed = matches_any(comparison->allow_missing, pair->name);
+    bool may_be_removed =
+        matches_any(comparison->allow_missing, pair->name) || is_optional(comparison, pair);
 
     if (!old.first)
         return;
@@ -216,8 +243,10 @@ static size_t report_added_probes(struct comparison *comparison)
         if (!use || first_live_use(use_index_find(&comparison->old.probes, (*probe)->name)))
             continue;
         count++;
-        findings_add(comparison->findings, DIFF_RULE(ADDED_PROBE), &use->binary->location,
-                     use->site->full_name, "%s was added", use->site->full_name);
+
+        struct location location = use_location(use);
+        findings_add(comparison->findings, DIFF_RULE(ADDED_PROBE), &location, use->site->full_name,
+                     "%s was added", use->site->full_name);
     }
     return count;
 }
@@ -226,8 +255,8 @@ static void compare(struct comparison *comparison)
 {
     struct findings *findings = comparison->findings;
 
-    index_side(&comparison->old);
-    index_side(&comparison->new);
+    index_side(&comparison->old, comparison->new.model);
+    index_side(&comparison->new, comparison->old.model);
 
     size_t compared = compare_old_probes(comparison);
     if (!compared)
@@ -239,60 +268,94 @@ static void compare(struct comparison *comparison)
     free_side(&comparison->new);
 }
 
-static void read_side(struct set *set, const char *path)
+static void input_free(struct input *input)
 {
+    set_free(&input->set);
+    model_free(&input->model);
+}
+
+/* An empty file is more likely a baseline whose command failed. */
+static bool is_provider_file(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && status.st_size > 0 && !is_baseline(path) &&
+           !is_for_scanner(path);
+}
+
+static void read_input(struct input *input, const struct load_options *load)
+{
+    struct set *set = &input->set;
     const size_t *failures = &set->findings->counts[SEVERITY_TROUBLE];
     size_t earlier_failures = *failures;
-    const struct model no_declarations = {0};
+    struct location location = {.file = input->path};
     AUTO_ERROR error = {0};
 
-    if (is_baseline(path))
-        baseline_load(set, path);
+    input->is_provider_file = is_provider_file(input->path);
+    if (input->is_provider_file) {
+        if (!model_load(&input->model, input->path, load, &error))
+            findings_add_failure(set->findings, &location, &error);
+        return;
+    }
+    if (is_baseline(input->path))
+        baseline_load(set, input->path);
     else
-        set_add_path(set, path);
-    set_index(set, &no_declarations, &no_declarations);
+        set_add_path(set, input->path);
     if (set->code_count || *failures > earlier_failures)
         return;
     error_set(&error, NULL, "holds no binary, so there is nothing to compare");
-    error_hint(&error, "name a binary, a package, a directory of them, or a baseline from "
-                       "'sdtkit list --format=json'; diff does not compare traces");
-    findings_add_failure(set->findings, &(struct location){.file = path}, &error);
+    error_hint(&error, "name a binary, a package, a directory of them, a provider file, or a "
+                       "baseline from 'sdtkit list --format=json'; diff does not compare traces");
+    findings_add_failure(set->findings, &location, &error);
 }
 
-static void compare_sets(const struct set *old, const char *old_path, const struct set *new,
+/* `other_set` and `other_model` are those of the other side. */
+static void index_input(struct input *input, const struct set *other_set,
+                        const struct model *other_model)
+{
+    if (input->is_provider_file)
+        provider_side_add(&input->set, input->path, &input->model, other_set);
+    set_index(&input->set, input->is_provider_file ? &input->model : other_model, &no_declarations);
+}
+
+static void compare_with(const struct input *old, struct side new,
                          const struct location *new_location, const string_list *allow_missing)
 {
     struct comparison comparison = {
-        .old.set = old,
-        .new.set = new,
-        .old_location = &(struct location){.file = old_path},
+        .old = {&old->set, &old->model},
+        .new = new,
+        .old_location = &(struct location){.file = old->path},
         .new_location = new_location,
         .allow_missing = allow_missing,
-        .findings = new->findings,
+        .findings = new.set->findings,
     };
 
     /* What seems removed or added may only be unread. */
-    if (!new->findings->counts[SEVERITY_TROUBLE])
+    if (!comparison.findings->counts[SEVERITY_TROUBLE])
         compare(&comparison);
 }
 
-void diff(const char *old_path, const char *new_path, const string_list *allow_missing,
-          struct findings *findings)
+void diff(const char *old_path, const char *new_path, const struct load_options *load,
+          const string_list *allow_missing, struct findings *findings)
 {
-    AUTO_SET old = {.findings = findings};
-    AUTO_SET new = {.findings = findings};
+    AUTO_INPUT old = {old_path, .set.findings = findings};
+    AUTO_INPUT new = {new_path, .set.findings = findings};
 
     findings->main_input = new_path;
-    read_side(&old, old_path);
-    read_side(&new, new_path);
-    compare_sets(&old, old_path, &new, &(struct location){.file = new_path}, allow_missing);
+    read_input(&old, load);
+    read_input(&new, load);
+    index_input(&old, &new.set, &new.model);
+    index_input(&new, &old.set, &old.model);
+    compare_with(&old, (struct side){&new.set, .model = &new.model},
+                 &(struct location){.file = new_path}, allow_missing);
 }
 
-void diff_with_set(const char *old_path, const struct set *new, const struct location *whole_set,
-                   const string_list *allow_missing)
+void diff_with_set(const char *old_path, const struct load_options *load, const struct set *new,
+                   const struct location *whole_set, const string_list *allow_missing)
 {
-    AUTO_SET old = {.findings = new->findings, .excluded = new->excluded};
+    AUTO_INPUT old = {old_path, .set = {new->findings, .excluded = new->excluded}};
 
-    read_side(&old, old_path);
-    compare_sets(&old, old_path, new, whole_set, allow_missing);
+    read_input(&old, load);
+    index_input(&old, new, &no_declarations);
+    compare_with(&old, (struct side){new, .model = &no_declarations}, whole_set, allow_missing);
 }

@@ -7,6 +7,7 @@ struct verify_options {
     string_list paths;
     string_list roots;
     string_list tapsets;
+    string_list scripts;       /* for bpftrace */
     string_list against;       /* provider files */
     struct load_options load;  /* how to read them */
     const char *baseline;      /* or NULL */

@@ -19,7 +19,7 @@ static bool is_debug_source(const struct set_file *file)
     return text_starts_with(shipped_path(file), "/usr/src/debug/");
 }
 
-static bool is_example(const struct set_file *file)
+bool script_is_example(const struct set_file *file)
 {
     if (file->is_argument)
         return false;
@@ -29,7 +29,8 @@ static bool is_example(const struct set_file *file)
 
 static bool is_placed_as_tapset(const struct set_file *file)
 {
-    return is_script_name(file->path) && in_tapset_directory(file->path) && !is_example(file);
+    return is_script_name(file->path) && in_tapset_directory(file->path) &&
+           !script_is_example(file);
 }
 
 static bool is_macro_library(const struct set_file *file)
@@ -106,7 +107,7 @@ static void read_script(struct scripts *scripts, const struct survey *survey,
         .is_generated = strstr(buf_text(&file->script), "sdtkit-source: ") != NULL,
     };
     bool is_tapset = file->is_argument || script.link || is_placed_as_tapset(file);
-    bool is_documentation = !is_tapset && is_example(file);
+    bool is_documentation = !is_tapset && script_is_example(file);
 
     if (!is_documentation || script.is_generated || is_macro_library(file))
         parse(scripts, &script);

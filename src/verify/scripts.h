@@ -36,5 +36,7 @@ void scripts_free(struct scripts *scripts);
 struct location script_location(const struct script *script, unsigned line, unsigned column);
 /* "the alias NAME", or "a probe" */
 const char *describe_tapset_probe(struct check *check, const struct tapset_probe *probe);
+/* Whether it is shipped as documentation or as source, and was not named itself. */
+bool script_is_example(const struct set_file *file);
 /* Whether a directory in the path is called tapset or tapsets. */
 bool in_tapset_directory(const char *path);

@@ -96,7 +96,8 @@ static void take_failure(void *context, const struct location *location, const s
 static void add_input(struct set *set, void (*scan)(struct scanner *, const char *),
                       const char *path)
 {
-    struct scanner scanner = {set->thorough, take_file, take_failure, set, set->progress};
+    struct scanner scanner = {set->thorough, take_file,     take_failure,
+                              set,           set->progress, set->reads_debug_info};
 
     scan(&scanner, path);
     progress_hide(&scanner.progress);

@@ -19,6 +19,8 @@ struct set {
     bool thorough;               /* see struct scanner; if false, only files of code are kept */
     const string_list *excluded; /* globs for files to leave out, readable or not; or NULL */
 
+    bool reads_debug_info; /* optional; see struct scanner */
+
     VEC(struct set_file *) files;
     VEC(struct tapset_sign) tapset_signs;
     size_t code_count; /* ELF files and static archives, with probes or not */

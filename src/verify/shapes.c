@@ -124,19 +124,19 @@ static const char *describe_change(const struct shape *old, const struct shape *
 static bool compare_argument(const struct shape *old, const struct shape *new, size_t index,
                              struct findings *findings)
 {
-    const struct location *location = &new->first->binary->location;
+    struct location location = use_location(new->first);
     const char *probe = new->first->site->full_name;
     const char *change = describe_change(old, new, index, &findings->arena);
     const struct argument *before = declared_argument(old, index);
     const struct argument *after = declared_argument(new, index);
 
     if (change) {
-        findings_add(findings, DIFF_RULE(CHANGED_ARGUMENTS), location, probe,
+        findings_add(findings, DIFF_RULE(CHANGED_ARGUMENTS), &location, probe,
                      "argument %zu of %s %s", index + 1, probe, change);
         return false;
     }
     if (before && after && !argument_is_unnamed(before) && strcmp(before->name, after->name) != 0)
-        findings_add(findings, DIFF_RULE(RENAMED_ARGUMENT), location, probe,
+        findings_add(findings, DIFF_RULE(RENAMED_ARGUMENT), &location, probe,
                      "argument %zu of %s was named %s, and is now %s", index + 1, probe,
                      before->name, after->name);
     return true;
@@ -146,10 +146,10 @@ static void report_count(struct findings *findings, const struct rule *rule, con
                          size_t before, size_t after)
 {
     const char *probe = use->site->full_name;
+    struct location location = use_location(use);
 
-    findings_add(findings, rule, &use->binary->location, probe,
-                 "%s had %zu argument%s, and now has %zu", probe, before, text_plural(before),
-                 after);
+    findings_add(findings, rule, &location, probe, "%s had %zu argument%s, and now has %zu", probe,
+                 before, text_plural(before), after);
 }
 
 void shapes_compare(const struct shape *old, const struct shape *new, struct findings *findings)

@@ -28,6 +28,15 @@ void use_index_free(struct use_index *index)
     map_free(&index->by_name);
 }
 
+struct location use_location(const struct use *use)
+{
+    const struct probe *probe = use->site->declaration;
+
+    if (!probe || !probe->line)
+        return use->binary->location;
+    return (struct location){.file = probe->file, .line = probe->line, .column = probe->column};
+}
+
 bool use_is_live(const struct use *use)
 {
     return use->site->place != SITE_DEAD && use->file->spare == NOT_SPARE;

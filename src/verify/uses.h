@@ -33,6 +33,9 @@ void use_index_add(struct use_index *index, const char *name, struct use use);
 const struct use_list *use_index_find(const struct use_index *index, const char *name);
 void use_index_free(struct use_index *index);
 
+/* The binary, or the line of the provider file if the site only stands for a declaration. */
+struct location use_location(const struct use *use);
+
 /* Whether the site shows that its probe is shipped: it is neither dead nor in a spare file. */
 bool use_is_live(const struct use *use);
 /* The same for one processor, or for any if `arch` is NULL. */

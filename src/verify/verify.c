@@ -5,13 +5,13 @@
 #include "verify/checks.h"
 #include "verify/diff.h"
 
-/* A file that --tapset names is a tapset, whatever its name and content. */
-static void add_tapset(struct check *check, const char *path)
+/* A file that --tapset or --script names is of that kind, whatever its name and content. */
+static void add_script(struct check *check, const char *path, enum file_kind kind)
 {
     AUTO_FREE char *real_path = realpath(path, NULL);
     AUTO_ERROR error = {0};
     struct scanned_file file = {
-        .kind = FILE_SCRIPT,
+        .kind = kind,
         .location.file = path,
         .path = real_path ? real_path : path,
         .on_host = true,
@@ -36,7 +36,9 @@ static void read_inputs(struct check *check)
             findings_add_failure(check->findings, &(struct location){.file = *path}, &error);
     }
     VEC_EACH (path, &options->tapsets)
-        add_tapset(check, *path);
+        add_script(check, *path, FILE_SCRIPT);
+    VEC_EACH (path, &options->scripts)
+        add_script(check, *path, FILE_BPFTRACE_SCRIPT);
     VEC_EACH (root, &options->roots)
         set_add_root(&check->set, *root);
     VEC_EACH (path, &options->paths)
@@ -88,14 +90,17 @@ void verify(const struct verify_options *options, struct findings *findings)
         check_probes(&check);
 
     size_t tapset_count = check_tapsets(&check);
+    size_t script_count = check.is_complete && !options->none ? check_bpftrace_scripts(&check) : 0;
     VEC_EACH (probe, &check.set.probes.lists)
         site_count += (*probe)->uses.count;
     findings_tally(findings, check.set.probes.lists.count, "probe", "probes");
     findings_tally(findings, site_count, "site", "sites");
     findings_tally(findings, check.set.code_count, "binary", "binaries");
     findings_tally(findings, tapset_count, "tapset", "tapsets");
+    if (script_count)
+        findings_tally(findings, script_count, "script", "scripts");
     if (options->baseline)
-        diff_with_set(options->baseline, &check.set, check_whole_set(&check),
+        diff_with_set(options->baseline, &options->load, &check.set, check_whole_set(&check),
                       &options->allow_missing);
 
     paths_free(&check.paths);
@@ -110,6 +115,7 @@ void verify_options_free(struct verify_options *options)
     VEC_FREE(&options->paths);
     VEC_FREE(&options->roots);
     VEC_FREE(&options->tapsets);
+    VEC_FREE(&options->scripts);
     VEC_FREE(&options->against);
     load_options_free(&options->load);
     VEC_FREE(&options->allow_missing);

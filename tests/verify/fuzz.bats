@@ -49,6 +49,16 @@ END
     fuzz tapset
 }
 
+@test "bpftrace scripts" {
+    cat >seeds/script <<'END'
+#define A \
+    1
+config = { missing_probes = "warn" }
+usdt:"/usr/bin/app":app:st*, U:libwork:work, usdt:$1:a:b /arg1 > 1/ { /* arg9 */ print("\"}"); $x->arg3; } // end
+END
+    fuzz script
+}
+
 @test "baselines" {
     sdtkit list --format=json "$FUZZ_ROOT" >seeds/baseline
     fuzz baseline

@@ -44,10 +44,14 @@ static void check_file(const char *target, const char *path)
     struct verify_options options = {0};
 
     if (!strcmp(target, "baseline")) {
-        diff(path, getenv("FUZZ_ROOT"), &options.allow_missing, &findings);
+        diff(path, getenv("FUZZ_ROOT"), NULL, &options.allow_missing, &findings);
     } else if (!strcmp(target, "tapset")) {
         VEC_PUSH(&options.roots, getenv("FUZZ_ROOT"));
         VEC_PUSH(&options.tapsets, path);
+        verify(&options, &findings);
+    } else if (!strcmp(target, "script")) {
+        VEC_PUSH(&options.roots, getenv("FUZZ_ROOT"));
+        VEC_PUSH(&options.scripts, path);
         verify(&options, &findings);
     } else {
         VEC_PUSH(&options.paths, path);
