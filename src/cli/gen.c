@@ -1,36 +1,48 @@
+#include <ctype.h>
 #include <getopt.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "cli/cli.h"
 #include "emit/emit.h"
 #include "provider/inputs.h"
+#include "provider/names.h"
+#include "scan/format.h"
 #include "templates.h"
+#include "verify/implied-model.h"
 
 static const char usage[] =
-    "usage: sdtkit gen --header|--tapset|--bpftrace|--doc|--tracepoints [OPTION]... FILE.d\n"
+    "usage: sdtkit gen OUTPUT [OPTION]... INPUT\n"
+    "\n"
+    "INPUT is a provider file, or a binary, directory or package that has probes. OUTPUT is one "
+    "of:\n"
     "\n"
     "  --header       a C header with a macro for each probe\n"
     "  --tapset       SystemTap aliases with named variables\n"
-    "  --bpftrace     a bpftrace script that prints each probe\n"
+    "  --bpftrace     a bpftrace script that prints each probe; --bpftrace=0.24 prints more than\n"
+    "                 six arguments, and needs that release\n"
     "  --doc          a probe reference in Markdown\n"
+    "  --man          the same as a manual page\n"
+    "  --declarations the provider file that a binary implies\n"
     "  --tracepoints  a C header that makes each probe a tracepoint of libsdtkit\n"
     "  --all          the header and the tapset template that travel with a project\n"
-    "  --script       sdtkit.sh, which the Autoconf macros run; it takes no FILE.d\n"
+    "  --script       sdtkit.sh, which the Autoconf macros run; it takes no INPUT\n"
     "\n"
     "  -o FILE        write FILE, not standard output\n"
     "  --binary PATH  the program or library that carries the probes; may be repeated\n"
     "  --travel       a header or tapset to commit, which configure switches on and fills in\n"
     "  --inputs FLAGS end the header with a checksum of FLAGS and included files, for make\n"
-    "  -C             run the C preprocessor ($CPP) on FILE.d\n"
+    "  -C             run the C preprocessor ($CPP) on a provider file\n"
     "  -I DIR         with -C, look for included files in DIR\n"
     "  -D NAME[=VAL]  define a macro\n"
     "\n"
     "Examples:\n"
     "  sdtkit gen --header -o probes.h probes.d\n"
     "  sdtkit gen --tapset --binary /usr/bin/shop -o shop.stp probes.d\n"
-    "  sdtkit gen --doc probes.d\n";
+    "  sdtkit gen --doc probes.d\n"
+    "  sdtkit gen --declarations -o probes.d ./shop\n";
 
 enum {
     OPTION_HEADER = 256,
@@ -38,6 +50,8 @@ enum {
     OPTION_BPFTRACE,
     OPTION_DOC,
     OPTION_TRACEPOINTS,
+    OPTION_MAN,
+    OPTION_DECLARATIONS,
     OPTION_ALL,
     OPTION_SCRIPT,
     OPTION_BINARY,
@@ -65,9 +79,8 @@ static void request_free(struct request *request)
 /* A tracer would look for a relative path wherever it happens to run. */
 static bool add_binary(struct request *request, const char *path, struct error *error)
 {
-    for (const char *c = path; *c; c++)
-        if ((unsigned char)*c < ' ')
-            return error_set(error, path, "a tracer cannot name a path with a control character");
+    if (has_control_character(path))
+        return error_set(error, path, "a tracer cannot name a path with a control character");
     if (*path != '/') {
         AUTO_FREE char *absolute = realpath(path, NULL);
 
@@ -111,13 +124,40 @@ static char *template_path(const char *input)
     return xasprintf("%.*s.stp.in", (int)stem_length, input);
 }
 
+static bool load_input(struct model *model, const struct request *request, struct error *error)
+{
+    if (is_for_scanner(request->input))
+        return model_load_implied(model, request->input, error);
+    return model_load(model, request->input, &request->load, error);
+}
+
+/* Takes the VERSION of --bpftrace=VERSION, which is the oldest release that must run the script. */
+static bool set_bpftrace_version(struct emit_options *options, const char *version)
+{
+    if (!isdigit((unsigned char)*version) || *text_skip(version, "0123456789."))
+        return false;
+    options->for_recent_bpftrace = strverscmp(version, "0.24") >= 0;
+    return true;
+}
+
+/* The last part of the path, also if a slash ends it. */
+static const char *base_name(const char *path, struct arena *arena)
+{
+    size_t length = strlen(path);
+
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    return basename(arena_strndup(arena, path, length));
+}
+
 static bool generate(const struct request *request, struct error *error)
 {
-    static emitter *const emitters[] = {emit_header, emit_tapset, emit_bpftrace, emit_markdown,
-                                        emit_tracepoints};
+    static emitter *const emitters[] = {emit_header,      emit_tapset,      emit_bpftrace,
+                                        emit_markdown,    emit_tracepoints, emit_manual,
+                                        emit_declarations};
     AUTO_MODEL model = {0};
 
-    if (!model_load(&model, request->input, &request->load, error))
+    if (!load_input(&model, request, error))
         return false;
     if (request->kind != OPTION_ALL)
         return write_file(request, &model, emitters[request->kind - OPTION_HEADER], request->output,
@@ -133,9 +173,11 @@ int cli_gen(int argc, char **argv)
     static const struct option long_options[] = {
         {"header", no_argument, NULL, OPTION_HEADER},
         {"tapset", no_argument, NULL, OPTION_TAPSET},
-        {"bpftrace", no_argument, NULL, OPTION_BPFTRACE},
+        {"bpftrace", optional_argument, NULL, OPTION_BPFTRACE},
         {"doc", no_argument, NULL, OPTION_DOC},
         {"tracepoints", no_argument, NULL, OPTION_TRACEPOINTS},
+        {"man", no_argument, NULL, OPTION_MAN},
+        {"declarations", no_argument, NULL, OPTION_DECLARATIONS},
         {"all", no_argument, NULL, OPTION_ALL},
         {"script", no_argument, NULL, OPTION_SCRIPT},
         {"binary", required_argument, NULL, OPTION_BINARY},
@@ -154,6 +196,9 @@ int cli_gen(int argc, char **argv)
             if (request.kind && request.kind != option)
                 return cli_usage_error(argv[0], "one run writes one kind of output");
             request.kind = option;
+            if (optarg && !set_bpftrace_version(&request.options, optarg))
+                return cli_usage_error(argv[0], "--bpftrace takes a version such as 0.24, not '%s'",
+                                       optarg);
             break;
         case OPTION_BINARY:
             if (!add_binary(&request, optarg, &error))
@@ -176,8 +221,9 @@ int cli_gen(int argc, char **argv)
         }
     }
     if (!request.kind)
-        return cli_usage_error(argv[0],
-                               "choose --header, --tapset, --bpftrace, --doc or --tracepoints");
+        return cli_usage_error(
+            argv[0],
+            "choose --header, --tapset, --bpftrace, --doc, --man, --declarations or --tracepoints");
     if (request.kind == OPTION_SCRIPT) {
         if (optind < argc)
             return cli_usage_error(argv[0], "--script takes no provider file");
@@ -188,8 +234,9 @@ int cli_gen(int argc, char **argv)
     if (request.kind == OPTION_ALL)
         request.options.travel = true;
     if (argc - optind != 1)
-        return cli_usage_error(argv[0], "expected one provider file, not %d", argc - optind);
+        return cli_usage_error(argv[0], "expected one provider file or binary, not %d",
+                               argc - optind);
     request.input = argv[optind];
-    request.options.source = basename(request.input);
+    request.options.source = base_name(request.input, &request.arena);
     return generate(&request, &error) ? EXIT_FINE : cli_fail(&error);
 }

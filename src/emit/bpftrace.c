@@ -7,14 +7,14 @@
 #include "emit/text.h"
 
 enum {
-    /* bpftrace rejects a whole script that names arg6 on x86-64. */
-    READABLE_ARGUMENTS = 6,
+    /* Before 0.24, bpftrace rejects a whole script that names arg6 on x86-64. */
+    ARGUMENTS_OF_OLD_BPFTRACE = 6,
 };
 
 static void put_points(struct buf *out, const struct probe *probe, const string_list *binaries)
 {
     if (binaries->count == 0)
-        buf_printf(out, "usdt:$1:%s", probe->full_name);
+        buf_printf(out, "usdt:$1:%s:%s", probe->site_provider, probe->site_name);
     VEC_EACH (binary, binaries) {
         buf_puts(out, out->length ? ",\nusdt:" : "usdt:");
         if (strspn(*binary, "/._-0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ") ==
@@ -22,18 +22,21 @@ static void put_points(struct buf *out, const struct probe *probe, const string_
             buf_puts(out, *binary);
         else
             put_quoted(out, *binary);
-        buf_printf(out, ":%s", probe->full_name);
+        buf_printf(out, ":%s:%s", probe->site_provider, probe->site_name);
     }
 }
 
 /* A string is left out with its length, since it need not end in a NUL. */
-static bool is_readable(const struct probe *probe, size_t index)
+static bool is_readable(const struct probe *probe, size_t index, const struct emit_options *options)
 {
-    return index < READABLE_ARGUMENTS &&
-           probe->arguments[index].length_argument <= READABLE_ARGUMENTS;
+    if (options->for_recent_bpftrace)
+        return true;
+    return index < ARGUMENTS_OF_OLD_BPFTRACE &&
+           probe->arguments[index].length_argument <= ARGUMENTS_OF_OLD_BPFTRACE;
 }
 
-static void put_comment(struct buf *out, const struct probe *probe)
+static void put_comment(struct buf *out, const struct probe *probe,
+                        const struct emit_options *options)
 {
     for (const char *line = probe->description; *line && *line != '\n'; line += *line == '\n') {
         size_t length = strcspn(line, "\n");
@@ -42,8 +45,8 @@ static void put_comment(struct buf *out, const struct probe *probe)
         line += length;
     }
     for (size_t i = 0; i < probe->argument_count; i++)
-        if (!is_readable(probe, i))
-            buf_printf(out, "// bpftrace cannot read argument %zu, %s.\n", i + 1,
+        if (!is_readable(probe, i, options))
+            buf_printf(out, "// Argument %zu, %s, needs sdtkit gen --bpftrace=0.24.\n", i + 1,
                        probe->arguments[i].name);
 }
 
@@ -80,15 +83,15 @@ static void put_probe(struct buf *out, const struct probe *probe,
     AUTO_BUF format = {0};
     AUTO_BUF values = {0};
 
-    put_comment(&comment, probe);
-    put_points(&points, probe, &options->binaries);
+    put_comment(&comment, probe, options);
+    put_points(&points, probe, binaries_of(probe, options));
     for (size_t i = 0; i < probe->argument_count; i++) {
         const struct argument *argument = &probe->arguments[i];
         bool is_signed = !strcmp(conversion(argument), "%ld");
 
         buf_printf(&format, "%s%s=%s", i ? ", " : "(", argument->name,
-                   is_readable(probe, i) ? conversion(argument) : "?");
-        if (!is_readable(probe, i))
+                   is_readable(probe, i, options) ? conversion(argument) : "?");
+        if (!is_readable(probe, i, options))
             continue;
         /* A string's variable holds only its address, since a few copies would fill BPF's stack. */
         buf_printf(&assignments, "  $%s = %sarg%zu;\n", argument->name, is_signed ? "(int64)" : "",
@@ -102,9 +105,20 @@ static void put_probe(struct buf *out, const struct probe *probe,
                   {"VALUES", buf_text(&values)});
 }
 
+static bool may_lack_probes(const struct model *model, const struct emit_options *options)
+{
+    VEC_EACH (probe, &model->probes)
+        if ((*probe)->optional)
+            return true;
+    return options->binaries.count > 1;
+}
+
 void emit_bpftrace(struct buf *out, const struct model *model, const struct emit_options *options)
 {
     put_banner(out, template_script_bt_in, model, options);
+    /* Older releases skip an absent probe unasked, and may not know a config block. */
+    if (options->for_recent_bpftrace && may_lack_probes(model, options))
+        buf_puts(out, "\nconfig = { missing_probes = \"warn\" }\n");
     VEC_EACH (probe, &model->probes)
         put_probe(out, *probe, options);
 }

@@ -86,20 +86,28 @@ static void put_table(struct buf *out, const struct probe *probe)
     }
 }
 
+static void put_call(struct buf *out, const struct probe *probe, const char *macro)
+{
+    buf_printf(out, "- C: `%s(", macro);
+    for (size_t i = 0; i < probe->argument_count; i++)
+        buf_printf(out, "%s%s", i ? ", " : "", probe->arguments[i].name);
+    buf_puts(out, ")`\n");
+}
+
 static void put_probe(struct buf *out, const struct probe *probe)
 {
     AUTO_PROBE_NAMES names = probe_names_of(probe);
     AUTO_BUF description = {0};
-    AUTO_BUF arguments = {0};
+    AUTO_BUF call = {0};
     AUTO_BUF table = {0};
 
     put_description(&description, probe->description);
     put_table(&table, probe);
-    for (size_t i = 0; i < probe->argument_count; i++)
-        buf_printf(&arguments, "%s%s", i ? ", " : "", probe->arguments[i].name);
-    TEMPLATE_FILL(out, template_probe_md_in, {"FULL_NAME", probe->full_name},
-                  {"DESCRIPTION", buf_text(&description)}, {"MACRO", names.macro.data},
-                  {"ARGUMENTS", buf_text(&arguments)}, {"ALIAS", names.symbol.data},
+    if (!probe->lacks_macro)
+        put_call(&call, probe, names.macro.data);
+    TEMPLATE_FILL(out, template_probe_md_in, {"PROVIDER", probe->site_provider},
+                  {"NAME", probe->site_name}, {"DESCRIPTION", buf_text(&description)},
+                  {"CALL", buf_text(&call)}, {"ALIAS", names.symbol.data},
                   {"OPTIONAL", probe->optional ? "- Optional: some builds lack it.\n" : ""},
                   {"TABLE", buf_text(&table)});
 }

@@ -25,18 +25,23 @@ static void put_point(struct buf *out, const struct probe *probe, const char *bi
         put_quoted(out, binary);
         buf_putc(out, ')');
     }
-    buf_printf(out, ".provider(\"%s\").mark(\"%s\")%s", probe->provider, probe->name,
-               optional ? " ?" : "");
+    buf_printf(out, ".provider(\"%s\").mark(\"", probe->site_provider);
+    /* SystemTap reads a hyphen in a mark as two underscores, so only a wildcard matches one. */
+    for (const char *c = probe->site_name; *c; c++)
+        buf_putc(out, (char)(*c == '-' ? '?' : *c));
+    buf_puts(out, optional ? "\") ?" : "\")");
 }
 
 static void put_points(struct buf *out, const struct probe *probe,
                        const struct emit_options *options)
 {
-    if (options->binaries.count == 0)
+    const string_list *binaries = binaries_of(probe, options);
+
+    if (binaries->count == 0)
         put_point(out, probe, options->travel ? "@SDTKIT_BINARY@" : NULL, probe->optional);
-    VEC_EACH (binary, &options->binaries) {
+    VEC_EACH (binary, binaries) {
         buf_puts(out, out->length ? ",\n    " : "");
-        put_point(out, probe, *binary, probe->optional || options->binaries.count > 1);
+        put_point(out, probe, *binary, probe->optional || binaries->count > 1);
     }
 }
 

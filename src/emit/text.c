@@ -57,6 +57,11 @@ void put_banner(struct buf *out, const char *template, const struct model *model
     TEMPLATE_FILL(out, template, {"SOURCE", buf_text(&source)}, {"CHECKSUM", checksum});
 }
 
+const string_list *binaries_of(const struct probe *probe, const struct emit_options *options)
+{
+    return options->binaries.count || options->travel ? &options->binaries : &probe->binaries;
+}
+
 /* Where a name goes in a type such as "void (*)(int)" or "char *[4]". */
 static size_t place_of_name(const char *type)
 {

@@ -14,6 +14,10 @@ void put_quoted(struct buf *out, const char *text);
 void put_banner(struct buf *out, const char *template, const struct model *model,
                 const struct emit_options *options);
 
+/* The paths that the options give, or else those in which the probe was found. There may be none.
+ */
+const string_list *binaries_of(const struct probe *probe, const struct emit_options *options);
+
 /* name(int position, int value) */
 void put_signature(struct buf *out, const struct probe *probe);
 

@@ -17,6 +17,8 @@ struct probe *probe_new(struct model *model, const char *provider, const char *n
         .description = "",
         .argument_count = argument_count,
         .arguments = memcpy(arena_alloc(&model->arena, size), arguments, size),
+        .site_provider = provider,
+        .site_name = name,
     };
     return probe;
 }
@@ -32,7 +34,7 @@ struct probe *model_add(struct model *model, struct probe *probe)
     return NULL;
 }
 
-static void put_declared_spelling(struct buf *out, const char *name)
+void put_declared_spelling(struct buf *out, const char *name)
 {
     for (const char *hyphen; (hyphen = strchr(name, '-')); name = hyphen + 1) {
         buf_append(out, name, hyphen - name);
@@ -70,6 +72,8 @@ struct argument *probe_find_argument(const struct probe *probe, const char *name
 
 void model_free(struct model *model)
 {
+    VEC_EACH (probe, &model->probes)
+        VEC_FREE(&(*probe)->binaries);
     VEC_FREE(&model->probes);
     VEC_FREE(&model->included);
     map_free(&model->by_full_name);

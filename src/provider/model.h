@@ -45,6 +45,11 @@ struct probe {
     const char *description; /* from its comments, lines separated by \n; or "" */
     size_t argument_count;
     struct argument *arguments;
+
+    /* These differ from a plain declaration's only if the probe was inferred from binaries. */
+    const char *site_provider, *site_name; /* as sites spell them, which may be with hyphens */
+    string_list binaries;                  /* the installed paths of those that have the probe */
+    bool lacks_macro;                      /* no generated header declares it */
 };
 
 /* A zeroed model is empty. It owns its probes and their text. */
@@ -99,6 +104,8 @@ bool model_load(struct model *model, const char *path, const struct load_options
 bool model_parse(struct model *model, const char *name, const char *text, size_t size,
                  const struct load_options *options, struct error *error);
 
+/* A site's name as a provider file has it, with two underscores for each hyphen. */
+void put_declared_spelling(struct buf *out, const char *name);
 /* Returns NULL if there is no such probe. */
 const struct probe *model_find(const struct model *model, const char *provider, const char *name);
 /* Returns NULL if the probe has no argument of that name. */

@@ -29,6 +29,14 @@ void put_symbol_name(struct buf *out, const struct probe *probe)
     buf_puts(out, probe->name);
 }
 
+bool has_control_character(const char *path)
+{
+    for (const char *c = path; *c; c++)
+        if ((unsigned char)*c < ' ')
+            return true;
+    return false;
+}
+
 bool is_identifier(const char *text, size_t length)
 {
     for (size_t i = 0; i < length; i++)

@@ -12,6 +12,8 @@ void put_macro_name(struct buf *out, const struct probe *probe);
 /* provider_probe: the tapset's alias, and the semaphore's name before "_semaphore". */
 void put_symbol_name(struct buf *out, const struct probe *probe);
 
+/* Tracers cannot name such a path. */
+bool has_control_character(const char *path);
 bool is_identifier(const char *text, size_t length);
 
 /* "arg1" for index 0. */

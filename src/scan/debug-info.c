@@ -144,17 +144,17 @@ static bool read_binary(struct binary *binary, Elf *code, struct error *error)
     return ok;
 }
 
-bool debug_info_read(struct scanned_file *file, struct error *error)
+bool debug_info_read(struct binary *binary, const char *path, char *bytes, size_t size,
+                     struct error *error)
 {
-    struct binary *binary = file->binaries.count ? file->binaries.items[0] : NULL;
     struct elf_file code = {.fd = -1};
 
-    if (!binary || binary->is_object || binary->location.member || !binary->sites.count)
+    if (binary->is_object || binary->location.member || !binary->sites.count)
         return true;
-    if (file->on_host)
-        code = elf_file_open(file->path);
+    if (path)
+        code = elf_file_open(path);
     else
-        code.elf = elf_memory(file->bytes, file->size);
+        code.elf = elf_memory(bytes, size);
 
     bool ok = code.elf ? read_binary(binary, code.elf, error) : error_errno(error, NULL, "open");
     elf_file_close(&code);

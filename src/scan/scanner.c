@@ -4,13 +4,16 @@
 
 void scanner_deliver(struct scanner *scanner, struct scanned_file *file)
 {
-    AUTO_ERROR error = {0};
+    const char *host_path = file->on_host ? file->path : NULL;
 
     if (file->binaries.count)
         progress_hide(&scanner->progress);
-    if (scanner->reads_debug_info && !debug_info_read(file, &error))
-        scanner_fail(scanner, &file->location, &error);
     VEC_EACH (binary, &file->binaries) {
+        AUTO_ERROR error = {0};
+
+        if (scanner->reads_debug_info &&
+            !debug_info_read(*binary, host_path, file->bytes, file->size, &error))
+            scanner_fail(scanner, &file->location, &error);
         if ((*binary)->note_damage && !scanner->thorough) {
             error_set(&error, NULL, "%s", (*binary)->note_damage);
             scanner_fail(scanner, &(*binary)->location, &error);

@@ -121,3 +121,15 @@ suite, = junitparser.JUnitXml.fromstring(sys.stdin.buffer.read())
 print(int(any(case.result for case in suite)))' <<<"$output")" $((status > 0))
     done
 }
+
+@test "what gen makes of stripped packages passes verify and diff against them" {
+    for package in postgresql-15 python3.11-minimal libstdc++6 openjdk-17-jre-headless; do
+        fetch $package
+        sdtkit gen --declarations -o probes.d "$deb"
+        sdtkit gen --tapset -o probes.stp "$deb"
+        sdtkit gen --bpftrace=0.24 -o probes.bt "$deb"
+        assert_passes --ignore=unreadable-operand --against probes.d --tapset probes.stp --script probes.bt "$deb"
+        run -0 sdtkit diff --strict probes.d "$deb"
+        assert_contains "$output" " 0 added"
+    done
+}

@@ -90,7 +90,7 @@ END
     RANDOM=17
     for round in {1..30}; do
         number=$((round % 3))
-        for token in usdt:/usr/bin/app:app:step , usdt:app:app:step / pid '>' 1 / '{' if '(' 1 ')' '{' '$s' = '"} \" arg9"' '}' \
+        for token in usdt:/usr/bin/app:app:step ',' usdt:app:app:step / pid '>' 1 / '{' if '(' 1 ')' '{' '$s' = '"} \" arg9"' '}' \
             print '(' "arg$number" ')' '}' END '{' print '(' arg8 ')' '}'; do
             printf %s "$token" "${fillers[RANDOM % ${#fillers[@]}]}"
         done >script.bt
