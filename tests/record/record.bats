@@ -53,11 +53,16 @@ app:handler(count=7)"
     assert_equal "$(events)" "app:text(text=guarded)"
 }
 
+# Writes a long run of x as its length, such as 4096x.
+count_long_runs() {
+    awk '{ while (match($0, /xxxxxxxxxx+/)) $0 = substr($0, 1, RSTART - 1) RLENGTH "x" substr($0, RSTART + RLENGTH) } 1'
+}
+
 @test "bad, empty and long strings" {
     for command in app "app sandbox" "app sandbox exec app" "--breakpoints app"; do
         # shellcheck disable=SC2086
         record --probes app:text $command strings
-        assert_equal "$(events | sed 's/^app:text(text=//; s/)$//; s/x\{4096\}/4096x/' | tr '\n' '|')" \
+        assert_equal "$(events | count_long_runs | sed 's/^app:text(text=//; s/)$//' | tr '\n' '|')" \
             "plain||<unreadable>|<unreadable>|<unreadable>|<unreadable>|xxxx<cut>|4096x<cut>|xx|"
         assert_readers_agree trace
     done
@@ -163,7 +168,7 @@ tank:nearby(arg1=8)"
 }
 
 counted_events() {
-    events | sed 's/x\{4096\}/4096x/; s/x\{256\}/256x/; s/x\{255\}/255x/' | sort -u
+    events | sort -u | count_long_runs | sort
 }
 
 @test "a string that comes with its length is cut there, in every way" {

@@ -291,6 +291,7 @@ assert_same() {
     # shellcheck disable=SC2016 # The inner shell expands these.
     run -0 --separate-stderr sdtkit record -o trace -- bash -c '
         kill -STOP $PPID
+        until [[ $(</proc/$PPID/stat) == *") T "* ]]; do :; done
         for ((i = 0; i < 100; i++)); do /bin/true & crowd+=($!); done
         read -rt 1 <>never
         for pid in "${crowd[@]}"; do

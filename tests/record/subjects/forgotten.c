@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -50,20 +51,18 @@ static void linger(void)
 
 int main(int argc, char **argv)
 {
-    int ends[2];
-
     if (argc > 1) {
         if (*argv[1] == 'l')
             linger();
         return 0;
     }
-    if (pipe(ends) != 0)
+    /* The lingering fork becomes our child, so that we can wait until it has ended. */
+    if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0)
         abort();
     run_self("linger");
 
     long early = recorder_size_after(600);
     printf("%ld %ld\n", early, recorder_size_after(900));
     fclose(fopen("stop", "w"));
-    close(ends[1]);
-    return (int)read(ends[0], &argc, 1);
+    return wait(NULL) < 0;
 }
