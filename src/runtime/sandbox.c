@@ -74,7 +74,12 @@ static const struct timespec nap = {.tv_nsec = 1000L * 1000};
 
 static bool allows_naps(void)
 {
-    return allows(SYS_futex, (const long[6]){(long)&step_count, FUTEX_WAIT, 0, (long)&nap});
+    long arguments[6] = {0, FUTEX_WAIT};
+
+    /* In the initialiser, clang would keep these addresses as constants, which need relocating. */
+    arguments[0] = (long)&step_count;
+    arguments[3] = (long)&nap;
+    return allows(SYS_futex, arguments);
 }
 
 /* The wait has a limit, since a thread that was counted may be gone, as in the child of a fork. */

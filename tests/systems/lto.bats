@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
-# Link-time optimisation, which Fedora, RHEL and openSUSE build every package with.
+# The quick part of other systems' builds: link-time optimisation, which Fedora, RHEL and openSUSE
+# build every package with, and clang.
 
 load systems
 
@@ -9,4 +10,11 @@ load systems
     assert_no_warnings make.log
     assert_tracing_works build/heapsort/heapsort
     assert_library_works usr/include "$PWD/usr/lib"
+}
+
+# The agent can have no relocations, and compilers differ in where they need one.
+@test "clang builds the agent" {
+    need_x86_64
+    "$SRCDIR/configure" -q --no-recursion CC=clang
+    make -s agent.bin
 }
