@@ -10,8 +10,14 @@ sdtkit-dtrace - a drop-in replacement for SystemTap's dtrace
 
 # DESCRIPTION
 
-Builds that call *dtrace*(1) work unchanged with *DTRACE=sdtkit-dtrace*. The
-header has the same macros, built on _sys/sdt.h_, and takes the same *sed* edits.
+Builds that call *dtrace*(1) work unchanged if *DTRACE* names this program. Give
+its full path, since a configure that uses *AC_PATH_PROG* ignores a bare name:
+
+```
+./configure --enable-dtrace DTRACE="$(command -v sdtkit-dtrace)"
+```
+
+The header has the same macros, built on _sys/sdt.h_, and takes the same *sed* edits.
 Argument types are not checked. Its headers and objects mix with dtrace's.
 
 New projects are better served by *sdtkit gen --header*, which checks types and

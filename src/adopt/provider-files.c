@@ -23,6 +23,25 @@ bool provider_files_may_write(struct project *project, const char *path)
     return document && (!document->original || document_has(document, "sdtkit-source: [0-9]"));
 }
 
+struct words provider_files_find(struct project *project, const struct words *files)
+{
+    struct words found = {0};
+
+    VEC_EACH (path, files) {
+        AUTO_ERROR unreadable = {0};
+
+        if (!text_ends_with(*path, ".d") || !path_is_plain(*path) ||
+            text_matches(*path, "(^|/)(t|tests?|testsuite|examples?|samples?)/"))
+            continue;
+
+        /* Lists of dependencies, DTrace scripts and sources in D have this extension too. */
+        const struct document *file = changes_open(&project->changes, *path, &unreadable);
+        if (file && document_has(file, "(^|[;/])\\s*provider\\s+\\w+\\s*(\\{|/[*/]|$)"))
+            words_push(&project->arena, &found, *path);
+    }
+    return found;
+}
+
 static bool load(const struct wiring *wiring, struct model *model, struct error *error)
 {
     struct load_options options = {0};
@@ -156,4 +175,12 @@ bool provider_files_create(struct project *project, struct wiring *wiring, const
     describe(&project->arena, &model, wiring);
     return generate(project, wiring, &model, true, error) &&
            generate(project, wiring, &model, false, error);
+}
+
+bool provider_files_create_tapset(struct project *project, struct wiring *wiring,
+                                  struct error *error)
+{
+    AUTO_MODEL model = {0};
+
+    return load(wiring, &model, error) && generate(project, wiring, &model, false, error);
 }

@@ -53,19 +53,25 @@ static bool are_wired_targets(const struct project *project, const struct words 
     return true;
 }
 
-/* The project's one probes.d that nothing uses yet, or NULL. */
-static const char *only_loose_source(const struct project *project)
+/* The project's one provider file that nothing uses yet, or NULL. */
+static const char *only_loose_source(struct project *project)
 {
-    const char *found = NULL;
+    struct words sources = provider_files_find(project, &project->files), loose = {0};
 
-    VEC_EACH (path, &project->files) {
-        if (!strcmp(path_base(*path), "probes.d") && !is_wired_source(project, *path)) {
-            if (found)
-                return NULL;
-            found = *path;
-        }
-    }
-    return found && path_is_plain(found) ? found : NULL;
+    VEC_EACH (path, &sources)
+        if (!is_wired_source(project, *path))
+            words_push(&project->arena, &loose, *path);
+    return loose.count == 1 ? loose.items[0] : NULL;
+}
+
+/* A second provider beside the project's own is seldom what its maintainer wants. */
+static void note_loose_sources(struct project *project)
+{
+    struct words sources = provider_files_find(project, &project->files);
+
+    VEC_EACH (path, &sources)
+        if (!is_wired_source(project, *path))
+            project_note(project, "%s declares probes too, and was left alone", *path);
 }
 
 /* Takes a provider file that exists, unless it lacks the provider that was asked for. */
@@ -171,6 +177,7 @@ static bool add_wiring(struct project *project, const struct adopt_options *opti
         return false;
     targets_note_others(project, targets);
     VEC_PUSH(&project->wirings, wiring);
+    note_loose_sources(project);
     return true;
 }
 

@@ -196,13 +196,22 @@ static bool insert_calls(struct project *project, struct document *configure, co
 bool wire_check_for_own_option(struct project *project, struct error *error)
 {
     const struct macro_call *option = trace_find(&project->trace, "AC_ARG_ENABLE", "systemtap");
+    const struct macro_call *clash =
+        option ? option : trace_find(&project->trace, "AM_CONDITIONAL", "ENABLE_SYSTEMTAP");
 
-    if (!option || trace_next(&project->trace, "SDTKIT_INIT", NULL))
+    if (!clash || trace_next(&project->trace, "SDTKIT_INIT", NULL))
         return true;
-    error_at(error, option->file, option->line, 1, "the project has its own --enable-systemtap");
-    return error_hint(error,
-                      "remove it and the rules that run dtrace, and init takes over the "
-                      "provider file; or keep them, and configure with DTRACE=sdtkit-dtrace");
+    error_at(error, clash->file, clash->line, 1, "the project has its own %s, but no provider file",
+             option ? "--enable-systemtap" : "ENABLE_SYSTEMTAP");
+    return error_hint(error, "remove it to start afresh; if the probes are declared where they "
+                             "are called, see own-probes.md");
+}
+
+bool wire_add_lines(struct project *project, const char *lines, struct error *error)
+{
+    struct document *configure = changes_open(&project->changes, project->trace.configure, error);
+
+    return configure && insert_calls(project, configure, NULL, lines, error);
 }
 
 bool wire_configure(struct project *project, const char *macros, struct error *error)
@@ -233,7 +242,7 @@ bool wire_configure(struct project *project, const char *macros, struct error *e
     return insert_calls(project, configure, macros, buf_text(&calls), error);
 }
 
-static bool is_generated(const struct document *document)
+bool wire_is_generated(const struct document *document)
 {
     for (size_t index = 0; index < 5; index++)
         if (text_matches(
@@ -261,7 +270,7 @@ static bool wire_makefile(struct project *project, struct makefile *makefile, st
         return project_leave_to_user(project, makefile->path,
                                      "see to it that '*.d' cannot match probes.d, and add", RULES);
     }
-    if (is_generated(document)) {
+    if (wire_is_generated(document)) {
         error_set(error, makefile->path, "it says that it is generated, so an edit would be lost");
         return project_leave_to_user(project, makefile->path,
                                      "have its generator add, on a line of its own", RULES);

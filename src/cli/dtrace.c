@@ -20,7 +20,7 @@ static const char usage[] =
     "Examples:\n"
     "  sdtkit-dtrace -h -s probes.d -o probes.h\n"
     "  sdtkit-dtrace -G -s probes.d -o probes.o\n"
-    "  ./configure --enable-dtrace DTRACE=sdtkit-dtrace\n";
+    "  ./configure --enable-dtrace DTRACE=\"$(command -v sdtkit-dtrace)\"\n";
 
 enum {
     OPTION_HELP = 256,

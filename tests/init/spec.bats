@@ -2,23 +2,7 @@
 # `sdtkit init` and spec files.
 # shellcheck disable=SC2016,SC2154
 
-load project
-
-# write_spec FILE <BODY: adds the preamble.
-write_spec() {
-    {
-        printf '%s\n' '# The opening comment.' '' 'Name: demo' 'Version: 1.0' 'Release: 1' \
-            'Summary: A demonstration' 'License: MIT' 'Source0: demo-1.0.tar.gz' ''
-        cat
-    } | write "$1"
-}
-
-# section SPEC HEADER [RPMSPEC-OPTION]...: the lines of a section, as rpm sees them.
-section() {
-    rpmspec --parse "${@:3}" "$1" | awk -v header="$2" \
-        '/^%(package|description|prep|build|install|check|clean|post|files|changelog)/ {
-            inside = $0 == header; next } inside && NF'
-}
+load spec
 
 make_tarball() {
     probed_main src/demo.c 'DEMO_START()'
@@ -171,11 +155,8 @@ END
     assert_lacks "$(sdtkit init --dry-run --no-spec)" demo.spec
 
     sed -i 's/autogen.sh/& --enable-systemtap=%{sdt}/; 1i %bcond_with sdt' demo.spec
-    refuses
-    assert_contains "$stderr" 'demo.spec:1:1: error: it already defines'
-    sed -i 1d demo.spec
     sdtkit init
-    assert_contains "$(section demo.spec %build)" './autogen.sh --enable-systemtap'
+    assert_equal "$(section demo.spec %build)" './autogen.sh --enable-systemtap=0'
 }
 
 @test "with --system, a spec gives sdtkit verify the flags that each provider file needs" {

@@ -1,9 +1,10 @@
 /*
- * Static probes. To add one, declare it here with a comment, run make, and call it:
+ * Static probes. To add some, declare them here with a comment, run make, and call them:
  *
- *     probe request_done(const char *path, int status);
+ *     probe request_start(uint64_t id, const char *path);
+ *     probe request_done(uint64_t id, int status);
  *
- *     @MACRO@_REQUEST_DONE(path, status);
+ *     @MACRO@_REQUEST_START(id, path);
  */
 
 provider @PROVIDER@ {

@@ -31,8 +31,9 @@ quietly ${ACLOCAL:-aclocal} --force --output="$work/aclocal.m4" "$@"
 
 separator=$(printf '\037')
 set --
-for macro in AC_ARG_ENABLE AC_CONFIG_FILES AC_CONFIG_HEADERS AC_CONFIG_MACRO_DIR_TRACE AC_OUTPUT \
-    AC_PROG_CXX AM_INIT_AUTOMAKE SDTKIT_INIT SDTKIT_PACKAGE SDTKIT_PROVIDER _AM_SET_OPTION m4_include; do
+for macro in AC_ARG_ENABLE AC_ARG_WITH AC_CONFIG_FILES AC_CONFIG_HEADERS AC_CONFIG_MACRO_DIR_TRACE \
+    AC_OUTPUT AC_PROG_CXX AM_CONDITIONAL AM_INIT_AUTOMAKE SDTKIT_INIT SDTKIT_PACKAGE \
+    SDTKIT_PROVIDER _AM_SET_OPTION m4_include; do
     set -- "$@" "--trace=$macro:\$n$separator\$f$separator\$l$separator\${$separator}%"
 done
 # shellcheck disable=SC2086
