@@ -131,9 +131,11 @@ static bool load_input(struct model *model, const struct request *request, struc
     return model_load(model, request->input, &request->load, error);
 }
 
-/* Takes the VERSION of --bpftrace=VERSION, which is the oldest release that must run the script. */
+/* `version` is the oldest release that must run the script, or NULL for the default. */
 static bool set_bpftrace_version(struct emit_options *options, const char *version)
 {
+    if (!version)
+        return true;
     if (!isdigit((unsigned char)*version) || *text_skip(version, "0123456789."))
         return false;
     options->for_recent_bpftrace = strverscmp(version, "0.24") >= 0;
@@ -196,7 +198,7 @@ int cli_gen(int argc, char **argv)
             if (request.kind && request.kind != option)
                 return cli_usage_error(argv[0], "one run writes one kind of output");
             request.kind = option;
-            if (optarg && !set_bpftrace_version(&request.options, optarg))
+            if (option == OPTION_BPFTRACE && !set_bpftrace_version(&request.options, optarg))
                 return cli_usage_error(argv[0], "--bpftrace takes a version such as 0.24, not '%s'",
                                        optarg);
             break;
