@@ -152,7 +152,7 @@ const struct set_file *copies_find_with_probes(const struct copies *copies,
     const struct namesakes *namesakes = namesakes_of(copies, bare);
     const struct set_file *first = namesakes->with_probes;
 
-    /* Tests often have a stub under the name of the real thing. */
+    /* A test file is not taken for a copy that lost its probes: it may be a mock of that name. */
     if (!first || bare->is_test)
         return NULL;
     if (is_library_name(basename(bare->path)) || first->arch != bare->arch)

@@ -25,7 +25,10 @@ bool sigtrap_deliver(struct tracees *tracees, struct task *task);
 /* Whether a SIGTRAP that is sent to the program must be dropped by us. */
 bool sigtrap_is_ignored(const struct tracees *tracees, const struct task *task);
 
-/* Call this when the thread reports PTRACE_EVENT_STOP. */
+/*
+ * Call this at PTRACE_EVENT_STOP. It notes the thread's mask if that blocks SIGTRAP, reads
+ * SIGTRAP's action if it is still unread, and puts the action back if that is owed and safe.
+ */
 void sigtrap_take_pause(const struct tracees *tracees, struct task *task);
 /* `signal` is a SIGTRAP that was already pending, or 0. Returns the one to resume with. */
 int sigtrap_take_hit(struct tracees *tracees, struct task *task, int signal);

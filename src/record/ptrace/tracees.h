@@ -44,7 +44,11 @@ void task_check_traps(const struct task *task, untraced_list *untraced);
 
 /* Ends the repeated waits whose time is up. Returns how soon it must be called again. */
 uint64_t tracees_end_waits(struct tracees *tracees, uint64_t now);
-/* Call this regularly. It gives up on threads that have been stopped for too long. */
+/*
+ * Call this regularly, since it counts time in calls. It detaches each new thread that its parent
+ * has not reported in time, and adds it to `untraced`. It also marks what is known of each
+ * process's SIGTRAP action as out of date.
+ */
 void tracees_tidy(struct tracees *tracees, untraced_list *untraced);
 
 /* Removes every breakpoint. The recorder may exit once tracees_are_leaving() is false. */

@@ -22,7 +22,10 @@ struct notes {
     __type(value, uint64_t);
 };
 
-/* A thread loses its numbers when it is reaped, which may be before it leaves the CPU. */
+/*
+ * The pid and tid of each exiting thread in our pid namespace, by its task_struct's address. The
+ * kernel drops them when the thread is reaped, which may be before it last leaves the CPU.
+ */
 struct notes last_ids SEC(".maps");
 
 /* Ids are a pid above a tid. */
