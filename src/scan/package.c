@@ -204,8 +204,9 @@ bool package_add(struct package *package, const struct member *member)
 void package_add_directory(struct package *package, const char *name)
 {
     AUTO_FREE char *path = installed_path(name);
-    struct scanned_file file = {
-        .kind = FILE_TAPSET_DIRECTORY, .location = {package->name, path}, .path = path};
+    struct scanned_file file = {.kind = FILE_TAPSET_DIRECTORY,
+                                .location = {.package = package->name, .file = path},
+                                .path = path};
 
     if (text_ends_with(path, "/"))
         path[strlen(path) - 1] = '\0';

@@ -250,10 +250,14 @@ static bool add_ghost(struct rpm_reader *reader, const char *path)
         member.symlink = target;
         return package_add(package, &member);
     }
-    if (is_script_name(path))
-        scanner_deliver(package->scanner, &(struct scanned_file){.kind = FILE_GHOST_SCRIPT,
-                                                                 .location = {package->name, path},
-                                                                 .path = path});
+    if (is_script_name(path)) {
+        struct scanned_file file = {
+            .kind = FILE_GHOST_SCRIPT,
+            .location = {.package = package->name, .file = path},
+            .path = path,
+        };
+        scanner_deliver(package->scanner, &file);
+    }
     return true;
 }
 
