@@ -51,8 +51,21 @@ use_rpm_4_14() {
     cached "$source" git clone -q --depth 1 --branch rpm-4.14.3-release \
         https://github.com/rpm-software-management/rpm . || skip_for_download "the source of rpm 4.14"
     cached "$tools" build_rpm_4_14 "$source" "$tools"
+    # It has no --load, so those files become the user's own macros.
     rpmbuild() {
-        "$tools/bin/rpmbuild" -D '_prefix /usr' -D "_dbpath $BATS_TEST_TMPDIR/db" -D '_tmppath /tmp' "$@"
+        local home=$BATS_TEST_TMPDIR arguments=()
+        : >"$home/.rpmmacros"
+        # RHEL's macros empty the buildroot that a failed build has left, and upstream's do not.
+        rm -rf top/BUILDROOT
+        while [ $# -gt 0 ]; do
+            case $1 in
+            --load) cat "$2" >>"$home/.rpmmacros" && shift ;;
+            *) arguments+=("$1") ;;
+            esac
+            shift
+        done
+        HOME=$home "$tools/bin/rpmbuild" -D '_prefix /usr' -D "_dbpath $home/db" -D '_tmppath /tmp' \
+            "${arguments[@]}"
     }
     assert_contains "$(rpmbuild --version)" "version 4.14"
 }
