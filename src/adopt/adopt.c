@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "adopt/gitignore.h"
+#include "adopt/glue.h"
 #include "adopt/macros.h"
 #include "adopt/own-probes.h"
 #include "adopt/providers.h"
@@ -47,6 +48,17 @@ static bool plan_autotools(struct project *project, const struct adopt_options *
            wire_makefiles(project, error) && plan_specs(project, options, error);
 }
 
+static bool plan_meson_or_cmake(struct project *project, const struct adopt_options *options,
+                                struct error *error)
+{
+    bool has_own_probes;
+
+    if (!glue_plan(project, options, &has_own_probes, error))
+        return false;
+    return has_own_probes ? spec_only_plan(project, options, error)
+                          : plan_specs(project, options, error);
+}
+
 static void choose_build_system(struct project *project, const struct adopt_options *options)
 {
     for (const struct build_system *const *system = build_systems; *system; system++) {
@@ -75,7 +87,7 @@ static bool plan_project(struct project *project, const struct adopt_options *op
     if (project->system == &build_system_autotools)
         return plan_autotools(project, options, error);
     if (project->system)
-        return error_set(error, project->system->top_file, "init cannot edit this build system");
+        return plan_meson_or_cmake(project, options, error);
     if (has_spec(project))
         return spec_only_plan(project, options, error);
     error_set(error, NULL, "there is no %s in this directory",
@@ -137,9 +149,10 @@ static void report_next_steps(struct project *project, const struct wiring *wiri
                ":\n"
                "       #include \"%s\"\n"
                "       %s;\n"
-               "  2. autoreconf -fi && ./configure --enable-systemtap && make\n"
-               "  3. Declare your own probes in %s. make regenerates what depends on it.\n",
-               path_base(wiring->header), wiring->example, wiring->source);
+               "  2. %s\n"
+               "  3. Declare your own probes in %s. %s regenerates what depends on it.\n",
+               path_base(wiring->header), wiring->example, project->system->first_build,
+               wiring->source, project->system == &build_system_autotools ? "make" : "The build");
     if (!project->uses_installed_macros)
         buf_puts(report,
                  "  4. Commit the generated files too, so that others build without sdtkit.\n");

@@ -5,7 +5,6 @@
 #include "adopt/variables.h"
 
 #define SUBSTITUTED "(^| )(@[^@ ]*@|\\$[({][^ )}]*[)}])( |$)"
-#define C_SOURCE "\\.(c|cc|cpp|cxx|c\\+\\+|C|m|mm|[ly](|[ly]|pp|xx|\\+\\+))$"
 #define FOREIGN_SOURCE "\\.([fF](|77|90|95|03|08|or)|vala|java|go|[sS]|asm)$"
 
 static struct words expand_for(struct variables *variables, const char *prefix,

@@ -1,7 +1,9 @@
-/* The programs and libraries that a project's Makefile.am files build. */
+/* The programs and libraries that a project builds, and how its Makefile.am files tell of them. */
 #pragma once
 
 #include "adopt/changes.h"
+
+#define C_SOURCE "\\.(c|cc|cpp|cxx|c\\+\\+|C|m|mm|[ly](|[ly]|pp|xx|\\+\\+))$"
 
 /* In the order of preference, when no target is named. */
 enum target_role {
@@ -13,6 +15,7 @@ enum target_role {
 enum target_kind {
     TARGET_PROGRAM,
     TARGET_LIBTOOL,
+    TARGET_SHARED, /* of Meson or CMake */
     TARGET_ARCHIVE,
 };
 
@@ -26,6 +29,7 @@ struct makefile {
 struct target {
     const char *name;          /* as its Makefile.am has it */
     const char *path;          /* its Makefile's directory and its name: src/../tool */
+    const char *handle;        /* in Meson, the variable that holds it; else NULL */
     struct makefile *makefile; /* the Makefile.am, even if a fragment names the target */
     enum target_role role;
     enum target_kind kind;

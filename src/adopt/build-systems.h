@@ -1,4 +1,4 @@
-/* The build systems that init knows, and what differs between them in a spec file. */
+/* The build systems that init knows, and the words that differ between them. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,7 +9,11 @@ struct build_system {
     const char *command;  /* the name of what takes the options, for messages */
     /* Matches a spec's line that runs it. The first group ends where options can go. */
     const char *command_pattern;
-    const char *spec_flags; /* tie our option to the spec's switch */
+    const char *spec_flags;       /* tie our option to the spec's switch */
+    const char *spec_requirement; /* what a new spec needs, besides compilers */
+    const char *spec_build;       /* and its macros that build and install */
+    const char *spec_install;
+    const char *first_build; /* the commands that build with probes on */
 };
 
 extern const struct build_system build_system_autotools, build_system_meson, build_system_cmake;

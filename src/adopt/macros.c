@@ -78,27 +78,37 @@ static bool refuse_copy(const char *path, struct error *error)
     return error_hint(error, "remove it, any m4_include of it, and the generated files from git");
 }
 
-bool macros_install(struct project *project, const char **path, struct error *error)
+bool macros_copy(struct project *project, const char *path, const char *text, const char *summary,
+                 struct error *error)
 {
     struct arena *arena = &project->arena;
+    struct document *copy = changes_open(&project->changes, path, error);
+
+    if (!copy)
+        return false;
+    if (copy->original && !text_ends_with(path, FILE_NAME) &&
+        !document_has(copy, "^#.* From sdtkit")) {
+        error_set(error, path, "init needs a file of this name, but the project has its own");
+        return error_hint(error, "rename it");
+    }
+    copy->must_be_committed = true;
+    if (copy->original && serial_of(arena, copy->original) > serial_of(arena, text)) {
+        project->has_later_macros = true;
+        project_note(project, "%s is from a later sdtkit, and was left as it is", path);
+        return true;
+    }
+    document_describe(copy, summary);
+    return refresh_copy(project, copy, text, error);
+}
+
+bool macros_install(struct project *project, const char **path, struct error *error)
+{
     const char *place = choose_path(project);
 
     if (project->uses_installed_macros)
         return !path_exists(place) || refuse_copy(place, error);
-
-    struct document *macros = changes_open(&project->changes, place, error);
-    if (!macros)
-        return false;
     *path = place;
-    macros->must_be_committed = true;
-    project->has_later_macros = macros->original && serial_of(arena, macros->original) >
-                                                        serial_of(arena, template_sdtkit_m4);
-    if (project->has_later_macros) {
-        project_note(project, "%s is from a later sdtkit, and was left as it is", place);
-        return true;
-    }
-    document_describe(macros, "the Autoconf macros");
-    return refresh_copy(project, macros, template_sdtkit_m4, error);
+    return macros_copy(project, place, template_sdtkit_m4, "the Autoconf macros", error);
 }
 
 const char *macros_script_path(struct project *project)
@@ -125,7 +135,9 @@ bool macros_install_script(struct project *project, struct error *error)
     script->must_be_committed = true;
     if (project->has_later_macros)
         return true;
-    document_describe(script, "installs the tapset and checks the probes");
+    document_describe(script, project->system == &build_system_autotools
+                                  ? "installs the tapset and checks the probes"
+                                  : "refreshes the header and checks the probes");
     return refresh_copy(project, script, template_sdtkit_sh, error);
 }
 

@@ -8,6 +8,10 @@ bool macros_install(struct project *project, const char **path, struct error *er
 /* Whether autoconf will read the macros at this path, with configure.ac as it is. */
 bool macros_are_read(struct project *project, const char *path);
 
+/* Creates or refreshes another of our files, unless the project's is from a later sdtkit. */
+bool macros_copy(struct project *project, const char *path, const char *text, const char *summary,
+                 struct error *error);
+
 /* The macros look for the script beside the first provider file. */
 const char *macros_script_path(struct project *project);
 bool macros_install_script(struct project *project, struct error *error);

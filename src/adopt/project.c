@@ -57,6 +57,7 @@ static bool read_package(struct project *project, struct error *error)
         package = automake;
     project->package = call_argument(package, 1);
     project->version = call_argument(package, 2);
+    project->has_cxx = trace_next(&project->trace, "AC_PROG_CXX", NULL);
     return true;
 }
 

@@ -8,7 +8,7 @@
 /* The pattern of the line that --system puts in configure.ac, by which later runs know of it. */
 #define MARK_OF_INSTALLED_MACROS "^m4_ifndef\\(\\[SDTKIT_INIT\\]"
 
-/* One call of SDTKIT_PROVIDER. */
+/* One call of SDTKIT_PROVIDER, or its like in Meson or CMake. */
 struct wiring {
     const char *source; /* the provider file */
     const char *header;
@@ -16,6 +16,7 @@ struct wiring {
     struct words targets;
 
     const struct macro_call *call; /* NULL if init adds it */
+    bool is_old;                   /* a Meson or CMake project has it already */
     size_t old_target_count;       /* the targets after these are init's */
 
     struct words providers; /* the names that the provider file declares */
@@ -31,6 +32,7 @@ struct project {
     struct build build;
     const char *package; /* the name of its tarball */
     const char *version;
+    bool has_cxx;
     /* As with --system: aclocal finds sdtkit's macros, and generated files are not committed. */
     bool uses_installed_macros;
     bool has_later_macros; /* a later sdtkit wired it, so its copies are left as they are */

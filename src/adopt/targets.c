@@ -11,7 +11,8 @@ static bool can_be_wired(const char *path)
 /* Follows a message that ends in "these:". */
 static bool list_targets(struct project *project, const struct words *paths)
 {
-    static const char *const kinds[] = {"program", "libtool library", "static library"};
+    static const char *const kinds[] = {"program", "libtool library", "shared library",
+                                        "static library"};
     int width = 0;
 
     VEC_EACH (path, paths)
@@ -49,7 +50,8 @@ static struct words named_targets(struct project *project, const char *name)
         return paths;
     }
     VEC_EACH (target, &project->build.targets)
-        if (!strcmp((*target)->name, name) || !strcmp(path_base((*target)->path), name))
+        if (!strcmp((*target)->name, name) || !strcmp(path_base((*target)->path), name) ||
+            ((*target)->handle && !strcmp((*target)->handle, name)))
             words_push(&project->arena, &paths, (*target)->path);
     return paths;
 }
@@ -78,7 +80,11 @@ bool targets_choose(struct project *project, const string_list *names, struct wo
                     struct error *error)
 {
     struct words likely = likely_targets(project);
+    bool is_automake = project->system == &build_system_autotools;
+    const char *file = is_automake ? "Makefile.am" : project->system->top_file;
 
+    if (likely.count == 0 && !is_automake)
+        return error_set(error, file, "it builds no program or library");
     if (likely.count == 0) {
         error_set(error, project->trace.configure,
                   "no Makefile.am of this package builds a program or library from C or C++");
@@ -90,7 +96,7 @@ bool targets_choose(struct project *project, const string_list *names, struct wo
         struct words candidates = named_targets(project, *name);
 
         if (candidates.count == 0) {
-            error_set(error, NULL, "no Makefile.am builds '%s'; the project has these:", *name);
+            error_set(error, NULL, "no %s builds '%s'; the project has these:", file, *name);
             return list_targets(project, &likely);
         }
         if (!take_only(project, &candidates, paths, error))
@@ -168,6 +174,9 @@ static struct words others_with_code_of(struct project *project, const struct ta
 
 void targets_note_others(struct project *project, const struct words *paths)
 {
+    /* Meson and CMake give a tapset to whatever they install with probes. */
+    if (project->system != &build_system_autotools)
+        return;
     VEC_EACH (path, paths) {
         struct words others =
             others_with_code_of(project, build_find_target(&project->build, *path), paths);

@@ -16,7 +16,7 @@ static const char usage[] =
     "  --provider NAME  the first half of the probes' names (default: the package's name)\n"
     "  --build-system autotools|meson|cmake\n"
     "                   which one to edit, if the project has several\n"
-    "  --option NAME    the project's own option for probes, if it has some already\n"
+    "  --option NAME    upstream's own option for probes, such as dtrace or with-dtrace\n"
     "  --system         use the installed macros, and commit no generated file\n"
     "  --spec           write an RPM spec file if the project has none\n"
     "  --no-spec        leave the project's spec files alone\n"
@@ -80,8 +80,8 @@ static int parse_and_run(int argc, char **argv, struct adopt_options *options, s
             break;
         case 'o':
             /* The name is written into a spec file, from where it reaches a shell. */
-            if (!text_matches(optarg, "^[A-Za-z0-9_-]+$"))
-                return cli_usage_error(argv[0], "--option takes only letters, digits, _ and -");
+            if (!text_matches(optarg, "^[A-Za-z0-9_=:-]+$"))
+                return cli_usage_error(argv[0], "--option takes only letters, digits and _=:-");
             options->own_option = optarg;
             break;
         case 'C':
