@@ -26,6 +26,14 @@ static struct words provider_arguments(struct arena *arena, const struct stateme
     return words_split(arena, text ? text_replace(arena, text, "\"", "") : "");
 }
 
+static bool is_wired(const struct project *project, const char *source)
+{
+    VEC_EACH (wiring, &project->wirings)
+        if (!strcmp(wiring->source, source))
+            return true;
+    return false;
+}
+
 static void read_wiring(struct project *project, const struct words *arguments)
 {
     struct arena *arena = &project->arena;
@@ -57,7 +65,7 @@ bool cmake_read(struct project *project, struct error *error)
     VEC_EACH (statement, &statements) {
         struct words arguments = provider_arguments(&project->arena, statement);
 
-        if (arguments.count >= 3)
+        if (arguments.count >= 3 && !is_wired(project, arguments.items[0]))
             read_wiring(project, &arguments);
     }
     VEC_FREE(&statements);
@@ -99,38 +107,48 @@ static bool add_include(struct project *project, struct document *top, struct er
     return true;
 }
 
-/* A new call goes last, where all that the project installs has been named. */
-static void write_call(struct project *project, struct document *top, const struct wiring *wiring)
+/* `old_names` are the targets that the call has already, or NULL. */
+static const char *call_text(struct project *project, const struct wiring *wiring,
+                             const char *old_names)
 {
     struct arena *arena = &project->arena;
-    statement_list statements = statements_of(top, project->system);
-    struct statement old = {0};
     struct words names = {0};
 
-    VEC_EACH (statement, &statements) {
-        struct words arguments = provider_arguments(arena, statement);
-
-        if (arguments.count >= 3 && !strcmp(arguments.items[0], wiring->source)) {
-            old = *statement;
-            words_push(arena, &names, arguments.items[2]);
-        }
-    }
-    VEC_FREE(&statements);
+    if (old_names)
+        words_push(arena, &names, old_names);
     for (size_t i = wiring->old_target_count; i < wiring->targets.count; i++)
         words_push(arena, &names,
                    build_find_target(&project->build, wiring->targets.items[i])->name);
+    return arena_printf(arena, "sdtkit_provider(%s %s \"%s\"%s%s)\n", wiring->source,
+                        wiring->header, words_join(arena, &names, ";"), *wiring->flags ? " " : "",
+                        wiring->flags);
+}
 
-    const char *call =
-        arena_printf(arena, "sdtkit_provider(%s %s \"%s\"%s%s)\n", wiring->source, wiring->header,
-                     words_join(arena, &names, ";"), *wiring->flags ? " " : "", wiring->flags);
-    for (size_t i = old.first; i < old.end; i++)
-        document_remove(top, old.first);
-    if (old.text)
-        document_insert(top, old.first, call);
-    else
-        document_insert_paragraph(top, top->lines.count, call);
-    document_describe(top,
-                      arena_printf(arena, "builds and tests the probes of %s", wiring->source));
+/* The call must follow all that the project installs, so it goes wherever the file can end. */
+static void write_calls(struct project *project, struct document *top, const struct wiring *wiring)
+{
+    statement_list statements = statements_of(top, project->system);
+    int functions = 0;
+
+    if (!wiring->is_old)
+        document_insert_paragraph(top, top->lines.count, call_text(project, wiring, NULL));
+    /* Backwards, so that no edit moves a statement that is yet to come. */
+    for (size_t i = statements.count; i-- > 0;) {
+        const struct statement *statement = &statements.items[i];
+        struct words arguments = provider_arguments(&project->arena, statement);
+
+        functions += calls(statement, "endfunction") - calls(statement, "function");
+        if (!wiring->is_old && functions == 0 && calls(statement, "return"))
+            document_insert(top, statement->first, call_text(project, wiring, NULL));
+        if (arguments.count >= 3 && !strcmp(arguments.items[0], wiring->source)) {
+            for (size_t line = statement->first; line < statement->end; line++)
+                document_remove(top, statement->first);
+            document_insert(top, statement->first, call_text(project, wiring, arguments.items[2]));
+        }
+    }
+    VEC_FREE(&statements);
+    document_describe(
+        top, arena_printf(&project->arena, "builds and tests the probes of %s", wiring->source));
 }
 
 bool cmake_wire(struct project *project, struct error *error)
@@ -141,6 +159,6 @@ bool cmake_wire(struct project *project, struct error *error)
         return false;
     VEC_EACH (wiring, &project->wirings)
         if (wiring->targets.count > wiring->old_target_count)
-            write_call(project, top, wiring);
+            write_calls(project, top, wiring);
     return true;
 }

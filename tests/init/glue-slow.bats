@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # `sdtkit init` for Meson and CMake: packages, later runs and refusals.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154
 
 load glue
 
@@ -43,7 +43,7 @@ check_later_runs() {
     run_probe_test
     write lib/count.h <<<'typedef long count;'
     build_and_install
-    assert_equal "$(ls ../root/usr/taps | xargs)" 'shop-usr-lib-libtill-so-1.stp till-usr-lib-libtill-so-1.stp'
+    assert_equal "$(cd ../root/usr/taps && echo *)" 'shop-usr-lib-libtill-so-1.stp till-usr-lib-libtill-so-1.stp'
     assert_contains "$(readelf -n ../root/usr/lib/libtill.so.1)" 'Arguments: -8@'
 }
 
@@ -78,7 +78,7 @@ check_later_runs() {
     done
 }
 
-@test "for Windows, no shell is run" {
+@test "CMake needs no shell on a host that is not Unix" {
     make_shop cmake
     sdtkit init --target shop
     probed_main lib/till.c 'SHOP_START()'
@@ -102,6 +102,6 @@ check_later_runs() {
     make_shop cmake
     refuses --build-system=cmake
     assert_contains "$stderr" '--target lib/libtill.so  shared library'
-    echo 'option(ENABLE_DTRACE "" OFF)' >>CMakeLists.txt
+    sed -i '1a option(ENABLE_DTRACE "" OFF)' CMakeLists.txt
     refuses --build-system=cmake --target shop
 }

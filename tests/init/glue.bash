@@ -42,6 +42,9 @@ add_subdirectory(lib)
 add_executable(shop src/shop.c)
 add_executable(trial src/shop.c)
 install(TARGETS shop DESTINATION sbin)
+if(NOT MORE)
+  return()
+endif()
 END
     write lib/CMakeLists.txt <<'END'
 add_library(till SHARED till.c)

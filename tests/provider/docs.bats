@@ -23,20 +23,20 @@ check_build() {
     assert_contains "$output" shop:forgotten
 }
 
-@test "Meson" {
-    example other-build-systems.md meson >meson.build
-    meson setup build
-    check_build build/shop meson test -C build --print-errorlogs
+# check_init_page TOP-FILE LANGUAGE: given the project without our lines, init writes the page's.
+check_init_page() {
+    example other-build-systems.md "$2" >expected
+    grep -v 'sdtkit\|^$' expected >"$1"
+    sdtkit init
+    diff expected "$1"
 }
 
-cmake_build_and_test() {
-    cmake --build build && ctest --test-dir build --output-on-failure
+@test "Meson" {
+    check_init_page meson.build meson
 }
 
 @test "CMake" {
-    example other-build-systems.md cmake >CMakeLists.txt
-    cmake -B build
-    check_build build/shop cmake_build_and_test
+    check_init_page CMakeLists.txt cmake
 }
 
 @test "plain make" {

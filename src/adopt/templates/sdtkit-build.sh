@@ -1,10 +1,10 @@
 # From sdtkit, serial 1; copy without any condition. usage: TOP refresh|test|install FILE.d ...
 set -ef && top=$1 action=$2 source=$3 template=$1/${3%.*}.stp.in IFS=$(printf '\n\t') && shift 3
-export SDTKIT="${SDTKIT:-sdtkit}" copies="$(mktemp -d)" && trap 'rm -rf "$copies"' EXIT
 case $action in
-refresh) cd "$top" && inputs=$(sh @SCRIPT@ refresh $source "$@") || exit # prints what to watch
-    for file in $source $(echo "$inputs" | tr ' ' '\n'); do echo "$PWD/$file"; done ;;
-test) for file in $*; do cp "$file" "$(mktemp -p "$copies")"; done
+refresh) cd "$top"; export SDTKIT="${SDTKIT:-sdtkit}" goal=stamp- # prints the files to watch
+    inputs=$(sh @SCRIPT@ refresh $source "$@") && echo $source $inputs ;;
+test) copies=$(mktemp -d) && trap 'rm -rf "$copies"' EXIT
+    for file; do [ -z "$file" ] || cp "$file" "$(mktemp -p "$copies")"; done
     cd "$top" && sh @SCRIPT@ check $source 1 "$copies" "" ;;
 install) # TAPSET-DIR [FILE]...: each installed file that has these probes gets a tapset
     dir=$1 log=$MESON_BUILD_ROOT/meson-logs/install-log.txt && shift && readelf -v >/dev/null

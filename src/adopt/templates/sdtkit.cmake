@@ -15,7 +15,7 @@ function(sdtkit_provider source header targets) # Any further arguments are for 
   if(CMAKE_HOST_UNIX AND CMAKE_VERSION VERSION_GREATER 3.19)
     execute_process(COMMAND ${run} refresh ${source} ${header} ${ARGN}
                     OUTPUT_VARIABLE inputs COMMAND_ERROR_IS_FATAL ANY)
-    string(REGEX MATCHALL "[^\n]+" inputs "${inputs}")
+    string(REGEX MATCHALL "[^ \n]+" inputs "${inputs}")
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${inputs})
   endif()
   get_filename_component(name ${header} NAME)
