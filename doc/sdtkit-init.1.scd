@@ -70,7 +70,9 @@ the run that wires that one.
 	Run init for each in turn, and they share the probes.
 
 *--option* _name_
-	Upstream's own option for probes, where it has some already.
+	Upstream's own option for probes: *dtrace* for *--enable-dtrace*, *with-dtrace*, a CMake
+	variable, or a Meson feature (*dtrace=true* if it is a boolean). Needed only where init
+	cannot tell. *systemtap* names the option that init itself gives a project.
 
 *--system*
 	Use the installed macros, and have git ignore the generated files. The spec
@@ -106,10 +108,30 @@ serial number, and the generated files. A copy that was edited is first saved, a
 in _sdtkit.m4~_. It also upgrades the blocks that sdtkit 0.1.0 put in a spec, and
 refuses one that was edited.
 
+# PROBES THAT EXIST
+
+Provider files are found by their content, outside directories of tests and
+examples. If the project has just one, and no rules for it, init takes it over.
+
+An Automake project with its own option and dtrace rules keeps them. It gains a
+tapset, a check in *make installcheck*, and the spec's switch. If it has a tapset
+already, does not use Automake, or *--system* is given, only its spec is edited.
+
+In a directory with a spec file and no build system, only the spec is edited, in
+the form that uses sdtkit's RPM macros. Where only a spec is edited, *--target* is
+an installed path, such as _%{\_bindir}/hello_, for which the spec writes a tapset.
+
+A Meson or CMake project with an option that is named after dtrace, systemtap or
+usdt keeps it, and only its spec is edited.
+
+A spec that has its own switch, such as *%bcond dtrace*, keeps it. One with rpm
+4.20's *BuildSystem* tag gets a *BuildOption*. own-probes.md in sdtkit's
+documentation has examples.
+
 # FILES THAT EXIST
 
-A _probes.d_ beside the target's sources, or the project's only one, is used as
-it is, unless *--provider* names a provider that it lacks.
+A _probes.d_ beside the target's sources, or the project's only provider file, is
+used as it is, unless *--provider* names a provider that it lacks.
 
 If the project has or generates another _probes.h_, the header is called
 _PROVIDER-probes.h_.
