@@ -2,7 +2,7 @@ sdtkit(1)
 
 # NAME
 
-sdtkit - static probes for autotools and RPM packages
+sdtkit - static probes for any package
 
 # SYNOPSIS
 
