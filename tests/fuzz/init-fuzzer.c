@@ -3,6 +3,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "adopt/spec-option.h"
 #include "adopt/spec-sections.h"
 #include "adopt/spec.h"
 #include "adopt/targets.h"
@@ -29,7 +30,7 @@ static const char *old_lines(const struct document *document, const char *additi
     struct words lines = {0};
 
     VEC_EACH (line, &document->lines)
-        if (line->number > 0 && !text_starts_with(line->text, "%check"))
+        if (line->number > 0 && !text_matches(line->text, "^\\s*%%?check"))
             words_push(document->arena, &lines,
                        text_replace(document->arena, line->text, addition, ""));
     return words_join(document->arena, &lines, "\n");
@@ -96,6 +97,16 @@ static void edit_spec(struct project *project, const char *text)
     edited_specs++;
 }
 
+static void tie_option(struct project *project, const char *text)
+{
+    AUTO_ERROR error = {0};
+    const struct spec_editor editor = {project, put_file(project, "absent/own.spec", text), &error};
+    struct spec_option option = {0};
+
+    if (spec_option_tie(&editor, NULL, &option) && option.on)
+        assert(strstr(document_text(editor.spec), "%{sdt_option}"));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct project project = {.changes.arena = &project.arena};
@@ -104,6 +115,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     read_makefile(&project, text);
     edit_configure(&project, text);
     edit_spec(&project, text);
+    tie_option(&project, text);
     project_free(&project);
     return 0;
 }

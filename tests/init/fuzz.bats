@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC1003
 
 load ../lib/common
 load ../lib/fuzz
@@ -8,6 +9,8 @@ load ../lib/fuzz
     mkdir corpus
     cp "$SRCDIR"/{heapsort/configure.ac,heapsort/Makefile.am,src/adopt/local.am} corpus
     sed '/^# sdt /,/^$/d; s/ %{sdt_flags}//' "$SRCDIR/spec/template.spec" >corpus/spec
+    printf '%s\n' 'Name: p' '%define m() \' '%files %1' %description %build '%{?a:%configure}' \
+        '  --with-dtrace' %install '%if 1' %check %endif %files >corpus/plain-spec
     cat corpus/{Makefile.am,spec} >corpus/both
     run_fuzzer ./fuzzer -runs=3000 -max_len=1000 corpus
 }
