@@ -185,10 +185,9 @@ static bool explain_by_hand(struct project *project, struct error *error)
 }
 
 /* Whether the option is the one that init gives a project, so that the build installs a tapset. */
-static bool is_our_option(const struct project *project, const struct document *spec,
-                          const char *option)
+static bool is_our_option(const struct document *spec, const char *option)
 {
-    if (!option || project->trace.configure)
+    if (!option)
         return false;
     if (strcmp(option, "systemtap") != 0 && strcmp(option, "ENABLE_SYSTEMTAP") != 0)
         return false;
@@ -202,6 +201,7 @@ bool spec_only_plan(struct project *project, const struct adopt_options *options
     struct additions additions = {.option = options->own_option};
     const struct build_system *preferred =
         project->system ? project->system : options->build_system;
+    bool has_sources = project->system != NULL;
     struct words paths = {0};
 
     project->uses_installed_macros = true;
@@ -221,7 +221,7 @@ bool spec_only_plan(struct project *project, const struct adopt_options *options
             error_set(error, *path, "it runs several build systems");
             return error_hint(error, "say with --build-system which one takes the option");
         }
-        if (is_our_option(project, spec, additions.option)) {
+        if (!has_sources && is_our_option(spec, additions.option)) {
             if (!spec_edit(project, spec, error))
                 return false;
             continue;

@@ -203,8 +203,8 @@ bool wire_check_for_own_option(struct project *project, struct error *error)
         return true;
     error_at(error, clash->file, clash->line, 1, "the project has its own %s, but no provider file",
              option ? "--enable-systemtap" : "ENABLE_SYSTEMTAP");
-    return error_hint(error, "remove it to start afresh; if the probes are declared where they "
-                             "are called, see own-probes.md");
+    return error_hint(error, "remove it to start afresh; or keep it, and name the option with "
+                             "--option, so that only the spec is edited");
 }
 
 bool wire_add_lines(struct project *project, const char *lines, struct error *error)

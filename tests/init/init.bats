@@ -381,3 +381,13 @@ END
     refuses
     assert_contains "$stderr" 'does not use Automake'
 }
+
+@test "the pairs of probes in the starter's comment and in choosing-probes.md can be declared" {
+    make_project
+    sdtkit init
+    { echo 'provider demo {' && sed -n 's/^ [*] *probe /probe /p' src/probes.d && echo '};'; } >pair.d
+    assert_equal "$(sdtkit gen --tapset pair.d | grep -o '^probe \w*' | xargs)" \
+        'probe demo_request_start probe demo_request_done'
+    sed -n '/^```d$/,/^```$/ { /^```/d; p; }' "$SRCDIR/doc/choosing-probes.md" >shop.d
+    assert_contains "$(sdtkit gen --header shop.d)" SHOP_QUERY_DONE
+}

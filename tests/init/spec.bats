@@ -167,3 +167,14 @@ END
     sdtkit init --provider more -DN=1
     grep -Fx '%sdt_check --against-with src/probes.d -C -DN=2 --against-with src/more-probes.d -DN=1' demo.spec
 }
+
+@test "a spec that chooses between two build systems gains the flags of each in turn" {
+    make_project
+    write meson.build <<<$'project(\'demo\', \'c\')\nexecutable(\'demo\', \'src/demo.c\', install: true)'
+    write_spec demo.spec <<<$'%description\n%build\n%if 0\n%configure\n%else\n%meson\n%endif\n%install\n%files'
+    run -0 sdtkit init
+    assert_contains "$output" 'demo.spec also runs %meson'
+    sdtkit init --build-system meson
+    assert_equal "$(grep -cE '^%(configure|meson) .*systemtap=' demo.spec)" 2
+    assert_equal "$(grep -c 'sdtkit.sh check' demo.spec)" 1
+}
