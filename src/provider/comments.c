@@ -23,7 +23,7 @@ static bool have_stray_length(const struct probe_place *place, size_t end)
 
     bool is_stray = tags.lengths.length && !prose.has_disabled_probe;
     buf_free(&prose.text);
-    buf_free(&tags.lengths);
+    tags_free(&tags);
     return is_stray;
 }
 

@@ -50,6 +50,9 @@ struct probe {
     const char *site_provider, *site_name; /* as sites spell them, which may be with hyphens */
     string_list binaries;                  /* the installed paths of those that have the probe */
     bool lacks_macro;                      /* no generated header declares it */
+    /* The arguments that @key and @label name, counted from 1; or 0 without the tag. */
+    unsigned key_argument;
+    unsigned label_argument;
 };
 
 /* A zeroed model is empty. It owns its probes and their text. */

@@ -59,7 +59,7 @@ void note_put_record(struct buf *out, const struct probe *probe)
 
 bool note_put_tagged_record(struct buf *out, const struct probe *probe)
 {
-    if (!probe_has_tagged_lengths(probe))
+    if (!probe_has_tagged_lengths(probe) && !probe->key_argument && !probe->label_argument)
         return false;
     note_put_record(out, probe);
     for (size_t i = 0; i < probe->argument_count; i++) {
@@ -69,6 +69,10 @@ bool note_put_tagged_record(struct buf *out, const struct probe *probe)
             buf_printf(out, ";@length %s %s", probe->arguments[i].name,
                        number ? probe->arguments[number - 1].name : NO_LENGTH);
     }
+    if (probe->key_argument)
+        buf_printf(out, ";@key %s", probe->arguments[probe->key_argument - 1].name);
+    if (probe->label_argument)
+        buf_printf(out, ";@label %s", probe->arguments[probe->label_argument - 1].name);
     return true;
 }
 
@@ -97,6 +101,8 @@ static bool decode_tag(const char *field, struct probe *probe)
 
     if (text_starts_with(field, length))
         return tags_apply_length(field + strlen(length), probe, &error);
+    if (text_starts_with(field, "@key ") || text_starts_with(field, "@label "))
+        return tags_apply_span_tag(field, probe);
     return *field == '@';
 }
 
@@ -157,8 +163,10 @@ enum note_result model_decode_note(struct model *model, const char *name, uint32
         probe->file = file;
 
         struct probe *earlier = model_add(model, probe);
-        if (earlier && type == NOTE_TAGGED)
+        if (earlier && type == NOTE_TAGGED) {
             probe_copy_lengths(earlier, probe);
+            tags_copy_span_tags(earlier, probe);
+        }
     }
     return NOTE_DECODED;
 }

@@ -268,6 +268,8 @@ static bool add_probes(struct parser *parser, struct error *error)
                             earlier->file, earlier->line);
         else if (earlier && parsed->tags.lengths.length)
             probe_copy_lengths(earlier, probe);
+        if (earlier)
+            tags_copy_span_tags(earlier, probe);
     }
     return check_generated_names(parser->model, first, error);
 }
@@ -285,7 +287,7 @@ bool parse_providers(struct model *model, const char *name, const char *text,
     map_free(&parser.typedefs);
     buf_free(&parser.declaration.spelling);
     VEC_EACH (parsed, &parser.probes)
-        buf_free(&parsed->tags.lengths);
+        tags_free(&parsed->tags);
     VEC_FREE(&parser.probes);
     arena_free(&parser.scratch);
     return ok;

@@ -62,6 +62,12 @@ static const char *take_tag(struct tags *tags, const struct buf *before, const c
         tags->is_optional = true;
         return text_skip(end, ". ");
     }
+    end = match_tag(at, "key", 1) ?: match_tag(at, "label", 1);
+    if (end && stands_alone(before, end)) {
+        buf_append(&tags->span_tags, at, end - at);
+        buf_putc(&tags->span_tags, '\n');
+        return text_skip(end, ". ");
+    }
     end = match_tag(at, "length", 2);
     if (!end || !stands_alone(before, end))
         return NULL;
@@ -125,6 +131,60 @@ static const struct argument *argument_at(const struct probe *probe, const char 
     return probe_find_argument(probe, word, word_length(word));
 }
 
+/* Returns the word after the tag's name. */
+static const char *tag_word(const char *tag)
+{
+    return text_skip(tag + 1 + word_length(tag + 1), " ");
+}
+
+bool tags_apply_span_tag(const char *text, struct probe *probe)
+{
+    bool is_key = match_tag(text, "key", 1);
+
+    if (!is_key && !match_tag(text, "label", 1))
+        return false;
+
+    const struct argument *argument = argument_at(probe, tag_word(text));
+    unsigned *number = is_key ? &probe->key_argument : &probe->label_argument;
+    if (!argument || *number)
+        return false;
+    *number = argument - probe->arguments + 1;
+    return true;
+}
+
+static bool apply_span_tags(const struct tags *tags, struct probe *probe, struct error *error)
+{
+    for (const char *line = buf_text(&tags->span_tags); *line; line = strchr(line, '\n') + 1) {
+        /* In kernel-doc, "@key unused" describes the argument of that name. */
+        bool is_description = argument_at(probe, line + 1) && !argument_at(probe, tag_word(line));
+
+        if (is_description || tags_apply_span_tag(line, probe))
+            continue;
+        error_at(error, probe->file, probe->line, probe->column, "'%.*s' %s of %s",
+                 (int)strcspn(line, "\n"), line,
+                 argument_at(probe, tag_word(line)) ? "repeats a tag" : "names no argument",
+                 probe->full_name);
+        return error_hint(error, "a probe may have one '@key ARGUMENT' and one '@label ARGUMENT'");
+    }
+    return true;
+}
+
+void tags_copy_span_tags(struct probe *to, const struct probe *from)
+{
+    if (to->argument_count != from->argument_count)
+        return;
+    if (from->key_argument)
+        to->key_argument = from->key_argument;
+    if (from->label_argument)
+        to->label_argument = from->label_argument;
+}
+
+void tags_free(struct tags *tags)
+{
+    buf_free(&tags->span_tags);
+    buf_free(&tags->lengths);
+}
+
 /* Whether the text starts with "@length" or a misspelling of it, and then a string's name. */
 static bool is_meant_as_length(const char *text, const struct probe *probe)
 {
@@ -168,6 +228,8 @@ bool tags_apply(const struct tags *tags, struct probe *probe, struct error *erro
         return error_hint(error, "put the comment directly above its probe, with no blank line");
     }
     probe->optional = tags->is_optional;
+    if (!apply_span_tags(tags, probe, error))
+        return false;
     probe_set_default_lengths(probe);
     for (const char *line = buf_text(&tags->lengths); *line; line = strchr(line, '\n') + 1)
         if (!tags_apply_length(line, probe, error))

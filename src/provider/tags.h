@@ -1,6 +1,6 @@
 /*
- * The tags in a probe's comment: "@optional" and "@length STRING NUMBER". A tag counts only as a
- * line or a sentence of its own.
+ * The tags in a probe's comment: "@optional", "@length STRING NUMBER", "@key ARGUMENT" and
+ * "@label ARGUMENT". A tag counts only as a line or a sentence of its own.
  */
 #pragma once
 
@@ -11,6 +11,7 @@
 
 struct tags {
     bool is_optional;
+    struct buf span_tags;  /* a line for each @key and @label, with its argument */
     struct buf lengths;    /* a line of "STRING NUMBER" for each @length */
     bool has_stray_length; /* in a comment between this probe and the last, which describes neither
                             */
@@ -24,6 +25,12 @@ void tags_take(struct tags *tags, struct buf *text, size_t start);
  * still holds what was meant as a @length, since ignoring that would record bytes past a string.
  */
 bool tags_apply(const struct tags *tags, struct probe *probe, struct error *error);
+
+/* Applies a "@key ARGUMENT" or "@label ARGUMENT". Returns false if the text is anything else. */
+bool tags_apply_span_tag(const char *text, struct probe *probe);
+/* Gives an earlier declaration the @key and @label of a later one, by the arguments' positions. */
+void tags_copy_span_tags(struct probe *to, const struct probe *from);
+void tags_free(struct tags *tags);
 
 /* Applies one "STRING NUMBER", which ends at a \n or a NUL. */
 bool tags_apply_length(const char *words, struct probe *probe, struct error *error);

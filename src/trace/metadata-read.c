@@ -10,7 +10,7 @@
 struct metadata_parser {
     struct tsdl_lexer lexer;
     struct trace_schema *schema;
-    struct map formats; /* the classes' printf formats, by the name of their entry in env */
+    struct map class_entries; /* the classes' printf formats, keys and labels, by name in env */
     struct error *error;
 };
 
@@ -79,9 +79,9 @@ static bool parse_env_entry(struct metadata_parser *parser)
         take_env_number(parser->schema, name, number);
     } else if (!parse_text(parser, "", &text)) {
         return false;
-    } else if (text_starts_with(name, ENV_FORMAT_PREFIX)) {
-        *map_slot(&parser->formats, name, strlen(name)) = (void *)text;
-    } else if (!text_starts_with(name, ENV_PREFIX)) {
+    } else if (text_starts_with(name, ENV_PREFIX)) {
+        *map_slot(&parser->class_entries, name, strlen(name)) = (void *)text;
+    } else {
         VEC_PUSH(&parser->schema->properties, (struct trace_property){name, text});
     }
     return true;
@@ -144,6 +144,15 @@ static const char *class_fault(const struct trace_schema *schema, const struct t
     return trace_class_fault(class);
 }
 
+/* Returns NULL if the env block has no such entry for the class. */
+static const char *class_entry(const struct metadata_parser *parser, const char *prefix,
+                               uint64_t id)
+{
+    AUTO_FREE char *name = xasprintf("%s%" PRIu64, prefix, id);
+
+    return map_get(&parser->class_entries, name, strlen(name));
+}
+
 static bool parse_class(struct metadata_parser *parser)
 {
     struct trace_field fields[TRACE_MAX_FIELDS];
@@ -164,8 +173,9 @@ static bool parse_class(struct metadata_parser *parser)
     if (fault)
         return tsdl_fail(&start, parser->error, "bad event class '%s': %s", class.name, fault);
 
-    AUTO_FREE char *key = xasprintf(ENV_FORMAT_PREFIX "%" PRIu64, id);
-    class.format = map_get(&parser->formats, key, strlen(key));
+    class.key_field = trace_class_field(&class, class_entry(parser, ENV_KEY_PREFIX, id));
+    class.label_field = trace_class_field(&class, class_entry(parser, ENV_LABEL_PREFIX, id));
+    class.format = class_entry(parser, ENV_FORMAT_PREFIX, id);
     trace_schema_add(parser->schema, &class);
     return expect(parser, "}; };");
 }
@@ -181,6 +191,6 @@ bool metadata_parse(struct trace_schema *schema, const char *file, const char *t
               expect(&parser, template_layout_1_tsdl) && parse_class(&parser);
     while (ok && parser.lexer.token < text + size)
         ok = parse_class(&parser);
-    map_free(&parser.formats);
+    map_free(&parser.class_entries);
     return ok;
 }

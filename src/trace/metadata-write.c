@@ -21,6 +21,25 @@ static void put_text(struct buf *out, const char *name, const char *value)
     buf_puts(out, ";\n");
 }
 
+static void put_class_entry(struct buf *out, const char *prefix, uint32_t id, const char *value)
+{
+    AUTO_FREE char *name = xasprintf("%s%" PRIu32, prefix, id);
+
+    put_text(out, name, value);
+}
+
+/* An event block has no place for these facts, so they go in the env block. */
+static void put_class_entries(struct buf *out, const struct trace_class *class)
+{
+    if (class->format)
+        put_class_entry(out, ENV_FORMAT_PREFIX, class->id, class->format);
+    if (class->key_field)
+        put_class_entry(out, ENV_KEY_PREFIX, class->id, class->fields[class->key_field - 1].name);
+    if (class->label_field)
+        put_class_entry(out, ENV_LABEL_PREFIX, class->id,
+                        class->fields[class->label_field - 1].name);
+}
+
 static void put_env(struct buf *out, const struct trace_schema *schema)
 {
     buf_puts(out, "env {\n");
@@ -35,13 +54,8 @@ static void put_env(struct buf *out, const struct trace_schema *schema)
     put_text(out, "tracer_version", PACKAGE_VERSION);
     VEC_EACH (property, &schema->properties)
         put_text(out, property->name, property->value);
-    VEC_EACH (class, &schema->classes) {
-        if ((*class)->format) {
-            AUTO_FREE char *name = xasprintf(ENV_FORMAT_PREFIX "%" PRIu32, (*class)->id);
-
-            put_text(out, name, (*class)->format);
-        }
-    }
+    VEC_EACH (class, &schema->classes)
+        put_class_entries(out, *class);
     buf_puts(out, "};\n\n");
 }
 

@@ -15,6 +15,8 @@ enum {
 /* Entries in the env block with this prefix belong to the format. The others are properties. */
 #define ENV_PREFIX "sdtkit_"
 #define ENV_FORMAT_PREFIX ENV_PREFIX "printf_"
+#define ENV_KEY_PREFIX ENV_PREFIX "key_"
+#define ENV_LABEL_PREFIX ENV_PREFIX "label_"
 #define THREAD_CONTEXT "context := struct { u32 _pid; u32 _tid; };"
 
 /* The TSDL name of each enum trace_type. */

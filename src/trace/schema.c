@@ -23,6 +23,14 @@ const char *trace_class_fault(const struct trace_class *class)
     return NULL;
 }
 
+unsigned trace_class_field(const struct trace_class *class, const char *name)
+{
+    for (unsigned i = 0; name && i < class->field_count; i++)
+        if (!strcmp(class->fields[i].name, name))
+            return i + 1;
+    return 0;
+}
+
 struct trace_class *trace_schema_add(struct trace_schema *schema, const struct trace_class *class)
 {
     struct arena *arena = &schema->arena;
@@ -34,6 +42,8 @@ struct trace_class *trace_schema_add(struct trace_schema *schema, const struct t
         .fields = fields,
         .field_count = class->field_count,
         .format = class->format ? arena_strdup(arena, class->format) : NULL,
+        .key_field = class->key_field,
+        .label_field = class->label_field,
         .names_thread = class->names_thread,
         .id = schema->classes.count,
         .fixed_size = class->names_thread ? TRACE_THREAD_SIZE : 0,

@@ -75,6 +75,9 @@ struct trace_class {
     const struct trace_field *fields;
     size_t field_count;
     const char *format; /* a marker's printf format, or NULL */
+    /* The fields that have the tags @key and @label, counted from 1; or 0. */
+    unsigned key_field;
+    unsigned label_field;
     /* Each event has a 4-byte pid and tid before its fields, since threads share its buffer. */
     bool names_thread;
 
@@ -120,6 +123,8 @@ extern const struct trace_class trace_loss_class;
 
 /* Returns NULL if the class is valid, or else a message that says why it cannot be in a trace. */
 const char *trace_class_fault(const struct trace_class *class);
+/* Returns the number of the field with this name, counted from 1. Returns 0 for none, or NULL. */
+unsigned trace_class_field(const struct trace_class *class, const char *name);
 /* Adds a copy of a valid class, gives the copy the next id, and returns it. */
 struct trace_class *trace_schema_add(struct trace_schema *schema, const struct trace_class *class);
 /* Returns NULL if the trace lacks the property. */

@@ -88,6 +88,7 @@ static void put_class_key(struct buf *key, const struct trace_class *class)
     buf_printf(key, "%d %zu:%s", class->names_thread, strlen(class->name), class->name);
     for (size_t i = 0; i < class->field_count; i++)
         buf_printf(key, " %d %s", class->fields[i].type, class->fields[i].name);
+    buf_printf(key, " @%u @%u", class->key_field, class->label_field);
     if (class->format)
         buf_printf(key, ":%s", class->format);
 }

@@ -6,6 +6,7 @@
  * these lines, in whose words %XX is a byte:
  *
  *   class NAME [shared] [format=TEXT] TYPE:FIELD...   "shared": its events name their thread
+ *                                                     @key or @label may follow a field
  *   thread PID TID NAME [CPU]                         whose buffer the next lines use
  *   TICKS NAME VALUE...                               an event of the latest class of that name;
  *                                                     a string is =whole, ~cut or ?
@@ -106,6 +107,10 @@ static void read_class(void)
             class.names_thread = true;
         } else if (text_starts_with(word, "format=")) {
             class.format = word + strlen("format=");
+        } else if (!strcmp(word, "@key")) {
+            class.key_field = class.field_count;
+        } else if (!strcmp(word, "@label")) {
+            class.label_field = class.field_count;
         } else {
             const char *type_name = strsep(&word, ":");
             enum trace_type type = 0;
