@@ -18,10 +18,11 @@ count from the trace's start, to the nanosecond.
 Each thread has a track with these categories:
 
 *span*
-	The spans of *sdtkit-report*(1). With kernel events, the arguments are the
-	nanoseconds in each state. A track can only hold slices that nest, so a span
-	that cuts across another, or that has no end, is on a track of the process
-	instead, with the thread's *tid* as an argument.
+	The spans of *sdtkit-report*(1), each named by its pair and any label. The
+	arguments are those of its probes, under *began* and *ended*, and with kernel
+	events the nanoseconds in each state. A track can only hold slices that nest,
+	so a span that cuts across another, ends in another thread (*end_tid*) or has
+	no end is on a track of the process instead, with the thread's *tid*.
 
 *probe*, *kernel*, *loss*
 	An instant for each event that no slice stands for, with its arguments. A
@@ -52,6 +53,12 @@ number of *lost* events, the *warnings* and the recording's *properties*.
 *-o*, *--output* _file_
 	Replace _file_ in one step, instead of writing to standard output. Like the
 	trace, it is readable only by its owner.
+
+*--key* _span_*=*_argument_
+	Match a pair's ends to its beginnings, as in *sdtkit-report*(1).
+
+*--by* _span_*=*_argument_
+	Label a pair's spans, as in *sdtkit-report*(1).
 
 *--pair* _begin_*,*_end_
 	As for *sdtkit-report*(1).

@@ -10,8 +10,8 @@ sdtkit-report - say where the time of a trace went
 
 # DESCRIPTION
 
-Reads a trace from *sdtkit-record*(1) in one pass, in memory that grows with the
-number of threads but not of events. It prints the trace's duration and losses,
+Reads a trace from *sdtkit-record*(1), in memory that grows with the number of
+threads but not of events or labels. It prints the trace's duration and losses,
 and those of these tables that have something to say. The first four kinds need
 kernel events:
 
@@ -42,6 +42,17 @@ kernel events:
 	Beginnings without an end, and ends without a beginning. They are in no other
 	figure of a span.
 
+*NEVER ENDED*
+	The oldest of those beginnings, with their arguments, and how long each was
+	open until the trace, its thread or its process ended, or events were lost.
+
+_span_ *BY* _argument_
+	For a pair with a label, the figures of each label, largest total first.
+
+*SLOWEST*
+	The longest spans of a pair with a label: each one's thread, arguments and
+	time by state, and the command that shows it in the viewer.
+
 *NESTING*
 	Each span under the one that it began in. *SELF* is the time in which it was
 	its thread's innermost.
@@ -59,14 +70,36 @@ follows *\_*, *-* or the provider's colon. The words are *start* with *done*,
 *end* or *finish*; *entry* with *return* or *exit*; *begin* with *end*; and
 *enter* with *exit*. So *gc\_\_start* and *gc\_\_done* make the span *gc*.
 
-An end closes the latest open span of its pair in its own thread. Spans may
-therefore recurse, and those of different pairs may nest or overlap. Each level
-of a recursion is a span, but the total counts its time once.
+Without a key, an end closes the latest open span of its pair in its own thread.
+Spans may therefore recurse, and those of different pairs may nest or overlap.
+
+With a key, an end closes the latest open span that has the same value of that
+argument: in its own thread if there is one, or else in its process. A span
+counts for the thread in which it began. If it ends in another, its time by state
+is unknown.
+
+The key comes from *--key*, or else from the tag *@key* in the provider file.
+With neither, the report tries each argument that the two probes share, by name
+or else by position. If one shows that ends do not follow the order of nesting,
+and identifies their beginnings, the trace is read again with that key, and the
+report says so. If spans seem not to nest but no argument identifies them, the
+pair is in doubt: it gets only a count and a total, and a warning says what to
+pass. Spans that overlap in one thread and share no argument cannot be told from
+a recursion.
+
+A total is the time in which a thread had any such span open, summed over
+threads. So where spans recurse or overlap, it counts their time once, and is
+less than the count times the mean.
 
 Where events were lost, the spans that were open are counted as unmatched, since
 their ends may be among the lost. So are the older half, whenever one pair has
 131072 spans open in a thread. *NESTING* shows 32 levels and 65536 rows, and
 counts the spans that it leaves out.
+
+A pair keeps figures for up to 2048 labels. Beyond that, those with the least
+time are summed as *(others)*. A label that may have spans among the others has
+*>=* before its count. A label from the probe that ends a span is not known while
+the span is open, so its total is the plain sum of its spans.
 
 A percentile is the least time that so many of the spans do not exceed. It is
 exact for up to 1000 spans, and within 0.4% for more. No other figure is an
@@ -137,6 +170,21 @@ unknown until an event shows its state again. If its exit is lost, it lasts unti
 	*txn_done* or *txn_abort*. If both have one, the new span is named after
 	_begin_. To do without an automatic pair, leave its end out of *--event*.
 
+*--key* _span_*=*_argument_[*,*_argument_]
+	Match this pair's ends to its beginnings by this argument. Give two names if
+	the end calls it differently. With *none*, its spans nest. May be repeated.
+
+*--by* _span_*=*_argument_
+	Label this pair's spans with this argument of either probe, in place of the
+	one that has the tag *@label*; or with *none*. May be repeated.
+
+*--labels* _number_|*all*
+	How many labels of each pair the text shows. The default is 10.
+
+*--slowest* _number_|*all*
+	List so many of each pair's longest spans, also for pairs without a label, and
+	so many of those that never ended. The default is 3.
+
 *--threads* _number_|*all*
 	How many threads the text shows. The default is 10.
 
@@ -173,8 +221,19 @@ Later releases may add members.
 *spans*
 	Each has *name*, *begin*, *ends*, *count*, *total*, *self*, *unended*,
 	*unbegun* and a *histogram* of *from*, *below* and *count*. Unless its count
-	is 0, it also has *min*, *mean*, *p50*, *p90*, *p99*, *p999* and *max*,
+	is 0 or it is in doubt, it also has *min*, *mean*, *p50*, *p90*, *p99*, *p999* and *max*,
 	and *max_start*, the time at which the longest began.
+
+	*key* and *by* name its key and label, *key_source* is *tag*, *option* or
+	*inferred*, and *doubt* is the warning. Each may be *null*.
+
+	Each of its *groups* has a *label*, which is *null* for the others; *count*,
+	*total*, *self* and the figures from *min* to *max*; and *uncounted*, the most
+	time that the label may have among the others.
+
+	Each of its *slowest* has *duration*, *start*, *pid*, *tid*, any *label*, and
+	*args*, and the end's *end_tid* and *end_args*. Each of its *oldest_unended*
+	has an *age* in place of a duration and an end.
 
 *nesting*, *not_in_nesting*
 	A tree of *name*, *count*, *total*, *self* and *children*; and the number of
@@ -204,6 +263,7 @@ and each state. A _usage_ has a split *time*; the counts *faults*,
 
 *spans*
 	Each also has *syscalls*, the split *time*, and *max_time* for the longest.
+	Each of the *slowest* has a split *time*.
 
 # EXIT STATUS
 

@@ -52,6 +52,9 @@ Dragging across the overview gives the command that writes that window.
 *--from*, *--to*, *--pid*, *--tid*, *--process*, *--event*
 	The filters of *sdtkit-dump*(1). The overview counts all events regardless.
 
+*--key* _span_*=*_argument_
+	Match a pair's ends to its beginnings, as in *sdtkit-report*(1).
+
 *--pair* _begin_*,*_end_
 	As for *sdtkit-report*(1).
 

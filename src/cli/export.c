@@ -9,7 +9,7 @@ static const char usage[] =
     "Writes a trace as Trace Event JSON, which Perfetto (ui.perfetto.dev) opens.\n"
     "\n"
     "  -o, --output=FILE  where to write it, instead of standard output\n" FILTER_USAGE PAIR_USAGE
-    "\n"
+        BY_USAGE "\n"
     "Examples:\n"
     "  sdtkit export -o trace.json trace\n"
     "  sdtkit export --from=1.5 --to=2 trace | gzip >part.json.gz\n";
@@ -18,13 +18,13 @@ static bool write_export(void *context, FILE *stream, struct error *error)
 {
     struct reading *reading = context;
 
-    return export_trace(&reading->selection, &reading->pairs, stream, error);
+    return export_trace(&reading->selection, &reading->spans, stream, error);
 }
 
 int cli_export(int argc, char **argv)
 {
     static const struct option options[] = {
-        FILTER_OPTIONS, PAIR_OPTION, {"output", required_argument, NULL, 'o'}, {0}};
+        FILTER_OPTIONS, PAIR_OPTIONS, BY_OPTION, {"output", required_argument, NULL, 'o'}, {0}};
     AUTO_READING reading = {.command = argv[0], .filter = FILTER_NONE};
     AUTO_ERROR error = {0};
     const char *output = NULL;

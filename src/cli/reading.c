@@ -88,6 +88,24 @@ static bool take_pair(const char *command, char *value, pair_requests *pairs)
     return true;
 }
 
+/* A key may be two names with a comma between them: the beginning's, and the end's. */
+static bool take_argument(const char *command, const char *option, char *value,
+                          argument_requests *requests)
+{
+    char *equals = strrchr(value, '=');
+
+    if (!equals) {
+        cli_usage_error(command, "%s takes SPAN=ARGUMENT, not '%s'", option, value);
+        return false;
+    }
+    *equals = '\0';
+
+    char *end = equals + 1;
+    const char *begin = strsep(&end, strcmp(option, "--key") ? "" : ",");
+    VEC_PUSH(requests, (struct argument_request){value, {begin, end ?: begin}});
+    return true;
+}
+
 bool reading_take_option(struct reading *reading, int option, char *value)
 {
     static const char *const formats[] = {"text", "json", NULL};
@@ -110,7 +128,11 @@ bool reading_take_option(struct reading *reading, int option, char *value)
         VEC_PUSH(&filter->events, value);
         return true;
     case 'p':
-        return take_pair(command, value, &reading->pairs);
+        return take_pair(command, value, &reading->spans.pairs);
+    case 'k':
+        return take_argument(command, "--key", value, &reading->spans.keys);
+    case 'b':
+        return take_argument(command, "--by", value, &reading->spans.labels);
     case 'f': {
         int format = cli_choose(command, "--format", value, formats);
 
@@ -165,6 +187,8 @@ int reading_finish(const struct reading *reading)
 void reading_free(struct reading *reading)
 {
     selection_close(&reading->selection);
-    VEC_FREE(&reading->pairs);
+    VEC_FREE(&reading->spans.pairs);
+    VEC_FREE(&reading->spans.keys);
+    VEC_FREE(&reading->spans.labels);
     filter_free(&reading->filter);
 }

@@ -13,12 +13,15 @@
     {"process", required_argument, NULL, 'N'}, {"event", required_argument, NULL, 'E'},            \
     {"help", no_argument, NULL, 'h'}
 #define FORMAT_OPTION {"format", required_argument, NULL, 'f'}
-#define PAIR_OPTION {"pair", required_argument, NULL, 'p'}
+#define PAIR_OPTIONS {"pair", required_argument, NULL, 'p'}, {"key", required_argument, NULL, 'k'}
+#define BY_OPTION {"by", required_argument, NULL, 'b'}
 // clang-format on
 
 #define FORMAT_USAGE "  --format=FORMAT    text (the default) or json\n"
 #define PAIR_USAGE                                                                                 \
-    "  --pair=BEGIN,END   also pair these two provider:probe into spans; may be repeated\n"
+    "  --pair=BEGIN,END   also pair these two provider:probe into spans; may be repeated\n"        \
+    "  --key=SPAN=ARG     match each end of SPAN to the beginning with the same ARG\n"
+#define BY_USAGE "  --by=SPAN=ARG      name each SPAN by this argument, in place of its @label\n"
 #define FILTER_USAGE                                                                               \
     "  --from=TIME        only events from this time since the start: 1.5, 20ms, 300us, 40ns\n"    \
     "  --to=TIME          only events up to this time\n"                                           \
@@ -31,7 +34,7 @@ struct reading {
     const char *command;
     bool as_json;
     struct filter filter;
-    pair_requests pairs;
+    struct span_options spans;
     struct selection selection;
 };
 

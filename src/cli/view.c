@@ -132,7 +132,7 @@ static bool take_content_option(struct view *view, struct reading *reading, int 
 int cli_view(int argc, char **argv)
 {
     static const struct option options[] = {FILTER_OPTIONS,
-                                            PAIR_OPTION,
+                                            PAIR_OPTIONS,
                                             {"output", required_argument, NULL, 'o'},
                                             {"no-open", no_argument, NULL, 'n'},
                                             {"max-events", required_argument, NULL, 'm'},
@@ -140,7 +140,7 @@ int cli_view(int argc, char **argv)
     AUTO_READING reading = {.command = argv[0], .filter = FILTER_NONE};
     __attribute__((cleanup(view_free))) struct view view = {
         .opens = true,
-        .options = {.pairs = &reading.pairs, .max_events = DEFAULT_MAX_EVENTS},
+        .options = {.spans = &reading.spans, .max_events = DEFAULT_MAX_EVENTS},
     };
 
     for (int option, index = 0; (option = getopt_long(argc, argv, "ho:", options, &index)) != -1;) {

@@ -46,6 +46,10 @@ static void put_tags(struct buf *out, const struct probe *probe)
             buf_printf(out, "@length %s %s\n", argument->name,
                        length ? probe->arguments[length - 1].name : NO_LENGTH);
     }
+    if (probe->key_argument)
+        buf_printf(out, "@key %s\n", probe->arguments[probe->key_argument - 1].name);
+    if (probe->label_argument)
+        buf_printf(out, "@label %s\n", probe->arguments[probe->label_argument - 1].name);
     if (probe->optional)
         buf_puts(out, "@optional\n");
 }

@@ -45,14 +45,14 @@ struct probe {
     const char *description; /* from its comments, lines separated by \n; or "" */
     size_t argument_count;
     struct argument *arguments;
+    /* The arguments that @key and @label name, counted from 1; or 0 without the tag. */
+    unsigned key_argument;
+    unsigned label_argument;
 
     /* These differ from a plain declaration's only if the probe was inferred from binaries. */
     const char *site_provider, *site_name; /* as sites spell them, which may be with hyphens */
     string_list binaries;                  /* the installed paths of those that have the probe */
     bool lacks_macro;                      /* no generated header declares it */
-    /* The arguments that @key and @label name, counted from 1; or 0 without the tag. */
-    unsigned key_argument;
-    unsigned label_argument;
 };
 
 /* A zeroed model is empty. It owns its probes and their text. */

@@ -247,6 +247,7 @@ static void fill_event(const struct data_file *file, struct trace_event *event)
         if (event->pid != origin->pid)
             event->process = no_name;
     }
+    event->fields_size = file->cursor.next - event->fields;
 }
 
 bool trace_read_event(struct trace_reader *reader, struct trace_event *event)

@@ -20,7 +20,8 @@ struct trace_event {
     int32_t cpu;           /* or TRACE_NO_CPU */
     const char *process;   /* the process's name, or ""; padded to TRACE_NAME_SIZE bytes */
     const uint8_t *fields; /* still encoded; see trace_event_values() */
-    size_t size;           /* in bytes on disk, with the header */
+    size_t fields_size;
+    size_t size; /* in bytes on disk, with the header */
 };
 
 /* Returns NULL on failure. */

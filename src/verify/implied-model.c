@@ -120,6 +120,8 @@ static struct probe *copy_probe(struct model *model, const char *provider, const
         make_probe(model, provider, name, declared->arguments, declared->argument_count);
 
     probe->optional = declared->optional;
+    probe->key_argument = declared->key_argument;
+    probe->label_argument = declared->label_argument;
     return probe;
 }
 

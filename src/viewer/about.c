@@ -88,6 +88,7 @@ static void put_pairs(struct json *json, const struct probe_table *table)
         json_string(json, "name", (*pair)->name);
         json_string(json, "begin", (*pair)->begin);
         json_strings(json, "ends", &(*pair)->ends);
+        json_boolean(json, "is_in_doubt", (*pair)->doubt);
         json_close(json, '}');
     }
     json_close(json, ']');

@@ -94,7 +94,7 @@ bool page_make(struct page *page, struct selection *selection, const struct page
     struct buf *html = &page->html;
     AUTO_BUF about = {0};
 
-    if (!summarise(&summary, selection, options->pairs, &observer, error) ||
+    if (!summarise(&summary, selection, options->spans, &observer, error) ||
         !overview_read(&overview, selection->path, error))
         return false;
     about_put(&about, &summary, &tables, &overview, &options->arguments);

@@ -6,7 +6,7 @@
 #include "analyse/timeline/pairs.h"
 
 struct page_options {
-    const pair_requests *pairs;
+    const struct span_options *spans;
     uint64_t max_events;
     string_list arguments; /* to repeat in the commands that it offers for other windows */
 };

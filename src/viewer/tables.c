@@ -102,7 +102,7 @@ static void add_span(void *context, const struct timeline_span *span)
             COLUMNS_ADD(&tables->splits, tables->spans.row_count, state, span->split->in[state]);
     add_shares(tables, span->shares);
     COLUMNS_ADD(&tables->spans, span->end, span->end - span->start, span->thread->index,
-                span->pair->index, span->has_end);
+                span->pair->index, span->has_end, span->end_thread->index);
 }
 
 struct timeline_observer tables_start(struct tables *tables, const struct trace_schema *schema,

@@ -23,3 +23,13 @@ declare_probes() {
     declare_probes '/* @key unused */\nprobe a(int key);'
     assert_lacks "$(cat p.h)" ';@key'
 }
+
+@test "the tags travel from the provider file, through the binary, into the trace" {
+    declare_probes '/* @key id. @label name */\nprobe job_start(char *name, int id);\nprobe job_done(int id);'
+    gcc -O2 -x c - <<<'#include "p.h"
+        int main(void) { P_JOB_START("tea", 1); P_JOB_START("milk", 2); P_JOB_DONE(1); P_JOB_DONE(2); }'
+    assert_contains "$(sdtkit gen --declarations a.out)" $'@key id\n     * @label name'
+    sdtkit record -o trace -- ./a.out
+    assert_readers_agree trace
+    assert_equal "$(sed -n 's/^ *sdtkit_\(key\|label\)_[0-9]* = /\1 /p' trace/metadata | xargs)" 'key id; label name;'
+}

@@ -62,7 +62,7 @@ static void check_text(const struct filter *filter, const struct dump_options *o
     if (options)
         dump_events(&selection, options, stream);
     else
-        assert(export_trace(&selection, &(pair_requests){0}, stream, &error));
+        assert(export_trace(&selection, &(struct span_options){0}, stream, &error));
     selection_close(&selection);
     fclose(stream);
     for (size_t i = 0; i < size; i += printable_length(text + i) ?: 1)
@@ -100,15 +100,16 @@ static void check_report(const struct filter *filter, uint64_t count)
     AUTO_ERROR error = {0};
     struct selection selection;
     struct summary summary = {0};
+    const struct span_options options = {.sums_labels = true, .slowest = 3};
     const struct timeline_observer observer = {&summary.timeline, .interval = check_interval};
     FILE *stream = fopen("/dev/null", "w");
 
     assert(selection_open(&selection, "in", filter, &error));
-    assert(summarise(&summary, &selection, &(pair_requests){0}, &observer, &error));
+    assert(summarise(&summary, &selection, &options, &observer, &error));
     assert(summary.event_count == count);
     VEC_EACH (thread, &summary.threads)
         check_thread(&summary, *thread);
-    summary_print_text(&summary, &(struct text_limits){3, 3, 3}, stream);
+    summary_print_text(&summary, &(struct text_limits){3, 3, 3, 3, true}, stream);
     summary_print_json(&summary, stream);
     summary_free(&summary);
     selection_close(&selection);

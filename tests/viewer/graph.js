@@ -237,3 +237,14 @@ export async function splitsCutSpan(viewer) {
         'in no span inside it': [100, '25.0%'],
     });
 }
+
+/** Requests of 450 ns begin every 100 ns in one thread, and end in another. */
+export async function showsOverlappingRequests(viewer) {
+    assert.ok((await viewer.page.$eval('#graph-rows', (rows) => rows.scrollHeight)) < 850);
+    await viewer.click(0.5, 'app:job');
+
+    const details = await viewer.text('#details');
+    assert.match(details, /450 ns/);
+    assert.match(details, /Began with\s*id=(\d+)\s*Ended with\s*id=\1\s*Ended in/);
+    assert.doesNotMatch(details, /Inside|Spans inside it/);
+}

@@ -257,3 +257,13 @@ END
     sdtkit view --max-events=2000 -o trace.html "it's a trace"
     browse content offersWindows
 }
+
+@test "requests that overlap and end in another thread are side by side, with the report's totals" {
+    awk 'BEGIN { print "class app:job_start s32:id\nclass app:job_done s32:id\nthread 1 1 app"
+        for (i = 0; i < 10; i++) print 100 * i, "app:job_start", i
+        print "thread 1 2 app"
+        for (i = 0; i < 10; i++) print 100 * i + 450, "app:job_done", i }' | make-trace trace
+    sdtkit view trace
+    browse content sumsSpansAsReportDoes
+    browse graph showsOverlappingRequests
+}

@@ -11,6 +11,7 @@
 #include <inttypes.h>
 
 #include "analyse/export/perfetto-tracks.h"
+#include "analyse/timeline/span-probes.h"
 #include "analyse/timeline/timeline.h"
 #include "base/json.h"
 #include "trace/category.h"
@@ -33,6 +34,7 @@ struct exporter {
     struct describer *describer;
     FILE *stream;
     struct buf out;
+    struct buf span_name;
     struct tracks tracks;
     VEC(struct call_entry) entries; /* by the thread's index */
     uint64_t link_count;            /* gives each wake-up arrow and asynchronous slice its id */
@@ -179,31 +181,57 @@ static void take_wakeup(void *context, const struct timeline_wakeup *wakeup)
 }
 
 static struct buf *start_async(struct exporter *exporter, const struct timeline_span *span,
-                               char phase, uint64_t time)
+                               const char *name, char phase, uint64_t time)
 {
     struct buf *out = start_event(exporter, track_of_thread(&exporter->tracks, span->thread), time);
 
     buf_printf(out, ",\"ph\":\"%c\",\"id2\":{\"local\":\"0x%" PRIx64 "\"}", phase,
                exporter->link_count);
-    put_names(out, "span", span->pair->name);
+    put_names(out, "span", name);
     return out;
+}
+
+static void put_span_probe(struct buf *out, const char *key, const struct span_probe *probe)
+{
+    if (!probe->role || probe->role->class->field_count == 0)
+        return;
+    put_key(out, key);
+    buf_putc(out, '{');
+    span_probe_put_members(out, probe, LARGEST_NUMBER);
+    buf_putc(out, '}');
+}
+
+/* Returns "app:query", or "app:query SELECT 1" with a label. It is valid until the next call. */
+static const char *name_span(struct exporter *exporter, const struct timeline_span *span)
+{
+    struct buf *name = &exporter->span_name;
+
+    buf_truncate(name, 0);
+    buf_puts(name, span->pair->name);
+    buf_putc(name, ' ');
+    return span_put_label(name, span) ? name->data : span->pair->name;
 }
 
 static void take_span(void *context, const struct timeline_span *span)
 {
     struct exporter *exporter = context;
+    const char *name = name_span(exporter, span);
     struct buf *out;
 
     if (span->nests) {
         out = start_slice(exporter, track_of_thread(&exporter->tracks, span->thread), span->start,
-                          span->end, "span", span->pair->name);
+                          span->end, "span", name);
     } else {
         exporter->link_count++;
-        out = start_async(exporter, span, 'b', span->start);
+        out = start_async(exporter, span, name, 'b', span->start);
     }
     open_args(out);
     if (!span->nests)
         put_number(out, "tid", span->thread->tid);
+    if (span->end_thread != span->thread)
+        put_number(out, "end_tid", span->end_thread->tid);
+    put_span_probe(out, "began", &span->first);
+    put_span_probe(out, "ended", &span->last);
     if (!span->has_end)
         put_text(out, "end", "not recorded");
     for (size_t i = 0; span->split && i < STATE_COUNT; i++)
@@ -211,7 +239,7 @@ static void take_span(void *context, const struct timeline_span *span)
             put_number(out, state_names[i].key, (int64_t)span->split->in[i]);
     close_args(out);
     if (!span->nests)
-        buf_putc(start_async(exporter, span, 'e', span->end), '}');
+        buf_putc(start_async(exporter, span, name, 'e', span->end), '}');
 }
 
 /* Whether the slices of a thread's calls and states already show this kind of event. */
@@ -319,12 +347,13 @@ static void exporter_free(struct exporter *exporter)
     VEC_FREE(&exporter->entries);
     tracks_free(&exporter->tracks);
     buf_free(&exporter->out);
+    buf_free(&exporter->span_name);
     describer_free(exporter->describer);
     timeline_free(&exporter->timeline);
     arena_free(&exporter->arena);
 }
 
-bool export_trace(struct selection *selection, const pair_requests *requests, FILE *stream,
+bool export_trace(struct selection *selection, const struct span_options *options, FILE *stream,
                   struct error *error)
 {
     __attribute__((cleanup(exporter_free))) struct exporter exporter = {
@@ -342,7 +371,7 @@ bool export_trace(struct selection *selection, const pair_requests *requests, FI
     };
 
     buf_puts(&exporter.out, "{\"traceEvents\":[");
-    if (!timeline_run(&exporter.timeline, selection, requests, &observer, error))
+    if (!timeline_run(&exporter.timeline, selection, options, &observer, error))
         return false;
     tracks_name_each(&exporter.tracks, &selection->tasks, name_track, &exporter);
     buf_puts(&exporter.out, "\n],\"otherData\":");

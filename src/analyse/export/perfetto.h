@@ -4,5 +4,5 @@
 #include "analyse/timeline/pairs.h"
 
 /* Fails if a requested pair is wrong. The caller learns of a failed write from ferror(). */
-bool export_trace(struct selection *selection, const pair_requests *requests, FILE *stream,
+bool export_trace(struct selection *selection, const struct span_options *options, FILE *stream,
                   struct error *error);

@@ -35,7 +35,7 @@ static void add_time(struct table *table, bool is_known, uint64_t time)
  * STATE_RUNNING and STATE_WAITING are the only detail that some traces have. In a trace with more,
  * they hold just the time that could not be explained, and their labels say so.
  */
-static const char *label_state(const struct scope *scope, enum thread_state state)
+const char *label_state(const struct scope *scope, enum thread_state state)
 {
     if (state == STATE_RUNNING && scope->has_syscalls)
         return "running, in unknown code";
@@ -130,7 +130,7 @@ void print_span_splits(const struct summary *summary, const struct text_limits *
             continue;
         table_add(&shares, count > 1 ? "%s, all %" PRIu64 : "%s", span->pair->name, count);
         add_shares(&shares, scope, &span->split);
-        if (count > 1) {
+        if (count > 1 && !span->pair->doubt) {
             table_add(&shares, "%s, the longest, at %" PRIu64 ".%06" PRIu64, span->pair->name,
                       start / NANOSECONDS_PER_SECOND, start % NANOSECONDS_PER_SECOND / 1000);
             add_shares(&shares, scope, &span->longest_split);

@@ -8,6 +8,8 @@
 void add_thread_name(struct table *table, const struct summary *summary,
                      const struct thread_figures *thread);
 
+const char *label_state(const struct scope *scope, enum thread_state state);
+
 /* Prints TIME IN SPAN and SYSTEM CALL BY SPAN. */
 void print_span_splits(const struct summary *summary, const struct text_limits *limits,
                        FILE *stream);

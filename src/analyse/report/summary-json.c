@@ -1,5 +1,6 @@
 #include "analyse/report/summary-json.h"
 
+#include "analyse/timeline/span-probes.h"
 #include "base/json.h"
 #include "trace/text/drain.h"
 
@@ -76,20 +77,27 @@ static void put_usage(struct json *json, const struct scope *scope,
     put_calls(json, scope, &usage->calls);
 }
 
+/* The distribution must not be empty. */
+static void put_durations(struct json *json, const struct distribution *durations)
+{
+    json_number(json, "min", durations->min);
+    json_real(json, "mean", distribution_mean(durations));
+    json_number(json, "p50", distribution_percentile(durations, 500));
+    json_number(json, "p90", distribution_percentile(durations, 900));
+    json_number(json, "p99", distribution_percentile(durations, 990));
+    json_number(json, "p999", distribution_percentile(durations, 999));
+    json_number(json, "max", durations->max);
+}
+
 static void put_figures(struct json *json, const struct scope *scope,
                         const struct span_figures *figures)
 {
-    const struct distribution *durations = &figures->durations;
+    static const struct distribution none;
+    const struct distribution *durations = figures->pair->doubt ? &none : &figures->durations;
 
-    put_times(json, figures->pair, durations->count, &figures->times);
+    put_times(json, figures->pair, figures->durations.count, &figures->times);
     if (durations->count) {
-        json_number(json, "min", durations->min);
-        json_real(json, "mean", distribution_mean(durations));
-        json_number(json, "p50", distribution_percentile(durations, 500));
-        json_number(json, "p90", distribution_percentile(durations, 900));
-        json_number(json, "p99", distribution_percentile(durations, 990));
-        json_number(json, "p999", distribution_percentile(durations, 999));
-        json_number(json, "max", durations->max);
+        put_durations(json, durations);
         json_number(json, "max_start", figures->longest_start);
         if (scope->has_kernel)
             put_split(json, "max_time", scope, &figures->longest_split);
@@ -103,6 +111,86 @@ static void put_figures(struct json *json, const struct scope *scope,
     put_histogram(json, durations);
 }
 
+static void put_group(struct json *json, const struct span_group *group)
+{
+    json_open(json, NULL, '{');
+    json_string(json, "label", group->label);
+    json_number(json, "count", group->durations.count);
+    json_number(json, "total", group->times.total);
+    json_number(json, "self", group->times.self);
+    put_durations(json, &group->durations);
+    json_number(json, "uncounted", group->uncounted);
+    json_close(json, '}');
+}
+
+static void put_groups(struct json *json, const struct span_groups *groups)
+{
+    json_open(json, "groups", '[');
+    VEC_EACH (group, &groups->named)
+        put_group(json, *group);
+    if (groups->others.durations.count)
+        put_group(json, &groups->others);
+    json_close(json, ']');
+}
+
+static void put_arguments(struct json *json, const char *key, const struct span_probe *probe)
+{
+    json_open(json, key, '{');
+    span_probe_put_members(json->out, probe, UINT64_MAX);
+    json_close(json, '}');
+}
+
+static void put_single_spans(struct json *json, const char *key, const struct scope *scope,
+                             const struct longest_spans *list)
+{
+    json_open(json, key, '[');
+    VEC_EACH (each, &list->spans) {
+        const struct timeline_span *span = *each;
+        AUTO_BUF label = {0};
+
+        json_open(json, NULL, '{');
+        json_number(json, span->has_end ? "duration" : "age", span->end - span->start);
+        json_number(json, "start", span->start);
+        json_number(json, "pid", span->thread->process->pid);
+        json_number(json, "tid", span->thread->tid);
+        if (span_put_label(&label, span))
+            json_string(json, "label", buf_text(&label));
+        put_arguments(json, "args", &span->first);
+        if (span->has_end) {
+            json_number(json, "end_tid", span->end_thread->tid);
+            put_arguments(json, "end_args", &span->last);
+        }
+        if (span->split)
+            put_split(json, "time", scope, span->split);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void put_pairing(struct json *json, const struct pair *pair)
+{
+    static const char *const sources[] = {
+        [KEY_FROM_TAG] = "tag", [KEY_FROM_OPTION] = "option", [KEY_INFERRED] = "inferred"};
+    AUTO_BUF key = {0};
+
+    if (pair->key.begin)
+        pair_argument_put(&key, &pair->key);
+    json_string(json, "key", key.data);
+    json_string(json, "key_source", sources[pair->key_source]);
+    json_string(json, "by", pair->label.begin ?: pair->label.end);
+    json_string(json, "doubt", pair->doubt);
+}
+
+static void put_details(struct json *json, const struct summary *summary, const struct pair *pair)
+{
+    static const struct span_details none;
+    const struct span_details *details = pair->doubt ? &none : summary_details(summary, pair);
+
+    put_groups(json, &details->groups);
+    put_single_spans(json, "slowest", &summary->selection->scope, &details->slowest);
+    put_single_spans(json, "oldest_unended", &summary->selection->scope, &details->unended);
+}
+
 static void put_spans(struct json *json, const struct summary *summary)
 {
     json_open(json, "spans", '[');
@@ -111,6 +199,8 @@ static void put_spans(struct json *json, const struct summary *summary)
         put_figures(json, &summary->selection->scope, figures);
         json_string(json, "begin", figures->pair->begin);
         json_strings(json, "ends", &figures->pair->ends);
+        put_pairing(json, figures->pair);
+        put_details(json, summary, figures->pair);
         json_close(json, '}');
     }
     json_close(json, ']');

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analyse/report/kernel-tables.h"
+#include "analyse/report/span-tables.h"
 #include "base/printable.h"
 #include "base/text.h"
 #include "trace/text/numbers.h"
@@ -139,8 +140,9 @@ static void add_span_row(struct table *table, int indent, const struct span_figu
 
     table_add(table, "%*s%s", indent, "", figures->pair->name);
     table_add(table, "%" PRIu64, durations->count);
-    if (durations->count) {
+    if (durations->count)
         table_add_duration(table, (double)figures->times.total);
+    if (durations->count && !figures->pair->doubt) {
         table_add_duration(table, (double)durations->min);
         table_add_duration(table, distribution_mean(durations));
         table_add_duration(table, (double)distribution_percentile(durations, 500));
@@ -166,6 +168,7 @@ static void print_spans(const struct summary *summary, FILE *stream)
         }
     }
     table_finish(&spans, stream);
+    print_pairing_notes(summary, stream);
     table_finish(&unmatched, stream);
 }
 
@@ -264,9 +267,12 @@ void summary_print_text(const struct summary *summary, const struct text_limits 
     }
     print_events(summary, stream);
     print_spans(summary, stream);
+    print_unended(summary, stream);
+    print_groups(summary, limits, stream);
+    print_slowest(summary, limits, stream);
     print_nesting(&summary->timeline.tree, stream);
     print_threads(summary, limits->threads, stream);
     VEC_EACH (figures, &summary->spans)
-        if (figures->durations.count > 1)
+        if (figures->durations.count > 1 && !figures->pair->doubt)
             print_histogram(figures, stream);
 }

@@ -142,13 +142,14 @@ static void write_notes(struct summary *summary)
                                   "cause, since any part of it may be for a CPU.");
 }
 
-bool summarise(struct summary *summary, struct selection *selection, const pair_requests *requests,
-               const struct timeline_observer *observer, struct error *error)
+bool summarise(struct summary *summary, struct selection *selection,
+               const struct span_options *options, const struct timeline_observer *observer,
+               struct error *error)
 {
     struct timeline *timeline = &summary->timeline;
 
     summary->selection = selection;
-    if (!timeline_run(timeline, selection, requests, observer, error))
+    if (!timeline_run(timeline, selection, options, observer, error))
         return false;
     summary->start = trace_reader_start(selection->reader) + timeline->window.from;
     summary->duration = timeline->window.to - timeline->window.from;
@@ -160,6 +161,11 @@ bool summarise(struct summary *summary, struct selection *selection, const pair_
     write_notes(summary);
     VEC_SORT(&timeline->table.probes, compare_probes);
     return true;
+}
+
+const struct span_details *summary_details(const struct summary *summary, const struct pair *pair)
+{
+    return &summary->timeline.tree.details[pair->index];
 }
 
 double summary_rate(const struct summary *summary, uint64_t count)

@@ -42,9 +42,12 @@ struct summary {
  * Fills a zeroed summary, which must be freed even on failure. It points into the selection. The
  * observer may be NULL.
  */
-bool summarise(struct summary *summary, struct selection *selection, const pair_requests *requests,
-               const struct timeline_observer *observer, struct error *error);
+bool summarise(struct summary *summary, struct selection *selection,
+               const struct span_options *options, const struct timeline_observer *observer,
+               struct error *error);
 void summary_free(struct summary *summary);
+
+const struct span_details *summary_details(const struct summary *summary, const struct pair *pair);
 
 /* Converts a count to a rate per second of the selected time. Returns 0 if that time is 0. */
 double summary_rate(const struct summary *summary, uint64_t count);

@@ -6,11 +6,13 @@
 
 #include "base/vec.h"
 
-/* The most rows that the report's tables give to threads, to processes and to system calls. */
+/* The most rows that the report's tables give to each kind of thing. */
 struct text_limits {
     size_t threads;
     size_t processes;
     size_t calls;
+    size_t labels;
+    bool lists_all_slowest; /* also the slowest spans of pairs that have no label */
 };
 
 /* Cells are added from left to right, one row after another. */

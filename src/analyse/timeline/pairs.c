@@ -148,10 +148,27 @@ bool probe_table_fill(struct probe_table *table, const struct selection *selecti
     return true;
 }
 
-void probe_table_free(struct probe_table *table)
+const struct pair *probe_table_find_pair(const struct probe_table *table, const char *name)
 {
     VEC_EACH (pair, &table->pairs)
+        if (text_equal((*pair)->name, name))
+            return *pair;
+    return NULL;
+}
+
+void pair_argument_put(struct buf *out, const struct pair_argument *argument)
+{
+    buf_puts(out, argument->begin);
+    if (!text_equal(argument->begin, argument->end))
+        buf_printf(out, ",%s", argument->end);
+}
+
+void probe_table_free(struct probe_table *table)
+{
+    VEC_EACH (pair, &table->pairs) {
         VEC_FREE(&(*pair)->ends);
+        VEC_FREE(&(*pair)->shared);
+    }
     VEC_FREE(&table->pairs);
     VEC_FREE(&table->probes);
     free(table->by_class);

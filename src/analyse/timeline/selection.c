@@ -67,6 +67,16 @@ bool selection_open(struct selection *selection, const char *path, const struct 
     return true;
 }
 
+bool selection_reopen(struct selection *selection, struct error *error)
+{
+    const char *path = selection->path;
+    const struct filter *filter = selection->filter;
+
+    selection_close(selection);
+    *selection = (struct selection){0};
+    return selection_open(selection, path, filter, error);
+}
+
 static bool has_process_name(struct selection *selection, const char *name)
 {
     if (memcmp(selection->last_process, name, TRACE_NAME_SIZE) != 0) {
@@ -162,6 +172,8 @@ void selection_list_warnings(const struct selection *selection, string_list *war
     if (selection->lost)
         VEC_PUSH(warnings, arena_printf(arena, "%" PRIu64 " event%s lost while recording",
                                         selection->lost, selection->lost == 1 ? " was" : "s were"));
+    VEC_EACH (doubt, &selection->doubts)
+        VEC_PUSH(warnings, *doubt);
     if (!selection->schema->is_complete)
         VEC_PUSH(warnings, "the trace is incomplete: its recorder is still running, was killed or "
                            "could not write");
@@ -185,4 +197,7 @@ void selection_close(struct selection *selection)
     tasks_free(&selection->tasks);
     scope_free(&selection->scope);
     free(selection->has_class);
+    VEC_EACH (doubt, &selection->doubts)
+        free(*doubt);
+    VEC_FREE(&selection->doubts);
 }

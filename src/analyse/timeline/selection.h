@@ -29,6 +29,8 @@ struct selection {
     uint64_t to;        /* the filter's `to`, unless timeline_end_at() has lowered it */
     bool *has_class;    /* by class id: whether --event selects it */
     uint64_t lost;      /* how many events the selected losses have counted so far */
+    /* Warnings that a timeline adds, of spans that may be matched wrongly. The list owns them. */
+    VEC(char *) doubts;
 
     bool limits_threads; /* there is a filter on pids, tids or process names */
     /* The latest name that was matched against --process, since fnmatch() is slow. */
@@ -39,6 +41,8 @@ struct selection {
 /* The filter must outlive the selection, which must not move. */
 bool selection_open(struct selection *selection, const char *path, const struct filter *filter,
                     struct error *error);
+/* Starts again from the first event. The selection must still be closed if this fails. */
+bool selection_reopen(struct selection *selection, struct error *error);
 /*
  * Reads the next selected event, or returns false at the end. A loss is returned even if --event
  * does not select it, since the lost events may be of any class.

@@ -5,32 +5,50 @@
 #include "analyse/timeline/time-window.h"
 #include "base/order.h"
 
+enum {
+    /* An end looks for its own thread among so many open spans with its key. */
+    MAX_NAMESAKES = 64,
+};
+
+/* The time of one label of one pair in one thread. It exists while such a span is open. */
+struct label_coverage {
+    struct hash_link link;
+    size_t open_count;
+    struct coverage coverage;
+};
+
 struct open_span {
+    struct hash_link key; /* in the tree's `by_key`, if the role has a key */
     struct thread_pair *owner;
     struct span_node *node; /* NULL if the tree has no room for it */
     /* These link all of the thread's open spans, in the order in which they began. */
     struct open_span *outer;
     struct open_span *inner;
-    struct open_span
-        *earlier; /* the previous open span of its pair; or the next in the free list */
+    /* These link those of its pair. `earlier` also links the free list. */
+    struct open_span *earlier;
+    struct open_span *later;
+    uint64_t serial;
     uint64_t start;
     bool may_start_in_call;
+
+    /* The event that began it. */
+    const struct span_role *role;
+    uint8_t *fields;
+    size_t fields_size;
+    size_t fields_capacity;
+    uint64_t label;
+    struct label_coverage *label_coverage; /* NULL unless that event's label is summed */
 
     uint64_t accounted_until; /* `self` and `shares` cover the span up to this time */
     uint64_t self;
     span_shares shares;
 
-    /* The pair's total when the span began. Any growth since then is from recursion inside it. */
-    uint64_t total_at_start;
-    /* One element with kernel events, and none without. */
-    struct splits_at_start {
-        struct time_split thread;
-        struct time_split pair;
-    } splits[];
+    /* The thread's time when the span began: one element with kernel events, and none without. */
+    struct time_split time_at_start[];
 };
 
-static struct thread_pair *find_pair(struct span_tree *tree, struct thread_spans *thread,
-                                     const struct pair *pair)
+struct thread_pair *spans_of_pair(struct span_tree *tree, struct thread_spans *thread,
+                                  const struct pair *pair)
 {
     struct thread_pair **known = thread->pairs.items;
 
@@ -44,6 +62,7 @@ static struct thread_pair *find_pair(struct span_tree *tree, struct thread_spans
 
     struct thread_pair *added = arena_alloc(&tree->arena, sizeof *added);
     added->figures.pair = pair;
+    added->thread = thread;
     VEC_INSERT(&thread->pairs, at, added);
     return added;
 }
@@ -98,67 +117,128 @@ static void account_time(const struct span_tree *tree, struct open_span *span, u
                   time_earlier(end, *shares_until) - start);
 }
 
-/* Moves a span to the free list. `link` is the pointer to it in its pair's list of open spans. */
-static void release(struct span_tree *tree, struct thread_spans *thread, struct open_span **link,
-                    uint64_t time)
+static struct label_coverage *open_label(struct span_tree *tree, const struct open_span *span)
 {
-    struct open_span *span = *link;
+    uint64_t hash = hash_mix(hash_mix(0, (uintptr_t)span->owner), span->label);
+    struct label_coverage *label = (struct label_coverage *)hash_index_find(&tree->by_label, hash);
 
-    *link = span->earlier;
+    if (!label) {
+        if (tree->spare_coverages.count)
+            label = tree->spare_coverages.items[--tree->spare_coverages.count];
+        else
+            label = arena_alloc(&tree->arena, sizeof *label);
+        label->coverage.marks.count = 0;
+        hash_index_add(&tree->by_label, &label->link, hash);
+    }
+    label->open_count++;
+    coverage_begin(&label->coverage, span->serial, span->start, NULL);
+    return label;
+}
+
+static void release_label(struct span_tree *tree, struct label_coverage *label)
+{
+    if (--label->open_count > 0)
+        return;
+    hash_index_remove(&tree->by_label, &label->link);
+    VEC_PUSH(&tree->spare_coverages, label);
+}
+
+/* Moves a span to the free list. */
+static void release(struct span_tree *tree, struct open_span *span, uint64_t time)
+{
+    struct thread_pair *owner = span->owner;
+
+    if (span->role->key_field)
+        hash_index_remove(&tree->by_key, &span->key);
+    if (span->label_coverage)
+        release_label(tree, span->label_coverage);
+    if (span->later)
+        span->later->earlier = span->earlier;
+    else
+        owner->latest = span->earlier;
+    if (span->earlier)
+        span->earlier->later = span->later;
     if (span->inner)
         span->inner->outer = span->outer;
     else
-        thread->innermost = span->outer;
+        owner->thread->innermost = span->outer;
     if (span->outer) {
         account_time(tree, span->outer, time);
         span->outer->inner = span->inner;
     }
-    span->owner->open_count--;
+    owner->open_count--;
     span->earlier = tree->spare;
     tree->spare = span;
 }
 
-/*
- * Tells the observer of a span. The caller sets the members of `reported` that depend on its end.
- */
-static void report_span(const struct span_tree *tree, const struct thread_spans *thread,
-                        const struct open_span *span, struct timeline_span *reported)
+/* Describes an open span as if it never ended. */
+static struct timeline_span describe_span(const struct open_span *span, uint64_t end)
 {
-    if (!tree->observer->span)
-        return;
-    reported->thread = thread->thread;
-    reported->pair = span->owner->figures.pair;
-    reported->start = span->start;
-    reported->end = time_later(reported->end, span->start);
-    reported->shares = &span->shares;
-    tree->observer->span(tree->observer->context, reported);
+    const struct recorded_thread *thread = span_thread(span);
+
+    return (struct timeline_span){
+        .thread = thread,
+        .end_thread = thread,
+        .pair = span->role->pair,
+        .start = span->start,
+        .end = time_later(end, span->start),
+        .first = {span->role, span->fields, span->fields_size},
+        .shares = &span->shares,
+    };
+}
+
+static void report_span(const struct span_tree *tree, const struct timeline_span *span)
+{
+    struct span_details *details = &tree->details[span->pair->index];
+    struct longest_spans *longest = span->has_end ? &details->slowest : &details->unended;
+
+    if (span->end - span->start >= longest->least)
+        longest_spans_add(longest, span, tree->options->slowest);
+    if (tree->observer->span)
+        tree->observer->span(tree->observer->context, span);
+}
+
+static void abandon(struct span_tree *tree, struct open_span *span, uint64_t time)
+{
+    struct thread_pair *owner = span->owner;
+    struct label_coverage *label = span->label_coverage;
+    struct timeline_span reported = describe_span(span, time);
+
+    account_time(tree, span, time);
+    report_span(tree, &reported);
+    coverage_abandon(&owner->coverage, span->serial, owner->open_count - 1);
+    if (label)
+        coverage_abandon(&label->coverage, span->serial, label->open_count - 1);
+    release(tree, span, time);
+    owner->figures.unended++;
 }
 
 /* Counts a pair's open spans as never ended, except for the `kept` latest. */
-static void abandon_all_but(struct span_tree *tree, struct thread_spans *thread,
-                            struct thread_pair *owner, size_t kept, uint64_t time)
+static void abandon_all_but(struct span_tree *tree, struct thread_pair *owner, size_t kept,
+                            uint64_t time)
 {
-    struct open_span **link = &owner->latest;
+    struct open_span *span = owner->latest;
 
     for (size_t i = 0; i < kept; i++)
-        link = &(*link)->earlier;
-    while (*link) {
-        account_time(tree, *link, time);
-        report_span(tree, thread, *link, &(struct timeline_span){.end = time});
-        release(tree, thread, link, time);
-        owner->figures.unended++;
+        span = span->earlier;
+    while (span) {
+        struct open_span *earlier = span->earlier;
+
+        abandon(tree, span, time);
+        span = earlier;
     }
     if (kept == 0)
         owner->open_calls.count = 0;
 }
 
-/* Only the span's `shares` are set: they are empty, and may have memory from an earlier use. */
-static struct open_span *allocate_span(struct span_tree *tree, bool has_splits)
+/* The span's `shares` and `fields` are empty, and may have memory from an earlier use. */
+static struct open_span *allocate_span(struct span_tree *tree, bool has_time)
 {
     struct open_span *span = tree->spare;
 
     if (!span)
-        return arena_alloc(&tree->arena, sizeof *span + (has_splits ? sizeof *span->splits : 0));
+        return arena_alloc(&tree->arena,
+                           sizeof *span + (has_time ? sizeof *span->time_at_start : 0));
     tree->spare = span->earlier;
     span->shares.count = 0;
     return span;
@@ -174,35 +254,109 @@ static struct span_node *find_node(struct span_tree *tree, const struct thread_s
     return find_child(tree, parent, owner->figures.pair);
 }
 
-void span_begin(struct span_tree *tree, struct thread_spans *thread, const struct pair *pair,
-                uint64_t time)
+/* A key such as a pointer or a descriptor means something only within its process. */
+static uint64_t hash_key(const struct span_hit *hit)
 {
-    struct thread_pair *owner = find_pair(tree, thread, pair);
+    const struct span_role *role = hit->role;
+    uint64_t process = hit->owner->thread->thread->process->index;
+
+    return hash_mix(hash_mix(0, process << 32 | role->pair->index),
+                    role_value(role, hit->values, role->key_field));
+}
+
+static void keep_event(struct span_tree *tree, struct open_span *span, const struct span_hit *hit)
+{
+    const struct span_role *role = hit->role;
+    size_t size = hit->event->fields_size;
+
+    if (size > span->fields_capacity) {
+        span->fields = xreallocarray(span->fields, size, 1);
+        span->fields_capacity = size;
+    }
+    if (size)
+        memcpy(span->fields, hit->event->fields, size);
+    span->fields_size = size;
+    span->role = role;
+    span->label_coverage = NULL;
+    if (role->key_field)
+        hash_index_add(&tree->by_key, &span->key, hash_key(hit));
+    if (role->label_field && tree->options->sums_labels) {
+        span->label = role_value(role, hit->values, role->label_field);
+        span->label_coverage = open_label(tree, span);
+    }
+}
+
+void span_begin(struct span_tree *tree, const struct span_hit *hit)
+{
+    struct thread_pair *owner = hit->owner;
+    struct thread_spans *thread = owner->thread;
+    uint64_t time = hit->event->time;
 
     if (owner->open_count == MAX_OPEN_SPANS)
-        abandon_all_but(tree, thread, owner, MAX_OPEN_SPANS / 2, time);
+        abandon_all_but(tree, owner, MAX_OPEN_SPANS / 2, time);
 
-    struct open_span *outer = thread->innermost;
     struct open_span *span = allocate_span(tree, thread->time != NULL);
-    *span = (struct open_span){
-        .owner = owner,
-        .node = find_node(tree, thread, owner),
-        .outer = outer,
-        .earlier = owner->latest,
-        .start = time,
-        .may_start_in_call = thread->may_be_in_call,
-        .accounted_until = time,
-        .shares = span->shares,
-        .total_at_start = owner->figures.times.total,
-    };
-    if (thread->time)
-        *span->splits = (struct splits_at_start){*thread->time, owner->figures.split};
-    if (outer) {
-        account_time(tree, outer, time);
-        outer->inner = span;
+    span->owner = owner;
+    span->node = find_node(tree, thread, owner);
+    span->outer = thread->innermost;
+    span->earlier = owner->latest;
+    span->inner = span->later = NULL;
+    span->serial = ++tree->serial;
+    span->start = span->accounted_until = time;
+    span->may_start_in_call = thread->may_be_in_call;
+    span->self = 0;
+    keep_event(tree, span, hit);
+    if (thread->time) {
+        *span->time_at_start = *thread->time;
+        coverage_begin(&owner->coverage, span->serial, time,
+                       &(struct coverage_splits){*thread->time, owner->figures.split});
+    } else {
+        coverage_begin(&owner->coverage, span->serial, time, NULL);
     }
+    if (span->outer) {
+        account_time(tree, span->outer, time);
+        span->outer->inner = span;
+    }
+    if (span->earlier)
+        span->earlier->later = span;
     thread->innermost = owner->latest = span;
     owner->open_count++;
+}
+
+static struct open_span *find_by_key(const struct span_tree *tree, const struct span_hit *hit)
+{
+    struct open_span *own = hit->owner->latest;
+    uint64_t hash = hash_key(hit);
+
+    if (own && own->role->key_field && own->key.hash == hash)
+        return own;
+
+    struct hash_link *link = hash_index_find(&tree->by_key, hash);
+    struct open_span *latest = (struct open_span *)link;
+    for (size_t i = 0; link && i < MAX_NAMESAKES; i++, link = hash_link_seek(link->next, hash))
+        if (((struct open_span *)link)->owner == hit->owner)
+            return (struct open_span *)link;
+
+    /* If this thread has lost events since the span began, the span's true end may be among them.
+     */
+    if (latest && latest->start >= hit->owner->thread->abandoned_at)
+        return latest;
+    /* One site of a probe may lack an argument that the others have. */
+    return own && !own->role->key_field ? own : NULL;
+}
+
+struct open_span *span_match(struct span_tree *tree, const struct span_hit *hit)
+{
+    struct open_span *span = hit->role->key_field ? find_by_key(tree, hit) : hit->owner->latest;
+
+    if (!span)
+        hit->owner->figures.unbegun++;
+    return span;
+}
+
+const struct recorded_thread *span_thread(const struct open_span *span)
+{
+    return span->owner->thread->thread;
 }
 
 static void add_times(struct span_times *times, struct span_times more)
@@ -212,55 +366,84 @@ static void add_times(struct span_times *times, struct span_times more)
 }
 
 /*
- * Adds a span's states and system calls to its pair's figures, and returns the span's split. The
- * pair's split restarts from its value when the span began, so recursion is not counted twice.
+ * Adds a span's states and system calls to its pair's figures, without the time that other spans of
+ * the pair have already added. Returns how much the span adds to the pair's total.
  */
-static struct time_split add_kernel_figures(const struct thread_spans *thread,
-                                            const struct open_span *span)
+static uint64_t add_kernel_figures(const struct open_span *span, uint64_t time, bool is_handed_over)
 {
     struct thread_pair *owner = span->owner;
-    struct time_split split = split_difference(thread->time, &span->splits->thread);
+    const struct time_split *now = owner->thread->time;
+    size_t at = coverage_find(&owner->coverage, span->serial);
+    const struct coverage_splits *then = &owner->coverage.splits.items[at];
+    struct coverage_splits splits = {*now, owner->figures.split};
 
-    owner->figures.split = span->splits->pair;
-    split_add(&owner->figures.split, &split);
-    calls_merge(&owner->figures.calls, &owner->open_calls);
+    if (!is_handed_over) {
+        splits.covered = split_difference(now, &then->thread);
+        split_add(&splits.covered, &then->covered);
+        calls_merge(&owner->figures.calls, &owner->open_calls);
+    } else {
+        splits.covered.in[STATE_UNKNOWN] += coverage_gain(&owner->coverage, at, time);
+    }
+    owner->figures.split = splits.covered;
     owner->open_calls.count = 0;
-    return split;
+    return coverage_end(&owner->coverage, span->serial, time, &splits);
 }
 
-void span_end(struct span_tree *tree, struct thread_spans *thread, const struct pair *pair,
-              uint64_t time)
+static void add_to_group(struct span_tree *tree, const struct open_span *span,
+                         const struct span_hit *hit, const struct timeline_span *ended)
 {
-    struct thread_pair *owner = find_pair(tree, thread, pair);
-    struct span_figures *figures = &owner->figures;
-    struct open_span *span = owner->latest;
+    struct span_groups *groups = &tree->details[ended->pair->index].groups;
+    struct span_times times = {ended->end - ended->start, span->self};
+    unsigned end_field = hit->role->label_field;
 
-    if (!span) {
-        figures->unbegun++;
-        return;
+    if (span->label_coverage) {
+        times.total = coverage_end(&span->label_coverage->coverage, span->serial, ended->end, NULL);
+        span_groups_add(groups, span->label, ended, times);
+    } else if (end_field) {
+        span_groups_add(groups, role_value(hit->role, hit->values, end_field), ended, times);
+    } else if (ended->pair->label.begin || ended->pair->label.end) {
+        span_groups_add_other(groups, ended, times);
     }
-    account_time(tree, span, time);
+}
 
-    uint64_t duration = time - span->start;
-    uint64_t counted_inside = figures->times.total - span->total_at_start;
-    struct span_times times = {duration - counted_inside, span->self};
+void span_end(struct span_tree *tree, struct open_span *span, const struct span_hit *hit)
+{
+    struct thread_pair *owner = span->owner;
+    const struct thread_spans *thread = owner->thread;
+    struct span_figures *figures = &owner->figures;
+    uint64_t time = hit->event->time, duration = time - span->start;
+    bool is_handed_over = owner != hit->owner;
+    bool may_cross_call = span->may_start_in_call || thread->may_be_in_call;
     bool is_longest = figures->durations.count == 0 || duration > figures->durations.max;
+    struct timeline_span ended = describe_span(span, time);
     struct time_split split;
-    if (thread->time)
-        split = add_kernel_figures(thread, span);
+
+    account_time(tree, span, time);
+    ended.end_thread = hit->owner->thread->thread;
+    ended.has_end = true;
+    ended.nests = !span->inner && !may_cross_call && !is_handed_over;
+    ended.last = (struct span_probe){hit->role, hit->event->fields, hit->event->fields_size};
+
+    struct span_times times = {.self = span->self};
+    if (thread->time) {
+        /* The trace does not say which thread had the work at each moment of a handover. */
+        if (is_handed_over)
+            split = (struct time_split){.in[STATE_UNKNOWN] = duration};
+        else
+            split = split_difference(thread->time, span->time_at_start);
+        ended.split = &split;
+        times.total = add_kernel_figures(span, time, is_handed_over);
+    } else {
+        times.total = coverage_end(&owner->coverage, span->serial, time, NULL);
+    }
     if (is_longest)
         figures->longest_start = span->start;
     if (is_longest && thread->time)
         figures->longest_split = split;
 
-    bool may_cross_call = span->may_start_in_call || thread->may_be_in_call;
-    struct timeline_span reported = {
-        .end = time,
-        .has_end = true,
-        .nests = !span->inner && !may_cross_call,
-        .split = thread->time ? &split : NULL,
-    };
-    report_span(tree, thread, span, &reported);
+    report_span(tree, &ended);
+    if (tree->options->sums_labels)
+        add_to_group(tree, span, hit, &ended);
     distribution_add(&figures->durations, duration);
     add_times(&figures->times, times);
     if (span->node) {
@@ -269,13 +452,21 @@ void span_end(struct span_tree *tree, struct thread_spans *thread, const struct 
     } else {
         tree->left_out++;
     }
-    release(tree, thread, &owner->latest, time);
+    release(tree, span, time);
 }
 
 void spans_abandon(struct span_tree *tree, struct thread_spans *thread, uint64_t time)
 {
+    thread->abandoned_at = time;
     while (thread->innermost)
-        abandon_all_but(tree, thread, thread->innermost->owner, 0, time);
+        abandon_all_but(tree, thread->innermost->owner, 0, time);
+}
+
+void spans_abandon_unkeyed(struct span_tree *tree, struct thread_spans *thread, uint64_t time)
+{
+    VEC_EACH (owner, &thread->pairs)
+        if (!(*owner)->figures.pair->key.begin)
+            abandon_all_but(tree, *owner, 0, time);
 }
 
 void spans_add_call(struct thread_spans *thread, const struct call_figures *call)
@@ -301,6 +492,20 @@ void span_figures_merge(struct span_figures *figures, const struct span_figures 
     figures->unbegun += other->unbegun;
 }
 
+void span_details_finish(struct span_details *details, size_t slowest)
+{
+    span_groups_finish(&details->groups);
+    longest_spans_finish(&details->slowest, slowest);
+    longest_spans_finish(&details->unended, slowest);
+}
+
+void span_details_free(struct span_details *details)
+{
+    span_groups_free(&details->groups);
+    longest_spans_free(&details->slowest);
+    longest_spans_free(&details->unended);
+}
+
 void span_figures_free(struct span_figures *figures)
 {
     distribution_free(&figures->durations);
@@ -312,6 +517,8 @@ void thread_spans_free(struct thread_spans *thread)
     VEC_EACH (owner, &thread->pairs) {
         span_figures_free(&(*owner)->figures);
         VEC_FREE(&(*owner)->open_calls);
+        VEC_FREE(&(*owner)->survey.values);
+        coverage_free(&(*owner)->coverage);
     }
     VEC_FREE(&thread->pairs);
 }
@@ -325,8 +532,15 @@ static void free_children(struct span_node *node)
 
 void span_tree_free(struct span_tree *tree)
 {
-    for (struct open_span *span = tree->spare; span; span = span->earlier)
+    for (struct open_span *span = tree->spare; span; span = span->earlier) {
         VEC_FREE(&span->shares);
+        free(span->fields);
+    }
+    VEC_EACH (label, &tree->spare_coverages)
+        coverage_free(&(*label)->coverage);
+    VEC_FREE(&tree->spare_coverages);
+    hash_index_free(&tree->by_key);
+    hash_index_free(&tree->by_label);
     free_children(&tree->root);
     arena_free(&tree->arena);
 }

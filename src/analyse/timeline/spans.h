@@ -1,24 +1,24 @@
 /*
- * The span matcher: it pairs the probes that begin and end a span of time, within one thread. An
- * end closes the latest open span of its own pair. So spans may recurse, and spans of different
- * pairs may nest or overlap.
+ * The span matcher: it pairs the probes that begin and end a span of time.
+ *
+ * Without a key, an end closes the latest open span of its pair in its own thread. So spans may
+ * recurse, and spans of different pairs may nest or overlap. With a key, an end closes the latest
+ * open span with the same value: in its own thread if there is one, or else in its process. A span
+ * always counts for the thread in which it began.
  */
 #pragma once
 
 #include "analyse/timeline/call-figures.h"
-#include "analyse/timeline/distribution.h"
-#include "analyse/timeline/timeline-observer.h"
+#include "analyse/timeline/coverage.h"
+#include "analyse/timeline/key-survey.h"
+#include "analyse/timeline/longest-spans.h"
+#include "analyse/timeline/span-groups.h"
 
 enum {
     /* When a thread has this many open spans of one pair, the older half count as never ended. */
     MAX_OPEN_SPANS = 1 << 17,
     MAX_TREE_DEPTH = 32,
     MAX_TREE_NODES = 1 << 16,
-};
-
-struct span_times {
-    uint64_t total; /* the time inside any span of the pair; recursion is not counted twice */
-    uint64_t self;  /* the part of the total in which no other span was open inside */
 };
 
 /* The totals of one pair's spans, in one thread or in all. */
@@ -48,9 +48,23 @@ struct span_node {
     VEC(struct span_node *) children;
 };
 
-/* The matcher's state that all threads share. Set the observer of a zeroed tree. */
+/* What is kept of one pair's spans in all threads, if the options ask for it. */
+struct span_details {
+    struct span_groups groups;
+    struct longest_spans slowest;
+    struct longest_spans unended;
+};
+
+/* The matcher's state that all threads share. Set the first three members of a zeroed tree. */
 struct span_tree {
     const struct timeline_observer *observer;
+    const struct span_options *options;
+    struct span_details *details; /* by the pair's index */
+
+    struct hash_index by_key;   /* the open spans that have a key */
+    struct hash_index by_label; /* a label_coverage for each label that is open in a thread */
+    VEC(struct label_coverage *) spare_coverages;
+    uint64_t serial; /* of the latest span */
     struct span_node root;
     size_t node_count;
     uint64_t left_out;       /* spans that are in no node, because the tree is too deep or large */
@@ -61,8 +75,11 @@ struct span_tree {
 /* The matcher's state for one pair in one thread. */
 struct thread_pair {
     struct span_figures figures;
-    struct open_span *latest; /* the open span that the next end will close, or NULL */
+    struct thread_spans *thread;
+    struct open_span *latest; /* the open span that began last, or NULL */
     size_t open_count;
+    struct coverage coverage;
+    struct survey_stack survey;
     call_table open_calls; /* system calls that will be added to the figures when a span ends */
 };
 
@@ -75,18 +92,36 @@ struct thread_spans {
 
     VEC(struct thread_pair *) pairs; /* those that the thread has used, sorted by their index */
     struct open_span *innermost;     /* the open span that began last, or NULL */
+    uint64_t abandoned_at;           /* when spans_abandon() was last called */
 };
 
-void span_begin(struct span_tree *tree, struct thread_spans *thread, const struct pair *pair,
-                uint64_t time);
-void span_end(struct span_tree *tree, struct thread_spans *thread, const struct pair *pair,
-              uint64_t time);
+/* One event, in one of its roles. */
+struct span_hit {
+    struct thread_pair *owner; /* of the event's thread */
+    const struct span_role *role;
+    const struct trace_event *event;
+    const struct trace_value *values; /* its fields, if the role needs them */
+};
+
+/* Adds the pair's state to the thread if it is new. */
+NEVER_NULL struct thread_pair *spans_of_pair(struct span_tree *tree, struct thread_spans *thread,
+                                             const struct pair *pair);
+void span_begin(struct span_tree *tree, const struct span_hit *hit);
+/* Returns the span that an end closes. If there is none, counts the end and returns NULL. */
+struct open_span *span_match(struct span_tree *tree, const struct span_hit *hit);
+const struct recorded_thread *span_thread(const struct open_span *span);
+/* The time of span_thread(), which may not be the event's thread, must be up to date. */
+void span_end(struct span_tree *tree, struct open_span *span, const struct span_hit *hit);
 /* Counts the thread's open spans as never ended. */
 void spans_abandon(struct span_tree *tree, struct thread_spans *thread, uint64_t time);
+/* The same, but keeps those with a key, which another thread may yet end. */
+void spans_abandon_unkeyed(struct span_tree *tree, struct thread_spans *thread, uint64_t time);
 /* Charges a system call to every pair that has a span open in the thread. */
 void spans_add_call(struct thread_spans *thread, const struct call_figures *call);
 
 void span_figures_merge(struct span_figures *figures, const struct span_figures *other);
+void span_details_finish(struct span_details *details, size_t slowest);
+void span_details_free(struct span_details *details);
 void span_figures_free(struct span_figures *figures);
 /* Abandon and free every thread's spans before their tree, whose arena holds them. */
 void thread_spans_free(struct thread_spans *thread);

@@ -77,7 +77,12 @@ void thread_tracker_abandon_spans(struct thread_tracker *tracker, struct tracked
 void thread_tracker_end_thread(struct thread_tracker *tracker, struct tracked_thread *thread,
                                uint64_t time)
 {
-    thread_tracker_abandon_spans(tracker, thread, time);
+    thread_tracker_check_losses(tracker, thread);
+    if (!thread->has_ended)
+        thread->ended_at = time;
+    thread->has_ended = true;
+    spans_abandon_unkeyed(tracker->tree, &thread->figures->spans,
+                          time_earlier(time, tracker->context.window->to));
     if (thread->activity)
         activity_finish(thread->activity, time);
     free(thread->activity);
@@ -86,7 +91,11 @@ void thread_tracker_end_thread(struct thread_tracker *tracker, struct tracked_th
 
 void thread_tracker_finish(struct thread_tracker *tracker, uint64_t end)
 {
-    VEC_EACH (thread, &tracker->threads)
+    VEC_EACH (thread, &tracker->threads) {
+        bool has_exited = thread->figures->thread->process->has_exited;
+
         thread_tracker_end_thread(tracker, thread, alive_until(thread, end));
+        thread_tracker_abandon_spans(tracker, thread, has_exited ? thread->ended_at : end);
+    }
     VEC_FREE(&tracker->threads);
 }

@@ -11,6 +11,8 @@ struct tracked_thread {
     struct activity *activity;   /* NULL without kernel events, and once the thread has ended */
     bool has_known_state;        /* the kernel tracker has it in `known_threads` */
     uint64_t shared_losses_seen; /* the tracker's count, when this thread last checked it */
+    bool has_ended;
+    uint64_t ended_at;
 };
 
 /* Set the first three members of a zeroed value. */

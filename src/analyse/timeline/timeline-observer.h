@@ -12,7 +12,7 @@
  */
 #pragma once
 
-#include "analyse/timeline/pairs.h"
+#include "analyse/timeline/roles.h"
 
 /*
  * A period that a thread spent in one state. A thread's intervals cover its life without a gap.
@@ -56,9 +56,17 @@ struct span_share {
 
 typedef VEC(struct span_share) span_shares;
 
-/* Spans of one pair always nest. Spans of different pairs may overlap without nesting. */
+/* The event that began or ended a span. span-probes.h prints it. */
+struct span_probe {
+    const struct span_role *role; /* NULL if there was no such event */
+    const uint8_t *fields;        /* still encoded */
+    size_t size;
+};
+
+/* Spans may overlap without nesting, if their pairs differ or have a key. */
 struct timeline_span {
-    const struct recorded_thread *thread;
+    const struct recorded_thread *thread;     /* in which it began */
+    const struct recorded_thread *end_thread; /* the same, unless it ended in another thread */
     const struct pair *pair;
     uint64_t start;
     uint64_t end;
@@ -67,7 +75,10 @@ struct timeline_span {
     /* The span has an end, and partly overlaps no system call and no other span with this flag. */
     bool nests;
 
-    /* These two are valid only during the callback. */
+    /* The rest is valid only during the callback. */
+    struct span_probe first;
+    struct span_probe last;
+    /* The time of a span that ends in another thread is all in STATE_UNKNOWN. */
     const struct time_split *split; /* NULL without an end, or without kernel events */
     const span_shares *shares;      /* empty unless the observer sets `shares_until` */
 };

@@ -3,13 +3,28 @@
 #include <string.h>
 
 #include "analyse/timeline/kernel-tracker.h"
+#include "analyse/timeline/pairing.h"
+
+enum {
+    /* After so many, a reading goes on to the end, so that many pairs do not cost many readings. */
+    MAX_EARLY_RESTARTS = 4,
+};
+
+enum pass_purpose {
+    PASS_FINAL,
+    PASS_TRIAL,  /* its results stand, unless it finds keys */
+    PASS_SURVEY, /* only looks for keys */
+};
 
 /* What timeline_run() needs only while it reads. */
 struct timeline_pass {
     struct timeline *timeline;
     struct thread_tracker threads;
     struct kernel_tracker kernel;
+    struct pairing pairing;
+    enum pass_purpose purpose;
     bool cpu_losses_hide_probes;
+    bool should_stop;
 };
 
 /* Whether a CPU's buffer may hold probes, so that a loss on that CPU may have dropped some. */
@@ -38,28 +53,65 @@ static void add_new_threads(struct timeline_pass *pass, uint64_t time)
     }
 }
 
-/* A requested pair usually encloses automatic ones, so it begins first and ends last. */
-static void match_spans(struct timeline *timeline, struct tracked_thread *thread,
-                        const struct traced_probe *probe, uint64_t time)
+static void settle(struct tracked_thread *thread, uint64_t time)
 {
-    const struct pair_roles *automatic = &probe->automatic, *requested = &probe->requested;
-    struct thread_spans *spans = &thread->figures->spans;
-    bool is_paired = automatic->begins || automatic->ends || requested->begins || requested->ends;
-
-    if (!is_paired)
-        return;
     if (thread->activity) {
         activity_settle(thread->activity, time);
-        spans->may_be_in_call = thread->activity->base != STATE_OWN_CODE;
+        thread->figures->spans.may_be_in_call = thread->activity->base != STATE_OWN_CODE;
     }
-    if (automatic->ends)
-        span_end(&timeline->tree, spans, automatic->ends, time);
-    if (requested->ends)
-        span_end(&timeline->tree, spans, requested->ends, time);
-    if (requested->begins)
-        span_begin(&timeline->tree, spans, requested->begins, time);
-    if (automatic->begins)
-        span_begin(&timeline->tree, spans, automatic->begins, time);
+}
+
+static bool has_early_key(const struct timeline_pass *pass)
+{
+    return pass->purpose != PASS_FINAL && pass->pairing.settled &&
+           pass->timeline->inferred_keys.count < MAX_EARLY_RESTARTS;
+}
+
+static void check_progress(struct timeline_pass *pass)
+{
+    bool has_nothing_to_find = pass->purpose == PASS_SURVEY && pass->pairing.open_count == 0;
+
+    pass->should_stop = has_nothing_to_find || has_early_key(pass);
+}
+
+static void end_span(struct timeline_pass *pass, const struct span_hit *hit)
+{
+    struct span_tree *tree = &pass->timeline->tree;
+    struct open_span *span = span_match(tree, hit);
+
+    if (!span)
+        return;
+    if (hit->role->key_field && span_thread(span) != hit->owner->thread->thread)
+        settle(thread_tracker_find(&pass->threads, span_thread(span)), hit->event->time);
+    span_end(tree, span, hit);
+}
+
+static void match_spans(struct timeline_pass *pass, struct tracked_thread *thread,
+                        const struct trace_event *event)
+{
+    struct span_tree *tree = &pass->timeline->tree;
+    const span_roles *roles = &pass->timeline->roles.by_class[event->class->id];
+    struct trace_value values[TRACE_MAX_FIELDS];
+
+    if (roles->count == 0)
+        return;
+    settle(thread, event->time);
+    VEC_EACH (role, roles) {
+        struct thread_pair *owner = spans_of_pair(tree, &thread->figures->spans, role->pair);
+        struct span_hit hit = {owner, role, event, values};
+        struct key_survey *survey = pass->pairing.surveys[role->pair->index];
+
+        if (role->needs_values || survey)
+            trace_event_values(event, values);
+        if (survey) {
+            pairing_take(&pass->pairing, owner, role, values);
+            check_progress(pass);
+        }
+        if (role->is_end)
+            end_span(pass, &hit);
+        else
+            span_begin(tree, &hit);
+    }
 }
 
 static void take_process_name(struct thread_figures *figures, const struct trace_event *event)
@@ -102,7 +154,7 @@ static void take_event(struct timeline_pass *pass, const struct trace_event *eve
     thread_tracker_check_losses(&pass->threads, thread);
     thread_figures_extend(thread->figures, event->time, event->time);
     thread->figures->event_count++;
-    match_spans(pass->timeline, thread, probe, event->time);
+    match_spans(pass, thread, event);
 }
 
 /* Returns the time of the last event, or 0 if there is none. */
@@ -115,7 +167,8 @@ static uint64_t read_events(struct timeline_pass *pass)
     uint64_t last_time = 0;
     bool is_selected;
 
-    while (selection_next_step(timeline->selection, &event, &step, &is_selected)) {
+    while (!pass->should_stop &&
+           selection_next_step(timeline->selection, &event, &step, &is_selected)) {
         last_time = event.time;
         add_new_threads(pass, event.time);
         if (timeline->scope->has_kernel)
@@ -154,33 +207,120 @@ static void finish(struct timeline_pass *pass, uint64_t end)
     window->from = time_earlier(window->from, window->to);
 }
 
-bool timeline_run(struct timeline *timeline, struct selection *selection,
-                  const pair_requests *requests, const struct timeline_observer *observer,
-                  struct error *error)
+static void find_doubts(struct timeline_pass *pass)
 {
-    *timeline = (struct timeline){
-        .selection = selection,
-        .scope = &selection->scope,
-        .tasks = &selection->tasks,
-        .observer = observer ? *observer : (struct timeline_observer){0},
-        .window = {selection->filter->from, selection->to},
-        .tree.observer = &timeline->observer,
-    };
-    if (!probe_table_fill(&timeline->table, selection, requests, error))
+    struct timeline *timeline = pass->timeline;
+    struct selection *selection = timeline->selection;
+    AUTO_FREE struct match_counts *by_pair = xcalloc(timeline->table.pairs.count, sizeof *by_pair);
+
+    VEC_EACH (thread, &timeline->threads)
+        VEC_EACH (owner, &(*thread)->spans.pairs)
+            match_counts_add(&by_pair[(*owner)->figures.pair->index], &(*owner)->figures);
+    VEC_EACH (pair, &timeline->table.pairs) {
+        pairing_judge(&pass->pairing, *pair, &by_pair[(*pair)->index], selection->lost > 0);
+        if ((*pair)->doubt)
+            VEC_PUSH(&selection->doubts, xasprintf("%s", (*pair)->doubt));
+    }
+}
+
+/* Frees what one reading made. The inferred keys stay. */
+static void clear(struct timeline *timeline)
+{
+    VEC_EACH (figures, &timeline->threads) {
+        thread_spans_free(&(*figures)->spans);
+        VEC_FREE(&(*figures)->calls);
+    }
+    VEC_FREE(&timeline->threads);
+    for (size_t i = 0; timeline->tree.details && i < timeline->table.pairs.count; i++)
+        span_details_free(&timeline->tree.details[i]);
+    span_tree_free(&timeline->tree);
+    role_table_free(&timeline->roles);
+    probe_table_free(&timeline->table);
+    name_pool_free(&timeline->names);
+    arena_free(&timeline->arena);
+    *timeline = (struct timeline){.inferred_keys = timeline->inferred_keys,
+                                  .key_arena = timeline->key_arena};
+}
+
+/* Reads the selection once, into a clear timeline, and adds any keys that it finds. */
+static bool read_once(struct timeline *timeline, struct selection *selection,
+                      const struct span_options *options, enum pass_purpose purpose,
+                      struct error *error)
+{
+    struct probe_table *table = &timeline->table;
+
+    timeline->selection = selection;
+    timeline->scope = &selection->scope;
+    timeline->tasks = &selection->tasks;
+    timeline->window = (struct time_window){selection->filter->from, selection->to};
+    if (!probe_table_fill(table, selection, &options->pairs, error) ||
+        !role_table_fill(&timeline->roles, table, selection, options, &timeline->inferred_keys,
+                         error))
         return false;
+    timeline->tree = (struct span_tree){
+        .observer = &timeline->observer,
+        .options = options,
+        .details = arena_alloc(&timeline->arena, table->pairs.count * sizeof(struct span_details)),
+    };
 
     struct timeline_pass pass = {
         .timeline = timeline,
         .threads.selection = selection,
         .threads.tree = &timeline->tree,
         .threads.context = {timeline->scope, &timeline->window, &timeline->observer},
+        .purpose = purpose,
         .cpu_losses_hide_probes = has_probes_in_cpu_buffers(selection),
     };
     kernel_tracker_start(&pass.kernel, &pass.threads, &timeline->names);
+    pairing_start(&pass.pairing, table);
+    check_progress(&pass);
 
     uint64_t last_time = read_events(&pass);
     finish(&pass, time_later(last_time, trace_reader_end(selection->reader)));
+    find_doubts(&pass);
+    if (purpose != PASS_FINAL)
+        pairing_list_keys(&pass.pairing, has_early_key(&pass) ? pass.pairing.settled : NULL,
+                          &timeline->inferred_keys, &timeline->key_arena);
+    pairing_free(&pass.pairing);
+    VEC_EACH (pair, &table->pairs)
+        span_details_finish(&timeline->tree.details[(*pair)->index], options->slowest);
     return true;
+}
+
+/* Reads the selection until a reading finds no more keys. */
+static bool read_until_settled(struct timeline *timeline, struct selection *selection,
+                               const struct span_options *options, enum pass_purpose purpose,
+                               struct error *error)
+{
+    for (;;) {
+        size_t known = timeline->inferred_keys.count;
+
+        if (!read_once(timeline, selection, options, purpose, error))
+            return false;
+        if (timeline->inferred_keys.count == known)
+            return true;
+        clear(timeline);
+        if (!selection_reopen(selection, error))
+            return false;
+    }
+}
+
+bool timeline_run(struct timeline *timeline, struct selection *selection,
+                  const struct span_options *options, const struct timeline_observer *observer,
+                  struct error *error)
+{
+    *timeline = (struct timeline){0};
+    if (!observer)
+        return read_until_settled(timeline, selection, options, PASS_TRIAL, error);
+
+    /* An observer cannot take back what it was told, and may hold pointers into the selection. */
+    struct selection second = {0};
+    bool ok = selection_open(&second, selection->path, selection->filter, error) &&
+              read_until_settled(timeline, &second, options, PASS_SURVEY, error);
+    clear(timeline);
+    selection_close(&second);
+    timeline->observer = *observer;
+    return ok && read_once(timeline, selection, options, PASS_FINAL, error);
 }
 
 void timeline_end_at(struct timeline *timeline, uint64_t time)
@@ -190,13 +330,7 @@ void timeline_end_at(struct timeline *timeline, uint64_t time)
 
 void timeline_free(struct timeline *timeline)
 {
-    VEC_EACH (figures, &timeline->threads) {
-        thread_spans_free(&(*figures)->spans);
-        VEC_FREE(&(*figures)->calls);
-    }
-    VEC_FREE(&timeline->threads);
-    span_tree_free(&timeline->tree);
-    probe_table_free(&timeline->table);
-    name_pool_free(&timeline->names);
-    arena_free(&timeline->arena);
+    clear(timeline);
+    VEC_FREE(&timeline->inferred_keys);
+    arena_free(&timeline->key_arena);
 }

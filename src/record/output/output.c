@@ -21,11 +21,15 @@ bool output_class(struct output *output, const struct target *target, uint32_t u
     struct trace_field fields[CAPTURE_MAX_ARGUMENTS];
 
     target_fields(target, unreadable, fields);
-    return trace_writer_add_class(output->writer,
-                                  &(struct trace_class){target->site->full_name, fields,
-                                                        .field_count = target->plan.count,
-                                                        .format = target->site->format},
-                                  id, error);
+
+    struct trace_class class = {target->site->full_name, fields, .field_count = target->plan.count,
+                                .format = target->site->format};
+    const struct probe *declaration = target->site->declaration;
+    if (declaration && declaration->argument_count == class.field_count) {
+        class.key_field = declaration->key_argument;
+        class.label_field = declaration->label_argument;
+    }
+    return trace_writer_add_class(output->writer, &class, id, error);
 }
 
 static bool is_open(const struct output *output)

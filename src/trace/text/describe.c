@@ -97,6 +97,14 @@ void describe_raw_fields(struct buf *out, const struct trace_class *class,
     put_fields(out, class, values, NULL, buf_puts);
 }
 
+void describe_raw_value(struct buf *out, enum trace_type type, const struct trace_value *value)
+{
+    if (type == TRACE_STRING)
+        put_string(out, value, buf_puts);
+    else
+        put_number(out, type, value);
+}
+
 const char *describe_message(struct describer *describer, const struct trace_class *class,
                              const struct trace_value *values)
 {

@@ -11,6 +11,9 @@
 void describe_raw_fields(struct buf *out, const struct trace_class *class,
                          const struct trace_value *values);
 
+/* The same for one value, without its name. */
+void describe_raw_value(struct buf *out, enum trace_type type, const struct trace_value *value);
+
 /* Describes the events of one trace, and caches what it has worked out about their classes. */
 struct describer;
 

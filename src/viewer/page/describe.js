@@ -49,6 +49,8 @@ function ofSpan(trace, { row, from, to, thread }, link) {
     const parent =
         trace.spanParents[row] >= 0 && rowSelection(trace, 'span', trace.spanParents[row]);
 
+    const endThread = trace.threads[trace.spans.endThread[row]];
+
     if (!thread) return [];
     return [
         ['Inside', parent && link(parent.title, parent)],
@@ -56,8 +58,12 @@ function ofSpan(trace, { row, from, to, thread }, link) {
         [
             'Ended with',
             trace.spans.hasEnd[row]
-                ? describedAt(trace, thread.probes, to, (name) => ends.includes(name))
+                ? describedAt(trace, endThread.probes, to, (name) => ends.includes(name))
                 : 'no end was seen, so it may have lasted longer',
+        ],
+        [
+            'Ended in',
+            endThread !== thread && link(taskLabel(endThread), taskSelection(trace, endThread)),
         ],
     ];
 }

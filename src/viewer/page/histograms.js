@@ -90,9 +90,10 @@ export function histograms(store, threads, spanFigures, callFigures) {
     }
 
     const drawn = [
-        ...about.pairs.flatMap(({ name }, pair) => {
+        ...about.pairs.flatMap(({ name, is_in_doubt }, pair) => {
             const ofWhole = spanFigures?.find((it) => it.name === name)?.histogram;
 
+            if (is_in_doubt) return [];
             return draw('span', name, spanColour(pair), byPair[pair], ofWhole);
         }),
         ...about.states.flatMap(({ key, label }, state) =>

@@ -20,6 +20,19 @@ export function stackSpans(spans, rows, parents) {
     const laneEnds = [];
     /** @type {number[]} */
     const open = [];
+    let nextToTry = 0;
+
+    /**
+     * Tries a few lanes, in turn, so that a stream of overlapping requests goes round the same ones.
+     * @param {number} time
+     */
+    function findFreeLane(time) {
+        for (let tries = Math.min(REACH, laneEnds.length); tries > 0; tries--) {
+            nextToTry = (nextToTry + 1) % laneEnds.length;
+            if (laneEnds[nextToTry] <= time) return nextToTry;
+        }
+        return laneEnds.length;
+    }
 
     rows.sort((a, b) => start[a] - start[b] || end[b] - end[a] || b - a);
     for (let i = 0; i < rows.length; i++) {
@@ -33,7 +46,15 @@ export function stackSpans(spans, rows, parents) {
 
             parents[row] = rows[parent];
             lane = laneOf[parent] + 1;
-            if (end[row] > end[rows[parent]]) lane = Math.max(0, lane - REACH);
+
+            const outlasts = end[row] > end[rows[parent]];
+            if (outlasts && spans.pair[row] === spans.pair[rows[parent]]) {
+                // Two requests that overlap are side by side, and neither is the other's parent.
+                parents[row] = parents[rows[parent]];
+                lane = findFreeLane(start[row]);
+            } else if (outlasts) {
+                lane = Math.max(0, lane - REACH);
+            }
         }
         while (lane < laneEnds.length && laneEnds[lane] > start[row]) lane++;
         laneEnds[lane] = end[row];
@@ -47,18 +68,19 @@ export function stackSpans(spans, rows, parents) {
 }
 
 /**
- * Marks each span that is inside another span of the same pair, so that totals count it once.
+ * Finds where each span starts to add to its pair's total, which counts time once where spans of the
+ * pair nest or overlap. For a span inside another, that is at or after its end.
  * @param {Tables['spans']} spans
  * @param {Uint32Array} rows of one thread, as stackSpans() leaves them
- * @param {Uint8Array} marks by row
+ * @param {Float64Array} countsFrom by row
  */
-export function markRecursion({ end, pair, hasEnd }, rows, marks) {
+export function findUncovered({ start, end, pair, hasEnd }, rows, countsFrom) {
     /** @type {number[]} by pair */
-    const outerEnds = [];
+    const coveredUntil = [];
 
     for (const row of rows) {
-        if (end[row] <= outerEnds[pair[row]]) marks[row] = 1;
-        else if (hasEnd[row]) outerEnds[pair[row]] = end[row];
+        countsFrom[row] = Math.max(start[row], coveredUntil[pair[row]] ?? 0);
+        if (hasEnd[row]) coveredUntil[pair[row]] = Math.max(countsFrom[row], end[row]);
     }
 }
 

@@ -65,9 +65,9 @@ class Tallies {
 
     /**
      * @param {number} row
-     * @param {boolean} isRecursion if true, an enclosing row has already added this time
+     * @param {number} countsFrom other rows have already added its time before this
      */
-    add(row, isRecursion = false) {
+    add(row, countsFrom = this.table.start[row]) {
         const { from, to } = this.selection;
         const time = Math.min(this.table.end[row], to) - Math.max(this.table.start[row], from);
         const key = this.keys[row];
@@ -79,7 +79,7 @@ class Tallies {
                 (tally = { key, count: 0, total: 0, longest: row, longestTime: 0 }),
             );
         tally.count++;
-        if (!isRecursion) tally.total += time;
+        tally.total += Math.max(0, Math.min(this.table.end[row], to) - Math.max(countsFrom, from));
         if (time > tally.longestTime) [tally.longest, tally.longestTime] = [row, time];
     }
 
@@ -132,7 +132,7 @@ export function runsWithin(trace, selection) {
 /**
  * Tallies spans by pair. If a span is selected, these are its direct children. Otherwise they are
  * all that overlap the selection; as in the report, spans without an end are then left out, and the
- * time of a recursion counts once.
+ * time in which they nest or overlap counts once.
  * @param {Trace} trace
  * @param {Selection} selection
  */
@@ -140,7 +140,7 @@ export function spansWithin(trace, selection) {
     const { start, pair, hasEnd } = trace.spans;
     const tallies = new Tallies(trace.spans, pair, selection);
     /** @param {number} row */
-    const addIfEnded = (row) => hasEnd[row] && tallies.add(row, trace.isRecursion[row] > 0);
+    const addIfEnded = (row) => hasEnd[row] && tallies.add(row, trace.countsFrom[row]);
 
     for (const { spans, lanes } of threadsOf(trace, selection)) {
         if (selection.kind !== 'span') {

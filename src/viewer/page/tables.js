@@ -70,7 +70,12 @@ export async function readTables() {
             waker: wakeups.numbers(),
             isFromInterrupt: wakeups.numbers(),
         },
-        spans: { ...readStretches(spans), pair: spans.numbers(), hasEnd: spans.numbers() },
+        spans: {
+            ...readStretches(spans),
+            pair: spans.numbers(),
+            hasEnd: spans.numbers(),
+            endThread: spans.numbers(),
+        },
         splits: { span: splits.times(), state: splits.numbers(), time: splits.lengths() },
         shares: { span: shares.times(), inner: shares.numbers(), time: shares.lengths() },
     };

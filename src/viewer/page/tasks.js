@@ -1,6 +1,6 @@
 // Processes and threads, with their tracks and their figures from the report.
 
-import { markRecursion, stackSpans } from 'viewer/lanes.js';
+import { findUncovered, stackSpans } from 'viewer/lanes.js';
 import { StateTrack } from 'viewer/state-track.js';
 import { groupRows, Track } from 'viewer/track.js';
 
@@ -104,7 +104,7 @@ export function makeTasks(about, report, { events, intervals, calls, wakeups, sp
     const figures = new Map(report.threads.map((it) => [it.index, it]));
     const processes = makeProcesses(about, report);
     const spanParents = new Int32Array(spans.length);
-    const isRecursion = new Uint8Array(spans.length);
+    const countsFrom = new Float64Array(spans.length);
     /** @type {Thread[]} by index, with holes */
     const threads = [];
 
@@ -125,7 +125,7 @@ export function makeTasks(about, report, { events, intervals, calls, wakeups, sp
             lanes: stackSpans(spans, spanRows[index], spanParents),
             figures: figures.get(index),
         };
-        markRecursion(spans, spanRows[index], isRecursion);
+        findUncovered(spans, spanRows[index], countsFrom);
         process.threads.push(threads[index]);
     }
     for (const process of processes.flat()) {
@@ -137,7 +137,7 @@ export function makeTasks(about, report, { events, intervals, calls, wakeups, sp
         threads,
         processes: about.processes.map(({ index }) => processes[index]),
         spanParents,
-        isRecursion,
+        countsFrom,
         /** Events on an idle CPU, or in a thread that was not traced. */
         strayEvents: eventRows.slice(2 * count).map((rows) => new Track(events, rows)),
     };

@@ -18,7 +18,7 @@ interface About {
     states: { key: string; label: string; is_on_cpu: boolean }[];
     /** `cause` is the key of the state that such an event enters or leaves. */
     classes: { name: string; kind: 'probe' | 'kernel' | 'loss'; cause?: string }[];
-    pairs: { name: string; begin: string; ends: string[] }[];
+    pairs: { name: string; begin: string; ends: string[]; is_in_doubt: boolean }[];
     labels: string[];
     /** In the order of the tree, with each process before its children. */
     processes: { index: number; parent?: number; depth: number; pid: number; name: string }[];

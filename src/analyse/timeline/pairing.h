@@ -1,0 +1,42 @@
+/*
+ * Decides how each pair's ends are matched to its beginnings where no tag or option says. It runs
+ * the key surveys during a pass over the trace, and then names the keys that the next pass should
+ * use, or the pairs whose figures cannot be trusted.
+ */
+#pragma once
+
+#include "analyse/timeline/key-survey.h"
+#include "analyse/timeline/spans.h"
+
+struct pairing {
+    struct probe_table *table;
+    struct key_survey **surveys; /* by the pair's index; NULL if no argument can be its key */
+    size_t open_count;           /* of surveys that may yet find a key */
+    /* A pair that has shown plenty of evidence for a key, so that reading on is a waste; or NULL.
+     */
+    const struct pair *settled;
+};
+
+void pairing_start(struct pairing *pairing, struct probe_table *table);
+void pairing_free(struct pairing *pairing);
+
+/* Call this for each event of a pair that has a survey. */
+void pairing_take(struct pairing *pairing, struct thread_pair *owner, const struct span_role *role,
+                  const struct trace_value *values);
+/* Adds the key of `only`, or of all pairs if that is NULL. The names are copied to the arena. */
+void pairing_list_keys(const struct pairing *pairing, const struct pair *only,
+                       argument_requests *keys, struct arena *arena);
+
+/* The counts of one pair, over all threads. */
+struct match_counts {
+    uint64_t matched;
+    uint64_t unbegun;
+    /* These leave out one for each thread, which may have been in a span at the trace's edge. */
+    uint64_t more_unbegun;
+    uint64_t more_unended;
+};
+
+void match_counts_add(struct match_counts *counts, const struct span_figures *thread);
+/* Sets the pair's `doubt` if there is one. */
+void pairing_judge(const struct pairing *pairing, struct pair *pair,
+                   const struct match_counts *counts, bool has_losses);
