@@ -1,17 +1,24 @@
 # A qemu guest with Debian's kernel, for SystemTap modules and for record --all: a build machine may
 # not load modules, and must not be traced as a whole. Needs debian.bash.
 
+# unpack_guest_image METAPACKAGE: leaves ./vmlinuz, a link to boot/vmlinuz-RELEASE.
+unpack_guest_image() {
+    local image
+    image=$(dpkg-deb -f "$(debian_package "$1" amd64)" Depends) || return
+    image=${image%% *}
+    dpkg-deb -x "$(debian_package "$image" amd64)" . || return
+    ln -s "boot/vmlinuz-${image#linux-image-}" vmlinuz
+}
+
 unpack_guest_kernel() {
-    local arch=amd64 image release package
-    image=$(dpkg-deb -f "$(debian_package linux-image-cloud-amd64 $arch)" Depends) || return
-    image=${image%% *} release=${image#linux-image-}
-    local series
+    local release series package
+    unpack_guest_image linux-image-cloud-amd64 || return
+    release=$(readlink vmlinuz) release=${release#boot/vmlinuz-}
     series=$(cut -d. -f1,2 <<<"$release")
-    for package in "$image" "linux-headers-$release" \
-        "linux-headers-${release%-cloud-amd64}-common" "linux-kbuild-$series"; do
-        dpkg-deb -x "$(debian_package "$package" $arch)" . || return
+    for package in "linux-headers-$release" "linux-headers-${release%-cloud-amd64}-common" \
+        "linux-kbuild-$series"; do
+        dpkg-deb -x "$(debian_package "$package" amd64)" . || return
     done
-    ln -s "boot/vmlinuz-$release" vmlinuz
     ln -s "usr/src/linux-headers-$release" build
     sed -i "s|/usr/src|$GUEST_KERNEL/usr/src|" build/Makefile
     ln -s "../linux-headers-${release%-cloud-amd64}-common" build/source
@@ -26,6 +33,12 @@ unpack_guest_kernel() {
 prepare_guest() {
     export GUEST_KERNEL=$SDTKIT_CACHE/guest-kernel
     cached "$GUEST_KERNEL" unpack_guest_kernel
+}
+
+# The same for Linux 6.12, without what guest_module needs.
+prepare_newer_guest() {
+    export GUEST_KERNEL=$SDTKIT_CACHE/guest-kernel-6.12
+    cached "$GUEST_KERNEL" unpack_guest_image linux-image-6.12-cloud-amd64
 }
 
 # guest_add_libraries ROOT PROGRAM...: copies what they load to the same paths under ROOT.
@@ -53,6 +66,7 @@ guest_module() {
 
 # guest_run ROOT [QEMU-OPTION]... <SCRIPT: boots ROOT, runs the shell script and prints its output.
 # The script may call `with_module NAME COMMAND`, which prints what NAME.ko printed during the command.
+# GUEST_PARAMETERS adds to the kernel's command line.
 guest_run() {
     local root=$1
     shift
@@ -82,7 +96,8 @@ END
     (cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$root.cpio"
     # With a thread for each CPU, qemu 7.2 can go on running an int3 that the kernel has patched away.
     timeout 300 qemu-system-x86_64 -accel tcg,thread=single -nic none -m 512 -display none -no-reboot \
-        -kernel "$GUEST_KERNEL/vmlinuz" -initrd "$root.cpio" -append 'console=ttyS0 panic=-1 quiet' \
+        -kernel "$GUEST_KERNEL/vmlinuz" -initrd "$root.cpio" \
+        -append "console=ttyS0 panic=-1 quiet ${GUEST_PARAMETERS-}" \
         -serial "file:$root.console" -serial "file:$root.output" "$@" </dev/null
     cat "$root.console" >&2
     tr -d '\r' <"$root.output"

@@ -9,11 +9,6 @@ setup_file() {
     build_subjects
 }
 
-# build_with_library OUTPUT SOURCE
-build_with_library() {
-    gcc -O2 -I"$BIN" -I"$SRCDIR/include" -I"$BUILDDIR/include" -o "$BIN/$1" "$2" "$BUILDDIR/libsdtkit.a"
-}
-
 @test "records names, types and order, the same in every way" {
     for command in "app" "app-short" "app-static" "--breakpoints app" "--breakpoints app-static"; do
         # shellcheck disable=SC2086

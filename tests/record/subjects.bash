@@ -10,6 +10,11 @@ build() {
     "$compiler" -O2 -pthread -I"$BATS_FILE_TMPDIR" -o "$output" "$source" "$@"
 }
 
+# build_with_library OUTPUT SOURCE
+build_with_library() {
+    gcc -O2 -I"$BIN" -I"$SRCDIR/include" -I"$BUILDDIR/include" -o "$BIN/$1" "$2" "$BUILDDIR/libsdtkit.a"
+}
+
 # app has our header's sites; app-short and its plugin have the one-byte sites of <sys/sdt.h>.
 build_subjects() {
     local name

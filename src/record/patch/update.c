@@ -231,15 +231,28 @@ enum update_result update_prepare(const struct patcher *patcher, const struct up
         postpone(proposal, address_space, kept);
         return UPDATE_POSTPONED;
     }
-    if (!stub_space_write(&proposal->space, memory)) {
-        update_give_up(patcher, update, "its memory cannot be written");
-        postpone(proposal, address_space, kept);
-        return UPDATE_POSTPONED;
+    prepared->first_new = kept;
+    prepared->writes_code = proposal->space.writes.count > 0;
+    for (size_t i = kept; i < address_space->instances.count; i++)
+        prepared->writes_code |= address_space->instances.items[i]->patches.count > 0;
+    return UPDATE_READY;
+}
+
+bool update_write_stubs(const struct patcher *patcher, const struct update *update,
+                        struct prepared_update *prepared)
+{
+    struct proposal *proposal = &patcher->address_spaces->proposal;
+    struct address_space *address_space = prepared->address_space;
+
+    if (!stub_space_write(&proposal->space, prepared->memory)) {
+        update_give_up(patcher, update,
+                       "its code cannot be written, as when a debugger has it on Linux 7.1");
+        postpone(proposal, address_space, prepared->first_new);
+        return false;
     }
     summarise(address_space);
-    prepared->first_new = kept;
-    prepared->needs_ptrace = needs_ptrace(address_space, kept, update->is_start);
-    return UPDATE_READY;
+    prepared->needs_ptrace = needs_ptrace(address_space, prepared->first_new, update->is_start);
+    return true;
 }
 
 void update_arm(const struct patcher *patcher, const struct update *update,

@@ -1,6 +1,7 @@
 /*
  * Patches the files that a process has loaded since its address space was last looked at. There are
- * two steps, because the process may have to be put under ptrace before it gets a breakpoint.
+ * three steps, because a thread must be under ptrace before its code is written, and the whole
+ * process before it gets a breakpoint.
  */
 #pragma once
 
@@ -29,18 +30,22 @@ struct update {
 enum update_result {
     UPDATE_FAILED,    /* the process keeps its old address space */
     UPDATE_POSTPONED, /* it gets the new one, but the new files cannot be armed yet */
-    UPDATE_READY,     /* the stubs are written; call update_arm() */
+    UPDATE_READY,     /* call update_write_stubs(), and then update_arm() */
 };
 
 struct prepared_update {
-    const struct address_space *address_space;
+    struct address_space *address_space;
     int memory;       /* from memory_open(); the caller closes it, whatever the result */
     size_t first_new; /* the index of the first instance that is not yet armed */
-    bool needs_ptrace;
+    bool writes_code;
+    bool needs_ptrace; /* set by update_write_stubs() */
 };
 
 enum update_result update_prepare(const struct patcher *patcher, const struct update *update,
                                   struct prepared_update *prepared);
+/* If this fails, the process is listed as untraced and nothing is to be armed. */
+bool update_write_stubs(const struct patcher *patcher, const struct update *update,
+                        struct prepared_update *prepared);
 /* `trap_failure` says why the process can have no breakpoints, or is NULL. */
 void update_arm(const struct patcher *patcher, const struct update *update,
                 const struct prepared_update *prepared, const char *trap_failure);

@@ -79,7 +79,7 @@ bool maps_read(struct maps *maps, pid_t pid);
 const struct mapping *maps_from(const struct maps *maps, uint64_t address);
 void maps_free(struct maps *maps);
 
-/* Opens /proc/PID/mem, through which even read-only code can be written. Returns -1 on failure. */
+/* Opens /proc/PID/mem, through which the thread's tracer can write code. Returns -1 on failure. */
 int memory_open(pid_t pid);
 bool memory_get(int memory, uint64_t address, void *bytes, size_t size);
 bool memory_put(int memory, uint64_t address, const void *bytes, size_t size);

@@ -82,6 +82,11 @@ bool tracees_follow(struct tracees *tracees, pid_t tid)
     return true;
 }
 
+bool tracees_follow_to_write(struct tracees *tracees, pid_t tid)
+{
+    return !task_find(tracees, tid) && tracees_follow(tracees, tid);
+}
+
 void tracees_unfollow(struct tracees *tracees, pid_t tid)
 {
     struct task *task = task_find(tracees, tid);

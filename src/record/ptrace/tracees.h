@@ -11,7 +11,13 @@ bool tracees_follow(struct tracees *tracees, pid_t tid);
 bool tracees_hold(struct tracees *tracees, pid_t pid, const struct address_space *address_space,
                   uint64_t now);
 
-/* For a followed thread whose exec has failed. */
+/*
+ * From Linux 7.1, only a thread's tracer may write code through its /proc/TID/mem. This follows the
+ * thread, without stopping it, unless it is ours already. If it returns true, write and then call
+ * tracees_unfollow(). If ptrace is refused the write is still worth trying, for older kernels.
+ */
+bool tracees_follow_to_write(struct tracees *tracees, pid_t tid);
+/* Lets a followed thread go, after a write or a failed exec. A held thread stays. */
 void tracees_unfollow(struct tracees *tracees, pid_t tid);
 void tracees_set_address_space(struct tracees *tracees, pid_t pid,
                                const struct address_space *address_space);

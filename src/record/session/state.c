@@ -10,9 +10,17 @@ uint64_t session_now(const struct session *session)
 void session_hit(struct session *session, const struct hit *hit,
                  const struct address_space *address_space)
 {
+    pid_t tid = (pid_t)hit->origin.tid;
+
     session->observer.hit(session->observer.context, hit);
-    if (!hit->target->is_wanted)
-        address_space_disarm(address_space, hit->target, (pid_t)hit->origin.tid);
+    /* A sender that could not be verified has the empty address space, and may not be `tid`. */
+    if (hit->target->is_wanted || !address_space->instances.count)
+        return;
+
+    bool is_followed = tracees_follow_to_write(&session->tracees, tid);
+    address_space_disarm(address_space, hit->target, tid);
+    if (is_followed)
+        tracees_unfollow(&session->tracees, tid);
 }
 
 struct patcher session_patcher(struct session *session)
@@ -54,8 +62,15 @@ const struct address_space *session_update(struct session *session, const struct
     struct prepared_update prepared;
     enum update_result result = update_prepare(&patcher, update, &prepared);
 
-    if (result == UPDATE_READY)
-        arm(session, update, &prepared);
+    if (result == UPDATE_READY) {
+        bool is_followed =
+            prepared.writes_code && tracees_follow_to_write(&session->tracees, update->tid);
+
+        if (update_write_stubs(&patcher, update, &prepared))
+            arm(session, update, &prepared);
+        if (is_followed)
+            tracees_unfollow(&session->tracees, update->tid);
+    }
     close_pointee(&prepared.memory);
     if (result == UPDATE_FAILED)
         return update->address_space;
