@@ -93,7 +93,12 @@ count for the outer one too.
 	qemu ran it, or it was still running when the command ended.
 
 *unwatched-file*, *unwatched-site* (warning)
-	A loaded file could not be read, or a site could not be armed.
+	A loaded file could not be read, a site could not be armed, or another
+	tracer overwrote its patch.
+
+*blocked-uprobe* (warning)
+	Another tracer attached to a site that was already patched, and missed its
+	hits.
 
 *fired*, *silent-site* (note)
 	What each site did.

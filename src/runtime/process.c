@@ -1,4 +1,5 @@
-/* Tells the recorder when this process gains code: at its start, at dlopen and at exec. */
+/* Tells the recorder when this process gains or loses code: at its start, dlopen, dlclose and exec.
+ */
 #include "runtime/agent.h"
 
 #include <errno.h>
@@ -11,6 +12,7 @@
 
 struct agent agent;
 uint32_t agent_address_space;
+static bool has_sites;
 /* The recorder fills it in, so its readers must not see this definition. */
 __attribute__((section(".fast_start"))) const struct fast_start_table agent_fast_start_table;
 
@@ -53,6 +55,7 @@ static void report_objects(enum request_kind kind)
     load->agent = (uintptr_t)agent_image;
     load->address_space = agent_address_space;
     load->loader_state = (uintptr_t)agent.loader_state;
+    load->has_sites = has_sites;
     load->needs_rings = load->is_heap_fixed = false;
     load->patched_count = 0;
     load->region_count = !has_reported && map_code((uintptr_t)agent_pool, AGENT_PAGE, MAP_FIXED);
@@ -61,6 +64,7 @@ static void report_objects(enum request_kind kind)
     for (load->round = 0; call_send(&call); load->round++) {
         agent_address_space = load->address_space;
         agent.loader_state = (const int *)load->loader_state; // NOLINT(performance-no-int-to-ptr)
+        has_sites = load->has_sites;
         if (load->needs_rings)
             buffers_attach();
         for (const struct region *at = load->regions; at < load->regions + load->patched_count;
@@ -88,10 +92,27 @@ void agent_start(int control_segment, const uint64_t *stack, uint64_t start_bit)
         report_objects(REQUEST_START);
 }
 
+/*
+ * Has the recorder check that the jumps of sites are still there, before their code goes. An exit
+ * is not reported: a seccomp filter that the agent has not seen would kill the program for it.
+ */
+static void check_jumps(void)
+{
+    struct recorder_call call;
+
+    if (!has_sites || !call_begin(&call, REQUEST_CHECK))
+        return;
+    call.request->check.number_address = (uintptr_t)&agent_address_space;
+    call_send(&call);
+    call_end(&call);
+}
+
 void agent_load(void)
 {
     static bool has_loaded;
 
+    if (agent.loader_state && *agent.loader_state == RT_DELETE)
+        check_jumps();
     if (agent.loader_state && *agent.loader_state != RT_CONSISTENT)
         return;
     if (has_loaded || !fast_start_finish())
@@ -106,7 +127,10 @@ bool agent_before_exec(int directory, const char *path)
 
     /* Skip the doomed execs of a PATH search. This also proves that `path` can be read. */
     long access = path ? SYSCALL(faccessat, directory, path, F_OK) : 0;
-    if (access == -EFAULT || (access == -ENOENT && *path) || !call_begin(&call, REQUEST_EXEC))
+    if (access == -EFAULT || (access == -ENOENT && *path))
+        return false;
+    check_jumps();
+    if (!call_begin(&call, REQUEST_EXEC))
         return false;
 
     struct exec_request *exec = &call.request->exec;

@@ -27,6 +27,7 @@ enum request_kind {
     REQUEST_EXEC_FAILED, /* let it go again */
     REQUEST_HIT,         /* an event from a thread that has no ring for it */
     REQUEST_DISCARD,     /* the program is about to discard pages that may have patches */
+    REQUEST_CHECK,       /* code is about to go: has anything overwritten its jumps? */
 };
 
 struct region {
@@ -45,6 +46,7 @@ struct load_request {
     uint32_t address_space;
     uint32_t round;
     uint64_t loader_state; /* answers where r_debug.r_state is, or 0 */
+    bool has_sites;
     bool needs_rings;
     /* If the answer has a `brk`, the heap must first be moved there, out of the regions' way. */
     struct prctl_mm_map heap;
@@ -58,6 +60,10 @@ struct discard_request {
     uint32_t address_space;
     uint64_t start;
     uint64_t end; /* the answer lowers it to the first page that has a patch */
+};
+
+struct check_request {
+    uint64_t number_address; /* where the agent keeps the number of its address space */
 };
 
 struct exec_request {
@@ -95,6 +101,7 @@ struct request {
         struct load_request load;
         struct exec_request exec;
         struct discard_request discard;
+        struct check_request check;
         struct hit_request hit;
     };
 };

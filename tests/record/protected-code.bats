@@ -13,11 +13,14 @@ setup_file() {
     cd "$BIN" || return
     sdtkit gen --tracepoints -o counted.h "$SUBJECTS/counted.d"
     build_with_library counted "$SUBJECTS/counted.c"
+    build uprobed uprobed.c
 
     mkdir -p root/opt
-    cp -r "$BUILDDIR"/sdtkit{,-tracing} app app-short app-static counted plugins short root/opt
+    cp -r "$BUILDDIR"/sdtkit{,-tracing} app app-short app-static counted uprobed plugins short root/opt
     guest_add_libraries "$PWD/root" root/opt/{sdtkit,sdtkit-tracing,app,counted}
     sdtkit list --format=json app-static | jq 'select(.name == "constructor").address' >root/site
+    sdtkit list --format=json short/libplugin.so |
+        jq 'select(.name == "called").address' >root/plugin-site
     GUEST_PARAMETERS=proc_mem.force_override=ptrace \
         guest_run "$PWD/root" <"$BATS_TEST_DIRNAME/protected-code.sh" >said
     cat said
@@ -60,4 +63,10 @@ said() {
 @test "libsdtkit's sleds are armed from inside, and from outside" {
     assert_contains "$(said sleds)" "15 events in trace, 0 lost"
     assert_contains "$(said attached-sleds)" "cache:open"
+}
+
+@test "this kernel lets a later uprobe take a jump's hits, and the summary says so" {
+    assert_equal "$(said uprobe | head -n 1)" 100
+    assert_contains "$(said uprobe)" "another tracer, or the program, changed its code later"
+    assert_contains "$(said uprobe)" "1 event in trace"
 }

@@ -44,9 +44,11 @@ step short sdtkit record -f -o trace -- env app-short ticks 5 plugins 3
 step static sdtkit record -f -o trace -- app-static ticks 5
 step cover sdtkit cover -q -- app everything plugins 2
 step sleds sdtkit record -f -o trace -- counted
+step uprobe sdtkit record -f -o trace -- \
+    uprobed /opt/short/libplugin.so "$(cat /plugin-site)" load attach fire count unload
 
 start sdtkit record -f -o trace -- app plugins 1 wait 1
-step tracer awk '/^TracerPid/ { print $2 }' "/proc/$(pidof app)/status"
+step tracer sed -n 's/^TracerPid:\s*//p' "/proc/$(pidof app)/status"
 finish
 
 # The sixth byte says whether a site's long nop is a jump.

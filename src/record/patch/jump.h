@@ -11,7 +11,7 @@ enum {
 /* New bytes for the code at a site or a hook. */
 struct rewrite {
     uint8_t bytes[CODE_WINDOW];
-    uint8_t start, end; /* the range of `bytes` that differs from the original */
+    uint8_t start, end; /* the range of `bytes` to write, from the start of an instruction */
     uint8_t borrowed;   /* the bytes before this one must stay as they are while it is armed */
     uint8_t switch_at;  /* putting back this one byte disarms a site, even as threads run there */
 };

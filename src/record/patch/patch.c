@@ -129,7 +129,7 @@ static void look_ahead(const struct instance *instance, const struct patch *patc
             break;
         if (offset < site->movable)
             site->movable = offset;
-        if (!other || other->way != WAY_JUMP || other->rewrite.start)
+        if (!other || other->way != WAY_JUMP || other->rewrite.switch_at)
             site->stable = offset;
         for (size_t i = 0; offset < site->stable && i < other->rewrite.end; i++)
             if (offset + i < site->code.size)

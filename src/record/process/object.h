@@ -41,6 +41,7 @@ struct target {
     bool is_wanted;
     unsigned ways;       /* a mask of enum way: how it has been armed so far */
     const char *failure; /* why it could not be armed in some process, or NULL */
+    bool blocks_uprobe;  /* another tracer set one after it had become a jump */
 };
 
 struct object {

@@ -283,6 +283,14 @@ void objects_announce(struct objects *objects)
         objects->found(objects->context, objects->targets.items[objects->announced_count++]);
 }
 
+uint64_t object_file_offset(const struct object *object, uint64_t address)
+{
+    VEC_EACH (load, &object->loads)
+        if (address && address - load->p_vaddr < load->p_filesz)
+            return address - load->p_vaddr + load->p_offset;
+    return 0;
+}
+
 void objects_free(struct objects *objects)
 {
     VEC_EACH (object, &objects->list) {

@@ -35,4 +35,6 @@ struct object *objects_find_named(struct objects *objects, const char *path,
 void objects_announce(struct objects *objects);
 /* Opens the file behind a mapping, even if it has been deleted. Returns -1 on failure. */
 int mapping_open(pid_t pid, const struct mapping *mapping);
+/* Takes an address as linked. Returns 0 if it is not in the file. */
+uint64_t object_file_offset(const struct object *object, uint64_t address);
 void objects_free(struct objects *objects);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "record/patch/other-tracers.h"
 #include "record/process/privileges.h"
 #include "record/ptrace/tracees.h"
 
@@ -25,6 +26,7 @@ static void serve_load(struct session *session, struct request *request, struct 
 
     const struct address_space *updated = session_update(session, &update);
     load->address_space = updated->number;
+    load->has_sites = updated->has_jump_sites;
     load->needs_rings = updated->has_jump_sites && session->shared.ring_count;
     if (updated->loader_state)
         load->loader_state = updated->loader_state;
@@ -127,6 +129,11 @@ static void serve(void *context, struct request *request)
         break;
     case REQUEST_DISCARD:
         serve_discard(session, &request->discard, sender);
+        break;
+    case REQUEST_CHECK:
+        if (sender.is_verified && !session->is_closed)
+            other_tracers_find_lost_jumps(&session->address_spaces, sender.tid,
+                                          request->check.number_address);
         break;
     case REQUEST_HIT:
         serve_hit(session, &request->hit, sender);

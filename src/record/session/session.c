@@ -141,6 +141,9 @@ static void close_session(struct session *session)
 {
     uint64_t deadline = session_now(session) + leaving_patience;
 
+    if (!session->has_ended)
+        sweep_for_other_tracers(&session->sweep, &session->address_spaces, &session->shared,
+                                session_now(session));
     session->is_closed = true;
     shared_close(&session->shared);
     if (session->observer.end)
@@ -208,6 +211,8 @@ static void take_tick(struct session *session, uint64_t now)
     tracees_tidy(&session->tracees, &session->untraced);
     sweep_address_spaces(&session->sweep, &session->address_spaces, &session->shared,
                          &session->tracees, now);
+    if (!session->is_closed && now >= session->sweep.next_tracer_check)
+        sweep_for_other_tracers(&session->sweep, &session->address_spaces, &session->shared, now);
 }
 
 bool session_run(struct session *session, struct error *error)

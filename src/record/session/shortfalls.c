@@ -8,6 +8,25 @@ static const struct rule unwatched_file = {"unwatched-file", SEVERITY_WARNING,
                                            "The probes of a loaded file could not be read", NULL};
 static const struct rule unwatched_site = {"unwatched-site", SEVERITY_WARNING,
                                            "A site could not be armed", NULL};
+static const struct rule blocked_uprobe = {"blocked-uprobe", SEVERITY_WARNING,
+                                           "Another tracer missed a site's hits",
+                                           "start the other tracer first"};
+
+static void add_target(const struct target *target, struct findings *findings)
+{
+    const struct site *site = target->site;
+    struct location location = {.file = target->object->path};
+
+    if (target->failure)
+        findings_add(findings, &unwatched_site, &location, site->full_name,
+                     "%s at 0x%" PRIx64 " was not fully watched: %s", site->full_name,
+                     site->address, target->failure);
+    else if (target->blocks_uprobe)
+        findings_add(findings, &blocked_uprobe, &location, site->full_name,
+                     "%s at 0x%" PRIx64 " was patched before another tracer attached to it, so "
+                     "that tracer missed hits",
+                     site->full_name, site->address);
+}
 
 static void add_untraced(const struct untraced_process *process, struct findings *findings)
 {
@@ -31,10 +50,6 @@ void shortfalls_add(const struct objects *objects, const untraced_list *untraced
         if (object->failure)
             findings_add(findings, &unwatched_file, &location, NULL, "%s", object->failure);
         VEC_EACH (target, &object->targets)
-            if ((*target)->failure)
-                findings_add(findings, &unwatched_site, &location, (*target)->site->full_name,
-                             "%s at 0x%" PRIx64 " was not fully watched: %s",
-                             (*target)->site->full_name, (*target)->site->address,
-                             (*target)->failure);
+            add_target(*target, findings);
     }
 }

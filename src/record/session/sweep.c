@@ -4,28 +4,45 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "record/patch/other-tracers.h"
 
 enum {
     LEAST_GROWTH = 128 * 1024,
     REST_PER_WORK = 25, /* a sweep reads all of /proc, which is slow on a crowded machine */
+    SECOND = 1000 * 1000 * 1000,
 };
+
+/* In nanoseconds, for a sweep that began at that processor time. */
+static uint64_t rest_after(clock_t start)
+{
+    return REST_PER_WORK * (uint64_t)(clock() - start) * (SECOND / CLOCKS_PER_SEC);
+}
+
+/* Where the agent in this mapping keeps the number of its address space, or 0 if it is no agent. */
+static uint64_t number_address_in(const struct mapping *mapping, const struct shared *shared)
+{
+    const struct agent_header *header = shared->code;
+    bool is_agent = mapping->inode == (uint64_t)shared->code_segment && !mapping->offset &&
+                    text_starts_with(mapping->path, "/SYSV");
+
+    return is_agent ? mapping->start + header->address_space : 0;
+}
 
 /* Returns false if the thread's memory cannot be read, or it has none. */
 static bool keep_for_thread(struct address_spaces *address_spaces, const struct shared *shared,
                             pid_t tid)
 {
-    const struct agent_header *header = shared->code;
     AUTO_MAPS maps = {0};
     uint32_t number;
 
     if (!maps_read(&maps, tid) || !maps.list.count)
         return false;
     VEC_EACH (mapping, &maps.list) {
-        if (mapping->inode != (uint64_t)shared->code_segment || mapping->offset ||
-            !text_starts_with(mapping->path, "/SYSV"))
+        uint64_t address = number_address_in(mapping, shared);
+
+        if (!address)
             continue;
-        if (memory_peek(tid, mapping->start + header->address_space, &number, sizeof number) !=
-            sizeof number)
+        if (memory_peek(tid, address, &number, sizeof number) != sizeof number)
             return false;
         address_spaces_keep(address_spaces, number);
     }
@@ -81,7 +98,42 @@ void sweep_address_spaces(struct sweep *sweep, struct address_spaces *address_sp
         keep_for_process(address_spaces, shared, *pid);
     VEC_FREE(&processes);
     address_spaces_drop_unkept(address_spaces);
+    sweep->not_before = now + rest_after(start);
+}
 
-    uint64_t work = (uint64_t)(clock() - start) * (1000000000 / CLOCKS_PER_SEC);
-    sweep->not_before = now + REST_PER_WORK * work;
+static void check_process(struct address_spaces *address_spaces, const struct shared *shared,
+                          pid_t pid)
+{
+    AUTO_MAPS maps = {0};
+
+    maps_read(&maps, pid);
+    VEC_EACH (mapping, &maps.list) {
+        uint64_t address = number_address_in(mapping, shared);
+
+        if (address)
+            other_tracers_check(address_spaces, pid, address, &maps);
+    }
+}
+
+static bool has_jump_sites(const struct address_spaces *address_spaces)
+{
+    VEC_EACH (address_space, &address_spaces->list)
+        if ((*address_space)->has_jump_sites)
+            return true;
+    return false;
+}
+
+void sweep_for_other_tracers(struct sweep *sweep, struct address_spaces *address_spaces,
+                             const struct shared *shared, uint64_t now)
+{
+    clock_t start = clock();
+    pid_list processes = {0};
+
+    if (shared->code && has_jump_sites(address_spaces))
+        proc_descendants(getpid(), &processes);
+    VEC_EACH (pid, &processes)
+        check_process(address_spaces, shared, *pid);
+    VEC_FREE(&processes);
+    /* This goes on for the whole recording, so it rests for longer: 1% of a processor at most. */
+    sweep->next_tracer_check = now + SECOND / 10 + 4 * rest_after(start);
 }

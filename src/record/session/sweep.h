@@ -1,6 +1,6 @@
 /*
- * Frees the address spaces that no living process uses. The recorder does not see forks and exits,
- * so now and then it reads from every descendant's agent which address space that process has.
+ * The recorder does not see forks and exits, so now and then it reads from every descendant's
+ * agent which address space that process has.
  */
 #pragma once
 
@@ -10,8 +10,13 @@
 /* Zero it at first. */
 struct sweep {
     uint64_t not_before; /* in nanoseconds */
+    uint64_t next_tracer_check;
 };
 
-/* Does nothing unless enough has been added since the last time. */
+/* Looks in every process for uprobes that clash with jumps, and sets the time of the next look. */
+void sweep_for_other_tracers(struct sweep *sweep, struct address_spaces *address_spaces,
+                             const struct shared *shared, uint64_t now);
+
+/* Frees the address spaces that no process uses, if enough has been added since the last time. */
 void sweep_address_spaces(struct sweep *sweep, struct address_spaces *address_spaces,
                           const struct shared *shared, const struct tracees *tracees, uint64_t now);

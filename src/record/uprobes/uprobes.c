@@ -40,15 +40,6 @@ static int load_program(const struct uprobes *uprobes, struct target *const *tar
     return bpf_load(&code, BPF_PROG_TYPE_KPROBE);
 }
 
-/* Returns 0 if the address is not in the file. */
-static uint64_t file_offset(const struct object *object, uint64_t address)
-{
-    VEC_EACH (load, &object->loads)
-        if (address && address - load->p_vaddr < load->p_filesz)
-            return address - load->p_vaddr + load->p_offset;
-    return 0;
-}
-
 static bool link_targets(struct uprobes *uprobes, int file, struct target *const *targets,
                          size_t count)
 {
@@ -65,8 +56,8 @@ static bool link_targets(struct uprobes *uprobes, int file, struct target *const
                                    .pid = -1};
 
     for (size_t i = 0; i < count; i++) {
-        words[i] = file_offset(targets[i]->object, targets[i]->code.address);
-        words[count + i] = file_offset(targets[i]->object, targets[i]->plan.semaphore);
+        words[i] = object_file_offset(targets[i]->object, targets[i]->code.address);
+        words[count + i] = object_file_offset(targets[i]->object, targets[i]->plan.semaphore);
         words[2 * count + i] = targets[i]->plan.site;
     }
 

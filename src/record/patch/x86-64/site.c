@@ -219,7 +219,8 @@ static size_t find_long_nop(const struct code *code)
 
 /*
  * The nop's last five bytes become the jump. Its ModRM byte then decides whether they are executed
- * or are still part of the nop. The note's own byte is left to other tracers.
+ * or are still part of the nop. A one-byte nop before it is left to other tracers. The rewrite
+ * takes in the whole long nop, because a uprobe on its first byte would skip the jump.
  */
 static bool use_long_nop(struct stub_space *space, uint64_t agent, const struct jump_site *site,
                          size_t end, struct rewrite *rewrite)
@@ -227,8 +228,10 @@ static bool use_long_nop(struct stub_space *space, uint64_t agent, const struct 
     uint64_t back = site->code.address + end;
     uint64_t stub = add_stub(space, agent, site, back);
     size_t jump = end - JUMP_SIZE;
+    size_t start = end == site->code.nop_size ? 0 : site->code.nop_size;
 
-    *rewrite = (struct rewrite){.start = jump - 1, .end = end, .switch_at = jump - 1};
+    *rewrite = (struct rewrite){.start = start, .end = end, .switch_at = jump - 1};
+    memcpy(rewrite->bytes, site->code.bytes, end);
     rewrite->bytes[jump - 1] = REGISTER_OPERAND;
     rewrite->bytes[jump] = JUMP;
     return stub && set_displacement(rewrite->bytes + jump + 1, back, stub);
