@@ -61,7 +61,9 @@ recorded, and any process or site that was not.
 	sdtkit is interrupted, and then leave it as it was. A user who may load
 	BPF programs gets uprobes, which record only that process, and drop
 	events that sdtkit cannot keep up with. Warnings count those events and
-	its new children. Others get breakpoints, which also follow the children.
+	its new children. Others get breakpoints, which also follow new children.
+	Children that it already has are not recorded, and a warning names them.
+	This option can be given only once.
 
 *--duration* _seconds_
 	Stop recording after this long. A command goes on, and is waited for.

@@ -161,6 +161,9 @@ static int run(int argc, char **argv, struct record_options *options)
          (option = getopt_long(argc, argv, WATCHING_LETTERS "afo:p:", long_options, NULL)) != -1;) {
         if (option == 'h')
             return cli_help(usage);
+        if (option == 'p' && options->pid)
+            return cli_usage_error(argv[0], "--pid can be given only once; record each process "
+                                            "with a command of its own");
         if (option < CHAR_MAX && strchr("bcKprt", option)) {
             const char *fault = option == 'r' ? take_range(&options->kernel.caller, optarg)
                                               : take_number(options, option, optarg);

@@ -168,3 +168,21 @@ finish() {
     assert_contains "$output" "process 2147483647: error: there is no such process"
     [ ! -e trace ]
 }
+
+@test "a second --pid is refused" {
+    run -2 sdtkit record -o trace --pid 2147483646 --pid 2147483647
+    assert_contains "$output" "--pid can be given only once"
+    [ ! -e trace ]
+}
+
+@test "the trace warns of the children that a process already has" {
+    need_to_attach
+    start sh -c 'app wait 1; true'
+    for way in "" --breakpoints; do
+        record $way --pid $subject --duration 0.05
+        assert_contains "$(sdtkit report trace 2>&1)" \
+            "app (process $(pgrep -P $subject)) was not fully traced: it was already running"
+    done
+    record --pid "$(pgrep -P $subject)" --duration 0.05
+    assert_lacks "$stderr" warning
+}

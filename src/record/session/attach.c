@@ -81,6 +81,24 @@ static bool set_breakpoints(struct session *session, pid_t tid, struct error *er
     return ok;
 }
 
+/* With breakpoints, the children that were made since attaching are ours already. */
+static void note_descendants(struct session *session)
+{
+    pid_list descendants = {0};
+    struct proc_status status;
+
+    proc_descendants(session->pid, &descendants);
+    VEC_EACH (pid, &descendants) {
+        bool is_sdtkit = *pid == getpid() || *pid == getppid();
+
+        if (!is_sdtkit && proc_status(*pid, &status) && status.state != 'Z' && !is_ours(*pid))
+            untraced_add(&session->untraced, *pid, status.name,
+                         "it was already running, and --pid does not attach to a process's "
+                         "existing children");
+    }
+    VEC_FREE(&descendants);
+}
+
 bool session_attach(struct session *session, pid_t pid, bool may_use_uprobes, struct error *error)
 {
     struct proc_status status;
@@ -102,5 +120,8 @@ bool session_attach(struct session *session, pid_t pid, bool may_use_uprobes, st
     };
     if (may_use_uprobes)
         session->uprobes = uprobes_attach(&settings);
-    return session->uprobes || set_breakpoints(session, pid, error);
+    if (!session->uprobes && !set_breakpoints(session, pid, error))
+        return false;
+    note_descendants(session);
+    return true;
 }
