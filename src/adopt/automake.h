@@ -29,7 +29,7 @@ struct makefile {
 struct target {
     const char *name;          /* as its Makefile.am has it */
     const char *path;          /* its Makefile's directory and its name: src/../tool */
-    const char *handle;        /* in Meson, the variable that holds it; else NULL */
+    const char *handle;        /* its name in CMake, or its variable in Meson; else NULL */
     struct makefile *makefile; /* the Makefile.am, even if a fragment names the target */
     enum target_role role;
     enum target_kind kind;

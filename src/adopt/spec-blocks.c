@@ -26,17 +26,6 @@ struct spec_blocks spec_template_blocks(struct arena *arena)
     };
 }
 
-const struct build_system *spec_build_system(const struct document *spec,
-                                             const struct build_system *preferred)
-{
-    if (preferred && document_has(spec, preferred->command_pattern))
-        return preferred;
-    for (const struct build_system *const *system = build_systems; *system; system++)
-        if (document_has(spec, (*system)->command_pattern))
-            return *system;
-    return NULL;
-}
-
 const char *spec_check_line(struct project *project, const struct wiring *wiring)
 {
     struct arena *arena = &project->arena;

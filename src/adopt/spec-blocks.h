@@ -19,10 +19,6 @@ struct spec_blocks spec_template_blocks(struct arena *arena);
 /* The blocks for this project and its provider files. */
 struct spec_blocks spec_blocks_for(struct project *project);
 
-/* The build system whose command the spec runs: `preferred` if it runs several, NULL if none. */
-const struct build_system *spec_build_system(const struct document *spec,
-                                             const struct build_system *preferred);
-
 /* The line of %check that tests one provider file with sdtkit.sh. */
 const char *spec_check_line(struct project *project, const struct wiring *wiring);
 /* The words, led by a space, with which %sdt_check tests one provider file. */

@@ -9,9 +9,9 @@
 
 #define JSON_FUNCTIONS(F)                                                                          \
     F(json_tokener_parse)                                                                          \
-    F(json_object_object_get_ex) F(json_object_is_type) F(json_object_get_string)                  \
-        F(json_object_get_boolean) F(json_object_array_length) F(json_object_array_get_idx)        \
-            F(json_object_put)
+    F(json_object_object_get_ex)                                                                   \
+    F(json_object_is_type) F(json_object_get_string) F(json_object_get_boolean)                    \
+        F(json_object_array_length) F(json_object_array_get_idx) F(json_object_put)
 LAZY_LIBRARY(lib, LIBJSON_SONAME, JSON_FUNCTIONS)
 
 static json_object *member(json_object *object, const char *key)
@@ -125,7 +125,10 @@ static void read_cmake_target(struct project *project, json_object *facts)
         add_target(project, text_of(project, member(facts, "name")),
                    text_of(project, member(member(facts, "paths"), "source")),
                    text_of(project, member(facts, "nameOnDisk")), member(facts, "install") != NULL);
-    for (size_t i = 0; target && i < length_of(sources); i++)
+    if (!target)
+        return;
+    target->handle = target->name;
+    for (size_t i = 0; i < length_of(sources); i++)
         add_source(project, target, text_of(project, member(item_of(sources, i), "path")));
 }
 

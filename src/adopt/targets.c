@@ -45,13 +45,16 @@ static struct words named_targets(struct project *project, const char *name)
     const struct target *exact = path ? build_find_target(&project->build, path) : NULL;
     struct words paths = {0};
 
+    /* What the build files call one target may be the name of another's file. */
+    VEC_EACH (target, &project->build.targets)
+        if ((*target)->handle && !strcmp((*target)->handle, name))
+            exact = *target;
     if (exact) {
         words_push(&project->arena, &paths, exact->path);
         return paths;
     }
     VEC_EACH (target, &project->build.targets)
-        if (!strcmp((*target)->name, name) || !strcmp(path_base((*target)->path), name) ||
-            ((*target)->handle && !strcmp((*target)->handle, name)))
+        if (!strcmp((*target)->name, name) || !strcmp(path_base((*target)->path), name))
             words_push(&project->arena, &paths, (*target)->path);
     return paths;
 }

@@ -105,3 +105,30 @@ check_later_runs() {
     sed -i '1a option(ENABLE_DTRACE "" OFF)' CMakeLists.txt
     refuses --build-system=cmake --target shop
 }
+
+@test "Meson: auto falls back to no probes, and a static library gets a tapset with no path" {
+    make_shop meson
+    sdtkit init --target till
+    probed_main lib/till.c 'SHOP_START()'
+    set_up off -Dsystemtap=auto -Ddefault_library=static
+    build_and_install
+    assert_contains "$(cat "$TAPSETS"/*.stp)" 'process.provider("shop")'
+
+    rm -r ../build
+    set_up off -Dsystemtap=auto -Dc_args=-U__ELF__
+    build_and_install
+    sdtkit verify --root ../root --none
+}
+
+@test "a tarball from Automake that has the other build system's files has ours too" {
+    make_project
+    echo 'EXTRA_DIST = CMakeLists.txt' >>Makefile.am
+    write CMakeLists.txt <<<$'project(demo C)\nadd_executable(demo src/demo.c)'
+    sdtkit init --build-system=cmake
+    probed_main src/demo.c 'DEMO_START()'
+    quietly sh -c 'autoreconf -i && ./configure && make distdir'
+    cd demo-1.0
+    system=cmake
+    set_up on
+    run_probe_test
+}

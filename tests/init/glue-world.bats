@@ -42,3 +42,21 @@ check_project() {
 @test "CMake, libyaml: beside autotools" {
     check_project cmake libyaml yaml src/api.c '^yaml_parser_initialize' -DBUILD_SHARED_LIBS=ON
 }
+
+@test "Meson, libpsl: a library with a generated source, linked into a program" {
+    # Debian's source lacks the list that is compiled in.
+    prepare_project() { write list/public_suffix_list.dat <<<com && write list/tests/tests.txt </dev/null; }
+    check_project meson libpsl libpsl src/psl.c '^const psl_ctx_t .psl_builtin[(]' -Druntime=no
+}
+
+@test "Meson, libsrtp2: a shared library that is made of a static one, in a condition" {
+    check_project meson libsrtp2 libsrtp2.so srtp/srtp.c '^srtp_err_status_t srtp_init[(]' -Dtests=disabled
+}
+
+@test "CMake, cmark: a shared and a static library and a program, from the same sources" {
+    check_project cmake cmark cmark src/blocks.c '^cmark_parser .cmark_parser_new[(]'
+}
+
+@test "CMake, libcbor: link-time optimization and sanitizers of its own" {
+    check_project cmake libcbor cbor src/cbor.c '^cbor_item_t .cbor_load[(]' -DBUILD_SHARED_LIBS=ON
+}
