@@ -185,6 +185,21 @@ unknown until an event shows its state again. If its exit is lost, it lasts unti
 	List so many of each pair's longest spans, also for pairs without a label, and
 	so many of those that never ended. The default is 3.
 
+*--require* _condition_
+	Exit with status 1 unless the condition holds. May be repeated. A condition is
+	_span_*.*_figure_, one of *<*, *<=*, *>* and *>=*, and a limit. The figures are
+	*count*, *unended*, *total*, *self*, *min*, *mean*, *p50*, *p90*, *p99*, *p999*
+	and *max*. The limit is a count, a time with its unit such as *5ms*, or a
+	change from the baseline such as *+10%*.
+
+	A condition fails if no such span was timed, if the pair is in doubt, or if a
+	trace that it needs is incomplete or has lost events. A span that never ended
+	is in no time, so to fail on those too, require *unended <= 0*.
+
+*--baseline* _trace_
+	Read this trace too, with the same options and filters. The text then ends with
+	*COMPARISON*, which has each pair's figures in both runs. The JSON is unchanged.
+
 *--threads* _number_|*all*
 	How many threads the text shows. The default is 10.
 
@@ -267,7 +282,7 @@ and each state. A _usage_ has a split *time*; the counts *faults*,
 
 # EXIT STATUS
 
-As for *sdtkit-dump*(1).
+1 if a condition of *--require* fails. Otherwise as for *sdtkit-dump*(1).
 
 # EXAMPLES
 
@@ -290,9 +305,13 @@ Fail if one request in a hundred takes over 5 ms. This also fails if no request
 was timed, or if the trace is damaged, incomplete or has lost events:
 
 ```
-sdtkit report --format=json trace >report.json &&
-    jq -e '.complete and .lost == 0 and any(.spans[];
-        .name == "app:request" and .count > 0 and .p99 <= 5e6)' report.json
+sdtkit report --require='app:request.p99 <= 5ms' trace
+```
+
+Fail if that time has grown by a tenth since an earlier run:
+
+```
+sdtkit report --baseline=before --require='app:request.p99 < +10%' trace
 ```
 
 # SEE ALSO

@@ -19,7 +19,7 @@ const char *parse_decimal(const char *text, uint64_t *number)
 }
 
 /* Uses no floating point, so that a time that dump printed selects exactly that event. */
-static bool parse_time(const char *text, uint64_t *time)
+bool parse_time(const char *text, uint64_t *time)
 {
     static const struct {
         const char *name;

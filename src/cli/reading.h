@@ -53,5 +53,7 @@ bool reading_write(const struct reading *reading, const char *path, file_writer 
 int reading_finish(const struct reading *reading);
 void reading_free(struct reading *reading);
 
+/* Parses a time such as "1.5" (seconds) or "20ms", to nanoseconds. */
+bool parse_time(const char *text, uint64_t *time);
 /* Parses decimal digits and returns their end. Returns NULL if there are none, or on overflow. */
 const char *parse_decimal(const char *text, uint64_t *number);

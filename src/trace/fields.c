@@ -30,8 +30,8 @@ static uint64_t load_integer(const uint8_t *at, size_t size)
 }
 
 /* Returns the end of the field. A double is decoded as its bits, through the union. */
-static const uint8_t *take_number(const uint8_t *at, enum trace_type type,
-                                  struct trace_value *value)
+static inline const uint8_t *take_number(const uint8_t *at, enum trace_type type,
+                                         struct trace_value *value)
 {
     size_t size = trace_type_size(type);
     uint64_t bits = load_integer(at, size);

@@ -167,3 +167,30 @@ queries() {
     assert_equal "$(job '.groups | [length <= 2049, (map(.count) | add), (map(.total) | add), .[0].label,
         .[0].total + .[0].uncounted >= 14990, .[1].label, .[-1].label]')" '[true,12000,120890,-1,true,9001,null]'
 }
+
+@test "--require exits with 1 if a condition fails, and with 2 if it is malformed" {
+    requests 's32:server s32:id' "$LOOP"
+    run -0 sdtkit report --require='p:job.p99 <= 45ns' --require='p:job.count>99' --require='p:job.total < 1.1us' trace
+    run -1 sdtkit report --require='p:job.p999 < 45ns' --require='p:job.count >= 100' trace
+    assert_contains "$output" "'p:job.p999 < 45ns' fails: it is 45 ns"
+    run -1 sdtkit report --require='p:jo.max < 1s' trace
+    for wrong in 'p:job.p99 < 5' 'p:job.p98 < 5ms' 'p:job < 5ms' 'p:job.max' 'p:job.count < 5ms' 'p:job.max < +5%'; do
+        run -2 sdtkit report --require="$wrong" trace
+    done
+    requests s32:fd 'for (i = 0; i < 100; i++) { start(1, 10 * i, i % 3); end(1, 10 * i + 75, i % 3) }'
+    run -1 sdtkit report --require='p:job.max < 1s' trace
+}
+
+@test "--baseline compares two runs, and a condition never passes on a baseline without spans" {
+    requests '' 'start(1, 0); end(1, 100)'
+    mv trace before
+    requests '' 'start(1, 0); end(1, 110)'
+    run -0 sdtkit report --baseline=before --require='p:job.p99 <= +10%' trace
+    assert_contains "$output" '  p99         100 ns  110 ns  +10.0%'
+    run -1 sdtkit report --baseline=before --require='p:job.p99 < +9.5%' trace
+    assert_contains "$output" 'it is 110 ns, and was 100 ns'
+    run -0 sdtkit report --baseline=trace --require='p:job.p99 < -9%' before
+    make-trace --replace before </dev/null
+    run -1 sdtkit report --baseline=before --require='p:job.p99 > -50%' trace
+    run -2 sdtkit report --baseline=missing trace
+}

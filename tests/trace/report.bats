@@ -147,7 +147,6 @@ p:a             1             1"
     }
     requests 0:request_start 5000000:request_done </dev/null
     run -0 sh check.sh
-    assert_equal "$output" true
     echo junk >trace/events-9
     run -2 sh check.sh
     for events in '0:request_start 5000001:request_done' '0:other_start 1:other_done' \

@@ -79,17 +79,12 @@ static void print_pair_groups(const struct pair *pair, const struct span_groups 
         fputs("(>= marks a label that may have more spans among the others)\n", stream);
 }
 
-static bool has_label(const struct pair *pair)
-{
-    return pair->label.begin || pair->label.end;
-}
-
 void print_groups(const struct summary *summary, const struct text_limits *limits, FILE *stream)
 {
     VEC_EACH (figures, &summary->spans) {
         const struct pair *pair = figures->pair;
 
-        if (has_label(pair) && !pair->doubt && limits->labels)
+        if (pair_has_label(pair) && !pair->doubt && limits->labels)
             print_pair_groups(pair, &summary_details(summary, pair)->groups, limits->labels,
                               stream);
     }
@@ -217,7 +212,7 @@ void print_slowest(const struct summary *summary, const struct text_limits *limi
     VEC_EACH (figures, &summary->spans) {
         const struct pair *pair = figures->pair;
 
-        if (limits->lists_all_slowest || has_label(pair))
+        if (limits->lists_all_slowest || pair_has_label(pair))
             print_list(summary, "SLOWEST", pair, &summary_details(summary, pair)->slowest, stream);
     }
 }

@@ -19,6 +19,9 @@ struct candidate {
     struct value_count *values;
     size_t capacity;
     size_t used;
+    /* The latest beginning may wait here, since most ends match it and then need no table. */
+    uint64_t pending;
+    bool has_pending;
 
     /* Each end counts in one of these three. */
     uint64_t agreed;  /* it had the value of its thread's latest beginning */
@@ -112,6 +115,13 @@ static void open_value(struct candidate *candidate, uint64_t hash)
     *value = (struct value_count){hash, value->open + 1, true};
 }
 
+static void store_pending(struct candidate *candidate)
+{
+    if (candidate->has_pending)
+        open_value(candidate, candidate->pending);
+    candidate->has_pending = false;
+}
+
 /* Returns how many beginnings with this value were open. */
 static uint32_t close_value(struct candidate *candidate, uint64_t hash)
 {
@@ -180,13 +190,17 @@ static void keep_best(struct key_survey *survey)
     survey->count = is_hopeless ? 0 : 1;
 }
 
-/* Adds a row, and returns it. A full stack is emptied first, so that memory is bounded. */
+/* Adds a row for the caller to fill in, and returns it. A full stack is emptied first, so that
+ * memory is bounded. */
 static uint64_t *push_row(struct survey_stack *stack, size_t width)
 {
     if (stack->values.count > MAX_OPEN_VALUES)
         stack->values.count = width;
-    for (size_t i = 0; i < width; i++)
-        VEC_PUSH(&stack->values, 0);
+    if (stack->values.count + width <= stack->values.capacity)
+        stack->values.count += width;
+    else
+        for (size_t i = 0; i < width; i++)
+            VEC_PUSH(&stack->values, 0);
     return stack->values.items + stack->values.count - width;
 }
 
@@ -208,7 +222,14 @@ static void take_beginning(struct key_survey *survey, struct survey_stack *stack
 
         candidate->varied += !is_first && previous[candidate->index] != hash;
         row[candidate->index] = previous[candidate->index] = hash;
-        open_value(candidate, hash);
+        /* In the first round all values go in the table, which shows whether they repeat. */
+        if (survey->ends < ROUND_LENGTH) {
+            open_value(candidate, hash);
+            continue;
+        }
+        store_pending(candidate);
+        candidate->pending = hash;
+        candidate->has_pending = true;
     }
 }
 
@@ -231,8 +252,15 @@ static void take_end(struct key_survey *survey, struct survey_stack *stack,
         unsigned field = role->shared_fields[candidate->index];
         uint64_t nested = latest ? latest[candidate->index] : 0;
         uint64_t hash = field ? hash_mix(seed, role_value(role, values, field)) : nested;
-        uint32_t open = close_value(candidate, hash);
 
+        if (candidate->has_pending && candidate->pending == hash && latest && hash == nested) {
+            candidate->has_pending = false;
+            candidate->agreed++;
+            continue;
+        }
+        store_pending(candidate);
+
+        uint32_t open = close_value(candidate, hash);
         if (open == 0) {
             candidate->missed++;
             candidate->last_miss = survey->ends;

@@ -32,14 +32,14 @@ static enum survey_verdict judge(const struct pairing *pairing, const struct pai
     return survey ? key_survey_judge(survey, argument) : SURVEY_NO_EVIDENCE;
 }
 
-void pairing_take(struct pairing *pairing, struct thread_pair *owner, const struct span_role *role,
+bool pairing_take(struct pairing *pairing, struct thread_pair *owner, const struct span_role *role,
                   const struct trace_value *values)
 {
     struct key_survey *survey = pairing->surveys[role->pair->index];
     struct pair_argument argument;
 
     if (!key_survey_take(survey, &owner->survey, role, values, owner->thread->thread->process))
-        return;
+        return false;
     if (key_survey_judge(survey, &argument) == SURVEY_KEY)
         pairing->settled = role->pair;
     if (!key_survey_is_open(survey)) {
@@ -47,6 +47,7 @@ void pairing_take(struct pairing *pairing, struct thread_pair *owner, const stru
         pairing->surveys[role->pair->index] = NULL;
         pairing->open_count--;
     }
+    return true;
 }
 
 void pairing_list_keys(const struct pairing *pairing, const struct pair *only,

@@ -20,8 +20,9 @@ struct pairing {
 void pairing_start(struct pairing *pairing, struct probe_table *table);
 void pairing_free(struct pairing *pairing);
 
-/* Call this for each event of a pair that has a survey. */
-void pairing_take(struct pairing *pairing, struct thread_pair *owner, const struct span_role *role,
+/* Call this for each event of a pair that has a survey. Returns whether `open_count` or `settled`
+ * may have changed. */
+bool pairing_take(struct pairing *pairing, struct thread_pair *owner, const struct span_role *role,
                   const struct trace_value *values);
 /* Adds the key of `only`, or of all pairs if that is NULL. The names are copied to the arena. */
 void pairing_list_keys(const struct pairing *pairing, const struct pair *only,

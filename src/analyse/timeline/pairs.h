@@ -40,6 +40,11 @@ struct pair {
     const char *doubt; /* NULL, or a message on why ends may be matched to the wrong beginnings */
 };
 
+static inline bool pair_has_label(const struct pair *pair)
+{
+    return pair->label.begin || pair->label.end;
+}
+
 /* The pair that a probe begins, and the pair that it ends. Either may be NULL. */
 struct pair_roles {
     struct pair *begins;

@@ -47,15 +47,10 @@ struct open_span {
     struct time_split time_at_start[];
 };
 
-struct thread_pair *spans_of_pair(struct span_tree *tree, struct thread_spans *thread,
-                                  const struct pair *pair)
+struct thread_pair *spans_seek_pair(struct span_tree *tree, struct thread_spans *thread,
+                                    const struct pair *pair)
 {
     struct thread_pair **known = thread->pairs.items;
-
-    /* Most threads use all pairs, and then a pair's index is also its position. */
-    if (pair->index < thread->pairs.count && known[pair->index]->figures.pair == pair)
-        return known[pair->index];
-
     size_t at = BISECT(i, 0, thread->pairs.count, known[i]->figures.pair->index >= pair->index);
     if (at < thread->pairs.count && known[at]->figures.pair == pair)
         return known[at];
@@ -102,7 +97,7 @@ static void add_share(span_shares *shares, const struct pair *pair, uint64_t tim
  * Any other time goes to the earliest span that was open inside it, so this must be called before
  * `inner` changes.
  */
-static void account_time(const struct span_tree *tree, struct open_span *span, uint64_t end)
+static inline void account_time(const struct span_tree *tree, struct open_span *span, uint64_t end)
 {
     const uint64_t *shares_until = tree->observer->shares_until;
     uint64_t start = span->accounted_until;
@@ -144,7 +139,7 @@ static void release_label(struct span_tree *tree, struct label_coverage *label)
 }
 
 /* Moves a span to the free list. */
-static void release(struct span_tree *tree, struct open_span *span, uint64_t time)
+static inline void release(struct span_tree *tree, struct open_span *span, uint64_t time)
 {
     struct thread_pair *owner = span->owner;
 
@@ -187,7 +182,7 @@ static struct timeline_span describe_span(const struct open_span *span, uint64_t
     };
 }
 
-static void report_span(const struct span_tree *tree, const struct timeline_span *span)
+static inline void report_span(const struct span_tree *tree, const struct timeline_span *span)
 {
     struct span_details *details = &tree->details[span->pair->index];
     struct longest_spans *longest = span->has_end ? &details->slowest : &details->unended;
@@ -401,7 +396,7 @@ static void add_to_group(struct span_tree *tree, const struct open_span *span,
         span_groups_add(groups, span->label, ended, times);
     } else if (end_field) {
         span_groups_add(groups, role_value(hit->role, hit->values, end_field), ended, times);
-    } else if (ended->pair->label.begin || ended->pair->label.end) {
+    } else {
         span_groups_add_other(groups, ended, times);
     }
 }
@@ -442,7 +437,7 @@ void span_end(struct span_tree *tree, struct open_span *span, const struct span_
         figures->longest_split = split;
 
     report_span(tree, &ended);
-    if (tree->options->sums_labels)
+    if (tree->options->sums_labels && pair_has_label(ended.pair))
         add_to_group(tree, span, hit, &ended);
     distribution_add(&figures->durations, duration);
     add_times(&figures->times, times);

@@ -103,9 +103,21 @@ struct span_hit {
     const struct trace_value *values; /* its fields, if the role needs them */
 };
 
-/* Adds the pair's state to the thread if it is new. */
-NEVER_NULL struct thread_pair *spans_of_pair(struct span_tree *tree, struct thread_spans *thread,
-                                             const struct pair *pair);
+NEVER_NULL struct thread_pair *spans_seek_pair(struct span_tree *tree, struct thread_spans *thread,
+                                               const struct pair *pair);
+
+/* Returns the pair's state in the thread, which it adds if it is new. */
+static inline struct thread_pair *spans_of_pair(struct span_tree *tree, struct thread_spans *thread,
+                                                const struct pair *pair)
+{
+    struct thread_pair **known = thread->pairs.items;
+
+    /* Most threads use all pairs, and then a pair's index is also its position. */
+    if (pair->index < thread->pairs.count && known[pair->index]->figures.pair == pair)
+        return known[pair->index];
+    return spans_seek_pair(tree, thread, pair);
+}
+
 void span_begin(struct span_tree *tree, const struct span_hit *hit);
 /* Returns the span that an end closes. If there is none, counts the end and returns NULL. */
 struct open_span *span_match(struct span_tree *tree, const struct span_hit *hit);

@@ -103,10 +103,8 @@ static void match_spans(struct timeline_pass *pass, struct tracked_thread *threa
 
         if (role->needs_values || survey)
             trace_event_values(event, values);
-        if (survey) {
-            pairing_take(&pass->pairing, owner, role, values);
+        if (survey && pairing_take(&pass->pairing, owner, role, values))
             check_progress(pass);
-        }
         if (role->is_end)
             end_span(pass, &hit);
         else
