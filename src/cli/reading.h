@@ -38,6 +38,9 @@ struct reading {
     struct selection selection;
 };
 
+/* The page of `view` holds the same report that `report` prints. */
+#define REPORT_SPAN_OPTIONS ((struct span_options){.sums_labels = true, .slowest = 3})
+
 #define AUTO_READING __attribute__((cleanup(reading_free))) struct reading
 
 /* A function here that takes no `error` prints its own message when it returns false. */

@@ -177,7 +177,7 @@ int cli_report(int argc, char **argv)
     AUTO_READING reading = {
         .command = argv[0],
         .filter = FILTER_NONE,
-        .spans = {.sums_labels = true, .slowest = 3},
+        .spans = REPORT_SPAN_OPTIONS,
     };
 
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {

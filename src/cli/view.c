@@ -137,7 +137,8 @@ int cli_view(int argc, char **argv)
                                             {"no-open", no_argument, NULL, 'n'},
                                             {"max-events", required_argument, NULL, 'm'},
                                             {0}};
-    AUTO_READING reading = {.command = argv[0], .filter = FILTER_NONE};
+    AUTO_READING reading = {
+        .command = argv[0], .filter = FILTER_NONE, .spans = REPORT_SPAN_OPTIONS};
     __attribute__((cleanup(view_free))) struct view view = {
         .opens = true,
         .options = {.spans = &reading.spans, .max_events = DEFAULT_MAX_EVENTS},

@@ -81,7 +81,8 @@ LOOP='for (i = 0; i < 100; i++) { start(1, 10 * i, "7 " i); end(1, 10 * i + 45, 
         requests s32:n "${program/LAST/${values#* }}"
         assert_equal "$(job "$TIMES + [.doubt]")" '[150,50,90,4500,0,0,null,null]'
     done
-    requests 's32:n @key' "$(sed 's/FIRST\|LAST/depth % 2/g' <<<"$recursion")"
+    program=${recursion/FIRST/depth % 2}
+    requests 's32:n @key' "${program/LAST/depth % 2}"
     assert_equal "$(job "$TIMES")" '[150,50,90,4500,0,0,n]'
     requests s32:size 'for (i = 0; i < 200; i++) { start(1, 10 * i, i % 10); end(1, 10 * i + 5, i % 10 + 1) }'
     assert_equal "$(job "$TIMES + [.doubt]")" '[200,5,5,1000,0,0,null,null]'
