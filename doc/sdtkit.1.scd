@@ -19,7 +19,7 @@ kernel's events, and shows where the time went.
 # COMMANDS
 
 *sdtkit-init*(1)
-	Add probes to an autotools project.
+	Add probes to an autotools, Meson or CMake project.
 
 *sdtkit-gen*(1)
 	Write a header, tapset, bpftrace script or reference from _probes.d_.

@@ -13,9 +13,9 @@
     %{_rpmconfigdir}/elfdeps --provides --soname-only | sed 's/^/Requires: /')
 
 Name:           sdtkit
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
-Summary:        Static probes for autotools and RPM packages
+Summary:        Static probes for any package
 License:        MIT
 Source0:        %{name}-%{version}.tar.gz
 
@@ -140,5 +140,8 @@ done
 %endif
 
 %changelog
+* Sat Jan 02 2027 The sdtkit authors - 0.2.0-1
+- See NEWS
+
 * Sat Jan 02 2027 The sdtkit authors - 0.1.0-1
 - First package

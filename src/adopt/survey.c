@@ -7,11 +7,12 @@
 #include "scan/library.h"
 #include "templates.h"
 
-#define JSON_FUNCTIONS(F)                                                                          \
-    F(json_tokener_parse)                                                                          \
-    F(json_object_object_get_ex)                                                                   \
-    F(json_object_is_type) F(json_object_get_string) F(json_object_get_boolean)                    \
-        F(json_object_array_length) F(json_object_array_get_idx) F(json_object_put)
+/* clang-format off */
+#define JSON_FUNCTIONS(F) \
+    F(json_tokener_parse) F(json_object_object_get_ex) F(json_object_is_type) \
+    F(json_object_get_string) F(json_object_get_boolean) F(json_object_array_length) \
+    F(json_object_array_get_idx) F(json_object_put)
+/* clang-format on */
 LAZY_LIBRARY(lib, LIBJSON_SONAME, JSON_FUNCTIONS)
 
 static json_object *member(json_object *object, const char *key)

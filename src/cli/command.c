@@ -10,7 +10,7 @@ static void print_usage(const struct subcommand *commands, size_t count, FILE *s
 {
     fputs("usage: sdtkit COMMAND [ARGUMENT]...\n"
           "\n"
-          "Static probes (SystemTap SDT, USDT) for autotools and RPM packages.\n"
+          "Static probes (SystemTap SDT, USDT) for any package.\n"
           "\n",
           stream);
     for (size_t i = 0; i < count; i++)

@@ -68,7 +68,7 @@ static struct storage storage_of_operation(const Dwarf_Op *op)
         return (struct storage){OPERAND_MEMORY, op->atom - DW_OP_breg0, (int64_t)op->number};
     if (op->atom == DW_OP_bregx)
         return (struct storage){OPERAND_MEMORY, op->number, (int64_t)op->number2};
-    return (struct storage){OPERAND_UNKNOWN};
+    return (struct storage){.kind = OPERAND_UNKNOWN};
 }
 
 /* Returns the location at the address if it is a single operation, or else NULL. */
@@ -86,7 +86,7 @@ static const Dwarf_Op *find_location(const struct search *search, Dwarf_Die *die
 
 static struct storage find_canonical_frame_address(const struct search *search)
 {
-    struct storage storage = {OPERAND_UNKNOWN};
+    struct storage storage = {.kind = OPERAND_UNKNOWN};
 
     for (size_t i = 0; i < COUNT_OF(search->unit->frames); i++) {
         Dwarf_CFI *table = search->unit->frames[i];
@@ -111,7 +111,7 @@ static struct storage find_frame_base(struct search *search)
         search->has_function ? find_location(search, &search->function, DW_AT_frame_base) : NULL;
 
     if (!op)
-        return (struct storage){OPERAND_UNKNOWN};
+        return (struct storage){.kind = OPERAND_UNKNOWN};
     if (op->atom == DW_OP_call_frame_cfa)
         return find_canonical_frame_address(search);
 
@@ -126,7 +126,7 @@ static struct storage storage_of_variable(struct search *search, Dwarf_Die *vari
     const Dwarf_Op *op = find_location(search, variable, DW_AT_location);
 
     if (!op)
-        return (struct storage){OPERAND_UNKNOWN};
+        return (struct storage){.kind = OPERAND_UNKNOWN};
     if (op->atom != DW_OP_fbreg)
         return storage_of_operation(op);
 

@@ -229,7 +229,10 @@ static bool check_script(struct script_check *state, const struct set_file *file
 
 size_t check_bpftrace_scripts(struct check *check)
 {
-    struct script_check state = {check, .targets = {&check->set, &check->paths, &state.limit}};
+    struct script_check state = {
+        .check = check,
+        .targets = {.set = &check->set, .paths = &check->paths, .limit = &state.limit},
+    };
     size_t count = 0;
 
     VEC_EACH (file, &check->set.files) {

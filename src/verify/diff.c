@@ -322,7 +322,7 @@ static void compare_with(const struct input *old, struct side new,
                          const struct location *new_location, const string_list *allow_missing)
 {
     struct comparison comparison = {
-        .old = {&old->set, &old->model},
+        .old = {.set = &old->set, .model = &old->model},
         .new = new,
         .old_location = &(struct location){.file = old->path},
         .new_location = new_location,

@@ -23,7 +23,8 @@ verdicts() {
     local root=$BATS_TEST_TMPDIR/root package=$BATS_FILE_TMPDIR/$1 file against=() by_name=passes
     rm -rf "$root" && cp -a "$package/stage" "$root"
     (cd "$root/usr" && package=$package tapsets=$TAPSETS sh -ec "$3") || return
-    for file in $(find "$package" -name '*.d'); do
+    for file in "$package"/{,lib/,src/}*.d; do
+        [ -f "$file" ] || continue
         against+=(--against "$file")
         sh "$SRCDIR/m4/sdtkit.sh" check "$file" "$2" "$root" "/usr/$TAPSETS" >&2 || by_name=fails
     done

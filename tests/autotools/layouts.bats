@@ -84,7 +84,7 @@ app-src-one.stp core-lib-libcore-2-0-$abi.stp core-plugin-plugin-$abi.stp"
     for libdir in /usr/lib/{x86_64-linux-gnu,x86_64-linux-gnux32} /usr/lib64; do
         [ -f Makefile ] || configure --prefix=/usr
         make -s -C lib clean
-        make -s -C lib install DESTDIR="$PWD/stage" libdir=$libdir host_cpu=x86_64
+        make -s -C lib install DESTDIR="$PWD/stage" libdir="$libdir" host_cpu=x86_64
     done
     assert_equal "$(cd "stage/usr/$TAPSETS" && echo *)" \
         "$(echo core-lib-libcore-2-0-x86_64-{lib64,linux-gnu,linux-gnux32}.stp)"
