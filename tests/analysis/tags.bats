@@ -33,3 +33,12 @@ declare_probes() {
     assert_readers_agree trace
     assert_equal "$(sed -n 's/^ *sdtkit_\(key\|label\)_[0-9]* = /\1 /p' trace/metadata | xargs)" 'key id; label name;'
 }
+
+@test "record --against gives the tags to a binary that has no note" {
+    declare_probes '/* @key id */\nprobe job_start(int id);\nprobe job_done(int id);'
+    gcc -O2 -x c - <<<'#include "p.h"
+        int main(void) { P_JOB_START(1); P_JOB_DONE(1); }'
+    objcopy -R .note.sdtkit a.out
+    sdtkit record --against p.d -o trace -- ./a.out
+    assert_contains "$(grep sdtkit_key trace/metadata)" '"id"'
+}

@@ -24,7 +24,7 @@ bool output_class(struct output *output, const struct target *target, uint32_t u
 
     struct trace_class class = {target->site->full_name, fields, .field_count = target->plan.count,
                                 .format = target->site->format};
-    const struct probe *declaration = target->site->declaration;
+    const struct probe *declaration = target->declaration;
     if (declaration && declaration->argument_count == class.field_count) {
         class.key_field = declaration->key_argument;
         class.label_field = declaration->label_argument;

@@ -143,6 +143,7 @@ void target_describe(struct target *target, const struct probe *given, struct sy
     struct capture_plan *plan = &target->plan;
     const struct probe *declaration = choose_declaration(target, given);
 
+    target->declaration = declaration;
     plan->semaphore = site->semaphore ? site->semaphore + site->bias : 0;
     plan->count =
         site->operand_count < CAPTURE_MAX_ARGUMENTS ? site->operand_count : CAPTURE_MAX_ARGUMENTS;
