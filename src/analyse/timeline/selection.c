@@ -50,10 +50,10 @@ bool selection_open(struct selection *selection, const char *path, const struct 
         .schema = schema,
         .filter = filter,
         .to = filter->to,
-        .has_class = xcalloc(schema->classes.count, sizeof *selection->has_class),
         .limits_threads = filter->pids.count || filter->tids.count || filter->processes.count,
         .last_process_passes = passes_globs(&filter->processes, ""),
     };
+    selection->has_class = xcalloc(schema->classes.count, sizeof *selection->has_class);
     VEC_EACH (class, &schema->classes)
         selection->has_class[(*class)->id] = passes_globs(&filter->events, (*class)->name);
     scope_fill(&selection->scope, schema);
