@@ -7,7 +7,7 @@ has_sum() { grep -qs "sdtkit-$1: $(tr -d '\r' | cksum | xargs)" $2; }
 included() { grep -s sdtkit-inputs: $1 | sed 's/.*:\(.*\) .*/\1 /'; }
 declared() { awk -F'"' '$5 == ").mark(" { print $4 ":" $6 $7 }' $template | tr -d ') \r'; }
 sites_in() {
-    find -H "$1" -type f ! -name '*.o' ! -name '*.debug' -exec readelf -n {} + 2>/dev/null |
+    LC_ALL=C find -H "$1" -type f ! -name '*.o' ! -name '*.debug' -exec readelf -n {} + 2>/dev/null |
         awk '$1 == "Provider:" { p = $2 } $1 == "Name:" { print p ":" $2 }'
 }
 wire() { # TARGETS HEADER FLAG...: finds the Makefile of each target
