@@ -97,7 +97,8 @@
 /* For each processor: a site's code, its empty relocation, and operands that all tracers read. */
 #if defined SDTKIT_USE_SYS_SDT_H
 #elif defined __x86_64__
-#define SDT2_CPU(m) m("nop\n.byte 0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0", "X86_64", "nr")
+#define SDT2_CPU(m) m("nop\n.byte 0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0\n" \
+    ".byte 0x0f, 0x1f, 0x84, 0, 0x73, 0x64, 0x74, 0x6b", "X86_64", "nr")
 #elif defined __i386__
 #define SDT2_CPU(m) m("nop", "386", "m")
 #elif defined __aarch64__

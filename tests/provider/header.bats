@@ -312,13 +312,13 @@ END
     done
 }
 
-@test "each site is a nop, then the long nop" {
+@test "each site is a nop, then a long nop for libbpf and one for sdtkit" {
     [ "$(uname -m)" = x86_64 ] || skip_for_lack "an x86-64 processor"
     header_for app 'probe only();'
     printf '#include "app.h"\nvoid f(void) { APP_ONLY(); }\n' >app.c
     gcc -O2 -fcf-protection=none -c app.c
     objcopy -O binary -j .text app.o text
-    assert_equal "$(od -An -tx1 text | xargs)" '90 66 2e 0f 1f 84 00 00 00 00 00 c3'
+    assert_equal "$(od -An -tx1 text | xargs)" '90 66 2e 0f 1f 84 00 00 00 00 00 0f 1f 84 00 73 64 74 6b c3'
     readelf -n app.o | grep 'Location: 0x0*,'
 }
 

@@ -9,6 +9,9 @@ load subjects
 setup_file() {
     need_x86_64
     sdtkit gen --header -o "$BATS_FILE_TMPDIR/plugin.h" "$SUBJECTS/plugin.d"
+    build current.so plugin.c -shared -fPIC
+    # A site from release 0.1.0 has one long nop, which both tracers want.
+    sed -i 's/".byte 0x0f, 0x1f, 0x84, 0, 0x73[^"]*"/""/' "$BATS_FILE_TMPDIR/plugin.h"
     build long.so plugin.c -shared -fPIC
     build short.so plugin.c -shared -fPIC -DSDTKIT_USE_SYS_SDT_H
     build uprobed uprobed.c
@@ -35,17 +38,21 @@ assert_both_saw_every_hit() {
 
 OVERWRITTEN="was not fully watched: another tracer, or the program, changed its code later"
 
-@test "both see every hit of a site's first byte, in either order" {
-    need_uprobe_at long.so 0
-    for order in "attach load" "load attach"; do
+@test "both see every hit, in either order, on a site's first byte and on libbpf's nop" {
+    for place in "long.so 0" "current.so 0" "current.so 1"; do
         # shellcheck disable=SC2086
-        record "${subject[@]}" $order fire count
-        assert_both_saw_every_hit
-        assert_lacks "$stderr" breakpoint
+        need_uprobe_at $place
+        for order in "attach load" "load attach"; do
+            echo "$place: $order"
+            # shellcheck disable=SC2086
+            record "${subject[@]}" $order fire count
+            assert_both_saw_every_hit
+            assert_lacks "$stderr" breakpoint
+        done
     done
 }
 
-@test "both see every hit if the long nop has a uprobe first" {
+@test "both see every hit if an old site's only long nop has a uprobe first" {
     need_uprobe_at long.so 1
     record "${subject[@]}" attach load fire count
     assert_both_saw_every_hit
@@ -53,7 +60,7 @@ OVERWRITTEN="was not fully watched: another tracer, or the program, changed its 
     run -0 sdtkit cover "${subject[@]}" attach load fire
 }
 
-@test "with --breakpoints, both see every hit if the long nop gets a uprobe later" {
+@test "with --breakpoints, both see every hit if an old site's long nop gets a uprobe later" {
     need_uprobe_at long.so 1
     record --breakpoints "${subject[@]}" load attach fire count
     assert_both_saw_every_hit

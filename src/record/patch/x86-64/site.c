@@ -4,7 +4,7 @@
  * its own address. In order of preference:
  *
  * - A nop of eight bytes or more becomes a shorter nop and a jump. It is the site's own, or the
- *   ten-byte nop that our header puts after the site.
+ *   last of those that our header puts after the site.
  * - The site's first byte becomes a jump's opcode, and the next four bytes are its displacement. We
  *   map a page wherever that happens to lead. Those bytes stay as they are, except for any that are
  *   the operand of the site's own nop: we choose these so that the jump leads somewhere free.
@@ -28,7 +28,13 @@ enum {
     TRIALS = 256,
 };
 
+/*
+ * What follows a site from our header. libbpf puts its uprobes on the first nop, so the second is
+ * ours; its operand spells "sdtk", which no compiler's padding does. Release 0.1.0 had only the
+ * first.
+ */
 static const uint8_t long_nop[] = {0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0};
+static const uint8_t our_nop[] = {0x0f, 0x1f, 0x84, 0, 's', 'd', 't', 'k'};
 
 static size_t round_up(size_t size)
 {
@@ -203,35 +209,49 @@ static bool evict_any(const struct attempt *attempt, bool faults_too)
     return false;
 }
 
-/* Returns the offset at which a nop with LONG_OPERAND ends, or 0 if the site has none. */
-static size_t find_long_nop(const struct code *code)
+/* Offsets in a site's code. */
+struct nop_range {
+    size_t start, end;
+};
+
+static bool has_bytes_at(const struct code *code, size_t offset, const uint8_t *bytes, size_t size)
 {
-    size_t end = code->nop_size;
+    return offset + size <= code->size && !memcmp(code->bytes + offset, bytes, size);
+}
 
-    if (end == 1 && !memcmp(code->bytes + 1, long_nop, sizeof long_nop))
-        end += sizeof long_nop;
-    if (end < 3 + JUMP_SIZE)
-        return 0;
+/* Finds the nop with LONG_OPERAND that can become the jump. Its end is 0 if the site has none. */
+static struct nop_range find_long_nop(const struct code *code)
+{
+    struct nop_range nop = {0, code->nop_size};
 
-    const uint8_t *operand = code->bytes + end - JUMP_SIZE - 1;
-    return operand[-1] == 0x1f && operand[0] == LONG_OPERAND ? end : 0;
+    if (nop.end == 1 && has_bytes_at(code, nop.end, long_nop, sizeof long_nop)) {
+        nop = (struct nop_range){nop.end, nop.end + sizeof long_nop};
+        if (has_bytes_at(code, nop.end, our_nop, sizeof our_nop))
+            nop = (struct nop_range){nop.end, nop.end + sizeof our_nop};
+    }
+    if (nop.end < 3 + JUMP_SIZE)
+        return (struct nop_range){0};
+
+    const uint8_t *operand = code->bytes + nop.end - JUMP_SIZE - 1;
+    if (operand[-1] != 0x1f || operand[0] != LONG_OPERAND)
+        return (struct nop_range){0};
+    return nop;
 }
 
 /*
  * The nop's last five bytes become the jump. Its ModRM byte then decides whether they are executed
- * or are still part of the nop. A one-byte nop before it is left to other tracers. The rewrite
+ * or are still part of the nop. The nops before it are left to other tracers. The rewrite
  * takes in the whole long nop, because a uprobe on its first byte would skip the jump.
  */
 static bool use_long_nop(struct stub_space *space, uint64_t agent, const struct jump_site *site,
-                         size_t end, struct rewrite *rewrite)
+                         struct nop_range nop, struct rewrite *rewrite)
 {
-    uint64_t back = site->code.address + end;
+    uint64_t back = site->code.address + nop.end;
     uint64_t stub = add_stub(space, agent, site, back);
-    size_t jump = end - JUMP_SIZE;
-    size_t start = end == site->code.nop_size ? 0 : site->code.nop_size;
+    size_t jump = nop.end - JUMP_SIZE;
 
-    *rewrite = (struct rewrite){.start = start, .end = end, .switch_at = jump - 1};
-    memcpy(rewrite->bytes, site->code.bytes, end);
+    *rewrite = (struct rewrite){.start = nop.start, .end = nop.end, .switch_at = jump - 1};
+    memcpy(rewrite->bytes, site->code.bytes, nop.end);
     rewrite->bytes[jump - 1] = REGISTER_OPERAND;
     rewrite->bytes[jump] = JUMP;
     return stub && set_displacement(rewrite->bytes + jump + 1, back, stub);
@@ -240,10 +260,10 @@ static bool use_long_nop(struct stub_space *space, uint64_t agent, const struct 
 bool jump_from_site(struct stub_space *space, uint64_t agent, const struct jump_site *site,
                     struct rewrite *rewrite)
 {
-    size_t long_nop_end = find_long_nop(&site->code);
+    struct nop_range nop = find_long_nop(&site->code);
 
-    if (long_nop_end && long_nop_end <= site->movable)
-        return use_long_nop(space, agent, site, long_nop_end, rewrite);
+    if (nop.end && nop.end <= site->movable)
+        return use_long_nop(space, agent, site, nop, rewrite);
     if (site->stable < JUMP_SIZE)
         return false;
 
