@@ -39,7 +39,7 @@ assert_same() {
             assert_equal "$seed $kind $output" "$seed $kind $alone"
             assert_contains "$stderr" "record: ${alone#* } events"
             fast=$(sed -n 's/.*: \([0-9]*\) in process.*/\1/p' <<<"$stderr")
-            [ "$fast" -gt $((${alone#* } * 3 / 4)) ] || fail "$stderr"
+            [ "$fast" -gt $((${alone#* } * 9 / 10)) ] || fail "$stderr"
             run -0 sdtkit cover -q ./shapes
             assert_equal "${lines[0]}" "$alone"
         done

@@ -12,22 +12,23 @@ setup_file() {
     export POSTGRES
 }
 
-# assert_mostly_fast PROVIDER COMMAND...: nine in ten of its sites take the fast path.
-assert_mostly_fast() {
+# assert_in_process SITES COMMAND...: it has at least so many sites, and none needs a breakpoint.
+assert_in_process() {
     local sites fast
-    record --probes "$1:*" "${@:2}"
+    record "${@:2}"
     read -r sites fast < <(sed -n 's/.*; \([0-9]*\) sites: \([0-9]*\) in process.*/\1 \2/p' <<<"$stderr")
-    ((sites >= 8 && 10 * fast >= 9 * sites)) || fail "$stderr"
+    ((sites >= $1 && fast == sites)) || fail "$stderr"
 }
 
-@test "the sites of PostgreSQL, Python, Ruby and PHP take the fast path" {
+@test "the sites of gcc, PostgreSQL, Python, Ruby and PHP are all recorded in process" {
     need_x86_64
     # Where a jump can land depends on where things are loaded, which changes with each run.
     for _ in 1 2 3 4 5; do
-        assert_mostly_fast postgresql "$POSTGRES/postgres" --version
-        assert_mostly_fast python /usr/bin/python3 -c pass
-        assert_mostly_fast ruby ruby --disable-gems -e nil
-        assert_mostly_fast php php -n -r ';'
+        assert_in_process 6 gcc -c -xc /dev/null
+        assert_in_process 50 "$POSTGRES/postgres" --version
+        assert_in_process 8 /usr/bin/python3 -c pass
+        assert_in_process 20 ruby --disable-gems -e nil
+        assert_in_process 10 php -n -r ';'
     done
 }
 

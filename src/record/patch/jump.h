@@ -21,6 +21,7 @@ struct jump_site {
     size_t movable;   /* the bytes before this one belong to no other site */
     size_t stable;    /* no other patch will change the bytes before this one */
     bool may_move_faults;
+    bool follows_site; /* a wanted site is the byte before, and will have to borrow from this one */
     const struct capture_plan *plans; /* of every probe at this address */
     size_t plan_count;
 };

@@ -135,6 +135,14 @@ static void look_ahead(const struct instance *instance, const struct patch *patc
             if (offset + i < site->code.size)
                 site->code.bytes[offset + i] = other->rewrite.bytes[i];
     }
+    for (size_t i = 0; i < instance->hook_count; i++) {
+        uint64_t offset = instance->patches.items[i].address - patch->address;
+
+        if (offset < site->stable)
+            site->stable = offset;
+    }
+    if (site->movable > site->stable)
+        site->movable = site->stable;
     if (object->relocates_its_code)
         site->stable = 1;
 }
@@ -147,12 +155,22 @@ static bool has_semaphore(const struct patching *patching, uint64_t address)
     return mapping && mapping->start <= address && mapping->is_writable && !mapping->is_shared;
 }
 
+static bool follows_wanted_site(const struct object *object, const struct patch *patch)
+{
+    for (struct target *const *at = patch->targets;
+         at > object->targets.items && at[-1]->code.address + 1 == patch->original->address; at--)
+        if (at[-1]->is_wanted)
+            return true;
+    return false;
+}
+
 static bool plan_jump(struct instance *instance, const struct patching *patching,
                       struct patch *patch)
 {
     AUTO_FREE struct capture_plan *plans = xcalloc(patch->target_count, sizeof *plans);
     struct jump_site site = {*patch->original, .plans = plans,
-                             .may_move_faults = !instance->object->handles_faults};
+                             .may_move_faults = !instance->object->handles_faults,
+                             .follows_site = follows_wanted_site(instance->object, patch)};
 
     site.code.address = patch->address;
     for (size_t i = 0; i < patch->target_count; i++)

@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+    RETURN = 0xc3,
+};
+
 bool instruction_decode(const struct code *code, size_t offset, struct instruction *instruction)
 {
     ZydisDecoder decoder;
@@ -89,13 +93,17 @@ bool instruction_is_ordinary(const struct instruction *instruction)
         return instruction->decoded.mnemonic != ZYDIS_MNEMONIC_DIV &&
                instruction->decoded.mnemonic != ZYDIS_MNEMONIC_IDIV;
     case ZYDIS_CATEGORY_MISC:
-        return instruction->decoded.mnemonic == ZYDIS_MNEMONIC_LEA;
+        return instruction->decoded.mnemonic == ZYDIS_MNEMONIC_LEA ||
+               instruction->decoded.mnemonic == ZYDIS_MNEMONIC_LEAVE;
+    case ZYDIS_CATEGORY_CONVERT:
+        return instruction->decoded.mnemonic == ZYDIS_MNEMONIC_CDQE;
     case ZYDIS_CATEGORY_BITBYTE:
     case ZYDIS_CATEGORY_CMOV:
     case ZYDIS_CATEGORY_DATAXFER:
     case ZYDIS_CATEGORY_LOGICAL:
     case ZYDIS_CATEGORY_POP:
     case ZYDIS_CATEGORY_PUSH:
+    case ZYDIS_CATEGORY_ROTATE:
     case ZYDIS_CATEGORY_SETCC:
     case ZYDIS_CATEGORY_SHIFT:
         return true;
@@ -130,6 +138,7 @@ bool instruction_can_move(const struct instruction *instruction, bool faults_too
 {
     return instruction_is_call(instruction) || is_jump(instruction) ||
            is_conditional_jump(instruction) || instruction_is_nop(instruction) ||
+           instruction->bytes[0] == RETURN ||
            (instruction_is_ordinary(instruction) && (faults_too || !can_fault(instruction)));
 }
 

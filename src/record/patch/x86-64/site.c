@@ -9,7 +9,8 @@
  *   map a page wherever that happens to lead. Those bytes stay as they are, except for any that are
  *   the operand of the site's own nop: we choose these so that the jump leads somewhere free.
  * - If that place is taken, an instruction among those four bytes is itself replaced by a jump to a
- *   copy of it. We choose that jump's bytes so that both jumps lead somewhere free.
+ *   copy of it: it is evicted. We choose that jump's bytes so that both jumps lead somewhere free.
+ *   A short instruction's jump borrows bytes in its turn, and so may need an eviction of its own.
  *
  * Putting back one byte always undoes the patch. So it can be disarmed while threads run, and the
  * program survives if the kernel restores the site's first byte after another tracer's uprobe.
@@ -25,6 +26,7 @@ enum {
     LONG_OPERAND = 0x84,     /* the ModRM byte of a nop that has five more bytes */
     REGISTER_OPERAND = 0xc0, /* and of one that has no more */
     MAX_COPY = 32,
+    MAX_EVICTIONS = 3,
     TRIALS = 256,
 };
 
@@ -81,39 +83,93 @@ static uint64_t add_stub(struct stub_space *space, uint64_t agent, const struct 
     return stub;
 }
 
-struct attempt {
+/* How far a search may go to make a site's jump land somewhere free. */
+struct tactic {
+    size_t evictions;
+    bool cuts_heap;
+    bool moves_faults;
+};
+
+/* In order of preference: leave the heap where it is, and leave code that can fault in place. */
+static const struct tactic tactics[] = {
+    {0, false, false}, {1, false, false}, {0, true, false}, {1, true, false}, {2, true, false},
+    {3, true, false},  {1, true, true},   {2, true, true},  {3, true, true},
+};
+
+/* A jump in the rewritten bytes: the site's own, or one that replaces an instruction. */
+struct jump {
+    struct instruction evicted;
+    size_t at;                   /* the offset of its opcode */
+    size_t free_start, free_end; /* the bytes of its displacement that may be anything */
+};
+
+struct search {
     struct stub_space *space;
     const struct jump_site *site;
     uint64_t stub;
-    bool cutting_heap;
+    struct tactic tactic;
+    bool serves_previous; /* the site just before must be able to borrow these bytes too */
+    struct jump jumps[1 + MAX_EVICTIONS]; /* the site's is the first */
     struct rewrite *rewrite;
 };
 
-/* Where a jump at this offset of the rewritten bytes leads. */
-static uint64_t landing(const struct attempt *attempt, size_t offset)
+static size_t smaller(size_t a, size_t b)
 {
-    return jump_target(attempt->rewrite->bytes + offset, attempt->site->code.address + offset);
+    return a < b ? a : b;
 }
 
-/* Takes the place where the site's jump lands, unless it could share a page with `avoid`. */
-static bool land(const struct attempt *attempt, uint64_t avoid)
+/* Where a jump of the rewritten bytes leads. */
+static uint64_t landing(const struct search *search, size_t index)
 {
-    uint64_t place = landing(attempt, 0);
-    uint8_t hop[JUMP_SIZE] = {JUMP};
+    size_t at = search->jumps[index].at;
 
-    if (place - avoid + 2 * AGENT_PAGE < 4 * AGENT_PAGE ||
-        !set_displacement(hop + 1, place + JUMP_SIZE, attempt->stub) ||
-        !stub_space_is_free(attempt->space, place, JUMP_SIZE, attempt->cutting_heap))
-        return false;
-    stub_space_put(attempt->space, place, hop, JUMP_SIZE);
-    return true;
+    return jump_target(search->rewrite->bytes + at, search->site->code.address + at);
 }
 
-static void start_rewrite(struct rewrite *rewrite, const struct code *code)
+static bool is_free(const struct search *search, uint64_t place, size_t size)
 {
-    *rewrite = (struct rewrite){.end = 1, .borrowed = JUMP_SIZE};
-    memcpy(rewrite->bytes, code->bytes, code->size);
-    rewrite->bytes[0] = JUMP;
+    return stub_space_is_free(search->space, place, size, search->tactic.cuts_heap);
+}
+
+static bool may_share_page(uint64_t a, uint64_t b)
+{
+    return a - b + 2 * AGENT_PAGE < 4 * AGENT_PAGE;
+}
+
+static bool previous_site_can_land(const struct search *search)
+{
+    uint8_t jump[JUMP_SIZE] = {JUMP};
+
+    memcpy(jump + 1, search->rewrite->bytes, JUMP_SIZE - 1);
+    return is_free(search, jump_target(jump, search->site->code.address - 1), JUMP_SIZE);
+}
+
+static bool all_can_land(const struct search *search)
+{
+    for (size_t i = 0; i <= search->tactic.evictions; i++) {
+        if (!is_free(search, landing(search, i), i ? MAX_COPY : JUMP_SIZE))
+            return false;
+        for (size_t other = 0; other < i; other++)
+            if (may_share_page(landing(search, i), landing(search, other)))
+                return false;
+    }
+    return !search->serves_previous || previous_site_can_land(search);
+}
+
+/* Puts code where each jump lands, unless some of it could not reach its way back from there. */
+static bool land_all(const struct search *search)
+{
+    struct buf code[1 + MAX_EVICTIONS] = {{0}};
+    bool reaches = put_jump(&code[0], landing(search, 0), search->stub);
+
+    for (size_t i = 1; i <= search->tactic.evictions; i++)
+        reaches &= put_copy(&code[i], landing(search, i), &search->jumps[i].evicted);
+    for (size_t i = 0; i <= search->tactic.evictions; i++) {
+        if (reaches)
+            stub_space_put(search->space, landing(search, i), code[i].data, code[i].length);
+        buf_free(&code[i]);
+    }
+    return reaches;
 }
 
 /* The same trials in every run, since a plan may be made again once its pages are mapped. */
@@ -124,88 +180,113 @@ static uint32_t scramble(uint32_t number)
     return number ^ number >> 15;
 }
 
-/* The offset from which a jump's bytes may be anything, and the site is still a nop of its size. */
-static size_t first_free_byte(const struct code *code)
+/* Writes the jumps' opcodes. Returns whether any byte is left to choose. */
+static bool start_rewrite(const struct search *search)
 {
-    struct instruction nop;
+    const struct code *code = &search->site->code;
+    struct rewrite *rewrite = search->rewrite;
+    bool has_choice = false;
 
-    if (code->nop_size < JUMP_SIZE - 1 || !instruction_decode(code, 0, &nop))
-        return JUMP_SIZE;
+    *rewrite = (struct rewrite){0};
+    memcpy(rewrite->bytes, code->bytes, code->size);
+    for (size_t i = 0; i <= search->tactic.evictions; i++) {
+        const struct jump *jump = &search->jumps[i];
 
-    unsigned mode = nop.decoded.raw.modrm.mod;
-    return mode == 1 || mode == 2 ? nop.decoded.raw.modrm.offset + 1u : JUMP_SIZE;
-}
-
-static bool borrow(const struct attempt *attempt)
-{
-    const struct code *code = &attempt->site->code;
-    struct rewrite *rewrite = attempt->rewrite;
-    size_t first = first_free_byte(code);
-    size_t end = code->nop_size < JUMP_SIZE ? code->nop_size : JUMP_SIZE;
-
-    start_rewrite(rewrite, code);
-    if (first >= end || end > attempt->site->movable)
-        return land(attempt, 0);
-    rewrite->end = end;
-    for (uint32_t trial = 0; trial < TRIALS; trial++) {
-        uint32_t choice = scramble(attempt->site->plans->site * TRIALS + trial);
-
-        memcpy(rewrite->bytes + first, &choice, end - first);
-        if (land(attempt, 0))
-            return true;
+        rewrite->bytes[jump->evicted.offset] = IDLE_PREFIX;
+        rewrite->bytes[jump->at] = i && instruction_is_call(&jump->evicted) ? CALL : JUMP;
+        rewrite->end = jump->free_end;
+        rewrite->borrowed = jump->at + JUMP_SIZE;
+        has_choice |= jump->free_start < jump->free_end;
     }
-    return false;
+    return has_choice;
 }
 
-static bool evict(const struct attempt *attempt, const struct instruction *instruction,
-                  size_t prefixes)
+/* Tries values for the free bytes, until every jump lands somewhere free. */
+static bool choose_bytes(const struct search *search)
 {
-    struct rewrite *rewrite = attempt->rewrite;
-    size_t at = instruction->offset + prefixes,
-           end = instruction->offset + instruction->decoded.length;
-    size_t free_bytes = end - at - 1 < 4 ? end - at - 1 : 4;
-    AUTO_BUF copy = {0};
+    uint32_t trials = start_rewrite(search) ? TRIALS : 1;
+    uint32_t choice = search->site->plans->site;
 
-    if (end > attempt->site->movable || at + JUMP_SIZE > attempt->site->stable || at + 2 > end ||
-        (prefixes && instruction_is_call(instruction)))
-        return false;
-    start_rewrite(rewrite, &attempt->site->code);
-    rewrite->bytes[instruction->offset] = IDLE_PREFIX;
-    rewrite->bytes[at] = instruction_is_call(instruction) ? CALL : JUMP;
-    rewrite->end = at + 1 + free_bytes;
-    rewrite->borrowed = at + JUMP_SIZE;
-    for (uint32_t trial = 0; trial < TRIALS; trial++) {
-        uint32_t choice = scramble(attempt->site->plans->site * TRIALS + trial);
+    for (uint32_t trial = 0; trial < trials; trial++) {
+        for (size_t i = 0; i <= search->tactic.evictions; i++) {
+            const struct jump *jump = &search->jumps[i];
 
-        memcpy(rewrite->bytes + at + 1, &choice, free_bytes);
-
-        if (!stub_space_is_free(attempt->space, landing(attempt, 0), JUMP_SIZE,
-                                attempt->cutting_heap))
-            continue;
-
-        uint64_t place = landing(attempt, at);
-        buf_truncate(&copy, 0);
-        if (attempt->space->new_allowed != 1 &&
-            stub_space_is_free(attempt->space, place, MAX_COPY, attempt->cutting_heap) &&
-            put_copy(&copy, place, instruction) && land(attempt, place)) {
-            stub_space_put(attempt->space, place, copy.data, copy.length);
-            return true;
+            choice = scramble(choice + trial + 1);
+            memcpy(search->rewrite->bytes + jump->free_start, &choice,
+                   jump->free_end - jump->free_start);
         }
+        if (all_can_land(search) && land_all(search))
+            return true;
     }
     return false;
 }
 
-static bool evict_any(const struct attempt *attempt, bool faults_too)
+/* Fills in the jump that would replace its instruction. Returns false if there can be none. */
+static bool place_eviction(const struct search *search, struct jump *jump, size_t prefixes)
 {
-    struct instruction instruction;
+    const struct instruction *evicted = &jump->evicted;
+    size_t end = evicted->offset + evicted->decoded.length;
 
-    for (size_t offset = attempt->site->code.nop_size;
-         offset < JUMP_SIZE && offset < attempt->site->movable &&
-         instruction_decode(&attempt->site->code, offset, &instruction);
-         offset += instruction.decoded.length)
-        if (instruction_can_move(&instruction, faults_too) &&
-            (evict(attempt, &instruction, 0) || evict(attempt, &instruction, 1)))
+    jump->at = evicted->offset + prefixes;
+    jump->free_start = jump->at + 1;
+    jump->free_end = smaller(end, jump->at + JUMP_SIZE);
+    if (jump->at >= end || end > search->site->movable ||
+        jump->at + JUMP_SIZE > search->site->stable)
+        return false;
+    if (prefixes && instruction_is_call(evicted))
+        return false;
+    return instruction_can_move(evicted, search->tactic.moves_faults);
+}
+
+/* With `count` jumps placed, tries each instruction in the last one's displacement for the next. */
+// NOLINTNEXTLINE(misc-no-recursion): at most MAX_EVICTIONS deep
+static bool choose_evictions(struct search *search, size_t count)
+{
+    if (count > search->tactic.evictions)
+        return choose_bytes(search);
+
+    const struct jump *last = &search->jumps[count - 1];
+    struct jump *next = &search->jumps[count];
+    for (size_t offset = last->evicted.offset + last->evicted.decoded.length;
+         offset < last->at + JUMP_SIZE &&
+         instruction_decode(&search->site->code, offset, &next->evicted);
+         offset += next->evicted.decoded.length)
+        for (size_t prefixes = 0; prefixes <= 1; prefixes++)
+            if (place_eviction(search, next, prefixes) && choose_evictions(search, count + 1))
+                return true;
+    return false;
+}
+
+/* The free bytes are those of the nop's operand: whatever they are, it is a nop of its size. */
+static bool place_site_jump(const struct jump_site *site, struct jump *jump)
+{
+    const ZydisDecodedInstruction *nop = &jump->evicted.decoded;
+
+    *jump = (struct jump){.free_start = 1, .free_end = 1};
+    if (!instruction_decode(&site->code, 0, &jump->evicted))
+        return false;
+
+    size_t start = nop->raw.modrm.offset + 1u, end = smaller(nop->length, JUMP_SIZE);
+    bool has_operand = nop->raw.modrm.mod == 1 || nop->raw.modrm.mod == 2;
+    if (has_operand && start < end && end <= site->movable) {
+        jump->free_start = start;
+        jump->free_end = end;
+    }
+    return true;
+}
+
+static bool try_tactics(struct search *search)
+{
+    for (size_t i = 0; i < COUNT_OF(tactics); i++) {
+        size_t regions = search->space->new_allowed;
+        bool would_run_out = regions && regions <= tactics[i].evictions;
+
+        if (would_run_out || (tactics[i].moves_faults && !search->site->may_move_faults))
+            continue;
+        search->tactic = tactics[i];
+        if (choose_evictions(search, 1))
             return true;
+    }
     return false;
 }
 
@@ -268,16 +349,12 @@ bool jump_from_site(struct stub_space *space, uint64_t agent, const struct jump_
         return false;
 
     uint64_t back = site->code.address + site->code.nop_size;
-    struct attempt clear = {space, site, add_stub(space, agent, site, back), false, rewrite};
-    struct attempt cutting = clear;
-    cutting.cutting_heap = true;
-    if (!clear.stub)
+    struct search search = {space, site, add_stub(space, agent, site, back),
+                            .serves_previous = site->follows_site, .rewrite = rewrite};
+    if (!search.stub || !place_site_jump(site, &search.jumps[0]))
         return false;
-
-    /* First try to leave the heap where it is. Moving code that can fault is the last resort. */
-    if (borrow(&clear) || evict_any(&clear, false))
+    if (try_tactics(&search))
         return true;
-    if (borrow(&cutting) || evict_any(&cutting, false))
-        return true;
-    return site->may_move_faults && (evict_any(&clear, true) || evict_any(&cutting, true));
+    search.serves_previous = false;
+    return site->follows_site && try_tactics(&search);
 }
