@@ -6,11 +6,13 @@
 
 #include <sys/mman.h>
 
+#include "runtime/hooks.h"
+
 enum {
     DONTNEED_LOCKED = 24, /* Linux 5.18 */
 };
 
-/* Returns the first page in the range that has a patch, or the range's end. */
+/* Returns an address in the range's first page that has a patch, or the range's end. */
 static uint64_t find_patched_page(uint64_t start, uint64_t end)
 {
     struct recorder_call call;
@@ -26,30 +28,34 @@ static uint64_t find_patched_page(uint64_t start, uint64_t end)
     return page;
 }
 
-/* One of the two functions is NULL. Both set the program's errno. */
-static long pass_on(uint64_t start, uint64_t size, int advice, madvise_function *by_name,
-                    syscall_function *by_number)
+static int advise_part(struct hook_call *call, uint64_t start, uint64_t end)
 {
-    return by_name ? by_name(start, size, advice) : by_number(SYS_madvise, start, size, advice);
+    long *given = hook_system_arguments(call);
+
+    given[0] = (long)start;
+    given[1] = (long)(end - start);
+    return (int)hook_pass_on(call);
 }
 
-long agent_advise(uint64_t start, uint64_t size, int advice, madvise_function *by_name,
-                  syscall_function *by_number)
+long agent_advise(struct hook_call *call)
 {
-    uint64_t end = (start + size + AGENT_PAGE - 1) & -(uint64_t)AGENT_PAGE;
+    const long *given = hook_system_arguments(call);
+    uint64_t start = given[0], size = given[1], page = agent.control->page_size;
+    uint64_t end = (start + size + page - 1) & -page;
+    int advice = (int)given[2];
     bool is_discarding = advice == MADV_DONTNEED || advice == DONTNEED_LOCKED;
     long result = 0;
 
-    if (!is_discarding || start % AGENT_PAGE || end <= start || end - start < size)
-        return pass_on(start, size, advice, by_name, by_number);
+    if (!is_discarding || start & (page - 1) || end <= start || end - start < size)
+        return hook_pass_on(call);
     while (start < end) {
-        uint64_t kept = find_patched_page(start, end);
+        uint64_t kept = find_patched_page(start, end) & -page;
 
-        if (kept > start && pass_on(start, kept - start, advice, by_name, by_number) < 0)
+        if (kept > start && advise_part(call, start, kept) < 0)
             result = -1;
         if (kept == end)
             break;
-        start = kept + AGENT_PAGE;
+        start = kept + page;
     }
     return result;
 }

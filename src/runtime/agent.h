@@ -44,28 +44,8 @@ extern bool (*sandbox_allows)(long number, const long *arguments);
 extern const struct fast_start_table agent_fast_start_table;
 extern char agent_image[], agent_pool[];
 
-struct unwind_bases;
-
-typedef int madvise_function(uint64_t start, uint64_t size, int advice);
-typedef long syscall_function(long number, ...);
-typedef const void *find_fde_function(uint64_t pc, struct unwind_bases *bases);
-
-/* Called from x86-64.S. */
+/* Called from the processor's assembly, as agent_hook() is. */
 void agent_start(int control_segment, const uint64_t *stack, uint64_t start_bit);
-void agent_load(void);
-bool agent_before_exec(int directory, const char *path);
-void agent_after_exec(bool is_followed);
-void agent_before_vfork(void);
-void agent_before_clone(uint64_t flags);
-/* These stand in for a function of a library, and are given its original code. */
-int agent_fork(int (*original)(void));
-long agent_raw_clone(long number, long a, long b, long c, long d, long e,
-                     syscall_function *original);
-long agent_advise(uint64_t start, uint64_t size, int advice, madvise_function *by_name,
-                  syscall_function *by_number);
-const void *agent_find_fde(uint64_t pc, struct unwind_bases *bases, find_fde_function *original);
-/* Takes the number of prctl or seccomp, and its arguments. */
-void agent_before_seccomp(int number, unsigned first, uint64_t second, uint64_t third);
 void agent_hit(const struct capture_plan *plan, const uint64_t *registers);
 
 /* These return false if the recorder must be asked: at the start, and once the libraries are in. */

@@ -12,10 +12,7 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
-/*
- * The functions of the loader, the C library and libgcc that call the agent, in the order of
- * x86-64.S.
- */
+/* The functions of the loader, the C library and libgcc that call the agent; see hooks.c. */
 enum hook {
     HOOK_LOADER,
     HOOK_EXECVE,

@@ -9,6 +9,7 @@
 
 #include "runtime/areas.h"
 #include "runtime/buffers.h"
+#include "runtime/hooks.h"
 
 struct agent agent;
 uint32_t agent_address_space;
@@ -58,9 +59,9 @@ static void report_objects(enum request_kind kind)
     load->has_sites = has_sites;
     load->needs_rings = load->is_heap_fixed = false;
     load->patched_count = 0;
-    load->region_count = !has_reported && map_code((uintptr_t)agent_pool, AGENT_PAGE, MAP_FIXED);
+    load->region_count = !has_reported && map_code((uintptr_t)agent_pool, LARGEST_PAGE, MAP_FIXED);
     has_reported = true;
-    load->regions[0] = (struct region){(uintptr_t)agent_pool, AGENT_PAGE, true};
+    load->regions[0] = (struct region){(uintptr_t)agent_pool, LARGEST_PAGE, true};
     for (load->round = 0; call_send(&call); load->round++) {
         agent_address_space = load->address_space;
         agent.loader_state = (const int *)load->loader_state; // NOLINT(performance-no-int-to-ptr)
@@ -120,7 +121,8 @@ void agent_load(void)
     has_loaded = true;
 }
 
-bool agent_before_exec(int directory, const char *path)
+/* Returns whether the recorder was asked to follow the thread. */
+static bool announce_exec(int directory, const char *path)
 {
     struct recorder_call call;
     size_t length = 0;
@@ -143,12 +145,15 @@ bool agent_before_exec(int directory, const char *path)
     return true;
 }
 
-void agent_after_exec(bool is_followed)
+long agent_exec(const struct hook_call *call, int directory, const char *path)
 {
-    struct recorder_call call;
+    bool is_followed = announce_exec(directory, path);
+    long result = hook_pass_on(call);
+    struct recorder_call failure;
 
-    if (is_followed && call_begin(&call, REQUEST_EXEC_FAILED)) {
-        call_send(&call);
-        call_end(&call);
+    if (is_followed && call_begin(&failure, REQUEST_EXEC_FAILED)) {
+        call_send(&failure);
+        call_end(&failure);
     }
+    return result;
 }

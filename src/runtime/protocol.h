@@ -16,7 +16,12 @@
 enum {
     MAX_REQUESTS = 16,
     MAX_SITES = 1 << 20,
-    AGENT_PAGE = 4096,
+    AGENT_PAGE = 4096, /* the smallest: within one, all bytes have the same permissions */
+#ifdef __aarch64__
+    LARGEST_PAGE = 65536, /* for what must be aligned, whichever size the kernel was built for */
+#else
+    LARGEST_PAGE = AGENT_PAGE,
+#endif
     MAX_REGIONS = 2048,
 };
 
@@ -120,9 +125,10 @@ struct control {
     uint32_t ring_count;
     uint32_t rings_used; /* no higher one has ever been handed out */
     uint64_t ring_size;  /* a power of two */
-    bool once;           /* a site is wanted only until its first hit */
-    bool discard;        /* a full ring drops events rather than wait */
-    bool uses_counter;   /* time is the processor's counter, not CLOCK_MONOTONIC */
+    uint32_t page_size;
+    bool once;         /* a site is wanted only until its first hit */
+    bool discard;      /* a full ring drops events rather than wait */
+    bool uses_counter; /* time is the processor's counter, not CLOCK_MONOTONIC */
     bool has_thread_pointer;
 
     _Alignas(128) uint32_t bell; /* a futex */
@@ -147,7 +153,7 @@ static inline bool control_is_open(const struct control *control)
 struct agent_header {
     uint32_t start;
     uint32_t probe_entry;
-    uint32_t hook_entries[HOOK_COUNT];
+    uint32_t hook_entry;
     uint32_t boot; /* code for the recorder to copy, ending in a struct agent_boot */
     uint32_t boot_end;
     uint32_t fast_start_table;

@@ -12,6 +12,7 @@
 
 #include "runtime/buffers.h"
 #include "runtime/filter.h"
+#include "runtime/hooks.h"
 
 enum {
     MAX_FILTERS = 1024,

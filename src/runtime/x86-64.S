@@ -9,17 +9,7 @@
 agent_image: /* a struct agent_header */
     OFFSET(agent_start)
     OFFSET(probe_entry)
-    OFFSET(agent_load)
-    OFFSET(execve_entry)
-    OFFSET(execveat_entry)
-    OFFSET(fexecve_entry)
-    OFFSET(syscall_entry)
-    OFFSET(vfork_entry)
-    OFFSET(prctl_entry)
-    OFFSET(fork_entry)
-    OFFSET(clone_entry)
-    OFFSET(madvise_entry)
-    OFFSET(find_fde_entry)
+    OFFSET(hook_entry)
     OFFSET(boot)
     OFFSET(boot_end)
     OFFSET(agent_fast_start_table)
@@ -109,130 +99,33 @@ probe_entry:
     ret
     .cfi_endproc
 
-    .macro save register
-    push \register
-    .cfi_adjust_cfa_offset 8
-    .endm
-
-    .macro restore register
-    pop \register
-    .cfi_adjust_cfa_offset -8
-    .endm
-
-    .macro save_arguments
-    .irp r, rdi, rsi, rdx, rcx, r8, r9, r11
-    save %\r
-    .endr
-    .endm
-
-    .macro restore_arguments
-    .irp r, r11, r9, r8, rcx, rdx, rsi, rdi
-    restore %\r
-    .endr
-    .endm
-
 /*
- * These stand in for functions of the C library, whose own code is at %r11. For an exec, each sets
- * %eax and %r10 to the directory and the path of the program.
+ * A stub has jumped here from the start of a function, with the hook's number in %r10 and the
+ * function's own code at %r11. This makes a struct hook_call on the stack.
  */
-syscall_entry:
+hook_entry:
     .cfi_startproc
-    cmp $__NR_madvise, %edi
-    je raw_madvise
-    .irp number, __NR_fork, __NR_clone, __NR_clone3
-    cmp $\number, %edi
-    je raw_clone
+    sub $88, %rsp
+    .cfi_adjust_cfa_offset 88
+    lea 88+8(%rsp), %rax
+    .set place, 0
+    .irp r, rdi, rsi, rdx, rcx, r8, r9, rax, r11, r10
+    mov %\r, place(%rsp)
+    .set place, place + 8
     .endr
-    cmp $__NR_seccomp, %edi
-    je seccomp
-    cmp $__NR_prctl, %edi
-    je seccomp
-    mov %esi, %eax
-    mov %rdx, %r10
-    cmp $__NR_execveat, %edi
-    je exec
-    mov $-100, %eax /* AT_FDCWD */
-    mov %rsi, %r10
-    cmp $__NR_execve, %edi
-    je exec
-    jmp *%r11
-execve_entry:
-    mov $-100, %eax
-    mov %rdi, %r10
-    jmp exec
-execveat_entry:
-    mov %edi, %eax
-    mov %rsi, %r10
-    jmp exec
-fexecve_entry:
-    mov %edi, %eax
-    xor %r10d, %r10d
-exec:
-    save_arguments
-    mov %eax, %edi
-    mov %r10, %rsi
-    call agent_before_exec
-    restore_arguments
-    save %rax
-    call *%r11
-    xchg %rax, (%rsp)
-    movzbl %al, %edi
-    call agent_after_exec
-    restore %rax
+    mov %rsp, %rdi
+    call agent_hook
+    test %al, %al
+    .set place, 0
+    .irp r, rdi, rsi, rdx, rcx, r8, r9, rax, r11, r10, rax
+    mov place(%rsp), %\r
+    .set place, place + 8
+    .endr
+    lea 88(%rsp), %rsp
+    .cfi_adjust_cfa_offset -88
+    jz 1f
     ret
-
-prctl_entry:
-    save_arguments
-    mov %rdx, %rcx
-    mov %rsi, %rdx
-    mov %edi, %esi
-    mov $__NR_prctl, %edi
-    jmp 1f
-seccomp:
-    save_arguments
-1:  call agent_before_seccomp
-    restore_arguments
-    jmp *%r11
-
-/* The child will use the stack, so nothing of ours may stay on it. */
-vfork_entry:
-    save %r11
-    call agent_before_vfork
-    restore %r11
-    jmp *%r11
-
-clone_entry:
-    save_arguments
-    mov %edx, %edi
-    call agent_before_clone
-    restore_arguments
-    jmp *%r11
-
-fork_entry:
-    mov %r11, %rdi
-    jmp agent_fork
-
-raw_clone:
-    save %r11
-    call agent_raw_clone
-    restore %r11
-    ret
-
-madvise_entry:
-    mov %r11, %rcx
-    xor %r8d, %r8d
-    jmp agent_advise
-raw_madvise:
-    mov %rsi, %rdi
-    mov %rdx, %rsi
-    mov %ecx, %edx
-    xor %ecx, %ecx
-    mov %r11, %r8
-    jmp agent_advise
-
-find_fde_entry:
-    mov %r11, %rdx
-    jmp agent_find_fde
+1:  jmp *%r11
     .cfi_endproc
 
 /*

@@ -95,6 +95,7 @@ bool shared_open(struct shared *shared, const struct shared_options *options, bo
     control->ring_segment = shared->ring_segment;
     control->ring_count = shared->ring_count;
     control->ring_size = shared->ring_size;
+    control->page_size = getpagesize();
     control->once = options->once;
     control->discard = options->discard;
     control->uses_counter = uses_counter;

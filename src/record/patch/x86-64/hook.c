@@ -32,13 +32,14 @@ static size_t begin_hook_stub(struct buf *out, enum hook hook, const struct code
                               uint64_t agent, uint64_t stub)
 {
     size_t start = hook_start(code), end = start;
-    uint64_t entry = agent_entry(agent, offsetof(struct agent_header, hook_entries) + 4 * hook);
+    uint64_t entry = agent_entry(agent, offsetof(struct agent_header, hook_entry));
     struct instruction instruction;
 
     for (; end < start + JUMP_SIZE; end += instruction.decoded.length)
         if (!instruction_decode(code, end, &instruction) ||
             !can_replace(hook, &instruction, end == start))
             return 0;
+    PUT(out, 0x41, 0xba, hook, 0, 0, 0); /* mov $hook, %r10d */
     if (agent) {
         PUT(out, 0x4c, 0x8d, 0x1d, 14, 0, 0, 0); /* lea own_code(%rip), %r11 */
         PUT(out, 0xff, 0x25, 0, 0, 0, 0);        /* jmp *entry(%rip) */

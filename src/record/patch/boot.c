@@ -31,7 +31,7 @@ static size_t find_boot_room(void)
 {
     const Elf64_Ehdr *vdso = (void *)getauxval(AT_SYSINFO_EHDR); // NOLINT(performance-*)
     size_t used = vdso ? vdso->e_shoff + (size_t)vdso->e_shnum * vdso->e_shentsize : 0;
-    size_t end = (used + AGENT_PAGE - 1) & -AGENT_PAGE;
+    size_t page = getauxval(AT_PAGESZ), end = (used + page - 1) & -page;
 
     return end - used >= JUMP_BOOT_ROOM ? end - JUMP_BOOT_ROOM : 0;
 }
