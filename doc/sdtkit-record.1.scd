@@ -21,8 +21,11 @@ no daemon and no relinking. Recording ends when the command does.
 The trace is a CTF 1.8 directory that only its owner can read. See
 *sdtkit-dump*(1) and *sdtkit-report*(1).
 
-Arguments have names and types if the binary was built with *sdtkit-gen*(1), or
-*--against* declares them. Otherwise they are numbers called arg1 to arg12.
+Arguments have names and types if *--against* declares them, or the binary was
+built with *sdtkit-gen*(1). sdtkit also knows the probes of PostgreSQL, CPython,
+Ruby, Perl, HotSpot, GLib, glibc and libstdc++; _well-known-programs.md_ has
+their labels and quirks. Other arguments are numbers called arg1 to arg12.
+
 A string ends at a NUL, or at its length if it comes with one; _providers.md_ says
 when it does. Strings are cut, and marked so, after 4096 bytes.
 
@@ -43,6 +46,10 @@ recorded, and any process or site that was not.
 
 *--probes* _glob_
 	Record only the probes whose _provider_:_probe_ matches. May be repeated.
+
+*--skip* _glob_
+	Leave out the probes that match, even if *--probes* matches them too. May
+	be repeated.
 
 *--against* _file.d_
 	Take names and types from this provider file. May be repeated. A probe that

@@ -26,6 +26,7 @@ static const char usage[] =
     "  -o, --output TRACE     a new directory\n"
     "  -f, --force            replace TRACE if it is a trace\n"
     "  --probes GLOB          record only the probes whose provider:probe matches\n"
+    "  --skip GLOB            leave out the probes that match\n"
     "  --against FILE.d       take the names and types of arguments from this provider "
     "file\n" WATCHING_USAGE
     "  -p, --pid PID          record a running process until it ends or you interrupt\n"
@@ -153,6 +154,7 @@ static int run(int argc, char **argv, struct record_options *options)
         {"kernel-buffer-size", required_argument, NULL, 'K'},
         {"output", required_argument, NULL, 'o'},
         {"pid", required_argument, NULL, 'p'},
+        {"skip", required_argument, NULL, 'x'},
         WATCHING_OPTIONS,
         {0},
     };
@@ -183,6 +185,8 @@ static int run(int argc, char **argv, struct record_options *options)
             options->replace = true;
         } else if (option == 'o') {
             options->path = optarg;
+        } else if (option == 'x') {
+            VEC_PUSH(&options->skipped, optarg);
         } else if (!watching_take_option(&options->watch, option, optarg)) {
             return cli_try_help(argv[0]);
         }
@@ -199,5 +203,6 @@ int cli_record(int argc, char **argv)
     int status = run(argc, argv, &options);
 
     watch_options_free(&options.watch);
+    VEC_FREE(&options.skipped);
     return status;
 }

@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <sys/utsname.h>
 
-#include "base/glob.h"
 #include "base/printable.h"
 #include "base/text.h"
+#include "record/choice.h"
 #include "record/kernel/tracer.h"
 #include "record/output/output.h"
 #include "record/session/guardian.h"
@@ -43,6 +43,7 @@ static const struct rule not_traced = {"not-traced", SEVERITY_TROUBLE,
 struct recording {
     const struct record_options *options;
     struct findings *findings;
+    struct choice choice;
     struct model against;
     struct clock clock;
     struct session *session;
@@ -55,10 +56,9 @@ struct recording {
 static void found(void *context, struct target *target)
 {
     struct recording *recording = context;
-    const string_list *patterns = &recording->options->watch.probes;
     AUTO_ERROR error = {0};
 
-    if (patterns->count && !matches_any(patterns, target->site->full_name))
+    if (!choice_takes(&recording->choice, target))
         return;
     target->is_wanted = target->site->is_sled ||
                         output_class(&recording->output, target, 0, &target->plan.class_id, &error);
@@ -131,19 +131,11 @@ static bool traced_nothing(const struct session_outcome *outcome)
     return has_failure;
 }
 
-static void report_patterns(const struct recording *recording)
+static void report_choice(const struct recording *recording)
 {
     const struct objects *objects = session_outcome(recording->session).objects;
 
-    VEC_EACH (pattern, &recording->options->watch.probes) {
-        bool matches = false;
-
-        VEC_EACH (target, &objects->targets)
-            matches |= matches_any(&(string_list){pattern, 1, 1}, (*target)->site->full_name);
-        if (!matches)
-            findings_add(recording->findings, &no_probes, NULL, NULL, "no probe matches '%s'",
-                         *pattern);
-    }
+    choice_report(&recording->choice, objects, recording->findings);
     if (!objects->targets.count && !recording->options->watch.probes.count && !recording->tracer)
         findings_add(recording->findings, &no_probes, NULL, NULL, "nothing that ran has probes");
 }
@@ -192,7 +184,7 @@ static void end_trace(struct recording *recording)
     if (!recording->tracer && traced_nothing(&outcome))
         findings_add(findings, &not_traced, NULL, NULL, "the program could not be traced");
     else
-        report_patterns(recording);
+        report_choice(recording);
     output_flush(output);
     if (outcome.broken_rings || output->has_damage)
         findings_add(findings, &damaged_buffer, NULL, NULL,
@@ -354,7 +346,8 @@ static void summarise(const struct recording *recording, struct buf *summary)
 int record(const struct record_options *options, struct findings *findings, struct buf *summary,
            struct error *error)
 {
-    struct recording recording = {options, .findings = findings};
+    struct recording recording = {options, findings,
+                                  .choice = {&options->watch.probes, &options->skipped}};
     const struct error *failure = &recording.output.failure;
 
     recording.session = create_session(&recording);

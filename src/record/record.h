@@ -10,6 +10,7 @@
 struct record_options {
     struct watch_options watch;
     struct kernel_options kernel;
+    string_list skipped; /* patterns of probes */
     const char *path;
     bool replace;
     bool discard;

@@ -35,7 +35,8 @@ struct target {
     struct capture_plan plan; /* as if the file were loaded where it was linked */
     uint32_t moving;          /* a bit for each argument whose offset moves with the file */
     struct trace_field fields[CAPTURE_MAX_ARGUMENTS];
-    const struct probe *declaration; /* from a provider file or the binary's note; may be NULL */
+    const struct probe *declaration; /* may be NULL */
+    bool is_well_known;              /* the declaration is one that sdtkit carries */
     /* A provider file's declaration that was refused for its number of arguments, or NULL. */
     const struct probe *wrong_declaration;
 

@@ -64,7 +64,8 @@ static void add_target(struct objects *objects, struct object *object, const str
     target->object = object;
     target->site = site;
     target->code = code_of_site(symbols->image, site);
-    target_describe(target, model_find(objects->declared, site->provider, site->name), symbols);
+    target_describe(target, model_find(objects->declared, site->provider, site->name),
+                    &objects->shipped, symbols);
     VEC_PUSH(&object->targets, target);
 }
 
@@ -301,5 +302,6 @@ void objects_free(struct objects *objects)
     VEC_FREE(&objects->list);
     VEC_FREE(&objects->targets);
     map_free(&objects->by_identity);
+    shipped_free(&objects->shipped);
     arena_free(&objects->arena);
 }

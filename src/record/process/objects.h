@@ -1,6 +1,7 @@
 /* The table of all files that traced processes have loaded. Each file is read once. */
 #pragma once
 
+#include "record/declarations/shipped.h"
 #include "record/process/object.h"
 #include "record/process/proc.h"
 
@@ -17,6 +18,7 @@ struct objects {
     VEC(struct target *) targets; /* indexed by plan.site */
     size_t announced_count;
     struct map by_identity;
+    struct shipped shipped;
     struct arena arena;
 };
 

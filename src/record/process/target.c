@@ -94,9 +94,21 @@ static void describe_argument(struct target *target, unsigned number,
     target->fields[number] =
         (struct trace_field){declared ? declared->name : positional_name(number), type};
     target->moving |= (operand->symbol != NULL) << number;
-    plan->max_size += type == TRACE_STRING ? CAPTURE_MAX_STRING + 2 : 0;
-    plan->is_plain &=
-        argument->source == CAPTURE_VALUE && !argument->shift && argument->field_size == size;
+}
+
+/* Works out what follows from the plan's arguments. */
+static void sum_up(struct capture_plan *plan)
+{
+    plan->max_size = CAPTURE_MAX_PLAIN_SIZE;
+    plan->is_plain = true;
+    for (unsigned i = 0; i < plan->count; i++) {
+        const struct capture_argument *argument = &plan->arguments[i];
+
+        if (!argument->field_size)
+            plan->max_size += CAPTURE_MAX_STRING + 2;
+        plan->is_plain &= argument->source == CAPTURE_VALUE && !argument->shift &&
+                          argument->field_size == argument->size;
+    }
 }
 
 /* In a marker, "%.*s" takes its length from the argument before, and "%.4s" has a fixed one. */
@@ -136,20 +148,24 @@ static const struct probe *choose_declaration(struct target *target, const struc
     return fits_site(site->declaration, site) ? site->declaration : NULL;
 }
 
-void target_describe(struct target *target, const struct probe *given, struct symbols *symbols)
+void target_describe(struct target *target, const struct probe *given, struct shipped *shipped,
+                     struct symbols *symbols)
 {
     const struct image *image = symbols->image;
     const struct site *site = target->site;
     struct capture_plan *plan = &target->plan;
     const struct probe *declaration = choose_declaration(target, given);
 
+    if (!declaration && !site->format) {
+        declaration =
+            shipped_find(shipped, target->object->binary, site, image->arch->pointer_size);
+        target->is_well_known = declaration != NULL;
+    }
     target->declaration = declaration;
     plan->semaphore = site->semaphore ? site->semaphore + site->bias : 0;
     plan->count =
         site->operand_count < CAPTURE_MAX_ARGUMENTS ? site->operand_count : CAPTURE_MAX_ARGUMENTS;
     plan->pointer_size = image->arch->pointer_size;
-    plan->max_size = CAPTURE_MAX_PLAIN_SIZE;
-    plan->is_plain = true;
     find_constants(plan, image);
 
     struct format_argument uses[CAPTURE_MAX_ARGUMENTS];
@@ -166,6 +182,26 @@ void target_describe(struct target *target, const struct probe *given, struct sy
             plan->arguments[i].source != CAPTURE_NOTHING)
             use_precision(&plan->arguments[i], i, uses[i].precision);
     }
+    sum_up(plan);
+}
+
+void target_omit_strings(struct target *target)
+{
+    struct capture_plan *plan = &target->plan;
+    uint32_t moving = 0;
+    unsigned kept = 0;
+
+    for (unsigned i = 0; i < plan->count; i++) {
+        if (target->fields[i].type == TRACE_STRING)
+            continue;
+        plan->arguments[kept] = plan->arguments[i];
+        target->fields[kept] = target->fields[i];
+        moving |= (target->moving >> i & 1) << kept;
+        kept++;
+    }
+    plan->count = kept;
+    target->moving = moving;
+    sum_up(plan);
 }
 
 struct capture_plan target_plan(const struct target *target, uint64_t bias)

@@ -2,14 +2,19 @@
 #pragma once
 
 #include "findings/findings.h"
+#include "record/declarations/shipped.h"
 #include "record/process/object.h"
 #include "record/process/symbols.h"
 
 /*
  * Fills in the plan and the fields. `given` is the declaration from a provider file, or NULL. It
  * takes the place of the one in the binary's note, unless it has the wrong number of arguments.
+ * Without either, a shipped declaration is used if one fits.
  */
-void target_describe(struct target *target, const struct probe *given, struct symbols *symbols);
+void target_describe(struct target *target, const struct probe *given, struct shipped *shipped,
+                     struct symbols *symbols);
+/* Leaves only the numbers in the plan and the fields, which makes a hit much cheaper. */
+void target_omit_strings(struct target *target);
 /* Adds an error if the provider file's declaration had the wrong number of arguments. */
 void target_check_declaration(const struct target *target, struct findings *findings);
 
