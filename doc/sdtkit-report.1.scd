@@ -243,7 +243,8 @@ Later releases may add members.
 	*inferred*, and *doubt* is the warning. Each may be *null*.
 
 	Each of its *groups* has a *label*, which is *null* for the others; *count*,
-	*total*, *self* and the figures from *min* to *max*; and *uncounted*, the most
+	*total*, *self* and the figures from *min* to *max*; *max_start*, if it has a
+	label; and *uncounted*, the most
 	time that the label may have among the others.
 
 	Each of its *slowest* has *duration*, *start*, *pid*, *tid*, any *label*, and

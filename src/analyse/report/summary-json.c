@@ -119,6 +119,8 @@ static void put_group(struct json *json, const struct span_group *group)
     json_number(json, "total", group->times.total);
     json_number(json, "self", group->times.self);
     put_durations(json, &group->durations);
+    if (group->label)
+        json_number(json, "max_start", group->longest_start);
     json_number(json, "uncounted", group->uncounted);
     json_close(json, '}');
 }

@@ -90,6 +90,8 @@ void span_groups_add(struct span_groups *groups, uint64_t label, const struct ti
 
     if (!group)
         group = admit(groups, hash, span, times.total);
+    if (group->durations.count == 0 || span->end - span->start > group->durations.max)
+        group->longest_start = span->start;
     distribution_add(&group->durations, span->end - span->start);
     add_times(group, times);
 }

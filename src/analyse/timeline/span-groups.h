@@ -27,6 +27,7 @@ struct span_group {
     char *label; /* not escaped; NULL for the others */
     struct distribution durations;
     struct span_times times;
+    uint64_t longest_start; /* when the longest span began; not kept for the others */
     /* At most so much of the label's time is among the others. If 0, the figures are complete. */
     uint64_t uncounted;
 };
