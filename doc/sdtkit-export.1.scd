@@ -2,23 +2,26 @@ sdtkit-export(1)
 
 # NAME
 
-sdtkit-export - write a trace as JSON for Perfetto
+sdtkit-export - write a trace for Perfetto, a flame graph or a spreadsheet
 
 # SYNOPSIS
 
-*sdtkit export* [*-o* _file_] [_option_]... _trace_
+*sdtkit export* [*--format* *json*|*folded*|*csv*] [*-o* _file_] [_option_]... _trace_
 
 # DESCRIPTION
 
-Writes a trace from *sdtkit-record*(1) in the Trace Event Format, which Perfetto
-(https://ui.perfetto.dev) and Chromium's developer tools open. It makes one
-pass, in memory that grows with the number of threads but not of events. Times
-count from the trace's start, to the nanosecond.
+Writes a trace from *sdtkit-record*(1) in a format that other tools read, in
+memory that grows with the number of threads but not of events. The spans are
+those of *sdtkit-report*(1). Times count from the trace's start, to the
+nanosecond.
 
-Each thread has a track with these categories:
+# JSON
+
+The Trace Event Format, which Perfetto (https://ui.perfetto.dev) and Chromium's
+developer tools open. Each thread has a track with these categories:
 
 *span*
-	The spans of *sdtkit-report*(1), each named by its pair and any label. The
+	The spans, each named by its pair and any label. The
 	arguments are those of its probes, under *began* and *ended*, and with kernel
 	events the nanoseconds in each state. A track can only hold slices that nest,
 	so a span that cuts across another, ends in another thread (*end_tid*) or has
@@ -48,7 +51,52 @@ or thread whose ID another had before it. Its name then ends with the true ID.
 The member *otherData* has the trace's *start* in nanoseconds since 1970, the
 number of *lost* events, the *warnings* and the recording's *properties*.
 
+# FOLDED
+
+The input of flame graph tools. A line has a stack and its self time in
+nanoseconds. A stack is a process's name and then the spans that were open, each
+with its pair and any label:
+
+```
+python3;python:function main;python:function load 200133752
+```
+
+- A semicolon in a label becomes a comma, and a control character *\\xNN*.
+- Spans of a pair with a key are side by side, and never on top of each other.
+- A span that never ended has no time of its own, but is in the stacks of those
+  that began after it in its thread.
+- A label from the probe that ends a span is only on top of a stack.
+- A span more than 256 deep counts for the one at that depth.
+- Among very many stacks, one may have several lines, which the tools add up.
+
+# CSV
+
+A row for each span, in the order in which they ended, after a row of headings.
+Times are in nanoseconds.
+
+*span*, *label*, *start*, *duration*, *self*
+	The pair, and the span's label and times.
+
+*age*
+	In place of *duration* and *self*, how long a span that never ended was open.
+
+*process*, *pid*, *tid*, *end_tid*
+	Where it began, and the thread in which it ended.
+
+*args*, *end_args*
+	The arguments of its two probes, as *sdtkit-dump*(1) prints them.
+
+With kernel events, a column for each state of *sdtkit-report*(1) follows. A cell
+that does not apply or is not known is empty.
+
+A spreadsheet takes text that starts with a digit, a space or one of *=+-@.($* for
+a number or a formula. Such text gets an apostrophe before it, and so does text
+that starts with one. Control characters become *\\xNN*, so a row is one line.
+
 # OPTIONS
+
+*--format* *json*|*folded*|*csv*
+	The default is *json*.
 
 *-o*, *--output* _file_
 	Replace _file_ in one step, instead of writing to standard output. Like the
@@ -79,6 +127,13 @@ compressed:
 
 ```
 sdtkit export --from=1.5 --to=2 trace | gzip >part.json.gz
+```
+
+Draw a flame graph of a Python program's functions:
+
+```
+sdtkit record -o trace -- python3 app.py
+sdtkit export --format=folded trace | flamegraph.pl --countname=ns >app.svg
 ```
 
 # SEE ALSO

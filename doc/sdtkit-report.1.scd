@@ -12,13 +12,58 @@ sdtkit-report - say where the time of a trace went
 
 Reads a trace from *sdtkit-record*(1), in memory that grows with the number of
 threads but not of events or labels. It prints the trace's duration and losses,
-and those of these tables that have something to say. The first four kinds need
-kernel events:
+and then those of the tables below that have something to say.
+
+The text fits a screen or two. It leads with one pair of probes: one that *--by*
+names, or else the pair with a label that took the most time, or else any that
+did. Other tables are cut to a few rows, and long text ends in *...*. *--full*
+shows the rest, and the JSON always has everything.
+
+*SLOWEST*
+	The leading pair's longest spans. Each has its thread, its arguments and the
+	command that shows it in the viewer. *spent* names the span inside it that had
+	the most self time, such as a wait for a lock. With kernel events, *time* is
+	its time by state, and *woken by* the thread that ended its longest wait.
+	*spent* and *woken by* are left out for a tenth of the span or less.
+
+_span_ *BY* _argument_
+	The figures of each label, largest total first. *SELF* is the time in which a
+	span was its thread's innermost. Where labels nest, as functions do, the
+	largest self time is first, and so is this table.
+
+*SPAN*
+	For each pair, the count, total, minimum, mean, percentiles and maximum of the
+	times between its probes.
+
+*UNMATCHED*
+	Beginnings without an end, and ends without a beginning. They are in no other
+	figure of a span.
+
+*NEVER ENDED*
+	The oldest of those beginnings, with their arguments, and how long each was
+	open until the trace ended or events were lost. With kernel events, the end of
+	its thread or process also counts.
+
+*NESTING*
+	Each span under the one that it began in. Without *--full*, only if that takes
+	ten rows or fewer.
+
+*EVENT*
+	The count and rate of each probe that is in no pair; with *--full*, of every
+	probe and kernel event.
+
+*THREAD*, *SPAN BY THREAD*
+	With *--threads* or *--full*, the same figures for each thread, busiest first.
+
+*HISTOGRAM*
+	With *--full*, a pair's times by powers of two.
+
+These need kernel events:
 
 *TIME IN SPAN*
-	For each pair of probes, the time in each state, longest first: of all its
-	spans, and of the longest one, with the time at which that began. *TIME IN
-	THREAD* is the same for a selection of one thread.
+	A pair's time in each state, longest first. *--full* adds that of its longest
+	span, with the time at which that began. *TIME IN THREAD* is the same for a
+	selection of one thread.
 
 *PROCESS*
 	The tree of processes, with each one's time by state, summed over its
@@ -27,41 +72,9 @@ kernel events:
 *TIME BY THREAD*
 	The same for each thread, if any process has more than one.
 
-*SYSTEM CALL*, *SYSTEM CALL BY PROCESS*, *SYSTEM CALL BY SPAN*
+*SYSTEM CALL*, *SYSTEM CALL BY SPAN*, *SYSTEM CALL BY PROCESS*
 	Each call's count, errors, time from entry to exit, and the part of that
-	time on a CPU.
-
-*EVENT*
-	The count and rate of each probe and kernel event.
-
-*SPAN*
-	For each pair of probes, the count, total, minimum, mean, percentiles and
-	maximum of the times between them.
-
-*UNMATCHED*
-	Beginnings without an end, and ends without a beginning. They are in no other
-	figure of a span.
-
-*NEVER ENDED*
-	The oldest of those beginnings, with their arguments, and how long each was
-	open until the trace, its thread or its process ended, or events were lost.
-
-_span_ *BY* _argument_
-	For a pair with a label, the figures of each label, largest total first.
-
-*SLOWEST*
-	The longest spans of a pair with a label: each one's thread, arguments and
-	time by state, and the command that shows it in the viewer.
-
-*NESTING*
-	Each span under the one that it began in. *SELF* is the time in which it was
-	its thread's innermost.
-
-*THREAD*, *SPAN BY THREAD*
-	The same figures for each thread, busiest first.
-
-*HISTOGRAM*
-	A span's times by powers of two, if it has more than one.
+	time on a CPU. The last needs *--calls* or *--full*.
 
 # SPANS
 
@@ -102,8 +115,19 @@ time are summed as *(others)*. A label that may have spans among the others has
 the span is open, so its total is the plain sum of its spans.
 
 A percentile is the least time that so many of the spans do not exceed. It is
-exact for up to 1000 spans, and within 0.4% for more. No other figure is an
-estimate.
+exact for up to 1000 spans, and within 0.4% for more.
+
+# THE COST OF PROBES
+
+Recording a probe takes time, which is part of the spans around it. The report
+counts a typical cost for each hit: 20 ns in process and 20 ns more for each
+string, 1 us by uprobe, and 60 us by breakpoint. It never counts more than the
+time until the thread's next hit.
+
+If that comes to a quarter of a pair's time, a note gives the share, and the state
+_in its own code_ is called _in its own code and probes_. Nothing is subtracted
+from any time. Traces from release 0.1.0 and from *libsdtkit*(3) do not say how
+their probes were recorded, and get no estimate.
 
 # STATES
 
@@ -139,7 +163,10 @@ the time *SCHEDULED*.
 :  in an uninterruptible wait that is not for I/O
 |  STOPPED
 :  stopped
-:  stopped by a signal or tracer, or waiting for the recorder
+:  stopped by a signal or another tracer
+|  RECORDER
+:  recorder
+:  held by sdtkit: at an exec, a breakpoint or a full buffer
 |  OTHER WAIT
 :  waiting
 :  off the CPU, and the trace does not say why
@@ -178,12 +205,15 @@ unknown until an event shows its state again. If its exit is lost, it lasts unti
 	Label this pair's spans with this argument of either probe, in place of the
 	one that has the tag *@label*; or with *none*. May be repeated.
 
+*--full*
+	Show every table, for every pair and probe, and cut no text.
+
 *--labels* _number_|*all*
-	How many labels of each pair the text shows. The default is 10.
+	Show so many labels, of every pair that has them. The default is 10.
 
 *--slowest* _number_|*all*
-	List so many of each pair's longest spans, also for pairs without a label, and
-	so many of those that never ended. The default is 3.
+	List so many of the longest spans, and of those that never ended, for every
+	pair. The default is 3.
 
 *--require* _condition_
 	Exit with status 1 unless the condition holds. May be repeated. A condition is
@@ -201,15 +231,16 @@ unknown until an event shows its state again. If its exit is lost, it lasts unti
 	*COMPARISON*, which has each pair's figures in both runs. The JSON is unchanged.
 
 *--threads* _number_|*all*
-	How many threads the text shows. The default is 10.
+	Show so many threads, with their spans. The default is 5, or 10 with *--full*.
 
 *--processes* _number_|*all*
 	How many processes the text shows, besides their ancestors. The default is
-	the 20 that were scheduled longest. If there are more than that number, those
-	that never ran are left out.
+	the 10 that were scheduled longest, or 20 with *--full*. If there are more than
+	that number, those that never ran are left out.
 
 *--calls* _number_|*all*
-	How many system calls the text shows in each list. The default is 10.
+	Show so many system calls, for every pair and process too. The default is 5, or
+	10 with *--full*.
 
 *--from*, *--to*, *--pid*, *--tid*, *--process*, *--event*
 	The filters of *sdtkit-dump*(1). Rates are of the selected time, and a span
@@ -240,7 +271,8 @@ Later releases may add members.
 	and *max_start*, the time at which the longest began.
 
 	*key* and *by* name its key and label, *key_source* is *tag*, *option* or
-	*inferred*, and *doubt* is the warning. Each may be *null*.
+	*inferred*, and *doubt* is the warning. *probe_share* is the part of its time
+	that recording probes may have taken, from 0 to 1. Each may be *null*.
 
 	Each of its *groups* has a *label*, which is *null* for the others; *count*,
 	*total*, *self* and the figures from *min* to *max*; *max_start*, if it has a
@@ -249,7 +281,9 @@ Later releases may add members.
 
 	Each of its *slowest* has *duration*, *start*, *pid*, *tid*, any *label*, and
 	*args*, and the end's *end_tid* and *end_args*. Each of its *oldest_unended*
-	has an *age* in place of a duration and an end.
+	has an *age* in place of a duration and an end. One of the slowest may have
+	*inside*, the span within it that had the most self time: its *name*,
+	*duration*, *self*, *start*, any *label*, and *args*.
 
 *nesting*, *not_in_nesting*
 	A tree of *name*, *count*, *total*, *self* and *children*; and the number of
@@ -279,7 +313,9 @@ and each state. A _usage_ has a split *time*; the counts *faults*,
 
 *spans*
 	Each also has *syscalls*, the split *time*, and *max_time* for the longest.
-	Each of the *slowest* has a split *time*.
+	Each of the *slowest* has a split *time*. If another thread ended a wait in it,
+	*longest_wait* has the *duration* and *state* of the longest such wait, and
+	*waker_pid*, *waker_tid* and *waker_name*.
 
 # EXIT STATUS
 

@@ -13,15 +13,16 @@
 static const char usage[] =
     "usage: sdtkit report [OPTION]... TRACE\n"
     "\n"
-    "Counts a trace's events, and times the spans between paired probes, such as x_start and\n"
-    "x_done. With kernel events, it splits the time of each span, process and thread into own\n"
-    "code, kernel and each kind of wait, and times the system calls.\n"
+    "Times the spans between paired probes, such as x_start and x_done, and names the slowest.\n"
+    "With kernel events, it splits the time of each span, process and thread into own code,\n"
+    "kernel and each kind of wait, and times the system calls.\n"
     "\n" FORMAT_USAGE FILTER_USAGE PAIR_USAGE BY_USAGE
-    "  --threads=N|all    how many of the busiest threads the text shows (10)\n"
-    "  --processes=N|all  how many of the busiest processes, besides their ancestors (20)\n"
-    "  --calls=N|all      how many of the longest system calls, in each list (10)\n"
-    "  --labels=N|all     how many labels of each span, those with the most time first (10)\n"
+    "  --full             show every table, pair and probe, and not just a screen or two\n"
     "  --slowest=N|all    list so many of each pair's longest spans, with their arguments\n"
+    "  --labels=N|all     show so many labels of each pair, those with the most time first\n"
+    "  --threads=N|all    show so many of the busiest threads, with their spans\n"
+    "  --processes=N|all  show so many of the busiest processes, besides their ancestors\n"
+    "  --calls=N|all      show so many system calls of each pair and process\n"
     "  --require=COND     exit with 1 unless it holds: 'app:request.p99 < 5ms'; may be repeated\n"
     "  --baseline=TRACE   compare with this run; allows --require='app:request.p99 < +10%'\n"
     "\n"
@@ -30,16 +31,34 @@ static const char usage[] =
     "  sdtkit report --process=cc1 --from=1.5 --to=2 trace\n"
     "  sdtkit report --format=json trace | jq '.spans[] | {name, total, time}'\n";
 
-static bool take_limit(const char *command, const char *option, const char *value, size_t *limit)
+static bool take_limit(const char *command, const char *option, const char *value,
+                       struct text_limit *limit)
 {
     uint64_t number = SIZE_MAX;
     const char *rest = strcmp(value, "all") != 0 ? parse_decimal(value, &number) : "";
 
-    *limit = number < SIZE_MAX ? number : SIZE_MAX;
+    *limit = (struct text_limit){number < SIZE_MAX ? number : SIZE_MAX, .is_asked = true};
     if (rest && !*rest)
         return true;
     cli_usage_error(command, "%s takes a number or all, not '%s'", option, value);
     return false;
+}
+
+/* Gives a limit that has no option of its own the default: `brief` rows, or `full` with --full. */
+static void settle_limit(struct text_limit *limit, bool is_full, size_t brief, size_t full)
+{
+    if (!limit->is_asked)
+        *limit = (struct text_limit){is_full ? full : brief, .is_asked = is_full};
+}
+
+static void settle_limits(struct text_options *text, struct span_options *spans)
+{
+    settle_limit(&text->threads, text->is_full, 5, 10);
+    settle_limit(&text->processes, text->is_full, 10, 20);
+    settle_limit(&text->calls, text->is_full, 5, 10);
+    settle_limit(&text->labels, text->is_full, 10, 10);
+    if (text->slowest.is_asked)
+        spans->slowest = text->slowest.rows;
 }
 
 /* What --require and --baseline ask for. */
@@ -89,21 +108,23 @@ static bool take_condition(const char *command, const char *text, struct gate *g
     return true;
 }
 
-static bool take_option(struct reading *reading, struct text_limits *limits, struct gate *gate,
+static bool take_option(struct reading *reading, struct text_options *text, struct gate *gate,
                         int option, char *value)
 {
     switch (option) {
     case 't':
-        return take_limit(reading->command, "--threads", value, &limits->threads);
+        return take_limit(reading->command, "--threads", value, &text->threads);
     case 'n':
-        return take_limit(reading->command, "--processes", value, &limits->processes);
+        return take_limit(reading->command, "--processes", value, &text->processes);
     case 'c':
-        return take_limit(reading->command, "--calls", value, &limits->calls);
+        return take_limit(reading->command, "--calls", value, &text->calls);
     case 'l':
-        return take_limit(reading->command, "--labels", value, &limits->labels);
+        return take_limit(reading->command, "--labels", value, &text->labels);
     case 's':
-        limits->lists_all_slowest = true;
-        return take_limit(reading->command, "--slowest", value, &reading->spans.slowest);
+        return take_limit(reading->command, "--slowest", value, &text->slowest);
+    case 'u':
+        text->is_full = true;
+        return true;
     case 'r':
         return take_condition(reading->command, value, gate);
     case 'B':
@@ -131,7 +152,7 @@ static int check_conditions(const struct gate *gate, const struct summary *summa
     return status;
 }
 
-static int print_report(struct reading *reading, const struct text_limits *limits,
+static int print_report(struct reading *reading, const struct text_options *text,
                         const struct gate *gate)
 {
     AUTO_READING earlier = {0};
@@ -148,7 +169,7 @@ static int print_report(struct reading *reading, const struct text_limits *limit
     if (reading->as_json)
         summary_print_json(&summary, stdout);
     else
-        summary_print_text(&summary, limits, stdout);
+        summary_print_text(&summary, text, stdout);
     if (gate->baseline && !reading->as_json)
         print_comparison(&summary, &baseline, stdout);
 
@@ -164,6 +185,7 @@ int cli_report(int argc, char **argv)
                                             FORMAT_OPTION,
                                             PAIR_OPTIONS,
                                             BY_OPTION,
+                                            {"full", no_argument, NULL, 'u'},
                                             {"threads", required_argument, NULL, 't'},
                                             {"processes", required_argument, NULL, 'n'},
                                             {"calls", required_argument, NULL, 'c'},
@@ -172,7 +194,7 @@ int cli_report(int argc, char **argv)
                                             {"require", required_argument, NULL, 'r'},
                                             {"baseline", required_argument, NULL, 'B'},
                                             {0}};
-    struct text_limits limits = {.threads = 10, .processes = 20, .calls = 10, .labels = 10};
+    struct text_options text = {0};
     __attribute__((cleanup(gate_free))) struct gate gate = {0};
     AUTO_READING reading = {
         .command = argv[0],
@@ -183,13 +205,14 @@ int cli_report(int argc, char **argv)
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         if (option == 'h')
             return cli_help(usage);
-        if (!take_option(&reading, &limits, &gate, option, optarg))
+        if (!take_option(&reading, &text, &gate, option, optarg))
             return EXIT_TROUBLE;
     }
+    settle_limits(&text, &reading.spans);
     VEC_EACH (condition, &gate.conditions)
         if (condition->is_relative && !gate.baseline)
             return cli_usage_error(argv[0], "'%s' needs --baseline", condition->text);
     if (!reading_start(&reading, argc - optind, argv + optind))
         return EXIT_TROUBLE;
-    return print_report(&reading, &limits, &gate);
+    return print_report(&reading, &text, &gate);
 }

@@ -24,9 +24,10 @@ enum kernel_wait {
     KERNEL_SLEEPS,
     KERNEL_WAITS_FOR_IO,
     KERNEL_BLOCKS, /* uninterruptibly, but not for I/O */
-    KERNEL_STOPS,  /* by a signal, or for a tracer */
+    KERNEL_STOPS,  /* by a signal, or for a tracer other than the recorder */
     KERNEL_DIES,
     KERNEL_WAITS, /* for anything but a CPU; without root, the kernel gives no cause */
+    KERNEL_WAITS_FOR_RECORDER,
 };
 
 enum kernel_event {

@@ -23,7 +23,7 @@ END
     phase | kernel_trace trace
     assert_readers_agree trace
     run -0 sdtkit report trace
-    assert_equal "${output%%$'\n\nEVENT'*}" "\
+    assert_equal "$output" "\
 start     2023-11-14T22:13:20.000000Z
 end       2023-11-14T22:13:20.050000Z
 duration  50.0 ms
@@ -31,6 +31,9 @@ events    10 from 1 thread in 1 process; 0 lost
 idle      unknown without record --all
 kernel    6.1.0 on 2 CPUs
 groups    syscalls,faults,irqs,softirqs,sched,process
+
+SPAN    COUNT    TOTAL      MIN     MEAN      P50      P90      P99      MAX
+p:load      1  40.0 ms  40.0 ms  40.0 ms  40.0 ms  40.0 ms  40.0 ms  40.0 ms
 
 TIME IN SPAN            TIME  SHARE
 p:load               40.0 ms
@@ -56,8 +59,11 @@ app 1    50.0 ms    21.0 ms   18.0 ms  3.00 ms   3.00 ms   26.0 ms       0
 
 SYSTEM CALL  COUNT  ERRORS    TOTAL  SCHEDULED     MEAN
 read             1       0  31.0 ms    2.00 ms  31.0 ms
-openat           1       1  1.00 ms    1.00 ms  1.00 ms"
-    assert_lacks "$output" "did not fire"
+openat           1       1  1.00 ms    1.00 ms  1.00 ms
+
+(--full shows every table)"
+    assert_contains "$(sdtkit report --full trace | tr -s ' ')" $'\nkernel:syscall_entry_* 2 '
+
     assert_contains "$(sdtkit report --calls=1 trace | tr -s ' ')" $'\n(1 more; see --calls) 1 1 1.00 ms'
 }
 
@@ -88,7 +94,7 @@ openat           1       1  1.00 ms    1.00 ms  1.00 ms"
 END
     assert_equal "$(analysed '.spans[] | [(.time | states), calls, .max_start, (.max_time | states)]' trace)" \
         '[{own_code:55,syscall:5,cpu_wait:90},[[getpid,1,0,5,5]],100,{own_code:20,cpu_wait:90}]'
-    assert_contains "$(sdtkit report trace)" 'p:f, the longest, at 0.000000'
+    assert_contains "$(sdtkit report --full trace)" 'p:f, the longest, at 0.000000'
 }
 
 @test "interrupts nest in each other, in softirqs, in faults and in calls" {
@@ -278,7 +284,7 @@ END
 @test "a thread stays stopped through the probe of its breakpoint" {
     kernel_trace trace <<'END'
 0 1 in
-10 1 out stopped
+10 1 out recorder
 20 1 probe a_start
 30 2@1 wakes 1
 35 1 in
@@ -289,10 +295,31 @@ END
 end 100
 END
     assert_equal "$(analysed '.threads[], .spans[] | .time | states' trace)" "\
-{own_code:50,cpu_wait:10,stopped:40}
-{own_code:25,cpu_wait:5,stopped:20}"
+{own_code:50,cpu_wait:10,stopped:20,recorder:20}
+{own_code:25,cpu_wait:5,stopped:10,recorder:10}"
+    assert_contains "$(sdtkit report trace | tr -s ' ')" $'\n held by the recorder 10 ns 20.0%'
     kernel_trace perf sched tree perf <<<$'0 1 in\n10 1 out other\n20 1 probe a\n35 1 in\nend 50'
     assert_equal "$(analysed '.kernel.time | states' perf)" '{running:25,waiting:25}'
+}
+
+@test "the cost of probes is estimated from how they were recorded, and is not called own code" {
+    # dense SLOW-PROBES
+    dense() {
+        rm -rf trace
+        printf '%s\n' "property slow_probes $1" '0 1 probe a_start' '10 1 probe tick' '100 1 probe a_done' \
+            '1000 1 probe b_start' '3000 1 probe b_done' | kernel_trace trace
+    }
+    dense %00
+    assert_equal "$(analysed '[.spans[].probe_share]' trace)" '[0.01,0.3]'
+    assert_equal "$(analysed '[.spans[].probe_share]' --event='p:a*' trace)" '[0.3]'
+    run -0 sdtkit report trace
+    assert_contains "$output" '(recording the probes may have taken 30% of p:a;'
+    assert_equal "$(grep -o '^  in its own code[a-z ]*[a-z]\|^  in its own code' <<<"$output" | head -n 2)" \
+        $'  in its own code\n  in its own code and probes'
+    dense p:tick=breakpoint%20p:b_start=uprobe
+    assert_equal "$(analysed '[.spans[].probe_share]' trace)" '[0.5,1]'
+    phase | kernel_trace older
+    assert_equal "$(analysed '[.spans[].probe_share]' older)" '[null]'
 }
 
 @test "a thread whose exit was lost ends when the kernel frees it" {

@@ -91,7 +91,7 @@ LOOP='for (i = 0; i < 100; i++) { start(1, 10 * i, "7 " i); end(1, 10 * i + 45, 
 @test "where the pairing is in doubt, there are no percentiles, and a warning says what to pass" {
     requests s32:fd 'for (i = 0; i < 100; i++) { start(1, 10 * i, i % 3); end(1, 10 * i + 75, i % 3) }'
     assert_equal "$(job '[.count, .min, .p50, .max, .histogram, .slowest]')" '[100,null,null,null,[],[]]'
-    for command in report export 'view --no-open'; do
+    for command in 'report --full' export 'view --no-open'; do
         # shellcheck disable=SC2086
         run -0 --separate-stderr sdtkit $command trace
         # shellcheck disable=SC2154
@@ -160,6 +160,80 @@ queries() {
     assert_equal "$(sh -c "${command/view/report --format=json}" | jq -c '.spans[0] | [.count, .max]')" '[1,45]'
     sh -c "$command --no-open"
     [ -s "it's.html" ]
+}
+
+@test "a slow span names the span inside it that took the most time" {
+    printf '%s\n' 'class p:query_start text:sql @label' 'class p:lock_start s32:id' 'class p:'{plan,txn}_start \
+        'class p:'{query,lock,plan,txn}_done \
+        '0 p:query_start =nested' '1 p:lock_start 1' '5 p:lock_done' '10 p:plan_start' '20 p:lock_start 2' \
+        '420 p:lock_done' '430 p:plan_done' '440 p:lock_start 3' '450 p:lock_done' '500 p:query_done' \
+        '600 p:query_start =outlived' '610 p:txn_start' '620 p:lock_start 4' '820 p:lock_done' '900 p:query_done' \
+        '910 p:txn_done' '1000 p:query_start =busy' '1001 p:lock_start 5' '1002 p:lock_done' '1200 p:query_done' |
+        make-trace trace
+    assert_equal "$(job '.slowest | map([.label, (.inside | .name, .self, .start, .args.id)])')" \
+        '[[nested,p:lock,400,20,2],[outlived,p:lock,200,620,4],[busy,p:lock,1,1001,5]]'
+    assert_equal "$(sdtkit report trace | grep spent)" \
+        $'    spent 400 ns in p:lock(id=2)\n    spent 200 ns in p:lock(id=4)'
+    # A request that merely overlaps another is no part of it.
+    requests 's32:id @key' 'start(1, 0, 1); start(1, 10, 2); end(1, 90, 2); end(1, 100, 1)'
+    assert_equal "$(job '.slowest | map(.inside)')" '[null,null]'
+}
+
+calls() {
+    END_FIELDS=s32:result requests 'text:name @label' 'start(1, 0, "=main"); start(1, 10, "=a;b%0a"); end(1, 20, 1)
+        start(1, 20, "=work"); start(1, 25, "=a;b%0a"); end(1, 30, 1); end(1, 90, 2); start(1, 90, "=a;b%0a")
+        end(1, 92, 1); end(1, 100, 3); start(1, 110, "=stuck")'
+}
+
+@test "labels that nest, as functions do, are ranked by their self time" {
+    calls
+    run -0 sdtkit report trace
+    assert_contains "${lines[3]}" 'p:job BY name, most self time first'
+    assert_equal "${lines[4]##* } ${lines[5]##* }" 'work main'
+}
+
+@test "folded stacks have each span's self time, and requests that overlap are side by side" {
+    calls
+    assert_equal "$(sdtkit export --format=folded trace)" 'app;p:job main 18
+app;p:job main;p:job a,b\x0a 12
+app;p:job main;p:job work 65
+app;p:job main;p:job work;p:job a,b\x0a 5'
+    assert_equal "$(sdtkit export --format=folded --by=p:job=result trace | sort)" 'app;p:job 3 18
+app;p:job;p:job 1 12
+app;p:job;p:job 2 65
+app;p:job;p:job;p:job 1 5'
+    requests 's32:server @label s32:id' "$LOOP"
+    assert_equal "$(sdtkit export --format=folded trace)" 'app;p:job 7 1035'
+    run -2 sdtkit export --format=text trace
+}
+
+@test "folded stacks lose no time to very many labels, or to a deep recursion" {
+    END_FIELDS='' requests 's32:n @label' 'start(1, 0, -1); end(1, 500000)
+        for (i = 1; i <= 40000; i++) { start(1, 10 * i, i); end(1, 10 * i + 3) }
+        for (i = 0; i < 300; i++) { start(1, 450000 + i, 0); end(1, 460000 - i) }'
+    sdtkit export --format=folded -o stacks trace
+    assert_equal "$(awk '{ sum += $NF } /^app;p:job -1;p:job [1-9][0-9]* 3$/ { leaves++ }
+        END { print sum, leaves, NF - 2 }' stacks)" '500000 40000 256'
+}
+
+@test "csv has a row for each span, and a spreadsheet takes none of its text for a formula or a number" {
+    END_FIELDS=s32:result requests 'text:name @label' 'start(1, 0, "==1+cmd(%22x%22,1)"); start(1, 10, "=007")
+        end(1, 30, -1); end(1, 100, 2); start(2, 110, "=a%0ab"); start(2, 120, "=%27"); end(2, 150, 0)'
+    run -0 sdtkit export --format=csv trace
+    assert_equal "$output" "$(
+        cat <<'END'
+span,label,start,duration,self,age,process,pid,tid,end_tid,args,end_args
+"p:job","'007",10,20,20,,"app",1,1,1,"name=007","result=-1"
+"p:job","'=1+cmd(""x"",1)",0,100,80,,"app",1,1,1,"name==1+cmd(""x"",1)","result=2"
+"p:job","''",120,30,30,,"app",1,2,2,"name='","result=0"
+"p:job","a\x0ab",110,,,40,"app",1,2,,"name=a\x0ab",""
+END
+    )"
+    assert_contains "$(sdtkit export --format=csv --by=p:job=result trace)" $'\n"p:job",-1,10,'
+    run -2 --separate-stderr sdtkit export --format=csv --by=p:job=typo trace
+    assert_equal "$output" ''
+    printf '%s\n' '0 1 probe a_start' '10 1 out io' '30 0 wakes 1' '35 1 in' '50 1 probe a_done' | kernel_trace states
+    assert_equal "$(sdtkit export --format=csv states | cut -d, -f4,13,20,21)" $'duration,own_code,cpu_wait,io_wait\n50,25,5,20'
 }
 
 @test "among very many labels, those with much time keep a group, and every span is counted" {

@@ -5,7 +5,7 @@
 # with WHAT as below, or "TIME lost CPU COUNT". Other lines are passed on.
 
 BEGIN {
-    count = split("cpu asleep io blocked stopped dead other", names)
+    count = split("cpu asleep io blocked stopped dead other recorder", names)
     for (i = 1; i <= count; i++)
         wait[names[i]] = i - 1
 }

@@ -116,7 +116,7 @@ END
     assert_events_pair_up
     assert_events 1 'net_send\(device=lo, bytes=142\)'
     assert_events 2 'entry_getppid\(.*caller=libc.so.6:getppid\+0x7\)'
-    run -0 sdtkit report "$TRACE"
+    run -0 sdtkit report --full "$TRACE"
     assert_contains "$output" clock_nanosleep
 }
 

@@ -20,20 +20,18 @@ spans() {
         script_of 0:input_start 1000:resize_start 1100:resize_done 5000:resize_start 5700:resize_done \
             1000000:input_done 1500000:output_start
     } | record trace
-    run -0 sdtkit report trace
+    run -0 sdtkit report --full trace
     assert_equal "$output" "\
 command   sort -n
 start     2023-11-14T22:13:20Z
 duration  2.00 ms
 events    7 from 1 thread in 1 process; 0 lost
 
-EVENT           COUNT  PER SECOND
-p:resize_done       2        1000
-p:resize_start      2        1000
-p:input_done        1         500
-p:input_start       1         500
-p:output_start      1         500
-(1 probe did not fire)
+SLOWEST p:resize
+  700 ns in app 1/1
+    sdtkit view --from=0.000005000 --to=0.000005700 trace
+  100 ns in app 1/1
+    sdtkit view --from=0.000001000 --to=0.000001100 trace
 
 SPAN      COUNT    TOTAL      MIN     MEAN      P50      P90      P99      MAX
 p:input       1  1.00 ms  1.00 ms  1.00 ms  1.00 ms  1.00 ms  1.00 ms  1.00 ms
@@ -43,11 +41,44 @@ NESTING     COUNT    TOTAL    SELF
 p:input         1  1.00 ms  999 us
   p:resize      2   800 ns  800 ns
 
+EVENT           COUNT  PER SECOND
+p:resize_done       2        1000
+p:resize_start      2        1000
+p:input_done        1         500
+p:input_start       1         500
+p:output_start      1         500
+(1 probe did not fire)
+
 HISTOGRAM p:resize
     64 ns ..  128 ns          1  ########################################
    128 ns ..  256 ns          0
    256 ns ..  512 ns          0
    512 ns .. 1.02 us          1  ########################################"
+}
+
+@test "the text of a large trace fits two screens, with the answer first, and options show the rest" {
+    awk 'BEGIN {
+        for (i = 0; i < 40; i++)
+            printf "class p:s%d_start%s\nclass p:s%d_done\nclass p:lone%d\n", i, i == 30 ? " text:sql @label" : "", i, i
+        for (i = 0; i < 200; i++) long = long "%c3%a9"
+        for (thread = 1; thread <= 30; thread++) {
+            print "thread 1", thread, "app"
+            for (i = 0; i < 40; i++) print i, "p:s" i "_start", i == 30 ? "=q" thread long : ""
+            for (i = 39; i >= 0; i--) print 100 + thread - i, "p:s" i "_done\n" 100 + thread - i, "p:lone" i
+            for (i = 0; i < 30; i++) print 200, "p:s" i "_start"
+        } }' | make-trace trace
+    run -0 sdtkit report trace
+    assert_equal "${lines[3]}" 'SLOWEST p:s30'
+    [ "$(wc -l <<<"$output")" -le 100 ]
+    assert_equal "$(grep -c '^(and 30 more; see --full)$' <<<"$output")" 2
+    assert_contains "$output" $'é...\n'
+    assert_lacks "$output" '\x'
+    run -0 sdtkit report --full trace
+    for part in 'HISTOGRAM p:s39' p:lone39 NESTING 'SPAN BY THREAD' 'NEVER ENDED p:s29'; do
+        assert_contains "$output" "$part"
+    done
+    assert_lacks "$output" é...
+    assert_equal "$(sdtkit report --slowest=1 trace | grep -c ^SLOWEST)" 40
 }
 
 @test "probes pair by their last word, as real providers spell it" {

@@ -201,21 +201,10 @@ static void put_span_probe(struct buf *out, const char *key, const struct span_p
     buf_putc(out, '}');
 }
 
-/* Returns "app:query", or "app:query SELECT 1" with a label. It is valid until the next call. */
-static const char *name_span(struct exporter *exporter, const struct timeline_span *span)
-{
-    struct buf *name = &exporter->span_name;
-
-    buf_truncate(name, 0);
-    buf_puts(name, span->pair->name);
-    buf_putc(name, ' ');
-    return span_put_label(name, span) ? name->data : span->pair->name;
-}
-
 static void take_span(void *context, const struct timeline_span *span)
 {
     struct exporter *exporter = context;
-    const char *name = name_span(exporter, span);
+    const char *name = span_name(&exporter->span_name, span);
     struct buf *out;
 
     if (span->nests) {
@@ -353,8 +342,8 @@ static void exporter_free(struct exporter *exporter)
     arena_free(&exporter->arena);
 }
 
-bool export_trace(struct selection *selection, const struct span_options *options, FILE *stream,
-                  struct error *error)
+bool export_perfetto(struct selection *selection, const struct span_options *options, FILE *stream,
+                     struct error *error)
 {
     __attribute__((cleanup(exporter_free))) struct exporter exporter = {
         .describer = describer_new(selection->schema),

@@ -7,6 +7,7 @@
 
 enum {
     MAX_INDENTED_DEPTH = 16,
+    BRIEF_SPLIT_PAIRS = 4,
 };
 
 #define UNKNOWN_FIGURE "?"
@@ -35,8 +36,10 @@ static void add_time(struct table *table, bool is_known, uint64_t time)
  * STATE_RUNNING and STATE_WAITING are the only detail that some traces have. In a trace with more,
  * they hold just the time that could not be explained, and their labels say so.
  */
-const char *label_state(const struct scope *scope, enum thread_state state)
+const char *label_state(const struct scope *scope, enum thread_state state, double probe_share)
 {
+    if (state == STATE_OWN_CODE && probe_share >= LARGE_PROBE_SHARE)
+        return "in its own code and probes";
     if (state == STATE_RUNNING && scope->has_syscalls)
         return "running, in unknown code";
     if (state == STATE_WAITING && scope->has_wait_causes)
@@ -46,7 +49,7 @@ const char *label_state(const struct scope *scope, enum thread_state state)
 
 /* Ends the current row with the total time, and adds a row for each state, longest first. */
 static void add_shares(struct table *table, const struct scope *scope,
-                       const struct time_split *split)
+                       const struct time_split *split, double probe_share)
 {
     struct time_split rest = *split;
     uint64_t total = split_total(split);
@@ -62,7 +65,7 @@ static void add_shares(struct table *table, const struct scope *scope,
             return;
 
         double share = (double)rest.in[longest] / (double)total;
-        table_add(table, "  %s", label_state(scope, longest));
+        table_add(table, "  %s", label_state(scope, longest, probe_share));
         add_time(table, true, rest.in[longest]);
         table_add(table, "%.1f%%", 100 * share);
         table_add_bar(table, share);
@@ -110,33 +113,50 @@ static void add_calls(struct table *table, const struct scope *scope, int indent
     }
 }
 
-void print_span_splits(const struct summary *summary, const struct text_limits *limits,
+/* A brief report about labelled spans has room for only the first pair's split. */
+static size_t count_split_pairs(const struct summary *summary, const struct text_options *options)
+{
+    if (options->is_full || summary->featured.count == 0)
+        return SIZE_MAX;
+    return pair_has_label(summary->featured.items[0]->pair) ? 1 : BRIEF_SPLIT_PAIRS;
+}
+
+void print_span_splits(const struct summary *summary, const struct text_options *options,
                        FILE *stream)
 {
     const struct scope *scope = &summary->selection->scope;
+    size_t limit = count_split_pairs(summary, options), timed = 0;
     struct table shares, calls;
 
     start_shares(&shares, "TIME IN SPAN");
     start_calls(&calls, "SYSTEM CALL BY SPAN");
-    VEC_EACH (span, &summary->spans) {
+    VEC_EACH (each, &summary->featured) {
+        const struct span_figures *span = *each;
         uint64_t count = span->durations.count, start = span->longest_start;
+        double probe_share = span_figures_probe_share(span);
 
-        if (span->calls.count) {
+        if (count == 0)
+            continue;
+
+        bool has_room = timed++ < limit;
+        if (span->calls.count && (has_room || options->calls.is_asked)) {
             table_add(&calls, "%s", span->pair->name);
             table_end_row(&calls);
-            add_calls(&calls, scope, 2, &span->calls, limits->calls);
+            add_calls(&calls, scope, 2, &span->calls, options->calls.rows);
         }
-        if (count == 0 || !scope->has_switches)
+        if (!has_room || !scope->has_switches)
             continue;
         table_add(&shares, count > 1 ? "%s, all %" PRIu64 : "%s", span->pair->name, count);
-        add_shares(&shares, scope, &span->split);
-        if (count > 1 && !span->pair->doubt) {
+        add_shares(&shares, scope, &span->split, probe_share);
+        if (options->is_full && count > 1 && !span->pair->doubt) {
             table_add(&shares, "%s, the longest, at %" PRIu64 ".%06" PRIu64, span->pair->name,
                       start / NANOSECONDS_PER_SECOND, start % NANOSECONDS_PER_SECOND / 1000);
-            add_shares(&shares, scope, &span->longest_split);
+            add_shares(&shares, scope, &span->longest_split, probe_share);
         }
     }
     table_finish(&shares, stream);
+    if (scope->has_switches)
+        print_left_out(limit, timed, "--full", stream);
     table_finish(&calls, stream);
 }
 
@@ -150,7 +170,8 @@ static const struct column {
     {"EITHER", STATE_RUNNING, true},     {"CPU WAIT", STATE_CPU_WAIT, false},
     {"I/O WAIT", STATE_IO_WAIT, false},  {"ASLEEP", STATE_ASLEEP, false},
     {"BLOCKED", STATE_BLOCKED, true},    {"STOPPED", STATE_STOPPED, true},
-    {"OTHER WAIT", STATE_WAITING, true}, {"UNKNOWN", STATE_UNKNOWN, true},
+    {"RECORDER", STATE_RECORDER, true},  {"OTHER WAIT", STATE_WAITING, true},
+    {"UNKNOWN", STATE_UNKNOWN, true},
 };
 
 static bool is_shown(const struct summary *summary, const struct column *column)
@@ -280,20 +301,20 @@ static void print_threads(const struct summary *summary, size_t limit, FILE *str
         add_split(&table, summary, &summary->threads.items[i]->time);
     }
     table_finish(&table, stream);
-    if (limit && limit < summary->threads.count)
-        fprintf(stream, "(and %zu more; see --threads)\n", summary->threads.count - limit);
+    print_left_out(limit, summary->threads.count, "--threads", stream);
 }
 
-static void print_calls(const struct summary *summary, const bool *is_chosen, size_t limit,
-                        FILE *stream)
+static void print_calls(const struct summary *summary, const bool *is_chosen,
+                        const struct text_options *options, FILE *stream)
 {
+    size_t limit = options->calls.rows;
     const struct scope *scope = &summary->selection->scope;
     struct table table;
 
     start_calls(&table, "SYSTEM CALL");
     add_calls(&table, scope, 0, &summary->usage.calls, limit);
     table_finish(&table, stream);
-    if (summary->processes.count < 2)
+    if (summary->processes.count < 2 || !options->calls.is_asked)
         return;
     start_calls(&table, "SYSTEM CALL BY PROCESS");
     VEC_EACH (process, &summary->processes) {
@@ -306,22 +327,25 @@ static void print_calls(const struct summary *summary, const bool *is_chosen, si
     table_finish(&table, stream);
 }
 
-void print_task_splits(const struct summary *summary, const struct text_limits *limits,
+void print_task_splits(const struct summary *summary, const struct text_options *options,
                        FILE *stream)
 {
     const struct scope *scope = &summary->selection->scope;
-    AUTO_FREE bool *is_chosen = choose_processes(summary, limits->processes);
+    AUTO_FREE bool *is_chosen = choose_processes(summary, options->processes.rows);
 
     /* Percentages are useful only for a single thread: summed over many, most time is sleep. */
     if (summary->threads.count == 1 && scope->has_switches) {
+        const struct thread_figures *thread = summary->threads.items[0];
+        uint64_t scheduled = split_scheduled(&thread->time);
+        double cost = (double)thread->spans.probe_cost.total;
         struct table shares;
 
         start_shares(&shares, "TIME IN THREAD");
-        add_thread_name(&shares, summary, summary->threads.items[0]);
-        add_shares(&shares, scope, &summary->usage.time);
+        add_thread_name(&shares, summary, thread);
+        add_shares(&shares, scope, &thread->time, scheduled ? cost / (double)scheduled : 0);
         table_finish(&shares, stream);
     }
     print_processes(summary, is_chosen, stream);
-    print_threads(summary, limits->threads, stream);
-    print_calls(summary, is_chosen, limits->calls, stream);
+    print_threads(summary, options->threads.rows, stream);
+    print_calls(summary, is_chosen, options, stream);
 }

@@ -4,9 +4,28 @@
 
 #include "analyse/report/kernel-tables.h"
 #include "analyse/timeline/span-probes.h"
+#include "base/order.h"
 #include "base/printable.h"
 #include "base/text.h"
 #include "trace/text/numbers.h"
+
+enum {
+    /* Without --full, longer text is cut. These count bytes. */
+    BRIEF_LABEL_LENGTH = 100,
+    BRIEF_ARGUMENTS_LENGTH = 300,
+    BRIEF_UNENDED_PAIRS = 3,
+};
+
+/* Cuts the text between two characters, and marks the cut. */
+static void shorten(struct buf *text, size_t length)
+{
+    if (text->length <= length)
+        return;
+    while (length > 0 && (text->data[length] & 0xc0) == 0x80)
+        length--;
+    buf_truncate(text, length);
+    buf_puts(text, "...");
+}
 
 /* Prints text from the trace, escaped, as one line, and empties the buffer. */
 static void print_line(struct buf *text, FILE *stream)
@@ -18,7 +37,26 @@ static void print_line(struct buf *text, FILE *stream)
     buf_truncate(text, 0);
 }
 
-void print_pairing_notes(const struct summary *summary, FILE *stream)
+static void print_probe_note(const struct summary *summary, size_t pair_count, FILE *stream)
+{
+    AUTO_BUF line = {0};
+
+    for (size_t i = 0; i < summary->spans.count && i < pair_count; i++) {
+        const struct span_figures *figures = &summary->spans.items[i];
+        double share = span_figures_probe_share(figures);
+
+        if (share >= LARGE_PROBE_SHARE)
+            buf_printf(&line, "%s%.0f%% of %s",
+                       line.length ? ", " : "(recording the probes may have taken ", 100 * share,
+                       figures->pair->name);
+    }
+    if (line.length) {
+        buf_puts(&line, "; record fewer for truer times)");
+        print_line(&line, stream);
+    }
+}
+
+void print_span_notes(const struct summary *summary, size_t pair_count, FILE *stream)
 {
     AUTO_BUF line = {0};
 
@@ -35,6 +73,7 @@ void print_pairing_notes(const struct summary *summary, FILE *stream)
             print_line(&line, stream);
         }
     }
+    print_probe_note(summary, pair_count, stream);
 }
 
 static void add_group_figures(struct table *table, const struct span_group *group)
@@ -49,45 +88,72 @@ static void add_group_figures(struct table *table, const struct span_group *grou
     table_add_duration(table, (double)durations->max);
 }
 
-static void print_pair_groups(const struct pair *pair, const struct span_groups *groups,
-                              size_t limit, FILE *stream)
+/*
+ * Where spans of one label contain those of another, as functions do, the largest totals are only
+ * those of the outermost callers. Self time then says more.
+ */
+static bool labels_nest(const struct summary *summary, const struct span_figures *figures)
 {
+    uint64_t sum = 0;
+
+    VEC_EACH (group, &summary_details(summary, figures->pair)->groups.named)
+        sum = add_saturating(sum, (*group)->times.total);
+    return !figures->pair->key.begin && sum > figures->times.total;
+}
+
+static int compare_self_times(const void *left, const void *right)
+{
+    const struct span_group *a = *(void *const *)left, *b = *(void *const *)right;
+
+    return compare_numbers(b->times.self, a->times.self) ?: strcmp(a->label, b->label);
+}
+
+static void add_group(struct table *table, const struct span_group *group,
+                      const struct text_options *options)
+{
+    AUTO_BUF label = {0};
+
+    buf_puts(&label, group->label ?: "(others)");
+    if (!options->is_full)
+        shorten(&label, BRIEF_LABEL_LENGTH);
+    table_add(table, "%s", "");
+    add_group_figures(table, group);
+    table_add(table, "%s", buf_text(&label));
+}
+
+static void print_groups(const struct summary *summary, const struct span_figures *figures,
+                         const struct text_options *options, FILE *stream)
+{
+    const struct pair *pair = figures->pair;
+    const struct span_groups *groups = &summary_details(summary, pair)->groups;
+    VEC(const struct span_group *) ranked = {0};
     AUTO_BUF heading = {0};
-    size_t shown = groups->named.count < limit ? groups->named.count : limit;
     bool is_partial = false;
     struct table table;
 
+    if (!pair_has_label(pair) || pair->doubt || options->labels.rows == 0)
+        return;
+    VEC_EACH (group, &groups->named)
+        VEC_PUSH(&ranked, *group);
     buf_put_printable(&heading, pair->name);
     buf_printf(&heading, " BY %s", pair->label.begin ?: pair->label.end);
+    if (labels_nest(summary, figures)) {
+        VEC_SORT(&ranked, compare_self_times);
+        buf_puts(&heading, ", most self time first");
+    }
     table_start(&table, HEADINGS("", "COUNT", "TOTAL", "SELF", "P50", "P99", "MAX", heading.data));
     table.ends_with_text = true;
-    for (size_t i = 0; i < shown; i++) {
-        table_add(&table, "%s", "");
-        add_group_figures(&table, groups->named.items[i]);
-        table_add(&table, "%s", groups->named.items[i]->label);
-        is_partial |= groups->named.items[i]->uncounted > 0;
+    for (size_t i = 0; i < ranked.count && i < options->labels.rows; i++) {
+        add_group(&table, ranked.items[i], options);
+        is_partial |= ranked.items[i]->uncounted > 0;
     }
-    if (groups->others.durations.count) {
-        table_add(&table, "%s", "");
-        add_group_figures(&table, &groups->others);
-        table_add(&table, "(others)");
-    }
+    if (groups->others.durations.count)
+        add_group(&table, &groups->others, options);
     table_finish(&table, stream);
-    if (shown < groups->named.count)
-        fprintf(stream, "(and %zu more; see --labels)\n", groups->named.count - shown);
+    print_left_out(options->labels.rows, ranked.count, "--labels", stream);
     if (is_partial)
         fputs("(>= marks a label that may have more spans among the others)\n", stream);
-}
-
-void print_groups(const struct summary *summary, const struct text_limits *limits, FILE *stream)
-{
-    VEC_EACH (figures, &summary->spans) {
-        const struct pair *pair = figures->pair;
-
-        if (pair_has_label(pair) && !pair->doubt && limits->labels)
-            print_pair_groups(pair, &summary_details(summary, pair)->groups, limits->labels,
-                              stream);
-    }
+    VEC_FREE(&ranked);
 }
 
 /* Appends a space and the word, quoted for a shell if it needs that. */
@@ -143,19 +209,73 @@ static void put_thread(struct buf *out, const struct recorded_thread *thread)
                thread->process->pid, thread->tid);
 }
 
-static void print_arguments(const char *label, const struct span_probe *probe, FILE *stream)
+/* Prints nothing if there is no text. */
+static void print_detail(const char *label, struct buf *text, const struct text_options *options,
+                         FILE *stream)
 {
+    if (text->length == 0)
+        return;
+    if (!options->is_full)
+        shorten(text, BRIEF_ARGUMENTS_LENGTH);
+    fprintf(stream, "    %-6s", label);
+    print_line(text, stream);
+}
+
+static void print_arguments(const struct timeline_span *span, const struct text_options *options,
+                            FILE *stream)
+{
+    AUTO_BUF first = {0};
+    AUTO_BUF last = {0};
+
+    span_probe_put_text(&first, &span->first);
+    span_probe_put_text(&last, &span->last);
+
+    bool is_repeated = text_equal(buf_text(&first), buf_text(&last));
+    print_detail("began", &first, options, stream);
+    if (!is_repeated)
+        print_detail("ended", &last, options, stream);
+}
+
+static bool is_notable_part(uint64_t time, const struct timeline_span *span)
+{
+    return time > (span->end - span->start) / 10;
+}
+
+static void print_inside(const struct timeline_span *span, const struct text_options *options,
+                         FILE *stream)
+{
+    const struct timeline_span *inside = span->inside;
     AUTO_BUF line = {0};
 
-    if (!probe->role || probe->role->class->field_count == 0)
+    if (!inside || !is_notable_part(inside->self, span))
         return;
-    buf_printf(&line, "    %s ", label);
-    span_probe_put_text(&line, probe);
+    buf_put_duration(&line, (double)inside->self);
+    buf_printf(&line, " in %s(", inside->pair->name);
+    span_probe_put_text(&line, &inside->first);
+    buf_putc(&line, ')');
+    print_detail("spent", &line, options, stream);
+}
+
+static void print_waker(const struct timeline_span *span, FILE *stream)
+{
+    const struct span_wait *wait = &span->longest_wait;
+    AUTO_BUF line = {0};
+
+    if (!is_notable_part(wait->duration, span))
+        return;
+    buf_puts(&line, "    woken by ");
+    put_thread(&line, wait->waker);
+    buf_puts(&line, ", after ");
+    buf_put_duration(&line, (double)wait->duration);
+    buf_printf(&line, " %s", state_names[wait->state].label);
     print_line(&line, stream);
 }
 
-static void print_split(const struct scope *scope, const struct time_split *split, FILE *stream)
+static void print_split(const struct scope *scope, const struct timeline_span *span, FILE *stream)
 {
+    const struct time_split *split = span->split;
+    double probe_share =
+        span->probe_cost ? (double)span->probe_cost / (double)(span->end - span->start) : 0;
     AUTO_BUF line = {0};
 
     for (enum thread_state state = 0; state < STATE_COUNT; state++) {
@@ -163,14 +283,14 @@ static void print_split(const struct scope *scope, const struct time_split *spli
             continue;
         buf_puts(&line, line.length ? "; " : "    time  ");
         buf_put_duration(&line, (double)split->in[state]);
-        buf_printf(&line, " %s", label_state(scope, state));
+        buf_printf(&line, " %s", label_state(scope, state, probe_share));
     }
     if (line.length)
         print_line(&line, stream);
 }
 
 static void print_span(const struct summary *summary, const struct timeline_span *span,
-                       FILE *stream)
+                       const struct text_options *options, FILE *stream)
 {
     const struct scope *scope = &summary->selection->scope;
     AUTO_BUF line = {0};
@@ -184,42 +304,79 @@ static void print_span(const struct summary *summary, const struct timeline_span
         put_thread(&line, span->end_thread);
     }
     print_line(&line, stream);
-    print_arguments("began", &span->first, stream);
-    print_arguments("ended", &span->last, stream);
+    print_arguments(span, options, stream);
+    print_inside(span, options, stream);
+    print_waker(span, stream);
     if (span->split && scope->has_switches)
-        print_split(scope, span->split, stream);
+        print_split(scope, span, stream);
     buf_puts(&line, "    ");
     put_view_command(&line, summary, span);
     print_line(&line, stream);
 }
 
-static void print_list(const struct summary *summary, const char *heading, const struct pair *pair,
-                       const struct longest_spans *list, FILE *stream)
+static void print_heading(const char *heading, const struct pair *pair, FILE *stream)
 {
     AUTO_BUF line = {0};
 
-    if (list->spans.count == 0 || pair->doubt)
-        return;
-    fputc('\n', stream);
     buf_printf(&line, "%s %s", heading, pair->name);
+    fputc('\n', stream);
     print_line(&line, stream);
-    VEC_EACH (span, &list->spans)
-        print_span(summary, *span, stream);
 }
 
-void print_slowest(const struct summary *summary, const struct text_limits *limits, FILE *stream)
+static void print_slowest(const struct summary *summary, const struct pair *pair,
+                          const struct text_options *options, FILE *stream)
 {
-    VEC_EACH (figures, &summary->spans) {
-        const struct pair *pair = figures->pair;
+    const struct longest_spans *slowest = &summary_details(summary, pair)->slowest;
 
-        if (limits->lists_all_slowest || pair_has_label(pair))
-            print_list(summary, "SLOWEST", pair, &summary_details(summary, pair)->slowest, stream);
+    if (slowest->spans.count == 0 || pair->doubt)
+        return;
+    print_heading("SLOWEST", pair, stream);
+    VEC_EACH (span, &slowest->spans)
+        print_span(summary, *span, options, stream);
+}
+
+void print_costliest(const struct summary *summary, const struct text_options *options,
+                     FILE *stream)
+{
+    bool has_led = false;
+
+    VEC_EACH (each, &summary->featured) {
+        const struct span_figures *figures = *each;
+        const struct pair *pair = figures->pair;
+        /* The only span of a pair without a label is already a row of the table SPAN. */
+        bool has_answer = !pair->doubt && figures->durations.count > (pair_has_label(pair) ? 0 : 1);
+        bool leads = has_answer && !has_led;
+        bool shows_groups =
+            leads || options->labels.is_asked || summary_has_label_option(summary, pair);
+        bool groups_come_first = labels_nest(summary, figures);
+
+        has_led |= leads;
+        if (shows_groups && groups_come_first)
+            print_groups(summary, figures, options, stream);
+        if (leads || options->slowest.is_asked || (options->is_full && has_answer))
+            print_slowest(summary, pair, options, stream);
+        if (shows_groups && !groups_come_first)
+            print_groups(summary, figures, options, stream);
     }
 }
 
-void print_unended(const struct summary *summary, FILE *stream)
+void print_unended(const struct summary *summary, const struct text_options *options, FILE *stream)
 {
-    VEC_EACH (figures, &summary->spans)
-        print_list(summary, "NEVER ENDED", figures->pair,
-                   &summary_details(summary, figures->pair)->unended, stream);
+    bool is_brief = !options->is_full && !options->slowest.is_asked;
+    size_t listed = 0;
+
+    VEC_EACH (figures, &summary->featured) {
+        const struct pair *pair = (*figures)->pair;
+        const struct longest_spans *unended = &summary_details(summary, pair)->unended;
+        size_t count = unended->spans.count;
+
+        if (count == 0 || pair->doubt || (is_brief && listed == BRIEF_UNENDED_PAIRS))
+            continue;
+        if (is_brief && listed > 0)
+            count = 1;
+        listed++;
+        print_heading("NEVER ENDED", pair, stream);
+        for (size_t i = 0; i < count; i++)
+            print_span(summary, unended->spans.items[i], options, stream);
+    }
 }

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "analyse/report/summary.h"
-#include "analyse/report/text-table.h"
+#include "analyse/report/text-options.h"
 
-/* Says which keys were inferred, and which pairs are in doubt. */
-void print_pairing_notes(const struct summary *summary, FILE *stream);
-void print_groups(const struct summary *summary, const struct text_limits *limits, FILE *stream);
-void print_slowest(const struct summary *summary, const struct text_limits *limits, FILE *stream);
-void print_unended(const struct summary *summary, FILE *stream);
+/* Prints SLOWEST and the tables by label. */
+void print_costliest(const struct summary *summary, const struct text_options *options,
+                     FILE *stream);
+void print_unended(const struct summary *summary, const struct text_options *options, FILE *stream);
+/* Says which keys were inferred, which pairs are in doubt, and where probes took much of the time.
+ */
+void print_span_notes(const struct summary *summary, size_t pair_count, FILE *stream);

@@ -142,26 +142,58 @@ static void put_arguments(struct json *json, const char *key, const struct span_
     json_close(json, '}');
 }
 
+/* The members that every single span has. */
+static void put_beginning(struct json *json, const struct timeline_span *span)
+{
+    AUTO_BUF label = {0};
+
+    json_number(json, "start", span->start);
+    if (span_put_label(&label, span))
+        json_string(json, "label", buf_text(&label));
+    put_arguments(json, "args", &span->first);
+}
+
+static void put_inside(struct json *json, const struct timeline_span *inside)
+{
+    json_open(json, "inside", '{');
+    json_string(json, "name", inside->pair->name);
+    json_number(json, "duration", inside->end - inside->start);
+    json_number(json, "self", inside->self);
+    put_beginning(json, inside);
+    json_close(json, '}');
+}
+
+static void put_wait(struct json *json, const struct span_wait *wait)
+{
+    json_open(json, "longest_wait", '{');
+    json_number(json, "duration", wait->duration);
+    json_string(json, "state", state_names[wait->state].key);
+    json_number(json, "waker_pid", wait->waker->process->pid);
+    json_number(json, "waker_tid", wait->waker->tid);
+    json_string(json, "waker_name", wait->waker->process->name);
+    json_close(json, '}');
+}
+
 static void put_single_spans(struct json *json, const char *key, const struct scope *scope,
                              const struct longest_spans *list)
 {
     json_open(json, key, '[');
     VEC_EACH (each, &list->spans) {
         const struct timeline_span *span = *each;
-        AUTO_BUF label = {0};
 
         json_open(json, NULL, '{');
         json_number(json, span->has_end ? "duration" : "age", span->end - span->start);
-        json_number(json, "start", span->start);
         json_number(json, "pid", span->thread->process->pid);
         json_number(json, "tid", span->thread->tid);
-        if (span_put_label(&label, span))
-            json_string(json, "label", buf_text(&label));
-        put_arguments(json, "args", &span->first);
+        put_beginning(json, span);
         if (span->has_end) {
             json_number(json, "end_tid", span->end_thread->tid);
             put_arguments(json, "end_args", &span->last);
         }
+        if (span->inside)
+            put_inside(json, span->inside);
+        if (span->longest_wait.duration)
+            put_wait(json, &span->longest_wait);
         if (span->split)
             put_split(json, "time", scope, span->split);
         json_close(json, '}');
@@ -201,6 +233,10 @@ static void put_spans(struct json *json, const struct summary *summary)
         put_figures(json, &summary->selection->scope, figures);
         json_string(json, "begin", figures->pair->begin);
         json_strings(json, "ends", &figures->pair->ends);
+        if (summary_knows_probe_costs(summary))
+            json_real(json, "probe_share", span_figures_probe_share(figures));
+        else
+            json_string(json, "probe_share", NULL);
         put_pairing(json, figures->pair);
         put_details(json, summary, figures->pair);
         json_close(json, '}');

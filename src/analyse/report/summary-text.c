@@ -101,10 +101,17 @@ static void add_count_and_rate(struct table *table, const struct summary *summar
     table_add(table, rate >= 100 ? "%.0f" : "%.3g", rate);
 }
 
+static bool is_paired(const struct traced_probe *probe)
+{
+    return probe->automatic.begins || probe->automatic.ends || probe->requested.begins ||
+           probe->requested.ends;
+}
+
 /*
  * System calls have a table of their own, so here all entries make one row and all exits another.
+ * A brief report has only the probes that no other table counts.
  */
-static void print_events(const struct summary *summary, FILE *stream)
+static void print_events(const struct summary *summary, bool is_full, FILE *stream)
 {
     uint64_t by_kind[KERNEL_EVENT_COUNT] = {0};
     struct table table;
@@ -113,9 +120,12 @@ static void print_events(const struct summary *summary, FILE *stream)
     table_start(&table, HEADINGS("EVENT", "COUNT", "PER SECOND"));
     VEC_EACH (each, &summary->timeline.table.probes) {
         const struct traced_probe *probe = *each;
+        bool is_probe = probe->kind == NOT_A_KERNEL_EVENT;
 
         if (probe->count == 0) {
-            silent += probe->kind == NOT_A_KERNEL_EVENT;
+            silent += is_probe;
+        } else if (!is_full && (!is_probe || is_paired(probe))) {
+            continue;
         } else if (probe->kind == KERNEL_SYSCALL_ENTRY || probe->kind == KERNEL_SYSCALL_EXIT) {
             by_kind[probe->kind] += probe->count;
         } else {
@@ -129,9 +139,12 @@ static void print_events(const struct summary *summary, FILE *stream)
             add_count_and_rate(&table, summary, by_kind[kind]);
         }
     }
-    table_finish(&table, stream);
+
+    bool has_rows = table.cells.count > table.column_count;
+    table_finish_first(&table, is_full ? SIZE_MAX : BRIEF_ROWS, "--full", stream);
     if (silent)
-        fprintf(stream, "(%zu probe%s did not fire)\n", silent, text_plural(silent));
+        fprintf(stream, "%s(%zu probe%s did not fire)\n", has_rows ? "" : "\n", silent,
+                text_plural(silent));
 }
 
 static void add_span_row(struct table *table, int indent, const struct span_figures *figures)
@@ -153,23 +166,30 @@ static void add_span_row(struct table *table, int indent, const struct span_figu
     table_end_row(table);
 }
 
-static void print_spans(const struct summary *summary, FILE *stream)
+static void print_spans(const struct summary *summary, size_t rows, FILE *stream)
 {
-    struct table spans, unmatched;
+    struct table table;
 
-    table_start(&spans, HEADINGS("SPAN", SPAN_HEADINGS));
-    table_start(&unmatched, HEADINGS("UNMATCHED", "NO END", "NO BEGINNING"));
+    table_start(&table, HEADINGS("SPAN", SPAN_HEADINGS));
+    VEC_EACH (figures, &summary->spans)
+        add_span_row(&table, 0, figures);
+    table_finish_first(&table, rows, "--full", stream);
+    print_span_notes(summary, rows, stream);
+}
+
+static void print_unmatched(const struct summary *summary, size_t rows, FILE *stream)
+{
+    struct table table;
+
+    table_start(&table, HEADINGS("UNMATCHED", "NO END", "NO BEGINNING"));
     VEC_EACH (figures, &summary->spans) {
-        add_span_row(&spans, 0, figures);
         if (figures->unended || figures->unbegun) {
-            table_add(&unmatched, "%s", figures->pair->name);
-            table_add(&unmatched, "%" PRIu64, figures->unended);
-            table_add(&unmatched, "%" PRIu64, figures->unbegun);
+            table_add(&table, "%s", figures->pair->name);
+            table_add(&table, "%" PRIu64, figures->unended);
+            table_add(&table, "%" PRIu64, figures->unbegun);
         }
     }
-    table_finish(&spans, stream);
-    print_pairing_notes(summary, stream);
-    table_finish(&unmatched, stream);
+    table_finish_first(&table, rows, "--full", stream);
 }
 
 static void add_children(struct table *table, const struct span_node *node)
@@ -222,8 +242,8 @@ static void print_threads(const struct summary *summary, size_t max_threads, FIL
     if (!has_counts)
         counts.cells.count = 0;
     table_finish(&counts, stream);
-    if (has_counts && shown < summary->threads.count)
-        fprintf(stream, "(and %zu more; see --threads)\n", summary->threads.count - shown);
+    if (has_counts)
+        print_left_out(shown, summary->threads.count, "--threads", stream);
     table_finish(&spans, stream);
 }
 
@@ -255,24 +275,35 @@ static void print_histogram(const struct span_figures *figures, FILE *stream)
     }
 }
 
-void summary_print_text(const struct summary *summary, const struct text_limits *limits,
-                        FILE *stream)
+static void print_histograms(const struct summary *summary, FILE *stream)
 {
-    bool has_kernel = summary->selection->scope.has_kernel;
-
-    print_overview(summary, stream);
-    if (has_kernel) {
-        print_span_splits(summary, limits, stream);
-        print_task_splits(summary, limits, stream);
-    }
-    print_events(summary, stream);
-    print_spans(summary, stream);
-    print_unended(summary, stream);
-    print_groups(summary, limits, stream);
-    print_slowest(summary, limits, stream);
-    print_nesting(&summary->timeline.tree, stream);
-    print_threads(summary, limits->threads, stream);
     VEC_EACH (figures, &summary->spans)
         if (figures->durations.count > 1 && !figures->pair->doubt)
             print_histogram(figures, stream);
+}
+
+void summary_print_text(const struct summary *summary, const struct text_options *options,
+                        FILE *stream)
+{
+    bool has_kernel = summary->selection->scope.has_kernel;
+    size_t rows = options->is_full ? SIZE_MAX : BRIEF_ROWS;
+
+    print_overview(summary, stream);
+    print_costliest(summary, options, stream);
+    print_spans(summary, rows, stream);
+    if (has_kernel)
+        print_span_splits(summary, options, stream);
+    print_unmatched(summary, rows, stream);
+    print_unended(summary, options, stream);
+    if (summary->timeline.tree.node_count <= rows)
+        print_nesting(&summary->timeline.tree, stream);
+    if (has_kernel)
+        print_task_splits(summary, options, stream);
+    print_events(summary, options->is_full, stream);
+    if (options->threads.is_asked)
+        print_threads(summary, options->threads.rows, stream);
+    if (options->is_full)
+        print_histograms(summary, stream);
+    else if (summary->event_count)
+        fputs("\n(--full shows every table)\n", stream);
 }

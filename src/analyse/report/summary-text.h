@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyse/report/summary.h"
-#include "analyse/report/text-table.h"
+#include "analyse/report/text-options.h"
 
-void summary_print_text(const struct summary *summary, const struct text_limits *limits,
+void summary_print_text(const struct summary *summary, const struct text_options *options,
                         FILE *stream);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/order.h"
+#include "base/text.h"
 
 static int compare_probes(const void *left, const void *right)
 {
@@ -51,6 +52,30 @@ static void total_spans(struct summary *summary)
             VEC_PUSH(&summary->spans, totals[i]);
     }
     VEC_SORT(&summary->spans, compare_spans);
+}
+
+enum interest {
+    NAMED_BY_USER,
+    LABELLED,
+    PLAIN,
+    INTEREST_COUNT,
+};
+
+static enum interest interest_of(const struct summary *summary, const struct span_figures *figures)
+{
+    const struct pair *pair = figures->pair;
+
+    if (!pair_has_label(pair) || pair->doubt)
+        return PLAIN;
+    return summary_has_label_option(summary, pair) ? NAMED_BY_USER : LABELLED;
+}
+
+static void feature_spans(struct summary *summary)
+{
+    for (enum interest interest = 0; interest < INTEREST_COUNT; interest++)
+        VEC_EACH (figures, &summary->spans)
+            if (interest_of(summary, figures) == interest)
+                VEC_PUSH(&summary->featured, figures);
 }
 
 static void add_usage(struct kernel_usage *usage, const struct thread_figures *thread)
@@ -158,6 +183,7 @@ bool summarise(struct summary *summary, struct selection *selection,
     total_threads(summary);
     order_processes(summary);
     total_spans(summary);
+    feature_spans(summary);
     write_notes(summary);
     VEC_SORT(&timeline->table.probes, compare_probes);
     return true;
@@ -166,6 +192,24 @@ bool summarise(struct summary *summary, struct selection *selection,
 const struct span_details *summary_details(const struct summary *summary, const struct pair *pair)
 {
     return &summary->timeline.tree.details[pair->index];
+}
+
+bool summary_has_label_option(const struct summary *summary, const struct pair *pair)
+{
+    VEC_EACH (request, &summary->timeline.tree.options->labels)
+        if (text_equal(request->span, pair->name))
+            return true;
+    return false;
+}
+
+bool summary_knows_probe_costs(const struct summary *summary)
+{
+    return trace_schema_property(summary->selection->schema, "slow_probes");
+}
+
+double span_figures_probe_share(const struct span_figures *figures)
+{
+    return figures->probe_cost ? (double)figures->probe_cost / figures->durations.sum : 0;
 }
 
 double summary_rate(const struct summary *summary, uint64_t count)
@@ -185,6 +229,7 @@ void summary_free(struct summary *summary)
     VEC_FREE(&summary->processes);
     VEC_FREE(&summary->threads);
     VEC_FREE(&summary->spans);
+    VEC_FREE(&summary->featured);
     free(summary->by_process);
     timeline_free(&summary->timeline);
 }

@@ -34,6 +34,11 @@ struct summary {
     VEC(struct process_summary *) processes; /* in tree order: each before its children */
     VEC(struct thread_figures *) threads;    /* busiest first */
     VEC(struct span_figures) spans;          /* summed over threads, for each pair that fired */
+    /*
+     * The same, likeliest first to be what the reader wants to know about: those named by --by,
+     * then those with a label, then the rest, each by their total.
+     */
+    VEC(const struct span_figures *) featured;
 
     struct process_summary *by_process; /* by the process's index, whether shown or not */
 };
@@ -48,6 +53,16 @@ bool summarise(struct summary *summary, struct selection *selection,
 void summary_free(struct summary *summary);
 
 const struct span_details *summary_details(const struct summary *summary, const struct pair *pair);
+/* Whether --by names the pair. */
+bool summary_has_label_option(const struct summary *summary, const struct pair *pair);
+
+/* From this share of a span's time, the cost of its probes is worth a mention. */
+#define LARGE_PROBE_SHARE 0.25
+
+/* Whether the trace says how its probes were recorded, so that their cost can be estimated. */
+bool summary_knows_probe_costs(const struct summary *summary);
+/* Returns the share of the spans' time that recording probes may have taken, from 0 to 1. */
+double span_figures_probe_share(const struct span_figures *figures);
 
 /* Converts a count to a rate per second of the selected time. Returns 0 if that time is 0. */
 double summary_rate(const struct summary *summary, uint64_t count);

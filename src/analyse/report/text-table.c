@@ -99,3 +99,19 @@ void table_finish(struct table *table, FILE *stream)
     VEC_FREE(&table->cells);
     arena_free(&table->arena);
 }
+
+void table_finish_first(struct table *table, size_t rows, const char *option, FILE *stream)
+{
+    size_t count = table->cells.count / table->column_count - 1;
+
+    if (rows < count)
+        table->cells.count = (1 + rows) * table->column_count;
+    table_finish(table, stream);
+    print_left_out(rows, count, option, stream);
+}
+
+void print_left_out(size_t shown, size_t count, const char *option, FILE *stream)
+{
+    if (shown > 0 && shown < count)
+        fprintf(stream, "(and %zu more; see %s)\n", count - shown, option);
+}

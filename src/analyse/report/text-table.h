@@ -6,15 +6,6 @@
 
 #include "base/vec.h"
 
-/* The most rows that the report's tables give to each kind of thing. */
-struct text_limits {
-    size_t threads;
-    size_t processes;
-    size_t calls;
-    size_t labels;
-    bool lists_all_slowest; /* also the slowest spans of pairs that have no label */
-};
-
 /* Cells are added from left to right, one row after another. */
 struct table {
     size_t column_count;
@@ -36,3 +27,8 @@ void table_add_bar(struct table *table, double share);
 void table_end_row(struct table *table);
 /* Prints an empty line and the table, and frees it. A table without rows prints nothing. */
 void table_finish(struct table *table, FILE *stream);
+/* The same with only the first rows, and then a line that names the option which shows the rest. */
+void table_finish_first(struct table *table, size_t rows, const char *option, FILE *stream);
+
+/* Prints "(and 3 more; see --threads)", unless `shown` is all of `count`. */
+void print_left_out(size_t shown, size_t count, const char *option, FILE *stream);

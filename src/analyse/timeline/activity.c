@@ -416,6 +416,8 @@ bool activity_is_interrupted(const struct activity *activity)
 
 bool activity_may_be_stopped(const struct activity *activity)
 {
-    return activity->presence == PRESENCE_OFF_CPU &&
-           (activity->wait == STATE_STOPPED || activity->wait == STATE_WAITING);
+    enum thread_state wait = activity->wait;
+    bool is_stop = wait == STATE_RECORDER || wait == STATE_STOPPED || wait == STATE_WAITING;
+
+    return activity->presence == PRESENCE_OFF_CPU && is_stop;
 }

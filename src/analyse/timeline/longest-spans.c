@@ -5,6 +5,7 @@
 /* One allocation holds a span and all that it points to. */
 struct span_copy {
     struct timeline_span span;
+    struct timeline_span inside;
     struct time_split split;
     uint8_t fields[];
 };
@@ -18,11 +19,13 @@ static int compare_spans(const void *left, const void *right)
                ?: compare_numbers(a->thread->index, b->thread->index);
 }
 
-static void move_fields(struct span_probe *probe, uint8_t *place)
+/* Returns the end of the copied fields. */
+static uint8_t *move_fields(struct span_probe *probe, uint8_t *place)
 {
     if (probe->size)
         memcpy(place, probe->fields, probe->size);
     probe->fields = place;
+    return place + probe->size;
 }
 
 void longest_spans_add(struct longest_spans *longest, const struct timeline_span *span,
@@ -31,11 +34,20 @@ void longest_spans_add(struct longest_spans *longest, const struct timeline_span
     if (limit == 0 || span->end - span->start < longest->least)
         return;
 
-    struct span_copy *copy = xcalloc(1, sizeof *copy + span->first.size + span->last.size);
+    size_t size =
+        span->first.size + span->last.size + (span->inside ? span->inside->first.size : 0);
+    struct span_copy *copy = xcalloc(1, sizeof *copy + size);
     copy->span = *span;
     copy->span.shares = NULL;
-    move_fields(&copy->span.first, copy->fields);
-    move_fields(&copy->span.last, copy->fields + span->first.size);
+
+    uint8_t *place = move_fields(&copy->span.first, copy->fields);
+    place = move_fields(&copy->span.last, place);
+    if (span->inside) {
+        copy->inside = *span->inside;
+        copy->inside.shares = NULL;
+        move_fields(&copy->inside.first, place);
+        copy->span.inside = &copy->inside;
+    }
     if (span->split) {
         copy->split = *span->split;
         copy->span.split = &copy->split;

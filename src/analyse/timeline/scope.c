@@ -23,7 +23,7 @@ static void find_states(struct scope *scope)
     has[STATE_IRQ] = has_group(scope, "irqs");
     has[STATE_SOFTIRQ] = has_group(scope, "softirqs");
     has[STATE_IO_WAIT] = has[STATE_ASLEEP] = scope->has_wait_causes;
-    has[STATE_BLOCKED] = has[STATE_STOPPED] = scope->has_wait_causes;
+    has[STATE_BLOCKED] = has[STATE_STOPPED] = has[STATE_RECORDER] = scope->has_wait_causes;
 }
 
 static void write_notes(struct scope *scope)

@@ -42,6 +42,12 @@ struct open_span {
     uint64_t accounted_until; /* `self` and `shares` cover the span up to this time */
     uint64_t self;
     span_shares shares;
+    uint64_t probe_cost_at_start;
+    void *tag;
+    /* Of the spans that have ended inside it, the one with the most self time; or NULL. */
+    struct open_span *costliest;
+    struct span_wait
+        longest_wait; /* until `inner` began, and in the spans that have ended inside */
 
     /* The thread's time when the span began: one element with kernel events, and none without. */
     struct time_split time_at_start[];
@@ -138,8 +144,35 @@ static void release_label(struct span_tree *tree, struct label_coverage *label)
     VEC_PUSH(&tree->spare_coverages, label);
 }
 
-/* Moves a span to the free list. */
-static inline void release(struct span_tree *tree, struct open_span *span, uint64_t time)
+/* Moves a span that is no longer open to the free list. */
+static inline void recycle(struct span_tree *tree, struct open_span *span)
+{
+    span->earlier = tree->spare;
+    tree->spare = span;
+}
+
+/* Keeps an ended span as the costliest in `outer`, which may be NULL, or else recycles it. */
+static inline void pass_outward(struct span_tree *tree, struct open_span *outer,
+                                struct open_span *ended)
+{
+    struct open_span *unwanted = ended;
+
+    if (outer && (!outer->costliest || ended->self > outer->costliest->self)) {
+        unwanted = outer->costliest;
+        outer->costliest = ended;
+    }
+    if (unwanted)
+        recycle(tree, unwanted);
+}
+
+static inline void keep_longer_wait(struct span_wait *longest, const struct span_wait *wait)
+{
+    if (wait->duration > longest->duration)
+        *longest = *wait;
+}
+
+/* Takes a span off the lists of open ones. The caller must recycle it or pass it outward. */
+static inline void close_span(struct span_tree *tree, struct open_span *span, uint64_t time)
 {
     struct thread_pair *owner = span->owner;
 
@@ -160,10 +193,11 @@ static inline void release(struct span_tree *tree, struct open_span *span, uint6
     if (span->outer) {
         account_time(tree, span->outer, time);
         span->outer->inner = span->inner;
+        keep_longer_wait(&span->outer->longest_wait, &span->longest_wait);
     }
     owner->open_count--;
-    span->earlier = tree->spare;
-    tree->spare = span;
+    if (span->costliest)
+        pass_outward(tree, span->outer, span->costliest);
 }
 
 /* Describes an open span as if it never ended. */
@@ -177,18 +211,51 @@ static struct timeline_span describe_span(const struct open_span *span, uint64_t
         .pair = span->role->pair,
         .start = span->start,
         .end = time_later(end, span->start),
+        .self = span->self,
+        .tag = span->tag,
         .first = {span->role, span->fields, span->fields_size},
         .shares = &span->shares,
     };
 }
 
-static inline void report_span(const struct span_tree *tree, const struct timeline_span *span)
+/* A span that began inside this one and outlives it, as a transaction may, has its own costliest.
+ */
+static const struct open_span *find_costliest(const struct open_span *span)
+{
+    const struct open_span *own = span->costliest, *inner = span->inner;
+
+    if (!inner || inner->owner == span->owner || !inner->costliest)
+        return own;
+    return own && own->self >= inner->costliest->self ? own : inner->costliest;
+}
+
+static void add_to_longest(const struct span_tree *tree, struct longest_spans *longest,
+                           const struct open_span *open, struct timeline_span span)
+{
+    const struct open_span *costliest = find_costliest(open);
+    struct timeline_span inside;
+
+    /* After a missing end or a handover, the thread's later spans belong to other work. */
+    bool is_one_stretch = span.has_end && span.end_thread == span.thread;
+    if (is_one_stretch)
+        span.longest_wait = open->longest_wait;
+    if (is_one_stretch && open->inner)
+        keep_longer_wait(&span.longest_wait, &open->inner->longest_wait);
+    if (is_one_stretch && costliest) {
+        inside = describe_span(costliest, costliest->accounted_until);
+        span.inside = &inside;
+    }
+    longest_spans_add(longest, &span, tree->options->slowest);
+}
+
+static inline void report_span(const struct span_tree *tree, const struct open_span *open,
+                               const struct timeline_span *span)
 {
     struct span_details *details = &tree->details[span->pair->index];
     struct longest_spans *longest = span->has_end ? &details->slowest : &details->unended;
 
-    if (span->end - span->start >= longest->least)
-        longest_spans_add(longest, span, tree->options->slowest);
+    if (span->end - span->start >= longest->least && tree->options->slowest)
+        add_to_longest(tree, longest, open, *span);
     if (tree->observer->span)
         tree->observer->span(tree->observer->context, span);
 }
@@ -197,14 +264,16 @@ static void abandon(struct span_tree *tree, struct open_span *span, uint64_t tim
 {
     struct thread_pair *owner = span->owner;
     struct label_coverage *label = span->label_coverage;
-    struct timeline_span reported = describe_span(span, time);
 
     account_time(tree, span, time);
-    report_span(tree, &reported);
+
+    struct timeline_span reported = describe_span(span, time);
+    report_span(tree, span, &reported);
     coverage_abandon(&owner->coverage, span->serial, owner->open_count - 1);
     if (label)
         coverage_abandon(&label->coverage, span->serial, label->open_count - 1);
-    release(tree, span, time);
+    close_span(tree, span, time);
+    recycle(tree, span);
     owner->figures.unended++;
 }
 
@@ -299,7 +368,9 @@ void span_begin(struct span_tree *tree, const struct span_hit *hit)
     span->serial = ++tree->serial;
     span->start = span->accounted_until = time;
     span->may_start_in_call = thread->may_be_in_call;
-    span->self = 0;
+    span->self = span->longest_wait.duration = 0;
+    span->probe_cost_at_start = thread->probe_cost.total;
+    span->tag = span->costliest = NULL;
     keep_event(tree, span, hit);
     if (thread->time) {
         *span->time_at_start = *thread->time;
@@ -316,6 +387,12 @@ void span_begin(struct span_tree *tree, const struct span_hit *hit)
         span->earlier->later = span;
     thread->innermost = owner->latest = span;
     owner->open_count++;
+    if (tree->observer->span_start) {
+        struct timeline_span begun = describe_span(span, time);
+
+        span->tag = tree->observer->span_start(tree->observer->context, &begun,
+                                               span->outer ? span->outer->tag : NULL);
+    }
 }
 
 static struct open_span *find_by_key(const struct span_tree *tree, const struct span_hit *hit)
@@ -410,10 +487,12 @@ void span_end(struct span_tree *tree, struct open_span *span, const struct span_
     bool is_handed_over = owner != hit->owner;
     bool may_cross_call = span->may_start_in_call || thread->may_be_in_call;
     bool is_longest = figures->durations.count == 0 || duration > figures->durations.max;
-    struct timeline_span ended = describe_span(span, time);
     struct time_split split;
 
     account_time(tree, span, time);
+
+    struct timeline_span ended = describe_span(span, time);
+    ended.probe_cost = time_earlier(thread->probe_cost.total - span->probe_cost_at_start, duration);
     ended.end_thread = hit->owner->thread->thread;
     ended.has_end = true;
     ended.nests = !span->inner && !may_cross_call && !is_handed_over;
@@ -436,18 +515,23 @@ void span_end(struct span_tree *tree, struct open_span *span, const struct span_
     if (is_longest && thread->time)
         figures->longest_split = split;
 
-    report_span(tree, &ended);
+    report_span(tree, span, &ended);
     if (tree->options->sums_labels && pair_has_label(ended.pair))
         add_to_group(tree, span, hit, &ended);
     distribution_add(&figures->durations, duration);
     add_times(&figures->times, times);
+    figures->probe_cost += ended.probe_cost;
     if (span->node) {
         span->node->count++;
         add_times(&span->node->times, times);
     } else {
         tree->left_out++;
     }
-    release(tree, span, time);
+    close_span(tree, span, time);
+
+    /* Requests that overlap in one thread are not parts of each other. */
+    bool is_apart = is_handed_over || (span->role->key_field && owner->open_count > 0);
+    pass_outward(tree, is_apart ? NULL : span->outer, span);
 }
 
 void spans_abandon(struct span_tree *tree, struct thread_spans *thread, uint64_t time)
@@ -472,6 +556,12 @@ void spans_add_call(struct thread_spans *thread, const struct call_figures *call
                 calls_add(&(*owner)->open_calls, call);
 }
 
+void spans_add_wait(struct thread_spans *thread, const struct span_wait *wait)
+{
+    if (thread->innermost)
+        keep_longer_wait(&thread->innermost->longest_wait, wait);
+}
+
 void span_figures_merge(struct span_figures *figures, const struct span_figures *other)
 {
     if (other->durations.count &&
@@ -483,6 +573,7 @@ void span_figures_merge(struct span_figures *figures, const struct span_figures 
     calls_merge(&figures->calls, &other->calls);
     distribution_merge(&figures->durations, &other->durations);
     add_times(&figures->times, other->times);
+    figures->probe_cost += other->probe_cost;
     figures->unended += other->unended;
     figures->unbegun += other->unbegun;
 }

@@ -12,6 +12,7 @@
 #include "analyse/timeline/coverage.h"
 #include "analyse/timeline/key-survey.h"
 #include "analyse/timeline/longest-spans.h"
+#include "analyse/timeline/probe-costs.h"
 #include "analyse/timeline/span-groups.h"
 
 enum {
@@ -29,6 +30,7 @@ struct span_figures {
     uint64_t unended;       /* beginnings without an end */
     uint64_t unbegun;       /* ends without a beginning */
     uint64_t longest_start; /* when the longest span began */
+    uint64_t probe_cost;    /* summed over the spans, like their durations */
 
     /* These are filled in only with kernel events. */
     struct time_split split;         /* the total, by the thread's state */
@@ -86,9 +88,10 @@ struct thread_pair {
 /* The matcher's state for one thread. Set the thread of a zeroed value. */
 struct thread_spans {
     const struct recorded_thread *thread;
-    /* The caller brings these two up to date before each span_begin() and span_end(). */
+    /* The caller brings these three up to date before each span_begin() and span_end(). */
     const struct time_split *time; /* the thread's time so far; NULL without kernel events */
     bool may_be_in_call;           /* the thread is not known to be in its own code */
+    struct probe_cost probe_cost;
 
     VEC(struct thread_pair *) pairs; /* those that the thread has used, sorted by their index */
     struct open_span *innermost;     /* the open span that began last, or NULL */
@@ -130,6 +133,8 @@ void spans_abandon(struct span_tree *tree, struct thread_spans *thread, uint64_t
 void spans_abandon_unkeyed(struct span_tree *tree, struct thread_spans *thread, uint64_t time);
 /* Charges a system call to every pair that has a span open in the thread. */
 void spans_add_call(struct thread_spans *thread, const struct call_figures *call);
+/* Notes a wait of the thread, which may be the longest in its open spans. */
+void spans_add_wait(struct thread_spans *thread, const struct span_wait *wait);
 
 void span_figures_merge(struct span_figures *figures, const struct span_figures *other);
 void span_details_finish(struct span_details *details, size_t slowest);

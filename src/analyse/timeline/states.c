@@ -15,6 +15,7 @@ const struct state_name state_names[STATE_COUNT] = {
     [STATE_ASLEEP] = {"asleep", "asleep"},
     [STATE_BLOCKED] = {"blocked", "blocked"},
     [STATE_STOPPED] = {"stopped", "stopped"},
+    [STATE_RECORDER] = {"recorder", "held by the recorder"},
     [STATE_WAITING] = {"waiting", "waiting"},
     [STATE_UNKNOWN] = {"unknown", "unknown"},
 };
@@ -25,6 +26,7 @@ enum thread_state state_of_wait(unsigned wait)
         [KERNEL_WAITS_FOR_CPU] = STATE_CPU_WAIT, [KERNEL_SLEEPS] = STATE_ASLEEP,
         [KERNEL_WAITS_FOR_IO] = STATE_IO_WAIT,   [KERNEL_BLOCKS] = STATE_BLOCKED,
         [KERNEL_STOPS] = STATE_STOPPED,          [KERNEL_DIES] = STATE_WAITING,
+        [KERNEL_WAITS] = STATE_WAITING,          [KERNEL_WAITS_FOR_RECORDER] = STATE_RECORDER,
     };
 
     return wait < COUNT_OF(states) ? states[wait] : STATE_WAITING;

@@ -18,7 +18,8 @@ enum thread_state {
     STATE_ASLEEP,
     STATE_BLOCKED,
     STATE_STOPPED,
-    STATE_WAITING, /* off the CPU, and the trace does not say why */
+    STATE_RECORDER, /* waiting for the recorder */
+    STATE_WAITING,  /* off the CPU, and the trace does not say why */
     STATE_UNKNOWN,
     STATE_COUNT,
 };

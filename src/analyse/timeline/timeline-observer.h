@@ -56,6 +56,13 @@ struct span_share {
 
 typedef VEC(struct span_share) span_shares;
 
+/* A wait that another thread ended. */
+struct span_wait {
+    uint64_t duration; /* 0 if there was none */
+    enum thread_state state;
+    const struct recorded_thread *waker;
+};
+
 /* The event that began or ended a span. span-probes.h prints it. */
 struct span_probe {
     const struct span_role *role; /* NULL if there was no such event */
@@ -74,6 +81,9 @@ struct timeline_span {
     bool has_end;
     /* The span has an end, and partly overlaps no system call and no other span with this flag. */
     bool nests;
+    uint64_t self;       /* the part of its time in which no later span was open in its thread */
+    uint64_t probe_cost; /* the part that recording probes may have taken; see probe-costs.h */
+    void *tag;           /* what the observer's `span_start` returned */
 
     /* The rest is valid only during the callback. */
     struct span_probe first;
@@ -81,6 +91,11 @@ struct timeline_span {
     /* The time of a span that ends in another thread is all in STATE_UNKNOWN. */
     const struct time_split *split; /* NULL without an end, or without kernel events */
     const span_shares *shares;      /* empty unless the observer sets `shares_until` */
+
+    /* These two are set only in the lists of longest spans. */
+    /* Of the spans that lay within it, the one with the most self time. */
+    const struct timeline_span *inside;
+    struct span_wait longest_wait;
 };
 
 /* Any callback may be NULL. */
@@ -92,6 +107,11 @@ struct timeline_observer {
     void (*interval)(void *context, const struct timeline_interval *interval);
     void (*call)(void *context, const struct timeline_call *call);
     void (*wakeup)(void *context, const struct timeline_wakeup *wakeup);
+    /*
+     * Called when a span begins, with only its thread, pair, start and first probe known. `outer`
+     * is the tag of the thread's innermost open span, or NULL. Returns the new span's tag.
+     */
+    void *(*span_start)(void *context, const struct timeline_span *span, void *outer);
     void (*span)(void *context, const struct timeline_span *span);
     /*
      * Set this to get each span's shares. They count only time before the moment that it points

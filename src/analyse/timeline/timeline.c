@@ -22,6 +22,7 @@ struct timeline_pass {
     struct thread_tracker threads;
     struct kernel_tracker kernel;
     struct pairing pairing;
+    const uint32_t *probe_costs; /* by class id, or NULL */
     enum pass_purpose purpose;
     bool cpu_losses_hide_probes;
     bool should_stop;
@@ -155,6 +156,17 @@ static void take_event(struct timeline_pass *pass, const struct trace_event *eve
     match_spans(pass, thread, event);
 }
 
+/* A probe takes its time whether or not it is selected. */
+static void count_probe_cost(struct timeline_pass *pass, const struct trace_event *event,
+                             const struct recorded_thread *thread)
+{
+    uint32_t cost = pass->probe_costs[event->class->id];
+
+    if (cost && thread)
+        probe_cost_take_hit(&pass->timeline->threads.items[thread->index]->spans.probe_cost,
+                            event->time, cost);
+}
+
 /* Returns the time of the last event, or 0 if there is none. */
 static uint64_t read_events(struct timeline_pass *pass)
 {
@@ -171,6 +183,8 @@ static uint64_t read_events(struct timeline_pass *pass)
         add_new_threads(pass, event.time);
         if (timeline->scope->has_kernel)
             kernel_tracker_take(&pass->kernel, &event, &step);
+        if (pass->probe_costs)
+            count_probe_cost(pass, &event, step.thread);
         if (!is_selected)
             continue;
         if (event.class->id == TRACE_LOSS_CLASS)
@@ -266,6 +280,7 @@ static bool read_once(struct timeline *timeline, struct selection *selection,
         .threads.selection = selection,
         .threads.tree = &timeline->tree,
         .threads.context = {timeline->scope, &timeline->window, &timeline->observer},
+        .probe_costs = probe_costs_by_class(selection, &timeline->arena),
         .purpose = purpose,
         .cpu_losses_hide_probes = has_probes_in_cpu_buffers(selection),
     };

@@ -41,9 +41,10 @@ const char *syscall_error_name(int64_t result)
 static const char *name_wait(uint64_t wait)
 {
     static const char *const names[] = {
-        [KERNEL_WAITS_FOR_CPU] = "cpu", [KERNEL_SLEEPS] = "asleep", [KERNEL_WAITS_FOR_IO] = "io",
-        [KERNEL_BLOCKS] = "blocked",    [KERNEL_STOPS] = "stopped", [KERNEL_DIES] = "dead",
-        [KERNEL_WAITS] = "other",
+        [KERNEL_WAITS_FOR_CPU] = "cpu", [KERNEL_SLEEPS] = "asleep",
+        [KERNEL_WAITS_FOR_IO] = "io",   [KERNEL_BLOCKS] = "blocked",
+        [KERNEL_STOPS] = "stopped",     [KERNEL_DIES] = "dead",
+        [KERNEL_WAITS] = "other",       [KERNEL_WAITS_FOR_RECORDER] = "recorder",
     };
 
     return wait < COUNT_OF(names) ? names[wait] : NULL;
