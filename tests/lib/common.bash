@@ -62,6 +62,15 @@ need_tracing() {
     grep -qx 'S\["TRACING_TRUE"\]=""' "$BUILDDIR/config.status" || skip "configured with --disable-tracing"
 }
 
+make_variable() {
+    sed -n "s/^$1 = //p" "$BUILDDIR/Makefile"
+}
+
+# A libsdtkit that was built with sanitizers needs programs that have them too.
+sanitizer_flags() {
+    make_variable CFLAGS | grep -o -- '-f[a-z-]*sanitize[^ ]*' | xargs
+}
+
 need_bpftrace() {
     bpftrace -e 'BEGIN { exit(); }' >/dev/null 2>&1 ||
         skip_for_lack "permission to load BPF programs"

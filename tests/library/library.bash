@@ -3,12 +3,7 @@
 SUBJECTS=$SRCDIR/tests/library/subjects
 export SDTKIT=$BUILDDIR/sdtkit
 
-make_variable() {
-    sed -n "s/^$1 = //p" "$BUILDDIR/Makefile"
-}
-
-# A library that was built with sanitizers needs programs that have them too.
-read -ra SANITIZERS <<<"$(make_variable CFLAGS | grep -o -- '-f[a-z-]*sanitize[^ ]*' | xargs)"
+read -ra SANITIZERS <<<"$(sanitizer_flags)"
 INCLUDES=(-I"$SRCDIR/include" -I"$SUBJECTS")
 STRICT=(-Wall -Wextra -Wpedantic -Wshadow -Wformat=2 -Werror)
 

@@ -6,7 +6,7 @@ load library
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     make -s -C "$BUILDDIR" DESTDIR="$PWD/root" install-exec-local install-library_includeHEADERS install-library_sdtHEADERS \
-        install-nodist_library_includeHEADERS install-library_pkgconfigDATA install-library_archiveDATA
+        install-library_pkgconfigDATA install-library_archiveDATA
     PKG_CONFIG_LIBDIR=$(dirname "$(find "$PWD/root" -name libsdtkit.pc)")
     export PKG_CONFIG_LIBDIR PKG_CONFIG_SYSROOT_DIR=$PWD/root LIBDIR=${PKG_CONFIG_LIBDIR%/*}
 }

@@ -69,7 +69,8 @@ is_gone() {
     need_x86_64
     build forgotten forgotten.c
     export LD_LIBRARY_PATH=$BIN/plugins
-    record forgotten
+    # AddressSanitizer would keep what the recorder frees.
+    ASAN_OPTIONS=$ASAN_OPTIONS:quarantine_size_mb=0 record forgotten
     read -r early late <<<"$output"
     [ $((late - early)) -lt 2000 ] || fail "it grew from $early kB to $late kB"
     assert_equal "$(count plugin:called) $(count app:tick)" "1 1"

@@ -12,7 +12,9 @@ build() {
 
 # build_with_library OUTPUT SOURCE
 build_with_library() {
-    gcc -O2 -I"$BIN" -I"$SRCDIR/include" -I"$BUILDDIR/include" -o "$BIN/$1" "$2" "$BUILDDIR/libsdtkit.a"
+    local sanitizers
+    read -ra sanitizers <<<"$(sanitizer_flags)"
+    gcc -O2 "${sanitizers[@]}" -I"$BIN" -I"$SRCDIR/include" -o "$BIN/$1" "$2" "$BUILDDIR/libsdtkit.a"
 }
 
 # app has our header's sites; app-short and its plugin have the one-byte sites of <sys/sdt.h>.
