@@ -34,6 +34,9 @@ bool jump_from_site(struct stub_space *space, uint64_t agent, const struct jump_
                     struct rewrite *rewrite);
 bool jump_from_hook(struct stub_space *space, uint64_t agent, enum hook hook,
                     const struct code *code, struct rewrite *rewrite);
+/* For one of object->syscalls. */
+bool jump_from_syscall(struct stub_space *space, uint64_t agent, const struct object *object,
+                       const struct code *code, struct rewrite *rewrite);
 /* For a hook that an agent sets itself. The stub will be `stub` bytes into the image. */
 bool jump_prepare_hook(enum hook hook, const struct code *code, uint64_t stub,
                        struct ready_hook *ready);

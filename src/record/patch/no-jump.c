@@ -21,6 +21,12 @@ bool jump_from_hook(struct stub_space *space, uint64_t agent, enum hook hook,
     return false;
 }
 
+bool jump_from_syscall(struct stub_space *space, uint64_t agent, const struct object *object,
+                       const struct code *code, struct rewrite *rewrite)
+{
+    return false;
+}
+
 bool jump_prepare_hook(enum hook hook, const struct code *code, uint64_t stub,
                        struct ready_hook *ready)
 {

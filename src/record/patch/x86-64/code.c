@@ -142,6 +142,17 @@ bool instruction_can_move(const struct instruction *instruction, bool faults_too
            (instruction_is_ordinary(instruction) && (faults_too || !can_fault(instruction)));
 }
 
+bool put_instruction(struct buf *out, uint64_t base, const struct instruction *instruction)
+{
+    const ZydisDecodedInstruction *decoded = &instruction->decoded;
+    size_t start = out->length;
+
+    buf_append(out, instruction->bytes, decoded->length);
+    return !instruction_is_relative(instruction) ||
+           set_displacement(out->data + start + decoded->raw.disp.offset, base + out->length,
+                            instruction->next + decoded->raw.disp.value);
+}
+
 bool put_copy(struct buf *out, uint64_t base, const struct instruction *instruction)
 {
     const ZydisDecodedInstruction *decoded = &instruction->decoded;
@@ -153,12 +164,8 @@ bool put_copy(struct buf *out, uint64_t base, const struct instruction *instruct
         PUT(out, 0x0f, 0x80 | (decoded->opcode & 0x0f));
         if (!put_displacement(out, base, branch))
             return false;
-    } else {
-        buf_append(out, instruction->bytes, decoded->length);
-        if (instruction_is_relative(instruction) &&
-            !set_displacement(out->data + decoded->raw.disp.offset, base + out->length,
-                              instruction->next + decoded->raw.disp.value))
-            return false;
+    } else if (!put_instruction(out, base, instruction)) {
+        return false;
     }
     return put_jump(out, base, instruction->next);
 }

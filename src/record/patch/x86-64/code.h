@@ -41,6 +41,8 @@ uint64_t agent_entry(uint64_t agent, size_t member);
 /* `base` is where `out` will be. These return false if a distance does not fit. */
 bool put_displacement(struct buf *out, uint64_t base, uint64_t to);
 bool put_jump(struct buf *out, uint64_t base, uint64_t to);
+/* For an instruction that is no branch. */
+bool put_instruction(struct buf *out, uint64_t base, const struct instruction *instruction);
 /* Code that does what the instruction does, and goes where it would. */
 bool put_copy(struct buf *out, uint64_t base, const struct instruction *instruction);
 
