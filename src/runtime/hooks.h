@@ -40,6 +40,7 @@ static inline long *hook_system_arguments(struct hook_call *call)
 
 /* process.c */
 void agent_load(void);
+void agent_report_unseen_load(void);
 /* Takes the program's directory and path as execveat() does. */
 long agent_exec(const struct hook_call *call, int directory, const char *path);
 

@@ -121,6 +121,17 @@ void agent_load(void)
     has_loaded = true;
 }
 
+void agent_report_unseen_load(void)
+{
+    struct recorder_call call;
+
+    if (!call_begin(&call, REQUEST_UNSEEN_LOAD))
+        return;
+    call.request->unseen_load.address_space = agent_address_space;
+    call_send(&call);
+    call_end(&call);
+}
+
 /* Returns whether the recorder was asked to follow the thread. */
 static bool announce_exec(int directory, const char *path)
 {

@@ -32,6 +32,7 @@ enum request_kind {
     REQUEST_EXEC_FAILED, /* let it go again */
     REQUEST_HIT,         /* an event from a thread that has no ring for it */
     REQUEST_DISCARD,     /* the program is about to discard pages that may have patches */
+    REQUEST_UNSEEN_LOAD, /* a program whose loader has no hook has mapped code from a file */
     REQUEST_CHECK,       /* code is about to go: has anything overwritten its jumps? */
 };
 
@@ -65,6 +66,10 @@ struct discard_request {
     uint32_t address_space;
     uint64_t start;
     uint64_t end; /* the answer lowers it to the first page that has a patch */
+};
+
+struct unseen_load_request {
+    uint32_t address_space;
 };
 
 struct check_request {
@@ -106,6 +111,7 @@ struct request {
         struct load_request load;
         struct exec_request exec;
         struct discard_request discard;
+        struct unseen_load_request unseen_load;
         struct check_request check;
         struct hit_request hit;
     };
@@ -160,6 +166,7 @@ struct agent_header {
     uint32_t hook_backs;    /* an address for each hook that the agent set itself */
     uint32_t address_space; /* the number of the process's address_space */
     uint32_t pool;          /* a page for the recorder's first stubs, and the last of the image */
+    uint32_t syscall_entry; /* only on x86-64 */
 };
 
 struct agent_boot {

@@ -16,6 +16,7 @@ agent_image: /* a struct agent_header */
     OFFSET(agent_hook_backs)
     OFFSET(agent_address_space)
     OFFSET(agent_pool)
+    OFFSET(syscall_entry)
 
 /*
  * Runs from a copy, before a new program's first instruction. It needs nothing more from the
@@ -126,6 +127,46 @@ hook_entry:
     jz 1f
     ret
 1:  jmp *%r11
+    .cfi_endproc
+
+/*
+ * A stub calls this in place of a system call instruction, with %cl set in a Go program. Like the
+ * instruction, it changes only %rax, %rcx and %r11.
+ */
+syscall_entry:
+    .cfi_startproc
+    .irp r, r9, r8, r10, rdx, rsi, rdi, rax
+    push %\r
+    .cfi_adjust_cfa_offset 8
+    .endr
+    mov %rsp, %rdi
+    movzbl %cl, %esi
+    lea agent_own_syscall(%rip), %rdx
+    lea -16(%rsp), %rcx
+    call call_on_stack
+    .irp r, rcx, rdi, rsi, rdx, r10, r8, r9
+    pop %\r
+    .cfi_adjust_cfa_offset -8
+    .endr
+    ret
+    .cfi_endproc
+
+    .globl call_on_stack
+    .hidden call_on_stack
+call_on_stack:
+    .cfi_startproc
+    push %rbp
+    .cfi_adjust_cfa_offset 8
+    .cfi_rel_offset %rbp, 0
+    mov %rsp, %rbp
+    .cfi_def_cfa_register %rbp
+    and $-16, %rcx
+    mov %rcx, %rsp
+    call *%rdx
+    leave
+    .cfi_def_cfa %rsp, 8
+    .cfi_restore %rbp
+    ret
     .cfi_endproc
 
 /*

@@ -96,3 +96,12 @@ END
     assert_lacks "$(cat log)" "terminated by signal"
     babeltrace2 -o dummy trace
 }
+
+@test "a Go program is not under ptrace, and what its goroutines start is recorded" {
+    need_x86_64
+    GOCACHE=$PWD/cache CGO_ENABLED=0 go build -ldflags=-s -o spawner "$SUBJECTS/spawner.go"
+    record ./spawner 40 "$BIN/app" ticks 2
+    assert_equal "$output" $'permission denied\nTracerPid:\t0'
+    assert_equal "$(count app:tick)" 82
+    assert_lacks "$stderr" warning
+}

@@ -59,7 +59,8 @@ static void plan_hooks(struct instance *instance, const struct patching *patchin
 {
     const struct object *object = instance->object;
 
-    instance->reports_execs = patching->agent && object->hooks[HOOK_EXECVE].address;
+    instance->reports_execs =
+        patching->agent && (object->hooks[HOOK_EXECVE].address || object->is_static);
     for (enum hook hook = 0; hook < HOOK_COUNT; hook++) {
         struct code code = object->hooks[hook];
 
@@ -88,7 +89,28 @@ static void plan_hooks(struct instance *instance, const struct patching *patchin
         if (jumps || traps)
             VEC_PUSH(&instance->patches, patch);
     }
-    instance->hook_count = instance->patches.count;
+}
+
+/* Returns false unless the agent will hear of every watched call that the file makes itself. */
+static bool plan_syscall_hooks(struct instance *instance, const struct patching *patching)
+{
+    const struct object *object = instance->object;
+
+    if (object->hides_syscalls)
+        return false;
+    VEC_EACH (original, &object->syscalls) {
+        struct patch patch = {original->address + instance->bias, .original = original,
+                              .way = WAY_JUMP};
+        struct code code = {patch.address, .size = original->size};
+
+        if (!patching->agent ||
+            !memory_get(patching->memory, code.address, code.bytes, code.size) ||
+            !jump_from_syscall(patching->space, patching->agent, object, &code, &patch.rewrite) ||
+            !is_intact(&patch, code.bytes))
+            return false;
+        VEC_PUSH(&instance->patches, patch);
+    }
+    return true;
 }
 
 static struct patch *find_site(const struct instance *instance, uint64_t address)
@@ -169,7 +191,7 @@ static bool plan_jump(struct instance *instance, const struct patching *patching
 {
     AUTO_FREE struct capture_plan *plans = xcalloc(patch->target_count, sizeof *plans);
     struct jump_site site = {*patch->original, .plans = plans,
-                             .may_move_faults = !instance->object->handles_faults,
+                             .may_move_faults = !patch->targets[0]->handles_faults,
                              .follows_site = follows_wanted_site(instance->object, patch)};
 
     site.code.address = patch->address;
@@ -219,6 +241,8 @@ void instance_plan(struct instance *instance, const struct patching *patching)
     size_t first_write = patching->space->writes.count;
 
     plan_hooks(instance, patching);
+    instance->misses_syscalls = !plan_syscall_hooks(instance, patching);
+    instance->hook_count = instance->patches.count;
     for (size_t end = instance->object->targets.count, start; end; end = start) {
         const struct code *code = &targets[end - 1]->code;
 

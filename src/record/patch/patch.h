@@ -24,8 +24,9 @@ struct instance {
     VEC(struct patch) patches; /* hooks, and then sites from the highest address down */
     size_t hook_count;
     region_list stubs;
-    bool reports_loads; /* its hooks call the agent at each dlopen */
-    bool reports_execs; /* and at each exec */
+    bool reports_loads;   /* its hooks call the agent at each dlopen */
+    bool reports_execs;   /* and at each exec */
+    bool misses_syscalls; /* it has a system call instruction that needs a hook and has none */
 };
 
 /* What the planning needs to know of the process. */

@@ -99,9 +99,7 @@ static void summarise(struct address_space *address_space)
         address_space->has_traps |= instance_has_traps(instance, 0);
         address_space->has_trap_sites |= instance_has_traps(instance, instance->hook_count);
         address_space->checks_leaks |= instance->object->checks_leaks;
-        address_space->misses_loads |= instance->object->is_static &&
-                                       !instance->object->bypasses_libc &&
-                                       !instance->object->hooks[HOOK_LOADER].address;
+        address_space->misses_loads |= instance->object->hides_its_loader;
     }
 }
 
@@ -116,13 +114,12 @@ static bool needs_ptrace(const struct address_space *address_space, size_t kept,
             continue;
         has_loader |= instance->reports_loads && instance->object->is_loader;
         reports_execs |= instance->reports_execs;
-        must_hold |=
-            i >= kept && (instance->object->bypasses_libc || instance_has_traps(instance, 0));
+        must_hold |= i >= kept && (instance->misses_syscalls || instance_has_traps(instance, 0));
     }
     if (must_hold)
         return true;
     /* At the start the C library is not loaded yet, so it is enough that its load will be seen. */
-    return is_start ? !has_loader : !reports_execs;
+    return !reports_execs && !(is_start && has_loader);
 }
 
 void update_give_up(const struct patcher *patcher, const struct update *update, const char *reason)

@@ -52,6 +52,6 @@ void update_arm(const struct patcher *patcher, const struct update *update,
 /* Lists the process as untraced, unless it was killed while it waited and so missed nothing. */
 void update_give_up(const struct patcher *patcher, const struct update *update, const char *reason);
 
-/* Lists an exiting process as untraced if it loaded wanted probes that no update saw. */
+/* Lists the process as untraced if it has loaded wanted probes that no update saw. */
 void update_report_missed_loads(const struct patcher *patcher, pid_t pid,
                                 const struct address_space *address_space);

@@ -40,6 +40,7 @@ struct target {
     /* A provider file's declaration that was refused for its number of arguments, or NULL. */
     const struct probe *wrong_declaration;
 
+    bool handles_faults; /* its function may care at which address an instruction faults */
     bool is_wanted;
     unsigned ways;       /* a mask of enum way: how it has been armed so far */
     const char *failure; /* why it could not be armed in some process, or NULL */
@@ -55,16 +56,20 @@ struct object {
     VEC(GElf_Phdr) loads;
     VEC(struct target *) targets; /* by address */
     struct code hooks[HOOK_COUNT];
+    /* For each system call instruction that needs a hook, the code from the hook to its end. */
+    VEC(struct code) syscalls;
     uint64_t loader_state;
 
     const char *hides_its_program; /* for an emulator: why its guest's probes are not seen */
     bool is_system;
     bool is_loader;
     bool is_static;
-    bool is_command;     /* the program that the user named */
-    bool checks_leaks;   /* LeakSanitizer, which needs ptrace for itself */
-    bool bypasses_libc;  /* it makes its own system call to exec, as Go does */
-    bool handles_faults; /* it may care at which address an instruction faults */
+    bool is_go;
+    bool is_command;       /* the program that the user named */
+    bool checks_leaks;     /* LeakSanitizer, which needs ptrace for itself */
+    bool bypasses_libc;    /* it makes its own system call to exec, as Go does */
+    bool hides_syscalls;   /* one that the agent must hear of cannot be hooked */
+    bool hides_its_loader; /* it is static, and has no symbol to say when it loads a library */
     bool relocates_its_code;
     bool was_offered; /* to the fast-start table */
 };

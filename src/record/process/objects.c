@@ -9,6 +9,7 @@
 
 #include "base/order.h"
 #include "base/text.h"
+#include "record/process/handlers.h"
 #include "record/process/machine.h"
 #include "record/process/target.h"
 #include "record/process/traits.h"
@@ -64,6 +65,8 @@ static void add_target(struct objects *objects, struct object *object, const str
     target->object = object;
     target->site = site;
     target->code = code_of_site(symbols->image, site);
+    target->handles_faults =
+        object->is_go || function_has_handlers(symbols->image, target->code.address);
     target_describe(target, model_find(objects->declared, site->provider, site->name),
                     &objects->shipped, symbols);
     VEC_PUSH(&object->targets, target);
@@ -297,6 +300,7 @@ void objects_free(struct objects *objects)
     VEC_EACH (object, &objects->list) {
         binary_free((*object)->binary);
         VEC_FREE(&(*object)->loads);
+        VEC_FREE(&(*object)->syscalls);
         VEC_FREE(&(*object)->targets);
     }
     VEC_FREE(&objects->list);

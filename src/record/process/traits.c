@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "record/process/own-exec.h"
+#include "record/process/own-syscalls.h"
 #include "record/process/symbols.h"
 
 struct linkage {
@@ -82,11 +82,6 @@ static bool may_check_leaks(const struct linkage *linkage)
     return linkage->is_program || strstr(linkage->soname, "san");
 }
 
-static bool is_go(const struct image *image)
-{
-    return image_section(image, ".go.buildinfo");
-}
-
 /* A static program may have a function of its own under a name that is not reserved. */
 static void find_hook(struct object *object, struct symbols *symbols, enum hook hook)
 {
@@ -135,15 +130,6 @@ static void find_hooks(struct object *object, struct symbols *dynamic,
     }
 }
 
-static bool has_own_exec(const struct image *image)
-{
-    VEC_EACH (load, &image->loads)
-        if (load->p_flags & PF_X &&
-            code_has_own_exec(image->bytes + load->p_offset, load->p_filesz))
-            return true;
-    return false;
-}
-
 /* Each is known by its name and by a variable that it reads. */
 static const char *find_emulator(const struct object *object, const struct image *image)
 {
@@ -166,12 +152,12 @@ static const char *find_emulator(const struct object *object, const struct image
 
 static bool bypasses_libc(const struct object *object, const struct image *image)
 {
-    if (is_go(image))
+    if (object->is_go)
         return true;
     if (object->is_system || object->is_static || object->hooks[HOOK_EXECVE].address)
         return false;
     /* LeakSanitizer's own exec starts only its symboliser, and it cannot work under ptrace. */
-    return !object->checks_leaks && has_own_exec(image);
+    return !object->checks_leaks && own_syscalls_include_exec(image);
 }
 
 void traits_read(struct object *object, const struct image *image, int fd)
@@ -184,7 +170,11 @@ void traits_read(struct object *object, const struct image *image, int fd)
     object->relocates_its_code = linkage.relocates_its_code;
     object->checks_leaks =
         may_check_leaks(&linkage) && symbols_find(&dynamic, "__lsan_do_leak_check", true);
-    object->handles_faults = is_go(image) || image_section(image, ".gcc_except_table");
+    object->is_go = image_section(image, ".go.buildinfo");
     object->hides_its_program = linkage.is_program ? find_emulator(object, image) : NULL;
     object->bypasses_libc = bypasses_libc(object, image);
+    object->hides_its_loader =
+        object->is_static && !object->is_go && !object->hooks[HOOK_LOADER].address;
+    if (object->is_static || object->bypasses_libc)
+        object->hides_syscalls = object->hides_its_program || !own_syscalls_find(object, image);
 }

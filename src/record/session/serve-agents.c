@@ -106,6 +106,17 @@ static void serve_discard(struct session *session, struct discard_request *reque
         untraced_add(&session->untraced, sender.pid, NULL, DISCARDED_REASON);
 }
 
+static void serve_unseen_load(struct session *session, const struct unseen_load_request *request,
+                              struct sender sender)
+{
+    struct patcher patcher = session_patcher(session);
+
+    if (sender.is_verified && !session->is_closed)
+        update_report_missed_loads(
+            &patcher, sender.pid,
+            address_spaces_get(&session->address_spaces, request->address_space));
+}
+
 static void serve(void *context, struct request *request)
 {
     struct session *session = context;
@@ -129,6 +140,9 @@ static void serve(void *context, struct request *request)
         break;
     case REQUEST_DISCARD:
         serve_discard(session, &request->discard, sender);
+        break;
+    case REQUEST_UNSEEN_LOAD:
+        serve_unseen_load(session, &request->unseen_load, sender);
         break;
     case REQUEST_CHECK:
         if (sender.is_verified && !session->is_closed)
