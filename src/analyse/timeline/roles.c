@@ -1,6 +1,7 @@
 #include "analyse/timeline/roles.h"
 
 #include "base/text.h"
+#include "trace/added-fields.h"
 
 /* The roles of one pair, which point into the table. */
 struct pair_classes {
@@ -179,6 +180,8 @@ static void find_fields(struct span_role *role)
     if (pair->key_source == KEY_FROM_TAG && role->class->key_field)
         role->key_field = role->class->key_field;
     role->label_field = find_field(role, &pair->label);
+    if (role->label_field)
+        role->label_field = trace_class_shown_field(role->class, role->label_field - 1) + 1;
     for (size_t i = 0; i < pair->shared.count; i++)
         role->shared_fields[i] = find_field(role, &pair->shared.items[i]);
     role->needs_values = role->key_field || role->label_field;

@@ -8,16 +8,25 @@
 #include <sys/stat.h>
 
 #include "base/order.h"
+#include "base/text.h"
 #include "record/process/proc.h"
+#include "scan/library.h"
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ ABI's name, which no C header declares
+char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
+
+#define CXX_FUNCTIONS(F) F(__cxa_demangle)
+LAZY_LIBRARY(cxx, "libstdc++.so.6", CXX_FUNCTIONS)
 
 enum {
     MAX_SYMBOL_LENGTH = 1024,
 };
 
-struct function {
+struct symbol {
     uint64_t address;
     uint64_t size;
     const char *name;
+    const char *readable_name; /* NULL until it is needed */
 };
 
 struct code_file {
@@ -26,14 +35,14 @@ struct code_file {
     Elf *debug;
     struct Dwarf_CFI_s *frames;
     VEC(GElf_Phdr) loads;
-    VEC(struct function) functions; /* by address */
+    VEC(struct symbol) symbols; /* by address */
     struct map places;
 };
 
-/* Of a function's names, the one that people know comes last: write, not __write. */
-static int compare_functions(const void *one, const void *other)
+/* Of a symbol's names, the one that people know comes last: write, not __write. */
+static int compare_symbols(const void *one, const void *other)
 {
-    const struct function *left = one, *right = other;
+    const struct symbol *left = one, *right = other;
 
     if (left->address != right->address)
         return left->address < right->address ? -1 : 1;
@@ -43,19 +52,21 @@ static int compare_functions(const void *one, const void *other)
     return order ? order : strcmp(right->name, left->name);
 }
 
-static void read_functions(struct code_file *file, Elf *elf, Elf_Scn *table, size_t strings)
+static void read_table(struct code_file *file, Elf *elf, Elf_Scn *table, size_t strings)
 {
     Elf_Data *data = elf_getdata(table, NULL);
     GElf_Sym symbol;
 
     for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
-        const char *name = GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size &&
-                                   symbol.st_shndx != SHN_UNDEF
-                               ? elf_strptr(elf, strings, symbol.st_name)
-                               : NULL;
+        int type = GELF_ST_TYPE(symbol.st_info);
 
+        if ((type != STT_FUNC && type != STT_OBJECT) || !symbol.st_size ||
+            symbol.st_shndx == SHN_UNDEF)
+            continue;
+
+        const char *name = elf_strptr(elf, strings, symbol.st_name);
         if (name)
-            VEC_PUSH(&file->functions, (struct function){symbol.st_value, symbol.st_size, name});
+            VEC_PUSH(&file->symbols, (struct symbol){symbol.st_value, symbol.st_size, name, NULL});
     }
 }
 
@@ -66,7 +77,7 @@ static void read_symbols(struct code_file *file, Elf *elf)
     for (Elf_Scn *each = NULL; (each = elf_nextscn(elf, each));)
         if (gelf_getshdr(each, &section) &&
             (section.sh_type == SHT_SYMTAB || section.sh_type == SHT_DYNSYM))
-            read_functions(file, elf, each, section.sh_link);
+            read_table(file, elf, each, section.sh_link);
 }
 
 /* A file is read and not mapped, since a build may be rewriting it. */
@@ -117,7 +128,7 @@ static void read_file(const struct code_files *files, struct code_file *file, co
             read_debug_file(file, &segment);
     }
     read_symbols(file, file->elf);
-    VEC_SORT(&file->functions, compare_functions);
+    VEC_SORT(&file->symbols, compare_symbols);
     if (files->reads_frames)
         file->frames = frames_open(file->elf);
     elf_cntl(file->elf, ELF_C_FDDONE);
@@ -154,41 +165,63 @@ struct code_file *code_files_find(struct code_files *files, pid_t pid, const cha
     return file;
 }
 
-static const struct function *function_at(const struct code_file *file, uint64_t address)
+/* Returns NULL if it is no C++ name, or if this machine has no C++ library to decode it. */
+static char *demangle(const char *name)
 {
-    const struct function *all = file->functions.items;
-    size_t above = BISECT(i, 0, file->functions.count, all[i].address > address);
-    const struct function *function = above ? &all[above - 1] : NULL;
+    AUTO_ERROR error = {0};
 
-    return function && address - function->address < function->size ? function : NULL;
+    if (!text_starts_with(name, "_Z") || !load_cxx(&error))
+        return NULL;
+    return cxx.__cxa_demangle(name, NULL, NULL, NULL);
 }
 
-/* Without its version, as in "write@@GLIBC_2.2.5". */
-static int name_length(const char *name)
+static const char *readable_name(struct code_files *files, const char *name)
 {
-    size_t length = strcspn(name, "@");
+    /* Without its version, as in "write@@GLIBC_2.2.5". */
+    AUTO_FREE char *bare = xasprintf("%.*s", (int)strcspn(name, "@"), name);
+    AUTO_FREE char *demangled = files->demangles ? demangle(bare) : NULL;
 
-    return length < MAX_SYMBOL_LENGTH ? (int)length : MAX_SYMBOL_LENGTH;
+    return arena_printf(&files->arena, "%.*s", MAX_SYMBOL_LENGTH, demangled ?: bare);
+}
+
+const char *code_file_symbol(struct code_files *files, struct code_file *file, uint64_t address,
+                             uint64_t *offset)
+{
+    struct symbol *all = file->symbols.items;
+    size_t above = BISECT(i, 0, file->symbols.count, all[i].address > address);
+
+    if (!above || address - all[above - 1].address >= all[above - 1].size)
+        return NULL;
+
+    struct symbol *symbol = &all[above - 1];
+    if (!symbol->readable_name)
+        symbol->readable_name = readable_name(files, symbol->name);
+    *offset = address - symbol->address;
+    return symbol->readable_name;
+}
+
+uint64_t code_file_address(const struct code_file *file, uint64_t offset)
+{
+    VEC_EACH (load, &file->loads)
+        if (offset <= load->p_offset + load->p_filesz)
+            return offset - load->p_offset + load->p_vaddr;
+    return offset;
 }
 
 const struct code_place *code_file_place(struct code_files *files, struct code_file *file,
                                          uint64_t offset)
 {
     struct code_place *place = map_get(&file->places, (const char *)&offset, sizeof offset);
-    uint64_t address = offset;
 
     if (place)
         return place;
-    VEC_EACH (load, &file->loads)
-        if (offset - load->p_offset <= load->p_filesz)
-            address = offset - load->p_offset + load->p_vaddr;
 
-    const struct function *function = function_at(file, address - 1);
+    uint64_t address = code_file_address(file, offset), distance;
+    const char *function = code_file_symbol(files, file, address - 1, &distance);
     place = arena_alloc(&files->arena, sizeof *place);
     place->offset = offset;
-    place->name = function ? arena_printf(&files->arena, "%s:%.*s+0x%" PRIx64, file->name,
-                                          name_length(function->name), function->name,
-                                          address - function->address)
+    place->name = function ? arena_printf(&files->arena, "%s:%s+0x%" PRIx64, file->name, function,
+                                          distance + 1)
                            : arena_printf(&files->arena, "%s+0x%" PRIx64, file->name, address);
     if (file->frames)
         place->rule = frames_rule(file->frames, address - 1);
@@ -206,7 +239,7 @@ void code_files_free(struct code_files *files)
         elf_end(file->elf);
         elf_end(file->debug);
         VEC_FREE(&file->loads);
-        VEC_FREE(&file->functions);
+        VEC_FREE(&file->symbols);
         map_free(&file->places);
     }
     VEC_FREE(&files->all);

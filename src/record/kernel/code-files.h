@@ -14,6 +14,7 @@ struct code_files {
     VEC(struct code_file *) all;
     struct arena arena;
     bool reads_frames;
+    bool demangles; /* the names of C++ */
 };
 
 struct code_place {
@@ -28,4 +29,9 @@ struct code_file *code_files_find(struct code_files *files, pid_t pid, const cha
 /* `offset` is just after an instruction, as a return address is. */
 const struct code_place *code_file_place(struct code_files *files, struct code_file *file,
                                          uint64_t offset);
+/* The address, as linked, of an offset in the file's code or in the first page that has any. */
+uint64_t code_file_address(const struct code_file *file, uint64_t offset);
+/* The function or variable at an address as linked, or NULL. Sets the offset into it. */
+const char *code_file_symbol(struct code_files *files, struct code_file *file, uint64_t address,
+                             uint64_t *offset);
 void code_files_free(struct code_files *files);

@@ -86,11 +86,26 @@ static uint64_t word_at(const struct record_stack *stack, size_t size, uint64_t 
     return word;
 }
 
+struct frame frame_of_registers(uint64_t address, const uint64_t *registers)
+{
+#ifdef __aarch64__
+    return (struct frame){address, registers[31], registers[29], registers[30]};
+#else
+    return (struct frame){address, registers[4], registers[5], 0};
+#endif
+}
+
+uint64_t frame_top(const struct frame *frame, const struct frame_rule *rule)
+{
+    if (rule->base == FRAME_FROM_FRAME_POINTER)
+        return frame->frame_pointer + rule->size;
+    return frame->stack_pointer + rule->size;
+}
+
 bool frame_step(struct frame *frame, const struct frame_rule *rule,
                 const struct record_stack *stack, size_t size)
 {
-    uint64_t top = rule->size + (rule->base == FRAME_FROM_FRAME_POINTER ? frame->frame_pointer
-                                                                        : frame->stack_pointer);
+    uint64_t top = frame_top(frame, rule);
     uint64_t address =
         rule->return_place ? word_at(stack, size, top + rule->return_place) : frame->link;
 

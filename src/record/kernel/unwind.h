@@ -36,6 +36,10 @@ struct Dwarf_CFI_s *frames_open(Elf *elf);
 struct frame_rule frames_rule(struct Dwarf_CFI_s *frames, uint64_t address);
 void frames_close(struct Dwarf_CFI_s *frames);
 
+/* The registers are numbered as in scan/operand.h. */
+struct frame frame_of_registers(uint64_t address, const uint64_t *registers);
+/* The caller's stack pointer, which is just above the frame. */
+uint64_t frame_top(const struct frame *frame, const struct frame_rule *rule);
 /* `size` is that of the stack's bytes. */
 bool frame_step(struct frame *frame, const struct frame_rule *rule,
                 const struct record_stack *stack, size_t size);

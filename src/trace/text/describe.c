@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/printable.h"
 #include "base/text.h"
+#include "trace/added-fields.h"
 #include "trace/text/meanings.h"
 #include "trace/text/message.h"
 #include "trace/text/numbers.h"
@@ -77,15 +78,21 @@ static void put_fields(struct buf *out, const struct trace_class *class,
                        const struct trace_value *values, const enum meaning *meanings,
                        string_printer *print_string)
 {
+    uint32_t symbols = 0; /* a bit for each field that was printed in its pointer's place */
+
     for (size_t i = 0; i < class->field_count; i++) {
         const struct trace_field *field = &class->fields[i];
+        size_t shown = trace_class_shown_field(class, i);
 
+        if (symbols >> i & 1)
+            continue;
+        symbols |= UINT32_C(1) << shown;
         if (i > 0)
             buf_puts(out, ", ");
         buf_puts(out, field->name);
         buf_putc(out, '=');
-        if (field->type == TRACE_STRING)
-            put_string(out, &values[i], print_string);
+        if (class->fields[shown].type == TRACE_STRING)
+            put_string(out, &values[shown], print_string);
         else if (!meanings || !meaning_put(out, meanings[i], values[i].signed_integer))
             put_number(out, field->type, &values[i]);
     }
@@ -105,28 +112,48 @@ void describe_raw_value(struct buf *out, enum trace_type type, const struct trac
         put_number(out, type, value);
 }
 
+/* Returns how many of the fields a marker's message has used, or -1 if there is no message. */
+static int put_message(struct buf *out, const struct trace_class *class,
+                       const struct trace_value *values)
+{
+    struct trace_class arguments = *class;
+
+    buf_truncate(out, 0);
+    if (message_put(out, class, values))
+        return (int)class->field_count;
+    if (!class->field_count || trace_class_field(class, TRACE_STACK_FIELD) != class->field_count)
+        return -1;
+    arguments.field_count--;
+    buf_truncate(out, 0);
+    return message_put(out, &arguments, values) ? (int)arguments.field_count : -1;
+}
+
 const char *describe_message(struct describer *describer, const struct trace_class *class,
                              const struct trace_value *values)
 {
-    if (!class->format)
+    if (!class->format || put_message(&describer->scratch, class, values) < 0)
         return NULL;
-    buf_truncate(&describer->scratch, 0);
-    return message_put(&describer->scratch, class, values) ? buf_text(&describer->scratch) : NULL;
+    return buf_text(&describer->scratch);
 }
 
 bool describe_event(struct describer *describer, struct buf *out, const struct trace_class *class,
                     const struct trace_value *values)
 {
-    if (describe_message(describer, class, values)) {
-        struct buf *message = &describer->scratch;
+    struct buf *message = &describer->scratch;
+    int used = class->format ? put_message(message, class, values) : -1;
 
-        if (text_ends_with(buf_text(message), "\n"))
-            buf_truncate(message, message->length - 1);
-        buf_put_printable(out, buf_text(message));
-        return true;
+    if (used < 0) {
+        put_fields(out, class, values, find_meanings(describer, class), buf_put_printable);
+        return class->field_count > 0;
     }
-    put_fields(out, class, values, find_meanings(describer, class), buf_put_printable);
-    return class->field_count > 0;
+    if (text_ends_with(buf_text(message), "\n"))
+        buf_truncate(message, message->length - 1);
+    buf_put_printable(out, buf_text(message));
+    if ((size_t)used < class->field_count) {
+        buf_puts(out, ", " TRACE_STACK_FIELD "=");
+        put_string(out, &values[used], buf_put_printable);
+    }
+    return true;
 }
 
 /* A field's name is an identifier, so it needs no escapes. */
