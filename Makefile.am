@@ -73,4 +73,5 @@ include src/record/kernel/local.am
 include src/trace/local.am
 include src/analyse/local.am
 include src/viewer/local.am
+include src/live/local.am
 include src/library/local.am

@@ -45,7 +45,13 @@ of which only the start was recorded.
 Where the recorder dropped events, there is an event *sdtkit:lost* with their
 count. Standard error gets a warning for these, whatever *--event* selects, and
 for a trace whose recorder was killed or could not write. A trace that is still
-being recorded is read as it was when the command started.
+being recorded is read as it was when the command started, unless *--follow* is
+given.
+
+In a trace from *sdtkit record --ring*, no events were kept between each
+*sdtkit:gap* and the next *sdtkit:resume*, and *sdtkit:trigger* says why the
+others were. These are in no thread, so of the filters only *--from*, *--to* and
+*--event* apply to them.
 
 # OPTIONS
 
@@ -55,6 +61,12 @@ being recorded is read as it was when the command started.
 *--clock* *elapsed*|*wall*|*ticks*
 	Show the time since the trace's start (the default), the time of day in UTC,
 	or the recorded value of the clock.
+
+*--follow*
+	Go on printing as the trace grows, until its recording ends or *--to* is
+	reached. An event appears within about half a second of being written. The
+	clock's rate is still being measured, so times may differ slightly from
+	those of the finished trace.
 
 # FILTERS
 

@@ -87,6 +87,39 @@ recorded, and any process or site that was not.
 	Use only *ptrace*(2). This is far slower, but adds no code to a process
 	and makes no system call in it.
 
+# FLIGHT RECORDER
+
+A _size_ here is at least 128K, and may end in K, M, G or T.
+_flight-recorder.md_ walks through a use of these options.
+
+*--max-size* _size_
+	Stop recording, with a warning, when the trace is this large. The trace ends
+	at one moment for all threads. A command goes on, and is waited for. With
+	*--ring*, the ring keeps no more than half of the room that is left.
+
+*--ring* _size_
+	Keep only the latest events, the kernel's among them, in this much memory.
+	They are written at a trigger, at SIGUSR2, at a crash and at the end, and
+	the trace marks the gaps in between. The events of the last tenth of a
+	second are held in addition, until they have been checked for triggers.
+
+	A crash is a death by SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGSYS,
+	SIGTRAP or SIGKILL. That of a descendant is seen only with *--kernel*, as
+	root; *--kernel=process* is enough.
+
+*--trigger* _span_ *>* _time_, *--trigger* _probe_
+	Write the ring when a span has lasted longer than this, or when a probe
+	fires: 'app:request > 100ms', or app:error. May be repeated, and implies
+	*--ring* 8M. A span fires when it passes the limit, and again when it ends.
+	A _probe_ may also be a kernel event. Spans are named and matched as in
+	*sdtkit-report*(1), and *--probes* must select both probes of each.
+
+*--after* _time_
+	Go on writing for this long after a trigger. The default is 500ms.
+
+*--pair* _begin_*,*_end_, *--key* _span_*=*_argument_
+	Match the spans of *--trigger* as *sdtkit-report*(1) does with these options.
+
 # KERNEL EVENTS
 
 *--kernel*[=_group_,...]
@@ -122,7 +155,8 @@ recorded, and any process or site that was not.
 SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1 and SIGUSR2 are passed to the command,
 unless it sent them. One that another process sends to the whole process group
 therefore reaches the command twice.
-With *--pid*, or *--all* alone, these signals end the recording. If sdtkit is
+With *--pid*, or *--all* alone, these signals end the recording. With *--ring*,
+SIGUSR2 only writes the ring. If sdtkit is
 killed, the program goes on and the trace so far can be read.
 
 # EXIT STATUS

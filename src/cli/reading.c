@@ -75,7 +75,7 @@ static bool take_ids(const char *command, const char *option, const char *value,
     return false;
 }
 
-static bool take_pair(const char *command, char *value, pair_requests *pairs)
+bool reading_take_pair(const char *command, char *value, pair_requests *pairs)
 {
     char *comma = strchr(value, ',');
 
@@ -89,8 +89,8 @@ static bool take_pair(const char *command, char *value, pair_requests *pairs)
 }
 
 /* A key may be two names with a comma between them: the beginning's, and the end's. */
-static bool take_argument(const char *command, const char *option, char *value,
-                          argument_requests *requests)
+bool reading_take_argument(const char *command, const char *option, char *value,
+                           argument_requests *requests)
 {
     char *equals = strrchr(value, '=');
 
@@ -128,11 +128,11 @@ bool reading_take_option(struct reading *reading, int option, char *value)
         VEC_PUSH(&filter->events, value);
         return true;
     case 'p':
-        return take_pair(command, value, &reading->spans.pairs);
+        return reading_take_pair(command, value, &reading->spans.pairs);
     case 'k':
-        return take_argument(command, "--key", value, &reading->spans.keys);
+        return reading_take_argument(command, "--key", value, &reading->spans.keys);
     case 'b':
-        return take_argument(command, "--by", value, &reading->spans.labels);
+        return reading_take_argument(command, "--by", value, &reading->spans.labels);
     case 'f': {
         int format = cli_choose(command, "--format", value, formats);
 

@@ -47,6 +47,10 @@ struct reading {
 
 /* Handles a common option, or an unknown one. The command handles --help and its own options. */
 bool reading_take_option(struct reading *reading, int option, char *value);
+/* These take the value of --pair, and of --key or --by, for commands that read no trace. */
+bool reading_take_pair(const char *command, char *value, pair_requests *pairs);
+bool reading_take_argument(const char *command, const char *option, char *value,
+                           argument_requests *requests);
 /* Opens the trace, which must be the only operand. */
 bool reading_start(struct reading *reading, int operand_count, char **operands);
 /* As file_write_private(), but refuses to overwrite one of the trace's own files. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
+#include "cli/flight-options.h"
 #include "cli/watching.h"
 #include "findings/report.h"
 #include "record/record.h"
@@ -33,7 +34,7 @@ static const char usage[] =
     "  --duration SECONDS     stop recording after this long\n"
     "  --discard              drop and count events when a buffer is full, rather than wait\n"
     "  --buffer-size SIZE     of each thread's buffer: a power of two, 128K to 256M (default 1M)\n"
-    "\n"
+    "\n" FLIGHT_USAGE "\n"
     "  --kernel[=GROUP,...]   add kernel events. The default groups are syscalls, faults, irqs,\n"
     "                         softirqs, sched, process, signals and block; 'all' adds timers,\n"
     "                         pages, pagewait, swap and net. Without root there are only some\n"
@@ -49,6 +50,7 @@ static const char usage[] =
     "Examples:\n"
     "  sdtkit record -o trace -- ./heapsort\n"
     "  sudo sdtkit record -o trace --kernel -- make\n"
+    "  sudo sdtkit record -o trace --kernel --trigger 'app:request > 100ms' --pid 4242\n"
     "  sudo sdtkit record -o trace --all --duration 10\n";
 
 /* Returns what the option takes if the value is not that, or NULL. */
@@ -124,12 +126,13 @@ static const char *settle(struct record_options *options)
     return kernel->buffer_size && !kernel->groups ? "--kernel-buffer-size needs --kernel" : NULL;
 }
 
-static int record_and_summarise(const char *command, const struct record_options *options)
+static int record_and_summarise(const char *command, const struct record_options *options,
+                                const struct flight_options *flight)
 {
     struct findings findings = {.command = command};
     AUTO_BUF summary = {0};
     AUTO_ERROR error = {0};
-    int status = record(options, &findings, &summary, &error);
+    int status = flight_record(flight, options, &findings, &summary, &error);
 
     report_print_findings(stderr, &findings, SEVERITY_NOTE, SEVERITY_TROUBLE);
     if (summary.length)
@@ -140,7 +143,7 @@ static int record_and_summarise(const char *command, const struct record_options
     return status ? status : own_status;
 }
 
-static int run(int argc, char **argv, struct record_options *options)
+static int run(int argc, char **argv, struct record_options *options, struct flight_options *flight)
 {
     static const struct option long_options[] = {
         {"all", no_argument, NULL, 'a'},
@@ -155,6 +158,7 @@ static int run(int argc, char **argv, struct record_options *options)
         {"output", required_argument, NULL, 'o'},
         {"pid", required_argument, NULL, 'p'},
         {"skip", required_argument, NULL, 'x'},
+        FLIGHT_OPTIONS,
         WATCHING_OPTIONS,
         {0},
     };
@@ -187,21 +191,27 @@ static int run(int argc, char **argv, struct record_options *options)
             options->path = optarg;
         } else if (option == 'x') {
             VEC_PUSH(&options->skipped, optarg);
+        } else if (flight_has_option(option)) {
+            if (!flight_take_option(flight, argv[0], option, optarg))
+                return EXIT_TROUBLE;
         } else if (!watching_take_option(&options->watch, option, optarg)) {
             return cli_try_help(argv[0]);
         }
     }
     options->watch.command = argv + optind;
 
-    const char *fault = settle(options);
-    return fault ? cli_usage_error(argv[0], "%s", fault) : record_and_summarise(argv[0], options);
+    const char *fault = settle(options) ?: flight_settle(flight);
+    return fault ? cli_usage_error(argv[0], "%s", fault)
+                 : record_and_summarise(argv[0], options, flight);
 }
 
 int cli_record(int argc, char **argv)
 {
     struct record_options options = {.buffer_size = DEFAULT_BUFFER_SIZE};
-    int status = run(argc, argv, &options);
+    struct flight_options flight = FLIGHT_DEFAULTS;
+    int status = run(argc, argv, &options, &flight);
 
+    flight_options_free(&flight);
     watch_options_free(&options.watch);
     VEC_FREE(&options.skipped);
     return status;

@@ -167,6 +167,7 @@ static void end_trace(struct recording *recording)
     struct session_outcome outcome = session_outcome(recording->session);
     struct findings *findings = recording->findings;
     struct output *output = &recording->output;
+    const struct record_hooks *hooks = recording->options->hooks;
 
     if (recording->tracer)
         tracer_stop(recording->tracer, findings);
@@ -186,6 +187,8 @@ static void end_trace(struct recording *recording)
     else
         report_choice(recording);
     output_flush(output);
+    if (hooks)
+        hooks->finish(hooks->context, findings);
     if (outcome.broken_rings || output->has_damage)
         findings_add(findings, &damaged_buffer, NULL, NULL,
                      "the program overwrote a buffer, so some of its events are missing");
@@ -203,13 +206,18 @@ static void end_trace(struct recording *recording)
 static bool poll_output(void *context, bool is_last)
 {
     struct recording *recording = context;
+    const struct record_hooks *hooks = recording->options->hooks;
 
-    if (!is_last && recording->tracer)
+    if (is_last) {
+        if (!session_outcome(recording->session).launch_error)
+            end_trace(recording);
+        return false;
+    }
+    if (recording->tracer)
         tracer_flush(recording->tracer);
-    if (!is_last)
-        output_flush(&recording->output);
-    else if (!session_outcome(recording->session).launch_error)
-        end_trace(recording);
+    output_flush(&recording->output);
+    if (hooks && !hooks->poll(hooks->context))
+        return false;
     return !recording->output.failure.message;
 }
 
@@ -311,6 +319,8 @@ static bool run(struct recording *recording, struct error *error)
         !output_open(&recording->output, options->path, options->replace, &recording->clock, error))
         return false;
     describe(recording);
+    if (options->hooks)
+        options->hooks->start(options->hooks->context, &recording->output);
     return begin(recording, error) && session_run(session, error);
 }
 
@@ -330,6 +340,8 @@ static void summarise(const struct recording *recording, struct buf *summary)
     }
     buf_printf(summary, "%" PRIu64 " event%s in ", totals->events, text_plural(totals->events));
     buf_put_printable(summary, recording->options->path);
+    if (totals->offered > totals->events)
+        buf_printf(summary, ", kept from %" PRIu64, totals->offered);
     buf_printf(summary, ", %" PRIu64 " lost; ", totals->lost);
     if (recording->tracer)
         buf_printf(summary, "%" PRIu64 " from the kernel, by %s; ",
@@ -351,7 +363,7 @@ int record(const struct record_options *options, struct findings *findings, stru
     const struct error *failure = &recording.output.failure;
 
     recording.session = create_session(&recording);
-    if (run(&recording, error))
+    if (run(&recording, error) && options->path)
         summarise(&recording, summary);
     if (failure->message) {
         error_set(error, failure->place, "%s", failure->message);

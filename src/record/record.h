@@ -7,11 +7,25 @@
 #include "record/kernel/options.h"
 #include "record/session/watch.h"
 
+struct output;
+
+/* Lets the caller come between the events and the trace. */
+struct record_hooks {
+    void *context;
+    /* Called once the output is open, before it has any event. */
+    void (*start)(void *context, struct output *output);
+    /* Called each time that all buffers have been emptied. False stops the recording. */
+    bool (*poll)(void *context);
+    /* Called after the last event, while the trace can still be written. */
+    void (*finish)(void *context, struct findings *findings);
+};
+
 struct record_options {
     struct watch_options watch;
     struct kernel_options kernel;
-    string_list skipped; /* patterns of probes */
-    const char *path;
+    string_list skipped;              /* patterns of probes */
+    const struct record_hooks *hooks; /* or NULL */
+    const char *path;                 /* NULL if the hooks take every event */
     bool replace;
     bool discard;
     uint64_t buffer_size; /* a power of two */

@@ -22,6 +22,7 @@ bool directory_list(struct trace_directory *directory, struct error *error)
     if (count < 0)
         return error_errno(error, directory->path, "list the trace");
     directory->names.count = 0;
+    arena_free(&directory->arena);
     for (int i = 0; i < count; i++) {
         VEC_PUSH(&directory->names, arena_strdup(&directory->arena, entries[i]->d_name));
         free(entries[i]);
@@ -105,6 +106,14 @@ bool directory_claim(struct trace_directory *directory, const char *path, bool r
         return error_set(error, path, "this exists and holds files that are not part of a trace");
     return replace ? remove_files(directory, error)
                    : error_set(error, path, "this trace already exists");
+}
+
+bool directory_has_writer(const struct trace_directory *directory)
+{
+    if (flock(directory->fd, LOCK_SH | LOCK_NB) != 0)
+        return true;
+    flock(directory->fd, LOCK_UN);
+    return false;
 }
 
 void directory_remove(struct trace_directory *directory)

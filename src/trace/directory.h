@@ -36,7 +36,10 @@ bool directory_claim(struct trace_directory *directory, const char *path, bool r
                      struct error *error);
 void directory_close(struct trace_directory *directory);
 
-/* Fills in `names`. */
+/* Whether a recorder has claimed the directory. True also if the file system cannot tell. */
+bool directory_has_writer(const struct trace_directory *directory);
+
+/* Fills in `names`, and frees the names that it held. */
 bool directory_list(struct trace_directory *directory, struct error *error);
 
 /* Removes the trace from a claimed directory, and the directory itself if the claim made it. */

@@ -17,6 +17,7 @@ struct packet {
     uint64_t lost;   /* events lost in this packet and all earlier ones in its file */
     uint64_t serial; /* counts packets as they are written; orders events whose times are equal */
     struct trace_origin origin;
+    uint64_t event_count; /* without sdtkit:lost; only a writer knows this, and no file has it */
 };
 
 void packet_encode(const struct packet *packet, uint8_t bytes[PACKET_HEADER_SIZE]);

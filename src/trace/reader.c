@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/map.h"
 #include "trace/data-file.h"
 #include "trace/metadata.h"
 
@@ -17,11 +18,18 @@ struct merge_head {
     struct data_file *file;
 };
 
+struct merged_file {
+    struct data_file file;
+    struct data_file scout; /* reads the headers ahead, while the trace is incomplete */
+    bool is_in_heap;
+};
+
 struct trace_reader {
     struct trace_directory directory;
     struct trace_schema schema;
-    struct data_file *files;
-    size_t file_count;
+    VEC(struct merged_file *) files;
+    struct map files_by_name;
+    struct arena arena;
     VEC(struct merge_head) heads; /* a binary heap, earliest first */
     bool top_is_used; /* the caller has had the earliest file's event, so that file must advance */
 
@@ -30,6 +38,9 @@ struct trace_reader {
     uint64_t from;
     uint64_t to;
     uint64_t last_serial; /* later packets are not read */
+    bool follows;
+    uint64_t newest_ticks;  /* the latest time that a scout has seen */
+    uint64_t settled_ticks; /* later events are not read yet */
     uint64_t packet_count;
     struct error damage;
     struct error later_damage; /* takes any damage after the first, which is not reported */
@@ -74,19 +85,41 @@ static void sift_down(struct trace_reader *reader, size_t at)
     }
 }
 
+/*
+ * Moves to the file's next packet. If there is none, or it is later than `last_serial`, the file
+ * stays where it was, so that it can be tried again when it has grown.
+ */
+static bool try_next_packet(struct data_file *file, uint64_t last_serial, struct error *damage)
+{
+    struct packet packet = file->packet;
+    off_t offset = file->offset;
+
+    if (data_file_next_packet(file, damage) && file->packet.serial <= last_serial)
+        return true;
+    file->packet = packet;
+    file->offset = offset;
+    return false;
+}
+
 static bool next_packet(struct trace_reader *reader, struct merge_head *head)
 {
-    if (!data_file_next_packet(head->file, place_for_damage(reader)) ||
-        head->file->packet.serial > reader->last_serial)
+    struct merged_file *merged = (struct merged_file *)head->file;
+    /* The header after the scout's packet may be half written. */
+    bool is_at_scout = reader->follows && merged->file.offset == merged->scout.offset &&
+                       merged->file.packet.size == merged->scout.packet.size;
+
+    merged->is_in_heap =
+        !is_at_scout && try_next_packet(head->file, reader->last_serial, place_for_damage(reader));
+    if (!merged->is_in_heap)
         return false;
     reader->packet_count++;
     head->ticks = head->file->packet.first_time;
     return true;
 }
 
-static bool read_metadata(struct trace_reader *reader, struct error *error)
+static bool read_metadata(const struct trace_directory *directory, struct trace_schema *schema,
+                          struct error *error)
 {
-    const struct trace_directory *directory = &reader->directory;
     AUTO_FREE char *path = xasprintf("%s/" METADATA_FILE, directory->path);
     AUTO_BUF text = {0};
     int fd = directory_open_file(directory, METADATA_FILE, O_RDONLY, NULL, error);
@@ -96,19 +129,68 @@ static bool read_metadata(struct trace_reader *reader, struct error *error)
 
     bool is_read = file_read_fd(fd, path, MAX_METADATA_SIZE, &text, error);
     close(fd);
-    return is_read && metadata_parse(&reader->schema, path, buf_text(&text), text.length, error);
+    return is_read && metadata_parse(schema, path, buf_text(&text), text.length, error);
 }
 
-static void open_files(struct trace_reader *reader)
+/* Takes what the metadata has gained. The classes that are known stay where they are. */
+static bool update_schema(struct trace_reader *reader, struct error *error)
 {
-    reader->files = xcalloc(reader->directory.names.count, sizeof *reader->files);
+    struct trace_schema latest = {0};
+    bool ok = read_metadata(&reader->directory, &latest, error);
+
+    if (ok && latest.clock.start_time != reader->schema.clock.start_time)
+        ok = error_set(error, reader->directory.path, "the trace was replaced while it was read");
+    if (ok)
+        trace_schema_update(&reader->schema, &latest);
+    trace_schema_free(&latest);
+    return ok;
+}
+
+static bool find_new_files(struct trace_reader *reader, struct error *error)
+{
+    if (!directory_list(&reader->directory, error))
+        return false;
     VEC_EACH (name, &reader->directory.names) {
-        if (!is_data_file(*name))
+        if (!is_data_file(*name) || map_get(&reader->files_by_name, *name, strlen(*name)))
             continue;
 
-        struct merge_head head = {.file = &reader->files[reader->file_count++]};
-        *head.file = (struct data_file){
-            .directory = &reader->directory, .schema = &reader->schema, .name = *name, .fd = -1};
+        struct merged_file *added = arena_alloc(&reader->arena, sizeof *added);
+        const char *copy = arena_strdup(&reader->arena, *name);
+        added->file = added->scout = (struct data_file){
+            .directory = &reader->directory, .schema = &reader->schema, .name = copy, .fd = -1};
+        *map_slot(&reader->files_by_name, copy, strlen(copy)) = added;
+        VEC_PUSH(&reader->files, added);
+    }
+    return true;
+}
+
+/* Finds the latest packet, and the latest time. Damage is left for the merge to find. */
+static void scout_files(struct trace_reader *reader)
+{
+    AUTO_ERROR ignored = {0};
+
+    VEC_EACH (each, &reader->files) {
+        struct data_file *scout = &(*each)->scout;
+
+        scout->stays_open = true;
+        while (try_next_packet(scout, UINT64_MAX, &ignored)) {
+            if (scout->packet.serial > reader->last_serial)
+                reader->last_serial = scout->packet.serial;
+            if (scout->packet.last_time > reader->newest_ticks)
+                reader->newest_ticks = scout->packet.last_time;
+        }
+        data_file_close(scout);
+    }
+}
+
+static void fill_heap(struct trace_reader *reader)
+{
+    VEC_EACH (each, &reader->files) {
+        struct merge_head head = {.file = &(*each)->file};
+
+        if ((*each)->is_in_heap)
+            continue;
+        head.file->stays_open = false;
         if (!next_packet(reader, &head))
             continue;
         head.file->stays_open = reader->heads.count < MAX_OPEN_DATA_FILES;
@@ -120,59 +202,69 @@ static void open_files(struct trace_reader *reader)
         sift_down(reader, i);
 }
 
-static struct trace_reader *open_up_to(const char *path, uint64_t last_serial, struct error *error)
+/*
+ * An incomplete trace may still be growing, so its latest packet is found first. All earlier
+ * packets, their files and their classes were written before that one. So a reading that stops at
+ * that packet sees the trace as it was at one moment.
+ */
+static bool catch_up(struct trace_reader *reader, struct error *error)
+{
+    if (!reader->schema.is_complete) {
+        if (!find_new_files(reader, error))
+            return false;
+        scout_files(reader);
+        if (!update_schema(reader, error))
+            return false;
+    }
+    if (!find_new_files(reader, error))
+        return false;
+    if (reader->schema.is_complete) {
+        reader->last_serial = UINT64_MAX;
+        reader->follows = false;
+    }
+    reader->tick_length = NANOSECONDS_PER_SECOND / (double)reader->schema.clock.frequency;
+    fill_heap(reader);
+    return true;
+}
+
+struct trace_reader *trace_reader_open(const char *path, struct error *error)
 {
     struct trace_reader *reader = xcalloc(1, sizeof *reader);
 
-    if (!directory_open(&reader->directory, path, error) || !read_metadata(reader, error) ||
-        !directory_list(&reader->directory, error)) {
-        trace_reader_close(reader);
-        return NULL;
+    if (directory_open(&reader->directory, path, error) &&
+        read_metadata(&reader->directory, &reader->schema, error)) {
+        reader->start_ticks = reader->schema.clock.start_ticks;
+        reader->to = reader->settled_ticks = UINT64_MAX;
+        if (catch_up(reader, error))
+            return reader;
     }
-    reader->start_ticks = reader->schema.clock.start_ticks;
-    reader->tick_length = NANOSECONDS_PER_SECOND / (double)reader->schema.clock.frequency;
-    reader->to = UINT64_MAX;
-    reader->last_serial = reader->schema.is_complete ? UINT64_MAX : last_serial;
-    open_files(reader);
-    return reader;
-}
-
-static uint64_t find_last_serial(struct trace_reader *reader)
-{
-    uint64_t last = 0;
-
-    VEC_EACH (head, &reader->heads) {
-        do
-            last = head->file->packet.serial > last ? head->file->packet.serial : last;
-        while (next_packet(reader, head));
-    }
-    return last;
-}
-
-/*
- * An incomplete trace may still be growing, so it is opened twice. The first time finds its latest
- * packet. All earlier packets, their files and their classes were written before that one, so the
- * second time, which stops at that packet, sees the trace as it was at one moment.
- */
-struct trace_reader *trace_reader_open(const char *path, struct error *error)
-{
-    struct trace_reader *reader = open_up_to(path, UINT64_MAX, error);
-
-    if (!reader || reader->schema.is_complete || reader->heads.count == 0)
-        return reader;
-
-    uint64_t last_serial = find_last_serial(reader);
     trace_reader_close(reader);
-    return open_up_to(path, last_serial, error);
+    return NULL;
+}
+
+bool trace_reader_follow(struct trace_reader *reader)
+{
+    bool is_past_window = reader->follows && reader->settled_ticks > reader->start_ticks &&
+                          time_of(reader, reader->settled_ticks) > reader->to;
+
+    reader->settled_ticks = reader->follows ? reader->newest_ticks : 0;
+    reader->follows = !is_past_window && directory_has_writer(&reader->directory);
+    if (reader->damage.message || !catch_up(reader, &reader->damage))
+        reader->follows = false;
+    if (!reader->follows)
+        reader->settled_ticks = UINT64_MAX;
+    return reader->follows;
 }
 
 void trace_reader_close(struct trace_reader *reader)
 {
     if (!reader)
         return;
-    for (size_t i = 0; i < reader->file_count; i++)
-        data_file_close(&reader->files[i]);
-    free(reader->files);
+    VEC_EACH (each, &reader->files)
+        data_file_close(&(*each)->file);
+    VEC_FREE(&reader->files);
+    map_free(&reader->files_by_name);
+    arena_free(&reader->arena);
     VEC_FREE(&reader->heads);
     trace_schema_free(&reader->schema);
     directory_close(&reader->directory);
@@ -228,14 +320,13 @@ static bool advance(struct trace_reader *reader, struct merge_head *head)
     return data_file_load_packet(file, place_for_damage(reader)) && next_event(reader, head);
 }
 
-static void fill_event(const struct data_file *file, struct trace_event *event)
+void trace_event_fill(struct trace_event *event, const struct event_cursor *cursor,
+                      const struct trace_origin *origin)
 {
     static const char no_name[TRACE_NAME_SIZE];
-    const struct trace_origin *origin = &file->packet.origin;
 
-    event->class = file->cursor.class;
-    event->fields = file->cursor.body;
-    event->size = file->cursor.next - file->event;
+    event->class = cursor->class;
+    event->fields = cursor->body;
     event->pid = origin->pid;
     event->tid = origin->tid;
     event->cpu = origin->cpu;
@@ -247,7 +338,7 @@ static void fill_event(const struct data_file *file, struct trace_event *event)
         if (event->pid != origin->pid)
             event->process = no_name;
     }
-    event->fields_size = file->cursor.next - event->fields;
+    event->fields_size = cursor->next - event->fields;
 }
 
 bool trace_read_event(struct trace_reader *reader, struct trace_event *event)
@@ -266,11 +357,12 @@ bool trace_read_event(struct trace_reader *reader, struct trace_event *event)
         }
         event->ticks = top->ticks;
         event->time = time_of(reader, top->ticks);
-        if (event->time > reader->to)
+        if (event->time > reader->to || top->ticks > reader->settled_ticks)
             break;
         reader->top_is_used = true;
         if (top->file->events && event->time >= reader->from) {
-            fill_event(top->file, event);
+            trace_event_fill(event, &top->file->cursor, &top->file->packet.origin);
+            event->size = top->file->cursor.next - top->file->event;
             return true;
         }
     }

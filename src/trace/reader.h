@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "trace/decode.h"
 #include "trace/fields.h"
 #include "trace/schema.h"
 
@@ -48,6 +49,18 @@ bool trace_read_event(struct trace_reader *reader, struct trace_event *event);
 /* Fails if reading found damage or missing packets. The error describes the first such problem. */
 bool trace_reader_check(const struct trace_reader *reader, struct error *error);
 
+/*
+ * Lets trace_read_event() go on into what has been recorded since. The schema may gain classes.
+ * Call this before the first read, and then whenever reading stops, after a pause in which the
+ * recorder can empty all its buffers. The latest events are held back until the next call, since
+ * earlier ones from other threads may be yet to come. Returns false if this call was the last: the
+ * recording or the window is over, or the trace is damaged.
+ */
+bool trace_reader_follow(struct trace_reader *reader);
+
+/* Fills in all but the times and size, for the event that the cursor has just stepped over. */
+void trace_event_fill(struct trace_event *event, const struct event_cursor *cursor,
+                      const struct trace_origin *origin);
 /* Decodes the event's fields. `values` needs room for one value for each. */
 void trace_event_values(const struct trace_event *event, struct trace_value *values);
 /* Returns one integer field, counted from 0. No string field may come before it. */

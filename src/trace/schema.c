@@ -58,6 +58,31 @@ struct trace_class *trace_schema_add(struct trace_schema *schema, const struct t
     return copy;
 }
 
+void trace_schema_set_property(struct trace_schema *schema, const char *name, const char *value)
+{
+    VEC_EACH (property, &schema->properties) {
+        if (strcmp(property->name, name) != 0)
+            continue;
+        if (strcmp(property->value, value) != 0)
+            property->value = arena_strdup(&schema->arena, value);
+        return;
+    }
+    VEC_PUSH(&schema->properties, (struct trace_property){arena_strdup(&schema->arena, name),
+                                                          arena_strdup(&schema->arena, value)});
+}
+
+void trace_schema_update(struct trace_schema *schema, const struct trace_schema *later)
+{
+    schema->clock.frequency = later->clock.frequency;
+    schema->is_complete = later->is_complete;
+    schema->end_ticks = later->end_ticks;
+    schema->packet_count = later->packet_count;
+    VEC_EACH (property, &later->properties)
+        trace_schema_set_property(schema, property->name, property->value);
+    while (schema->classes.count < later->classes.count)
+        trace_schema_add(schema, later->classes.items[schema->classes.count]);
+}
+
 const char *trace_schema_property(const struct trace_schema *schema, const char *name)
 {
     VEC_EACH (property, &schema->properties)

@@ -127,6 +127,10 @@ const char *trace_class_fault(const struct trace_class *class);
 unsigned trace_class_field(const struct trace_class *class, const char *name);
 /* Adds a copy of a valid class, gives the copy the next id, and returns it. */
 struct trace_class *trace_schema_add(struct trace_schema *schema, const struct trace_class *class);
+/* Adds the property, or gives it a new value. */
+void trace_schema_set_property(struct trace_schema *schema, const char *name, const char *value);
+/* Brings a schema up to a later state of the same trace. Its classes stay where they are. */
+void trace_schema_update(struct trace_schema *schema, const struct trace_schema *later);
 /* Returns NULL if the trace lacks the property. */
 const char *trace_schema_property(const struct trace_schema *schema, const char *name);
 void trace_schema_free(struct trace_schema *schema);

@@ -12,6 +12,9 @@ struct trace_writer {
     /* By an event's first byte: its size if it has a tiny header and no string, and otherwise 0. */
     uint16_t plain_sizes[256];
     bool metadata_is_current;
+    size_t metadata_size;
+    packet_taker *take; /* NULL unless packets are diverted */
+    void *take_context;
     struct lanes lanes;
     struct trace_totals totals;
     struct error failure; /* the first failed write, after which nothing more is written */
@@ -21,9 +24,10 @@ static bool publish_metadata(struct trace_writer *writer, struct error *error)
 {
     AUTO_BUF text = {0};
 
-    if (writer->metadata_is_current)
+    if (writer->metadata_is_current || !writer->directory.path)
         return true;
     metadata_put(&text, &writer->schema);
+    writer->metadata_size = text.length;
     if (text.length > MAX_METADATA_SIZE)
         return error_set(error, writer->directory.path, "the event classes take more than %d MiB",
                          MAX_METADATA_SIZE >> 20);
@@ -50,7 +54,8 @@ struct trace_writer *trace_writer_create(const char *path, bool replace,
     writer->schema.clock = *clock;
     writer->schema.clock.source = arena_strdup(&writer->schema.arena, clock->source);
     trace_schema_add(&writer->schema, &trace_loss_class);
-    if (!directory_claim(&writer->directory, path, replace, error)) {
+    writer->directory.fd = -1;
+    if (path && !directory_claim(&writer->directory, path, replace, error)) {
         writer_free(writer);
         return NULL;
     }
@@ -69,18 +74,8 @@ void trace_writer_set_frequency(struct trace_writer *writer, uint64_t frequency)
 
 void trace_writer_set_property(struct trace_writer *writer, const char *name, const char *value)
 {
-    struct trace_schema *schema = &writer->schema;
-
     writer->metadata_is_current = false;
-    value = arena_strdup(&schema->arena, value);
-    VEC_EACH (property, &schema->properties) {
-        if (!strcmp(property->name, name)) {
-            property->value = value;
-            return;
-        }
-    }
-    VEC_PUSH(&schema->properties,
-             (struct trace_property){arena_strdup(&schema->arena, name), value});
+    trace_schema_set_property(&writer->schema, name, value);
 }
 
 static void put_class_key(struct buf *key, const struct trace_class *class)
@@ -127,12 +122,30 @@ static bool check_no_failure(const struct trace_writer *writer, struct error *er
     return !failure->message || error_set(error, failure->place, "%s", failure->message);
 }
 
-static bool append(struct trace_writer *writer, struct packet packet, const void *events,
+bool trace_write_packet(struct trace_writer *writer, const struct packet *packet,
+                        const void *events, struct error *error)
+{
+    if (!writer->failure.message && publish_metadata(writer, &writer->failure) &&
+        lanes_append(&writer->lanes, *packet, events, &writer->failure))
+        writer->totals.events += packet->event_count;
+    return check_no_failure(writer, error);
+}
+
+void trace_writer_divert(struct trace_writer *writer, packet_taker *take, void *context)
+{
+    writer->take = take;
+    writer->take_context = context;
+}
+
+static bool append(struct trace_writer *writer, const struct packet *packet, const void *events,
                    struct error *error)
 {
-    if (!writer->failure.message && publish_metadata(writer, &writer->failure))
-        lanes_append(&writer->lanes, packet, events, &writer->failure);
-    return check_no_failure(writer, error);
+    if (writer->take)
+        writer->take(writer->take_context, packet, events);
+    else if (!trace_write_packet(writer, packet, events, error))
+        return false;
+    writer->totals.offered += packet->event_count;
+    return true;
 }
 
 /*
@@ -165,7 +178,7 @@ static size_t skip_plain_events(const uint16_t *sizes, struct event_cursor *curs
  * what is wrong with the event after them, or NULL.
  */
 static const char *fill_packet(const struct trace_writer *writer, struct event_cursor *cursor,
-                               struct packet *packet, uint64_t *event_count)
+                               struct packet *packet)
 {
     struct event_cursor accepted = *cursor;
     const uint8_t *start = cursor->next;
@@ -193,7 +206,7 @@ static const char *fill_packet(const struct trace_writer *writer, struct event_c
     packet->events_size = accepted.next - start;
     packet->last_time = accepted.time;
     *cursor = accepted;
-    *event_count = count;
+    packet->event_count = count;
     return fault;
 }
 
@@ -206,12 +219,10 @@ enum trace_write_result trace_write_events(struct trace_writer *writer,
     while (cursor.next < cursor.end) {
         const uint8_t *start = cursor.next;
         struct packet packet = {.origin = *origin};
-        uint64_t count;
-        const char *fault = fill_packet(writer, &cursor, &packet, &count);
+        const char *fault = fill_packet(writer, &cursor, &packet);
 
-        if (count > 0 && !append(writer, packet, start, error))
+        if (packet.event_count > 0 && !append(writer, &packet, start, error))
             return TRACE_FAILED;
-        writer->totals.events += count;
         *time = cursor.time;
         if (fault) {
             error_set(error, writer->directory.path, "the buffer of thread %u is damaged: %s",
@@ -231,7 +242,7 @@ bool trace_write_loss(struct trace_writer *writer, const struct trace_origin *or
         .first_time = time, .last_time = time, .lost = count, .origin = *origin};
 
     packet.events_size = trace_put_integer(end, count, sizeof count) - event;
-    if (!append(writer, packet, event, error))
+    if (!append(writer, &packet, event, error))
         return false;
     writer->totals.lost += count;
     return true;
@@ -239,7 +250,22 @@ bool trace_write_loss(struct trace_writer *writer, const struct trace_origin *or
 
 struct trace_totals trace_writer_totals(const struct trace_writer *writer)
 {
-    return (struct trace_totals){writer->totals.events, writer->totals.lost, writer->lanes.size};
+    struct trace_totals totals = writer->totals;
+
+    totals.bytes = writer->lanes.size;
+    return totals;
+}
+
+const struct trace_schema *trace_writer_schema(const struct trace_writer *writer)
+{
+    return &writer->schema;
+}
+
+uint64_t trace_writer_size(struct trace_writer *writer)
+{
+    if (!writer->failure.message)
+        publish_metadata(writer, &writer->failure);
+    return writer->metadata_size + writer->lanes.size;
 }
 
 bool trace_writer_finish(struct trace_writer *writer, uint64_t end_ticks, struct error *error)
@@ -263,6 +289,7 @@ void trace_writer_discard(struct trace_writer *writer)
     AUTO_ERROR ignored = {0};
 
     lanes_close(&writer->lanes, &ignored);
-    directory_remove(&writer->directory);
+    if (writer->directory.path)
+        directory_remove(&writer->directory);
     writer_free(writer);
 }

@@ -8,13 +8,14 @@
 
 #include "base/error.h"
 #include "trace/event.h"
-#include "trace/schema.h"
+#include "trace/packet.h"
 
 struct trace_writer;
 
 /*
  * `path` must be new or an empty directory. With `replace` it may also be a trace, but nothing else
  * is ever removed. The clock's frequency may be a first estimate. Returns NULL on failure.
+ * With a NULL `path` there is no trace, and the writer only checks events for a packet_taker.
  */
 struct trace_writer *trace_writer_create(const char *path, bool replace,
                                          const struct trace_clock *clock, struct error *error);
@@ -60,8 +61,23 @@ enum trace_write_result trace_write_events(struct trace_writer *writer,
 bool trace_write_loss(struct trace_writer *writer, const struct trace_origin *origin, uint64_t time,
                       uint64_t count, struct error *error);
 
+/* The packet's events have been checked. Its `lost` counts only the losses in it. */
+typedef void packet_taker(void *context, const struct packet *packet, const void *events);
+
+/* From now on, the two functions above give their packets to `take` and do not write them. */
+void trace_writer_divert(struct trace_writer *writer, packet_taker *take, void *context);
+/* Writes a packet without checking it, as when it was diverted earlier. */
+bool trace_write_packet(struct trace_writer *writer, const struct packet *packet,
+                        const void *events, struct error *error);
+
+/* The schema grows as classes are added. */
+const struct trace_schema *trace_writer_schema(const struct trace_writer *writer);
+/* Returns how many bytes the trace would take if it ended now, with its metadata. */
+uint64_t trace_writer_size(struct trace_writer *writer);
+
 struct trace_totals {
-    uint64_t events; /* written, without the sdtkit:lost events */
+    uint64_t events;  /* written, without the sdtkit:lost events */
+    uint64_t offered; /* given to trace_write_events(), whether written or not */
     uint64_t lost;
     uint64_t bytes; /* in the data files */
 };

@@ -100,6 +100,8 @@ static bool measure_reliably(const struct condition *condition, const struct sum
 
     if (selection->lost) {
         buf_printf(reason, "%s has lost events", selection->path);
+    } else if (selection->gaps.count) {
+        buf_printf(reason, "%s has gaps", selection->path);
     } else if (!selection->schema->is_complete) {
         buf_printf(reason, "%s is incomplete", selection->path);
     } else if (!figures) {

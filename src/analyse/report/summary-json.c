@@ -4,6 +4,18 @@
 #include "base/json.h"
 #include "trace/text/drain.h"
 
+static void put_gaps(struct json *json, const struct selection *selection)
+{
+    json_open(json, "gaps", '[');
+    VEC_EACH (gap, &selection->gaps) {
+        json_open(json, NULL, '{');
+        json_number(json, "start", gap->from);
+        json_number(json, "duration", gap->to - gap->from);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
 static void put_histogram(struct json *json, const struct distribution *durations)
 {
     json_open(json, "histogram", '[');
@@ -343,6 +355,8 @@ static void put_overview(struct json *json, const struct summary *summary)
     json_boolean(json, "complete", schema->is_complete);
     put_count(json, summary, summary->event_count);
     json_number(json, "lost", summary->selection->lost);
+    if (summary->selection->gaps.count)
+        put_gaps(json, summary->selection);
     json_open(json, "events", '[');
     VEC_EACH (probe, &summary->timeline.table.probes) {
         json_open(json, NULL, '{');

@@ -81,6 +81,12 @@ static void print_overview(const struct summary *summary, FILE *stream)
         threads, text_plural(threads), processes, processes == 1 ? "" : "es", selection->lost);
 
     buf_put_duration(&duration, (double)summary->duration);
+    if (selection->gaps.count) {
+        buf_puts(&duration, ", of which ");
+        buf_put_duration(&duration, (double)selection->gap_time);
+        buf_printf(&duration, " in %zu gap%s", selection->gaps.count,
+                   text_plural(selection->gaps.count));
+    }
     buf_puts(&duration, selection->schema->is_complete ? "" : " (the trace is incomplete)");
     print_fact(stream, "command", trace_schema_property(selection->schema, "command"));
     print_fact(stream, "host", trace_schema_property(selection->schema, "hostname"));

@@ -214,8 +214,10 @@ double span_figures_probe_share(const struct span_figures *figures)
 
 double summary_rate(const struct summary *summary, uint64_t count)
 {
-    return summary->duration ? (double)count * NANOSECONDS_PER_SECOND / (double)summary->duration
-                             : 0;
+    uint64_t recorded =
+        summary->duration - time_earlier(summary->selection->gap_time, summary->duration);
+
+    return recorded ? (double)count * NANOSECONDS_PER_SECOND / (double)recorded : 0;
 }
 
 void summary_free(struct summary *summary)

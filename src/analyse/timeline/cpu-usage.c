@@ -101,6 +101,13 @@ void cpu_usage_finish(struct cpu_usage *usage, uint64_t end)
             count_time(usage, cpu, end, cpu->is_idle);
 }
 
+void cpu_usage_pause(struct cpu_usage *usage, uint64_t time)
+{
+    cpu_usage_finish(usage, time);
+    usage->cpus.count = usage->cpus_in_gap = 0;
+    usage->first_time = UINT64_MAX;
+}
+
 void cpu_usage_free(struct cpu_usage *usage)
 {
     VEC_FREE(&usage->cpus);

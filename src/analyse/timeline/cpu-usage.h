@@ -32,6 +32,8 @@ void cpu_usage_take_event(struct cpu_usage *usage, const struct trace_event *eve
  */
 bool cpu_usage_take_loss(struct cpu_usage *usage, const struct trace_event *event,
                          uint64_t *gap_start);
+/* Starts afresh at a flight recorder's gap, whose time is neither idle nor busy. */
+void cpu_usage_pause(struct cpu_usage *usage, uint64_t time);
 /* Counts the time from each CPU's last event to the end of the trace. */
 void cpu_usage_finish(struct cpu_usage *usage, uint64_t end);
 void cpu_usage_free(struct cpu_usage *usage);

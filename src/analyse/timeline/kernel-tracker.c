@@ -43,6 +43,8 @@ static struct activity *activity_to_update(struct kernel_tracker *tracker,
         return NULL;
 
     struct tracked_thread *tracked = thread_tracker_find(tracker->threads, thread);
+    if (tracked->is_paused)
+        thread_tracker_resume(tracker->threads, tracked);
     if (!tracked->has_known_state)
         VEC_PUSH(&tracker->known_threads, thread->index);
     tracked->has_known_state = true;
@@ -297,6 +299,8 @@ void kernel_tracker_take(struct kernel_tracker *tracker, const struct trace_even
         thread_tracker_reselect(tracker->threads, step->renamed, event->time);
     if (step->kind != NOT_A_KERNEL_EVENT)
         take_kernel_event(tracker, event, step);
+    else if (step->mark == MARK_GAP)
+        cpu_usage_pause(&tracker->cpus, event->time);
     else if (event->class->id == TRACE_LOSS_CLASS)
         take_loss(tracker, event);
     else

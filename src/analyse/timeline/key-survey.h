@@ -14,6 +14,12 @@ struct survey_stack {
     bool has_fired;
 };
 
+static inline void survey_stack_clear(struct survey_stack *stack)
+{
+    stack->values.count = 0;
+    stack->has_fired = false;
+}
+
 enum survey_verdict {
     SURVEY_NO_EVIDENCE,
     SURVEY_NESTS, /* an argument shows that the spans nest */

@@ -9,6 +9,7 @@ void pairing_start(struct pairing *pairing, struct probe_table *table)
 {
     *pairing =
         (struct pairing){table, .surveys = xcalloc(table->pairs.count, sizeof *pairing->surveys)};
+    pairing->is_concluded = xcalloc(table->pairs.count, sizeof *pairing->is_concluded);
     VEC_EACH (pair, &table->pairs) {
         if ((*pair)->shared.count) {
             pairing->surveys[(*pair)->index] = key_survey_new(*pair);
@@ -22,6 +23,7 @@ void pairing_free(struct pairing *pairing)
     for (size_t i = 0; i < pairing->table->pairs.count; i++)
         key_survey_free(pairing->surveys[i]);
     free(pairing->surveys);
+    free(pairing->is_concluded);
 }
 
 static enum survey_verdict judge(const struct pairing *pairing, const struct pair *pair,
@@ -38,7 +40,8 @@ bool pairing_take(struct pairing *pairing, struct thread_pair *owner, const stru
     struct key_survey *survey = pairing->surveys[role->pair->index];
     struct pair_argument argument;
 
-    if (!key_survey_take(survey, &owner->survey, role, values, owner->thread->thread->process))
+    if (pairing->is_concluded[role->pair->index] ||
+        !key_survey_take(survey, &owner->survey, role, values, owner->thread->thread->process))
         return false;
     if (key_survey_judge(survey, &argument) == SURVEY_KEY)
         pairing->settled = role->pair;
@@ -48,6 +51,26 @@ bool pairing_take(struct pairing *pairing, struct thread_pair *owner, const stru
         pairing->open_count--;
     }
     return true;
+}
+
+void pairing_take_gap(struct pairing *pairing)
+{
+    VEC_EACH (each, &pairing->table->pairs) {
+        const struct pair *pair = *each;
+        struct key_survey **survey = &pairing->surveys[pair->index];
+        struct pair_argument argument;
+        enum survey_verdict verdict = judge(pairing, pair, &argument);
+
+        if (!*survey || pairing->is_concluded[pair->index])
+            continue;
+        if (verdict == SURVEY_NO_EVIDENCE) {
+            key_survey_free(*survey);
+            *survey = key_survey_new(pair);
+        } else {
+            pairing->is_concluded[pair->index] = true;
+            pairing->open_count--;
+        }
+    }
 }
 
 void pairing_list_keys(const struct pairing *pairing, const struct pair *only,

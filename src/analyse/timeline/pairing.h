@@ -11,6 +11,7 @@
 struct pairing {
     struct probe_table *table;
     struct key_survey **surveys; /* by the pair's index; NULL if no argument can be its key */
+    bool *is_concluded;          /* by the pair's index: its survey takes no more events */
     size_t open_count;           /* of surveys that may yet find a key */
     /* A pair that has shown plenty of evidence for a key, so that reading on is a waste; or NULL.
      */
@@ -24,6 +25,11 @@ void pairing_free(struct pairing *pairing);
  * may have changed. */
 bool pairing_take(struct pairing *pairing, struct thread_pair *owner, const struct span_role *role,
                   const struct trace_value *values);
+/*
+ * Ends that come after a flight recorder's gap would look like evidence against a key. So a survey
+ * that has a verdict stops there, and any other starts again.
+ */
+void pairing_take_gap(struct pairing *pairing);
 /* Adds the key of `only`, or of all pairs if that is NULL. The names are copied to the arena. */
 void pairing_list_keys(const struct pairing *pairing, const struct pair *only,
                        argument_requests *keys, struct arena *arena);

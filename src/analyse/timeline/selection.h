@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyse/timeline/task-tree.h"
+#include "analyse/timeline/time-window.h"
 
 typedef VEC(uint32_t) id_list;
 
@@ -29,6 +30,11 @@ struct selection {
     uint64_t to;        /* the filter's `to`, unless timeline_end_at() has lowered it */
     bool *has_class;    /* by class id: whether --event selects it */
     uint64_t lost;      /* how many events the selected losses have counted so far */
+    /* The parts of the window so far in which a flight recorder kept no events. */
+    VEC(struct time_window) gaps;
+    uint64_t gap_time;  /* their total length */
+    uint64_t gap_start; /* of the latest gap, or 0 */
+    bool is_in_gap;
     /* Warnings that a timeline adds, of spans that may be matched wrongly. The list owns them. */
     VEC(char *) doubts;
 
@@ -43,6 +49,8 @@ bool selection_open(struct selection *selection, const char *path, const struct 
                     struct error *error);
 /* Starts again from the first event. The selection must still be closed if this fails. */
 bool selection_reopen(struct selection *selection, struct error *error);
+/* As trace_reader_follow(), for selection_next(). */
+bool selection_follow(struct selection *selection);
 /*
  * Reads the next selected event, or returns false at the end. A loss is returned even if --event
  * does not select it, since the lost events may be of any class.

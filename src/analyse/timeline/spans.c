@@ -534,6 +534,16 @@ void span_end(struct span_tree *tree, struct open_span *span, const struct span_
     pass_outward(tree, is_apart ? NULL : span->outer, span);
 }
 
+void spans_visit_open(const struct thread_spans *thread, uint64_t time,
+                      void (*visit)(void *context, const struct timeline_span *span), void *context)
+{
+    for (const struct open_span *span = thread->innermost; span; span = span->outer) {
+        struct timeline_span described = describe_span(span, time);
+
+        visit(context, &described);
+    }
+}
+
 void spans_abandon(struct span_tree *tree, struct thread_spans *thread, uint64_t time)
 {
     thread->abandoned_at = time;

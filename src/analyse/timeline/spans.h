@@ -127,6 +127,10 @@ struct open_span *span_match(struct span_tree *tree, const struct span_hit *hit)
 const struct recorded_thread *span_thread(const struct open_span *span);
 /* The time of span_thread(), which may not be the event's thread, must be up to date. */
 void span_end(struct span_tree *tree, struct open_span *span, const struct span_hit *hit);
+/* Describes each of the thread's open spans as if it ended at `time`, the innermost first. */
+void spans_visit_open(const struct thread_spans *thread, uint64_t time,
+                      void (*visit)(void *context, const struct timeline_span *span),
+                      void *context);
 /* Counts the thread's open spans as never ended. */
 void spans_abandon(struct span_tree *tree, struct thread_spans *thread, uint64_t time);
 /* The same, but keeps those with a key, which another thread may yet end. */

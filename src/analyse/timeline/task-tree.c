@@ -19,10 +19,16 @@ static bool is_traceable(uint32_t tid)
 void tasks_start(struct tasks *tasks, const struct trace_schema *schema, const struct scope *scope)
 {
     tasks->scope = scope;
-    tasks->kinds = xcalloc(schema->classes.count, sizeof *tasks->kinds);
-    VEC_EACH (class, &schema->classes)
-        tasks->kinds[(*class)->id] =
-            scope->has_kernel ? kernel_event_of(*class) : NOT_A_KERNEL_EVENT;
+    tasks_add_classes(tasks, schema);
+}
+
+void tasks_add_classes(struct tasks *tasks, const struct trace_schema *schema)
+{
+    tasks->kinds = xreallocarray(tasks->kinds, schema->classes.count, sizeof *tasks->kinds);
+    for (size_t id = tasks->class_count; id < schema->classes.count; id++)
+        tasks->kinds[id] = tasks->scope->has_kernel ? kernel_event_of(schema->classes.items[id])
+                                                    : NOT_A_KERNEL_EVENT;
+    tasks->class_count = schema->classes.count;
 }
 
 static struct id_holder *look_up_holder(struct tasks *tasks, struct task_ids ids)
@@ -339,7 +345,9 @@ void tasks_take(struct tasks *tasks, struct trace_event *event, struct task_step
     static const char idle_name[TRACE_NAME_SIZE] = "idle";
 
     *step = (struct task_step){.kind = tasks->kinds[event->class->id]};
-    if (step->kind == NOT_A_KERNEL_EVENT)
+    if (trace_event_is_mark(event))
+        step->mark = trace_mark_of(event);
+    else if (step->kind == NOT_A_KERNEL_EVENT)
         take_probe_or_loss(tasks, event, step);
     else
         take_kernel_event(tasks, event, step);

@@ -8,7 +8,7 @@
 #include "analyse/timeline/scope.h"
 #include "base/map.h"
 #include "trace/kernel.h"
-#include "trace/reader.h"
+#include "trace/marks.h"
 
 enum {
     TASK_CACHE_SIZE = 256,
@@ -45,7 +45,8 @@ struct recorded_thread {
 /* What tasks_take() found out about one event. Any of the pointers may be NULL. */
 struct task_step {
     enum kernel_event kind;
-    /* The event's thread. NULL for the idle thread, an untraced thread or a shared loss. */
+    enum trace_mark mark;
+    /* The event's thread. NULL for the idle thread, an untraced thread, a mark or a shared loss. */
     struct recorded_thread *thread;
     struct recorded_thread *other;    /* the thread that the event forked or woke */
     struct recorded_process *renamed; /* the process whose name the event changed */
@@ -55,6 +56,7 @@ struct tasks {
     VEC(struct recorded_process *) processes; /* by index */
     VEC(struct recorded_thread *) threads;    /* by index */
     enum kernel_event *kinds;                 /* by class id */
+    size_t class_count;
     /*
      * Set this after the selected window, so that later events change no name, command or status.
      */
@@ -70,6 +72,8 @@ struct tasks {
 
 /* Fills a zeroed value. The scope must outlive it. */
 void tasks_start(struct tasks *tasks, const struct trace_schema *schema, const struct scope *scope);
+/* Takes the classes that the schema has gained. */
+void tasks_add_classes(struct tasks *tasks, const struct trace_schema *schema);
 /*
  * Updates the tree for the next event, and finds the event's thread. In a trace with kernel events,
  * it also sets the event's `process` to the process's current name.

@@ -40,7 +40,7 @@ void thread_tracker_reselect(struct thread_tracker *tracker, const struct record
     VEC_EACH (thread, &process->threads) {
         struct tracked_thread *tracked = thread_tracker_find(tracker, *thread);
 
-        if (!tracked->activity)
+        if (!tracked->activity || tracked->is_paused)
             continue;
 
         bool is_selected = selection_has_thread(tracker->selection, *thread);
@@ -72,6 +72,30 @@ void thread_tracker_abandon_spans(struct thread_tracker *tracker, struct tracked
     thread_tracker_check_losses(tracker, thread);
     spans_abandon(tracker->tree, &thread->figures->spans,
                   time_earlier(time, tracker->context.window->to));
+}
+
+void thread_tracker_take_gap(struct thread_tracker *tracker, uint64_t time)
+{
+    VEC_EACH (thread, &tracker->threads) {
+        uint64_t until = alive_until(thread, time);
+
+        thread_tracker_abandon_spans(tracker, thread, time);
+        VEC_EACH (owner, &thread->figures->spans.pairs)
+            survey_stack_clear(&(*owner)->survey);
+        if (!thread->activity)
+            continue;
+        activity_forget(thread->activity, until);
+        activity_select(thread->activity, until, false);
+        thread->is_paused = true;
+    }
+}
+
+void thread_tracker_resume(struct thread_tracker *tracker, struct tracked_thread *thread)
+{
+    thread->is_paused = false;
+    if (thread->activity)
+        activity_select(thread->activity, time_later(tracker->resume_time, thread->activity->since),
+                        selection_has_thread(tracker->selection, thread->figures->thread));
 }
 
 void thread_tracker_end_thread(struct thread_tracker *tracker, struct tracked_thread *thread,

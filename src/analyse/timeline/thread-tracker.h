@@ -11,6 +11,7 @@ struct tracked_thread {
     struct activity *activity;   /* NULL without kernel events, and once the thread has ended */
     bool has_known_state;        /* the kernel tracker has it in `known_threads` */
     uint64_t shared_losses_seen; /* the tracker's count, when this thread last checked it */
+    bool is_paused;              /* it has had no event since a gap, so its time does not count */
     bool has_ended;
     uint64_t ended_at;
 };
@@ -25,6 +26,7 @@ struct thread_tracker {
     /* A shared loss may have dropped any thread's probes. These are how many, and the latest. */
     uint64_t shared_losses;
     uint64_t shared_loss_time;
+    uint64_t resume_time; /* when the latest gap ended */
 };
 
 /*
@@ -49,6 +51,14 @@ void thread_tracker_check_losses(struct thread_tracker *tracker, struct tracked_
  */
 void thread_tracker_abandon_spans(struct thread_tracker *tracker, struct tracked_thread *thread,
                                   uint64_t time);
+
+/*
+ * Gives up on every open span at a flight recorder's gap, and stops counting each thread's time.
+ * A thread may die in the gap, so its time counts again only if it shows up afterwards.
+ */
+void thread_tracker_take_gap(struct thread_tracker *tracker, uint64_t time);
+/* Call this when a paused thread shows up. */
+void thread_tracker_resume(struct thread_tracker *tracker, struct tracked_thread *thread);
 
 void thread_tracker_end_thread(struct thread_tracker *tracker, struct tracked_thread *thread,
                                uint64_t time);

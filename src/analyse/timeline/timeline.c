@@ -167,6 +167,17 @@ static void count_probe_cost(struct timeline_pass *pass, const struct trace_even
                             event->time, cost);
 }
 
+static void take_mark(struct timeline_pass *pass, enum trace_mark mark, uint64_t time)
+{
+    if (mark == MARK_GAP) {
+        thread_tracker_take_gap(&pass->threads, time);
+        pairing_take_gap(&pass->pairing);
+        check_progress(pass);
+    } else if (mark == MARK_RESUME) {
+        pass->threads.resume_time = time;
+    }
+}
+
 /* Returns the time of the last event, or 0 if there is none. */
 static uint64_t read_events(struct timeline_pass *pass)
 {
@@ -181,6 +192,8 @@ static uint64_t read_events(struct timeline_pass *pass)
            selection_next_step(timeline->selection, &event, &step, &is_selected)) {
         last_time = event.time;
         add_new_threads(pass, event.time);
+        if (step.mark)
+            take_mark(pass, step.mark, event.time);
         if (timeline->scope->has_kernel)
             kernel_tracker_take(&pass->kernel, &event, &step);
         if (pass->probe_costs)
@@ -229,7 +242,8 @@ static void find_doubts(struct timeline_pass *pass)
         VEC_EACH (owner, &(*thread)->spans.pairs)
             match_counts_add(&by_pair[(*owner)->figures.pair->index], &(*owner)->figures);
     VEC_EACH (pair, &timeline->table.pairs) {
-        pairing_judge(&pass->pairing, *pair, &by_pair[(*pair)->index], selection->lost > 0);
+        pairing_judge(&pass->pairing, *pair, &by_pair[(*pair)->index],
+                      selection->lost || selection->gaps.count);
         if ((*pair)->doubt)
             VEC_PUSH(&selection->doubts, xasprintf("%s", (*pair)->doubt));
     }

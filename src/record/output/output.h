@@ -27,9 +27,11 @@ struct output {
     struct batch batches[OUTPUT_BATCHES];
     struct trace_totals totals; /* once the trace has ended */
     bool has_damage;            /* a hit was malformed */
+    bool wants_snapshot;        /* the trace has a gap, after which threads need naming again */
     struct error failure;
 };
 
+/* With a NULL `path` there is no trace; see trace_writer_create(). */
 bool output_open(struct output *output, const char *path, bool replace, const struct clock *clock,
                  struct error *error);
 /*

@@ -25,6 +25,7 @@ static pid_t guardian;
 static const struct shared *volatile bell;
 /* A bit for each signal: those for the guardian alone, and those for the whole group. */
 static uint32_t pending[2];
+static uint32_t kept; /* the bit of a signal that is not passed on */
 
 /* A signal for the group reaches us directly, just before the guardian forwards its own copy. */
 static struct copies {
@@ -150,7 +151,8 @@ bool guardian_is_gone(void)
 int guardian_take_signal(bool *is_for_group)
 {
     for (size_t i = 0; i < COUNT_OF(pending); i++) {
-        int number = __builtin_ffs((int)__atomic_load_n(&pending[i], __ATOMIC_SEQ_CST)) - 1;
+        uint32_t signals = __atomic_load_n(&pending[i], __ATOMIC_SEQ_CST) & ~kept;
+        int number = __builtin_ffs((int)signals) - 1;
 
         if (number > 0) {
             __atomic_and_fetch(&pending[i], ~(1u << number), __ATOMIC_SEQ_CST);
@@ -159,6 +161,20 @@ int guardian_take_signal(bool *is_for_group)
         }
     }
     return 0;
+}
+
+void guardian_keep_signal(int number)
+{
+    kept = 1u << number;
+}
+
+bool guardian_take_kept_signal(void)
+{
+    uint32_t signals = 0;
+
+    for (size_t i = 0; i < COUNT_OF(pending); i++)
+        signals |= __atomic_fetch_and(&pending[i], ~kept, __ATOMIC_SEQ_CST);
+    return signals & kept;
 }
 
 void guardian_restore_signals(void)

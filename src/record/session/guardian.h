@@ -19,5 +19,10 @@ bool guardian_is_gone(void);
 /* Takes a signal that was sent to us or to our process group, or returns 0. */
 int guardian_take_signal(bool *is_for_group);
 
+/* From now on this signal is for us alone, and guardian_take_signal() does not return it. */
+void guardian_keep_signal(int number);
+/* Returns whether that signal has come since the last call. */
+bool guardian_take_kept_signal(void);
+
 /* For the command: puts back the signal dispositions and mask that we were started with. */
 void guardian_restore_signals(void);

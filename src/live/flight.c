@@ -1,0 +1,233 @@
+#include "live/flight.h"
+
+#include <signal.h>
+
+#include "analyse/timeline/time-window.h"
+#include "record/session/guardian.h"
+#include "trace/marks.h"
+
+enum {
+    /* Of --max-size, for the marks of one poll and for what the metadata gains at the end. */
+    RESERVE = 16 * 1024,
+};
+
+static const struct rule size_limit = {"size-limit", SEVERITY_WARNING, "The trace was full",
+                                       "raise --max-size, or choose fewer --probes"};
+
+/* All times are in ticks. */
+struct flight {
+    const struct flight_options *options;
+    struct output *output;
+    struct backlog backlog;
+    struct triggers triggers;
+    uint64_t window_start;
+    uint64_t window_end; /* events from this time on are not in the latest window */
+    uint64_t written_until;
+    uint64_t signal_time; /* of a SIGUSR2 that has yet to open a window, or 0 */
+    bool has_checked_names;
+    bool has_stopped; /* the trace is full, or an option is wrong */
+    struct error *error;
+};
+
+static uint64_t to_ticks(const struct flight *flight, uint64_t nanoseconds)
+{
+    double frequency = (double)flight->backlog.schema->clock.frequency;
+
+    return (uint64_t)((double)nanoseconds * frequency / NANOSECONDS_PER_SECOND);
+}
+
+static void start(void *context, struct output *output)
+{
+    struct flight *flight = context;
+    const struct flight_options *options = flight->options;
+
+    flight->output = output;
+    backlog_start(&flight->backlog, output);
+    triggers_start(&flight->triggers, &options->conditions, &options->spans,
+                   flight->backlog.schema);
+    flight->window_end = options->ring_size ? output->clock->start_ticks : UINT64_MAX;
+    flight->written_until = output->clock->start_ticks;
+}
+
+/* Returns how many more bytes the data files may take. */
+static uint64_t find_room(const struct flight *flight)
+{
+    if (!flight->options->max_size)
+        return UINT64_MAX;
+
+    uint64_t used = trace_writer_size(flight->output->writer) + RESERVE;
+    return flight->options->max_size - time_earlier(used, flight->options->max_size);
+}
+
+/* Makes the window reach `end`, after a gap if the ring has dropped events since the last one. */
+static void open_window(struct flight *flight, uint64_t end)
+{
+    struct backlog *backlog = &flight->backlog;
+    struct output *output = flight->output;
+
+    if (backlog->horizon > flight->window_end) {
+        backlog_cut_at_horizon(backlog);
+        trace_write_gap(output->writer, flight->window_end, backlog->horizon, backlog->dropped,
+                        &output->failure);
+        backlog->dropped = 0;
+        flight->window_start = backlog->horizon;
+        output->wants_snapshot = true;
+    }
+    flight->window_end = time_later(flight->window_end, end);
+}
+
+static void announce(const struct flight *flight, const struct trigger *trigger)
+{
+    const struct trace_clock *clock = &flight->backlog.schema->clock;
+    double seconds = (double)(trigger->first_time - clock->start_ticks) / (double)clock->frequency;
+    AUTO_FREE char *message = xasprintf("trigger at %.3f s: %s: %s", seconds,
+                                        trigger->condition.text, buf_text(&trigger->detail));
+    bool lacks_beginning = trigger->span_start && trigger->span_start < flight->window_start;
+
+    diagnostic_print(stderr, "sdtkit record", SEVERITY_NOTE, message,
+                     lacks_beginning ? "the ring did not reach back to the span's beginning, so "
+                                       "report cannot time it; raise --ring"
+                                     : NULL);
+}
+
+static void take_trigger(struct flight *flight, const struct trigger *trigger)
+{
+    struct output *output = flight->output;
+    bool is_news = trigger->first_time >= flight->window_end;
+
+    open_window(flight, trigger->last_time + to_ticks(flight, flight->options->after) + 1);
+    trace_write_trigger(output->writer, trigger->first_time, trigger->condition.text,
+                        buf_text(&trigger->detail), &output->failure);
+    if (is_news)
+        announce(flight, trigger);
+}
+
+static void take_pending_signal(struct flight *flight)
+{
+    struct trigger trigger = {
+        {.text = "signal"}, .first_time = flight->signal_time, .last_time = flight->signal_time};
+
+    buf_puts(&trigger.detail, "sdtkit received SIGUSR2");
+    take_trigger(flight, &trigger);
+    buf_free(&trigger.detail);
+    flight->signal_time = 0;
+}
+
+/* Reads the backlog up to `limit`, and opens a window for what it finds. */
+static void look_for_triggers(struct flight *flight, uint64_t limit, bool is_last)
+{
+    if (!flight->options->ring_size) {
+        backlog_read(&flight->backlog, limit, NULL, NULL, NULL);
+        return;
+    }
+    if (!triggers_poll(&flight->triggers, &flight->backlog, limit, flight->error)) {
+        flight->has_stopped = true;
+        return;
+    }
+    if (!is_last)
+        triggers_check_open_spans(&flight->triggers);
+    VEC_EACH (trigger, &flight->triggers.list)
+        if (trigger->first_time)
+            take_trigger(flight, trigger);
+    if (flight->signal_time && flight->signal_time < limit)
+        take_pending_signal(flight);
+}
+
+static void write_window(struct flight *flight, uint64_t limit)
+{
+    struct backlog *backlog = &flight->backlog;
+    uint64_t end = time_earlier(limit, flight->window_end);
+    bool has_late_events = backlog->earliest_arrival < end;
+
+    if (end <= flight->written_until && !has_late_events)
+        return;
+
+    uint64_t fitting = backlog_fit(backlog, end, find_room(flight));
+    backlog_write(backlog, fitting);
+    flight->written_until = time_later(flight->written_until, fitting);
+    flight->has_stopped = fitting < end;
+}
+
+static void advance(struct flight *flight, uint64_t limit, bool is_last)
+{
+    if (!flight->has_stopped)
+        look_for_triggers(flight, limit, is_last);
+    if (flight->has_stopped)
+        return;
+    if (is_last)
+        open_window(flight, limit);
+    write_window(flight, limit);
+}
+
+/* A recording may run for days, so a trigger that cannot fire is pointed out at the start too. */
+static void check_names_early(struct flight *flight)
+{
+    string_list names = {0};
+
+    if (flight->has_checked_names ||
+        clock_elapsed_nanoseconds(flight->output->clock) < 2 * NANOSECONDS_PER_SECOND)
+        return;
+    flight->has_checked_names = true;
+    triggers_list_unknown(&flight->triggers, &names);
+    VEC_EACH (name, &names) {
+        AUTO_FREE char *message = xasprintf("nothing that is recorded so far fits '%s'", *name);
+
+        diagnostic_print(stderr, "sdtkit record", SEVERITY_WARNING, message,
+                         unknown_name_rule.hint);
+    }
+    VEC_FREE(&names);
+}
+
+static bool poll(void *context)
+{
+    struct flight *flight = context;
+
+    if (!flight->signal_time && guardian_take_kept_signal())
+        flight->signal_time = clock_ticks(flight->output->clock);
+    advance(flight, backlog_settle(&flight->backlog), false);
+    if (flight->has_stopped)
+        return false;
+    /* The ring leaves room for its trigger and what follows, which matter more than old events. */
+    backlog_shrink(&flight->backlog,
+                   time_earlier(flight->options->ring_size, find_room(flight) / 2));
+    check_names_early(flight);
+    return true;
+}
+
+static void finish(void *context, struct findings *findings)
+{
+    struct flight *flight = context;
+    string_list names = {0};
+
+    advance(flight, clock_ticks(flight->output->clock) + 1, true);
+    if (flight->has_stopped)
+        flight->output->end_ticks = flight->written_until;
+    if (flight->error->message)
+        return;
+    if (flight->has_stopped)
+        findings_add(findings, &size_limit, NULL, NULL,
+                     "the trace reached --max-size, so recording stopped");
+    triggers_list_unknown(&flight->triggers, &names);
+    VEC_EACH (name, &names)
+        findings_add(findings, &unknown_name_rule, NULL, NULL,
+                     "nothing that was recorded fits '%s'", *name);
+    VEC_FREE(&names);
+}
+
+int flight_record(const struct flight_options *options, const struct record_options *recording,
+                  struct findings *findings, struct buf *summary, struct error *error)
+{
+    struct flight flight = {options, .error = error};
+    struct record_hooks hooks = {&flight, start, poll, finish};
+    struct record_options hooked = *recording;
+
+    if (options->ring_size || options->max_size)
+        hooked.hooks = &hooks;
+    if (options->ring_size)
+        guardian_keep_signal(SIGUSR2);
+
+    int status = record(&hooked, findings, summary, error);
+    triggers_free(&flight.triggers);
+    backlog_free(&flight.backlog);
+    return status;
+}

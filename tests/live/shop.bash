@@ -1,0 +1,24 @@
+# A program that takes steps, for the tests of live recordings. Load it after common and trace.
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    sdtkit gen --header -o shop.h "$SRCDIR/tests/live/shop.d"
+    gcc -O2 -pthread -I. -o shop "$SRCDIR/tests/live/shop.c"
+    export PATH=$BATS_FILE_TMPDIR:$PATH
+}
+
+# Ends any `shop wait stop`.
+teardown() {
+    touch stop
+    wait
+}
+
+# A flood is slow by breakpoint.
+need_fast_path() {
+    [ "$(uname -m)" = x86_64 ] || skip_for_lack "an x86-64 processor"
+}
+
+# report JQ-FILTER [OPTION]...
+report() {
+    sdtkit report --format=json "${@:2}" trace 2>/dev/null | jq -c "$1"
+}
