@@ -44,14 +44,14 @@ kernel's events, and shows where the time went.
 	Print the events of a trace.
 
 *sdtkit-report*(1)
-	Count the events of a trace and time its pairs of probes. With kernel events,
+	Time the pairs of probes in a trace, and name the slowest. With kernel events,
 	split that time into own code, the kernel and each kind of wait.
 
 *sdtkit-view*(1)
 	Show a trace in a web browser.
 
 *sdtkit-export*(1)
-	Write a trace as JSON for Perfetto.
+	Write a trace for Perfetto, a flame graph or a spreadsheet.
 
 The last six are absent from a build with *--disable-tracing*, and are in the
 package sdtkit-tracing. So is *sdtkit collect*, which *libsdtkit*(3) runs to

@@ -8,10 +8,12 @@ static const uint8_t *take_string(const uint8_t *at, struct trace_value *value)
     value->state = *at++;
     if (value->state == TRACE_STRING_UNREADABLE || value->state == TRACE_STRING_EMPTY) {
         value->string = "";
+        value->length = 0;
         return at;
     }
     value->string = (const char *)at;
-    return at + strlen(value->string) + 1;
+    value->length = strlen(value->string);
+    return at + value->length + 1;
 }
 
 /* With a constant size, each case compiles to one load and not to a call of memcpy(). */

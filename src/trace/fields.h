@@ -13,6 +13,7 @@ struct trace_value {
         const char *string; /* points into the event's bytes */
     };
     enum trace_string_state state; /* TRACE_STRING_WHOLE if the field is not a string */
+    uint32_t length;               /* of a string */
 };
 
 /*

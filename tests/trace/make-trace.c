@@ -20,6 +20,7 @@
  *   end TICKS
  *   load THREADS EVENTS                               many events, in nested spans
  *   load-kernel THREADS EVENTS                        after "kernel": many events, on two CPUs
+ *   load-requests THREADS EVENTS LABELS               many events, with keys and labels
  *   abandon                                           exits as a killed recorder would
  */
 #include <err.h>
@@ -268,6 +269,59 @@ static void read_load(void)
     }
 }
 
+static void put_label(const char *prefix, uint32_t number)
+{
+    char word[64];
+
+    snprintf(word, sizeof word, "=%s%" PRIu32, prefix, number);
+    put_value(TRACE_STRING, word);
+}
+
+/*
+ * Each thread is an event loop with 32 requests open, which end in random order. Between an end and
+ * the next beginning it runs a query. Requests have 100 labels, and queries have LABELS.
+ */
+static void read_request_load(void)
+{
+    enum {
+        OPEN_REQUESTS = 32,
+        BATCH = 2000
+    };
+    static const struct trace_field request[] = {{"id", TRACE_U64}, {"path", TRACE_STRING}};
+    static const struct trace_field query[] = {{"sql", TRACE_STRING}};
+    const uint64_t threads = need_number(), turns = need_number() / threads / 4;
+    const uint64_t labels = need_number();
+    const uint32_t request_start = declare(&(struct trace_class){
+        "load:request_start", request, .field_count = 2, .key_field = 1, .label_field = 2});
+    const uint32_t request_done =
+        declare(&(struct trace_class){"load:request_done", request, .field_count = 1});
+    const uint32_t query_start = declare(
+        &(struct trace_class){"load:query_start", query, .field_count = 1, .label_field = 1});
+    const uint32_t query_done =
+        declare(&(struct trace_class){"load:query_done", query, .field_count = 0});
+    AUTO_FREE uint64_t *open_ids = xcalloc(threads * OPEN_REQUESTS, sizeof *open_ids);
+    uint64_t last_id = 0;
+
+    for (uint64_t first = 0; first < turns; first += BATCH) {
+        for (uint32_t thread = 0; thread < threads; thread++) {
+            use_buffer((struct trace_origin){100, 100 + thread, TRACE_NO_CPU, "load"});
+            for (uint64_t i = first; i < first + BATCH && i < turns; i++) {
+                uint64_t *id = &open_ids[thread * OPEN_REQUESTS + random() % OPEN_REQUESTS];
+
+                put_header(request_done, current->last_put + 20 + random() % 256);
+                put_integer(*id, 8);
+                put_header(query_start, current->last_put + 20 + random() % 256);
+                put_label("SELECT name FROM customers WHERE id = ", random() % labels);
+                put_header(query_done, current->last_put + 20 + random() % 256);
+                put_header(request_start, current->last_put + 20 + random() % 256);
+                put_integer(*id = ++last_id, 8);
+                put_label("/api/orders/", random() % 100);
+            }
+            flush(current);
+        }
+    }
+}
+
 static void run_command(const char *command);
 
 PRINTF_LIKE(1) static void run_line(const char *format, ...)
@@ -338,6 +392,8 @@ static void run_command(const char *command)
         end_ticks = need_number();
     } else if (!strcmp(command, "load")) {
         read_load();
+    } else if (!strcmp(command, "load-requests")) {
+        read_request_load();
     } else if (!strcmp(command, "abandon")) {
         _exit(0);
     } else {

@@ -40,13 +40,12 @@ struct folder {
 static struct frame *find_frame(struct folder *folder, struct frame *parent,
                                 const struct pair *pair, const char *name)
 {
-    uint64_t hash = hash_mix(hash_text(name), (uintptr_t)parent);
+    size_t size = strlen(name) + 1;
+    uint64_t hash = hash_mix(hash_text(name, size), (uintptr_t)parent);
     struct frame *frame = (struct frame *)hash_index_find(&folder->index, hash);
 
     if (frame)
         return frame;
-
-    size_t size = strlen(name) + 1;
     frame = xcalloc(1, sizeof *frame + size);
     frame->parent = parent;
     frame->pair = pair;

@@ -1,5 +1,7 @@
 #include "analyse/timeline/distribution.h"
 
+#include <stdbool.h>
+
 #include "base/order.h"
 
 enum {
@@ -22,7 +24,7 @@ static uint64_t *buckets_of(struct distribution *distribution, unsigned magnitud
     return *buckets;
 }
 
-static void count_in_bucket(struct distribution *distribution, uint64_t value)
+static inline void count_in_bucket(struct distribution *distribution, uint64_t value)
 {
     unsigned magnitude = magnitude_of(value);
     size_t bucket = (value - magnitude_start(magnitude)) >> bucket_shift(magnitude);
@@ -30,46 +32,30 @@ static void count_in_bucket(struct distribution *distribution, uint64_t value)
     buckets_of(distribution, magnitude)[bucket]++;
 }
 
-static void switch_to_buckets(struct distribution *distribution)
+void distribution_fill_buckets(struct distribution *distribution)
 {
-    if (distribution->buckets)
-        return;
-    distribution->buckets = xcalloc(MAGNITUDE_COUNT, sizeof *distribution->buckets);
+    bool is_first = !distribution->buckets;
+
+    if (is_first)
+        distribution->buckets = xcalloc(MAGNITUDE_COUNT, sizeof *distribution->buckets);
     VEC_EACH (sample, &distribution->samples)
         count_in_bucket(distribution, *sample);
-    VEC_FREE(&distribution->samples);
-}
-
-static void widen(struct distribution *distribution, uint64_t count, uint64_t min, uint64_t max,
-                  double sum)
-{
-    if (distribution->count == 0 || min < distribution->min)
-        distribution->min = min;
-    if (max > distribution->max)
-        distribution->max = max;
-    distribution->count += count;
-    distribution->sum += sum;
-}
-
-void distribution_add(struct distribution *distribution, uint64_t value)
-{
-    widen(distribution, 1, value, value, (double)value);
-    if (distribution->count <= EXACT_SAMPLES) {
-        VEC_PUSH(&distribution->samples, value);
-        return;
-    }
-    switch_to_buckets(distribution);
-    count_in_bucket(distribution, value);
+    distribution->samples.count = 0;
+    if (is_first)
+        VEC_FREE(&distribution->samples);
 }
 
 void distribution_merge(struct distribution *distribution, const struct distribution *other)
 {
-    VEC_EACH (sample, &other->samples)
-        distribution_add(distribution, *sample);
-    if (!other->buckets)
+    if (!other->buckets) {
+        VEC_EACH (sample, &other->samples)
+            distribution_add(distribution, *sample);
         return;
-    switch_to_buckets(distribution);
-    widen(distribution, other->count, other->min, other->max, other->sum);
+    }
+    distribution_fill_buckets(distribution);
+    VEC_EACH (sample, &other->samples)
+        count_in_bucket(distribution, *sample);
+    distribution_widen(distribution, other->count, other->min, other->max, other->sum);
     for (unsigned magnitude = 0; magnitude < MAGNITUDE_COUNT; magnitude++)
         for (size_t i = 0; other->buckets[magnitude] && i < BUCKET_COUNT; i++)
             buckets_of(distribution, magnitude)[i] += other->buckets[magnitude][i];
@@ -82,7 +68,10 @@ static int compare_samples(const void *left, const void *right)
 
 void distribution_finish(struct distribution *distribution)
 {
-    VEC_SORT(&distribution->samples, compare_samples);
+    if (distribution->count > EXACT_SAMPLES)
+        distribution_fill_buckets(distribution);
+    else
+        VEC_SORT(&distribution->samples, compare_samples);
 }
 
 /* The middle of the bucket that holds the value of this rank, counted from 1. */

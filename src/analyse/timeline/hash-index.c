@@ -1,23 +1,8 @@
 #include "analyse/timeline/hash-index.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
-
-uint64_t hash_text(const char *text)
-{
-    size_t length = strlen(text);
-    uint64_t hash = hash_mix(0, length), word;
-
-    for (; length >= sizeof word; length -= sizeof word, text += sizeof word) {
-        memcpy(&word, text, sizeof word);
-        hash = hash_mix(hash, word);
-    }
-    for (word = 0; length > 0; length--)
-        word = word << 8 | (unsigned char)*text++;
-    return hash_mix(hash, word);
-}
 
 static void insert(struct hash_link **from, struct hash_link *link)
 {
@@ -51,7 +36,8 @@ static void grow(struct hash_index *index)
 
 void hash_index_add(struct hash_index *index, struct hash_link *link, uint64_t hash)
 {
-    if (index->count == index->capacity)
+    /* With few items to a bucket, a search seldom has to load one that it does not want. */
+    if (4 * index->count >= index->capacity)
         grow(index);
     link->hash = hash;
     insert(&index->buckets[hash & (index->capacity - 1)], link);

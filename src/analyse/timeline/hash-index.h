@@ -6,6 +6,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 struct hash_link {
     uint64_t hash;
@@ -28,7 +29,23 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
     return product ^ (product >> 32);
 }
 
-uint64_t hash_text(const char *text);
+static inline uint64_t hash_text(const char *text, size_t length)
+{
+    uint64_t hash = hash_mix(0, length), word = 0;
+
+    if (length < sizeof word) {
+        for (size_t i = 0; i < length; i++)
+            word = word << 8 | (unsigned char)text[i];
+        return hash_mix(hash, word);
+    }
+    for (size_t i = 0; i + sizeof word < length; i += sizeof word) {
+        memcpy(&word, text + i, sizeof word);
+        hash = hash_mix(hash, word);
+    }
+    /* The last word may overlap the one before, which saves a loop over single bytes. */
+    memcpy(&word, text + length - sizeof word, sizeof word);
+    return hash_mix(hash, word);
+}
 
 /* Returns the first link with this hash, from `link` on; or NULL. */
 static inline struct hash_link *hash_link_seek(struct hash_link *link, uint64_t hash)

@@ -44,6 +44,6 @@ static inline uint64_t role_value(const struct span_role *role, const struct tra
                                   unsigned field)
 {
     if (role->class->fields[field - 1].type == TRACE_STRING)
-        return hash_text(values[field - 1].string);
+        return hash_text(values[field - 1].string, values[field - 1].length);
     return values[field - 1].unsigned_integer;
 }

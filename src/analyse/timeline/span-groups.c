@@ -3,10 +3,6 @@
 #include "analyse/timeline/span-probes.h"
 #include "base/order.h"
 
-enum {
-    UNCOUNTED_SLOTS = 1 << 16,
-};
-
 static uint64_t greatest_total(const struct span_group *group)
 {
     return add_saturating(group->times.total, group->uncounted);

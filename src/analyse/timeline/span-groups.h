@@ -14,6 +14,7 @@
 
 enum {
     MAX_GROUPS = 2048,
+    UNCOUNTED_SLOTS = 1 << 16,
 };
 
 struct span_times {
@@ -41,6 +42,14 @@ struct span_groups {
     uint64_t *uncounted; /* by hash; NULL until there are too many labels */
     uint64_t threshold;  /* the time that a label needs to get a group */
 };
+
+/* Starts to load what span_groups_add() will need for a rare label, which is seldom in the cache.
+ */
+static inline void span_groups_prefetch(const struct span_groups *groups, uint64_t label)
+{
+    if (groups->uncounted)
+        __builtin_prefetch(&groups->uncounted[hash_mix(0, label) % UNCOUNTED_SLOTS]);
+}
 
 /* `label` is the role_value() of the span's label. */
 void span_groups_add(struct span_groups *groups, uint64_t label, const struct timeline_span *span,

@@ -37,7 +37,9 @@ struct open_span {
     size_t fields_size;
     size_t fields_capacity;
     uint64_t label;
-    struct label_coverage *label_coverage; /* NULL unless that event's label is summed */
+    bool has_label; /* that event has a label, which is summed */
+    /* NULL while it has been its pair's only open span in the thread, as most spans are. */
+    struct label_coverage *label_coverage;
 
     uint64_t accounted_until; /* `self` and `shares` cover the span up to this time */
     uint64_t self;
@@ -118,7 +120,8 @@ static inline void account_time(const struct span_tree *tree, struct open_span *
                   time_earlier(end, *shares_until) - start);
 }
 
-static struct label_coverage *open_label(struct span_tree *tree, const struct open_span *span)
+static inline struct label_coverage *open_label(struct span_tree *tree,
+                                                const struct open_span *span)
 {
     uint64_t hash = hash_mix(hash_mix(0, (uintptr_t)span->owner), span->label);
     struct label_coverage *label = (struct label_coverage *)hash_index_find(&tree->by_label, hash);
@@ -200,22 +203,27 @@ static inline void close_span(struct span_tree *tree, struct open_span *span, ui
         pass_outward(tree, span->outer, span->costliest);
 }
 
-/* Describes an open span as if it never ended. */
-static struct timeline_span describe_span(const struct open_span *span, uint64_t end)
+/*
+ * Describes an open span as if it never ended. This assigns each member, since an initialiser
+ * compiles to a slow `rep stos`.
+ */
+static inline void describe_span(struct timeline_span *out, const struct open_span *span,
+                                 uint64_t end)
 {
-    const struct recorded_thread *thread = span_thread(span);
-
-    return (struct timeline_span){
-        .thread = thread,
-        .end_thread = thread,
-        .pair = span->role->pair,
-        .start = span->start,
-        .end = time_later(end, span->start),
-        .self = span->self,
-        .tag = span->tag,
-        .first = {span->role, span->fields, span->fields_size},
-        .shares = &span->shares,
-    };
+    out->thread = out->end_thread = span_thread(span);
+    out->pair = span->role->pair;
+    out->start = span->start;
+    out->end = time_later(end, span->start);
+    out->has_end = out->nests = false;
+    out->self = span->self;
+    out->probe_cost = 0;
+    out->tag = span->tag;
+    out->first = (struct span_probe){span->role, span->fields, span->fields_size};
+    out->last = (struct span_probe){0};
+    out->split = NULL;
+    out->shares = &span->shares;
+    out->inside = NULL;
+    out->longest_wait.duration = 0;
 }
 
 /* A span that began inside this one and outlives it, as a transaction may, has its own costliest.
@@ -242,7 +250,7 @@ static void add_to_longest(const struct span_tree *tree, struct longest_spans *l
     if (is_one_stretch && open->inner)
         keep_longer_wait(&span.longest_wait, &open->inner->longest_wait);
     if (is_one_stretch && costliest) {
-        inside = describe_span(costliest, costliest->accounted_until);
+        describe_span(&inside, costliest, costliest->accounted_until);
         span.inside = &inside;
     }
     longest_spans_add(longest, &span, tree->options->slowest);
@@ -264,10 +272,10 @@ static void abandon(struct span_tree *tree, struct open_span *span, uint64_t tim
 {
     struct thread_pair *owner = span->owner;
     struct label_coverage *label = span->label_coverage;
+    struct timeline_span reported;
 
     account_time(tree, span, time);
-
-    struct timeline_span reported = describe_span(span, time);
+    describe_span(&reported, span, time);
     report_span(tree, span, &reported);
     coverage_abandon(&owner->coverage, span->serial, owner->open_count - 1);
     if (label)
@@ -319,7 +327,7 @@ static struct span_node *find_node(struct span_tree *tree, const struct thread_s
 }
 
 /* A key such as a pointer or a descriptor means something only within its process. */
-static uint64_t hash_key(const struct span_hit *hit)
+static inline uint64_t hash_key(const struct span_hit *hit)
 {
     const struct span_role *role = hit->role;
     uint64_t process = hit->owner->thread->thread->process->index;
@@ -344,10 +352,17 @@ static void keep_event(struct span_tree *tree, struct open_span *span, const str
     span->label_coverage = NULL;
     if (role->key_field)
         hash_index_add(&tree->by_key, &span->key, hash_key(hit));
-    if (role->label_field && tree->options->sums_labels) {
-        span->label = role_value(role, hit->values, role->label_field);
+
+    struct open_span *earlier = span->earlier;
+    if (earlier && earlier->has_label && !earlier->label_coverage)
+        earlier->label_coverage = open_label(tree, earlier);
+    span->has_label = role->label_field && tree->options->sums_labels;
+    if (!span->has_label)
+        return;
+    span->label = role_value(role, hit->values, role->label_field);
+    span_groups_prefetch(&tree->details[role->pair->index].groups, span->label);
+    if (earlier)
         span->label_coverage = open_label(tree, span);
-    }
 }
 
 void span_begin(struct span_tree *tree, const struct span_hit *hit)
@@ -388,8 +403,9 @@ void span_begin(struct span_tree *tree, const struct span_hit *hit)
     thread->innermost = owner->latest = span;
     owner->open_count++;
     if (tree->observer->span_start) {
-        struct timeline_span begun = describe_span(span, time);
+        struct timeline_span begun;
 
+        describe_span(&begun, span, time);
         span->tag = tree->observer->span_start(tree->observer->context, &begun,
                                                span->outer ? span->outer->tag : NULL);
     }
@@ -468,8 +484,9 @@ static void add_to_group(struct span_tree *tree, const struct open_span *span,
     struct span_times times = {ended->end - ended->start, span->self};
     unsigned end_field = hit->role->label_field;
 
-    if (span->label_coverage) {
+    if (span->label_coverage)
         times.total = coverage_end(&span->label_coverage->coverage, span->serial, ended->end, NULL);
+    if (span->has_label) {
         span_groups_add(groups, span->label, ended, times);
     } else if (end_field) {
         span_groups_add(groups, role_value(hit->role, hit->values, end_field), ended, times);
@@ -487,11 +504,11 @@ void span_end(struct span_tree *tree, struct open_span *span, const struct span_
     bool is_handed_over = owner != hit->owner;
     bool may_cross_call = span->may_start_in_call || thread->may_be_in_call;
     bool is_longest = figures->durations.count == 0 || duration > figures->durations.max;
+    struct timeline_span ended;
     struct time_split split;
 
     account_time(tree, span, time);
-
-    struct timeline_span ended = describe_span(span, time);
+    describe_span(&ended, span, time);
     ended.probe_cost = time_earlier(thread->probe_cost.total - span->probe_cost_at_start, duration);
     ended.end_thread = hit->owner->thread->thread;
     ended.has_end = true;
