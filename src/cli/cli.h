@@ -20,7 +20,7 @@
     X(dump, "print the events of a trace")                                                         \
     X(report, "say where the time of a trace went")                                                \
     X(view, "show a trace in a web browser")                                                       \
-    X(export, "write a trace as JSON for Perfetto")                                                \
+    X(export, "write a trace for Perfetto, a flame graph or a spreadsheet")                        \
     X(collect, NULL)
 
 #define DECLARE_COMMAND(name, summary) int cli_##name(int argc, char **argv);

@@ -302,6 +302,34 @@ END
     assert_equal "$(analysed '.kernel.time | states' perf)" '{running:25,waiting:25}'
 }
 
+@test "a slow span names the thread that ended its longest wait, but not an interrupt's host" {
+    kernel_trace trace <<'END'
+0 2@1 exec holder
+0 1 probe query_start
+1 1 out asleep
+5 2 wakes 1
+6 1 in
+10 1 probe lock_start
+20 1 out asleep
+80 2 wakes 1
+85 1 in
+90 1 probe lock_done
+100 1 probe query_done
+200 1 probe query_start
+210 1 out asleep
+240 2 irq
+250 2 wakes 1
+255 1 in
+260 1 probe query_done
+END
+    assert_equal "$(analysed '.spans[0].slowest | map(.longest_wait)' trace)" \
+        '[{duration:60,state:asleep,waker_pid:2,waker_tid:2,waker_name:holder},null]'
+    assert_contains "$(sdtkit report trace)" '
+    spent 80 ns in p:lock()
+    woken by holder 2/2, after 60 ns asleep
+'
+}
+
 @test "the cost of probes is estimated from how they were recorded, and is not called own code" {
     # dense SLOW-PROBES
     dense() {

@@ -86,6 +86,17 @@ static void take_loss(struct kernel_tracker *tracker, const struct trace_event *
     tracker->known_threads.count = kept;
 }
 
+/* Call this before the thread's activity learns of the wake-up. */
+static void note_wait(const struct activity *woken, const struct recorded_thread *waker,
+                      uint64_t time)
+{
+    bool is_waiting = woken->presence == PRESENCE_OFF_CPU && woken->wait != STATE_CPU_WAIT;
+
+    if (is_waiting && woken->wait != STATE_RECORDER)
+        spans_add_wait(&woken->figures->spans,
+                       &(struct span_wait){time - woken->since, woken->wait, waker});
+}
+
 static void take_wakeup(struct kernel_tracker *tracker, const struct trace_event *event,
                         const struct task_step *step)
 {
@@ -95,6 +106,8 @@ static void take_wakeup(struct kernel_tracker *tracker, const struct trace_event
 
     if (!woken)
         return;
+    if (waker && !activity_is_interrupted(waker))
+        note_wait(woken, step->thread, event->time);
     if (tracker->cpus.cpus_in_gap == 0)
         activity_wake(woken, event->time);
     if (!context->observer->wakeup || !woken->is_selected)
