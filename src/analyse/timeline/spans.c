@@ -555,8 +555,9 @@ void spans_visit_open(const struct thread_spans *thread, uint64_t time,
                       void (*visit)(void *context, const struct timeline_span *span), void *context)
 {
     for (const struct open_span *span = thread->innermost; span; span = span->outer) {
-        struct timeline_span described = describe_span(span, time);
+        struct timeline_span described;
 
+        describe_span(&described, span, time);
         visit(context, &described);
     }
 }
