@@ -17,7 +17,7 @@ enum {
 
 static const char usage[] =
     "usage: sdtkit record -o TRACE [OPTION]... -- COMMAND [ARGUMENT]...\n"
-    "       sdtkit record -o TRACE [OPTION]... --pid PID\n"
+    "       sdtkit record -o TRACE [OPTION]... --pid PID [--pid PID]...\n"
     "       sdtkit record -o TRACE [OPTION]... --all\n"
     "\n"
     "Writes each hit of each probe, in the command and all that it starts, to the directory "
@@ -30,7 +30,8 @@ static const char usage[] =
     "  --skip GLOB            leave out the probes that match\n"
     "  --against FILE.d       take the names and types of arguments from this provider "
     "file\n" WATCHING_USAGE
-    "  -p, --pid PID          record a running process until it ends or you interrupt\n"
+    "  -p, --pid PID          record a running process and its descendants, until it ends or you\n"
+    "                         interrupt; may be repeated\n"
     "  --duration SECONDS     stop recording after this long\n"
     "  --discard              drop and count events when a buffer is full, rather than wait\n"
     "  --buffer-size SIZE     of each thread's buffer: a power of two, 128K to 256M (default 1M)\n"
@@ -67,7 +68,7 @@ static const char *take_number(struct record_options *options, int option, const
 
     long long number = strtoll(value, &end, 10);
     if (option == 'p') {
-        options->pid = (pid_t)number;
+        VEC_PUSH(&options->pids, (pid_t)number);
         return !*end && number > 0 && number <= INT_MAX ? NULL : "--pid takes a process ID";
     }
 
@@ -119,7 +120,7 @@ static const char *settle(struct record_options *options)
         return "name the trace with -o TRACE";
     if (!strcmp(options->path, "-"))
         return "a trace is a directory, so it cannot go to standard output; name one with -o TRACE";
-    if (has_command ? options->pid : !options->pid && !kernel->watches_all)
+    if (has_command ? options->pids.count : !options->pids.count && !kernel->watches_all)
         return "give either a command or --pid, or --all";
     if (caller_needs_stack(&kernel->caller) && !(kernel->groups & GROUP_SYSCALLS))
         return "--caller and --caller-in need --kernel with the group syscalls";
@@ -167,9 +168,6 @@ static int run(int argc, char **argv, struct record_options *options, struct fli
          (option = getopt_long(argc, argv, WATCHING_LETTERS "afo:p:", long_options, NULL)) != -1;) {
         if (option == 'h')
             return cli_help(usage);
-        if (option == 'p' && options->pid)
-            return cli_usage_error(argv[0], "--pid can be given only once; record each process "
-                                            "with a command of its own");
         if (option < CHAR_MAX && strchr("bcKprt", option)) {
             const char *fault = option == 'r' ? take_range(&options->kernel.caller, optarg)
                                               : take_number(options, option, optarg);
@@ -212,6 +210,7 @@ int cli_record(int argc, char **argv)
     int status = run(argc, argv, &options, &flight);
 
     flight_options_free(&flight);
+    VEC_FREE(&options.pids);
     watch_options_free(&options.watch);
     VEC_FREE(&options.skipped);
     return status;

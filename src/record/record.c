@@ -25,9 +25,6 @@ static const struct rule slow_events = {
     "the causes are more threads than buffers, ulimit -v, and numbers at bad addresses"};
 static const struct rule unreadable_operand = {"unreadable-operand", SEVERITY_NOTE,
                                                "An argument is always unreadable", NULL};
-static const struct rule one_process = {
-    "one-process", SEVERITY_WARNING, "Uprobes watch one process",
-    "--breakpoints follows new children and libraries at once, but is slower"};
 static const struct rule no_probes = {"no-probes", SEVERITY_WARNING, "There was nothing to record",
                                       "sdtkit list shows the probes of a program"};
 static const struct rule lost_events = {"lost-events", SEVERITY_WARNING, "Events were dropped",
@@ -102,8 +99,8 @@ static void report_object(const struct object *object, struct findings *findings
 static bool command_was_untraced(const struct session_outcome *outcome)
 {
     VEC_EACH (process, outcome->untraced)
-        if (!process->hides_nothing &&
-            (process->pid == outcome->pid || process->last_pid == outcome->pid))
+        if (!process->hides_nothing && (outcome->is_attached || process->pid == outcome->pid ||
+                                        process->last_pid == outcome->pid))
             return true;
     return false;
 }
@@ -176,11 +173,6 @@ static void end_trace(struct recording *recording)
     if (outcome.unbuffered_hits)
         findings_add(findings, &slow_events, NULL, NULL, "%zu event%s took the slower way",
                      outcome.unbuffered_hits, text_plural(outcome.unbuffered_hits));
-    if (outcome.unwatched_children)
-        findings_add(findings, &one_process, NULL, NULL,
-                     "the probes in %zu new child%s of process %d were not recorded",
-                     outcome.unwatched_children, outcome.unwatched_children == 1 ? "" : "ren",
-                     outcome.pid);
     shortfalls_add(outcome.objects, outcome.untraced, findings);
     if (!recording->tracer && traced_nothing(&outcome))
         findings_add(findings, &not_traced, NULL, NULL, "the program could not be traced");
@@ -239,8 +231,8 @@ static void describe(struct recording *recording)
 
     for (char *const *word = options->watch.command; *word; word++)
         buf_printf(command, "%s%s", command->length ? " " : "", *word);
-    if (options->pid)
-        proc_command(options->pid, command);
+    if (options->pids.count)
+        proc_command(*options->pids.items, command);
     if (command->length || !options->kernel.watches_all)
         trace_writer_set_property(recording->output.writer, "command", buf_text(command));
     if (uname(&system) == 0)
@@ -250,16 +242,16 @@ static void describe(struct recording *recording)
 static bool can_begin(struct recording *recording, struct error *error)
 {
     const struct record_options *options = recording->options;
+    const pid_list *named = session_name_processes(recording->session, &options->pids, error);
 
-    if (options->pid && !session_can_attach(options->pid, error))
+    if (!named)
         return false;
-    if (!options->pid && *options->watch.command &&
+    if (*options->watch.command &&
         !session_can_launch(recording->session, options->watch.command, error))
         return false;
     if (!options->kernel.groups)
         return true;
-    recording->tracer =
-        tracer_open(&options->kernel, options->kernel.watches_all ? 0 : options->pid, error);
+    recording->tracer = tracer_open(&options->kernel, named, error);
     /* Loading took a while, which is no part of the trace. */
     clock_start(&recording->clock, recording->clock.uses_counter);
     return recording->tracer;
@@ -271,7 +263,7 @@ static bool begin(struct recording *recording, struct error *error)
     struct session *session = recording->session;
 
     /* Attaching comes first, since the kernel's buffers might fill meanwhile. */
-    if (options->pid && !session_attach(session, options->pid, !options->watch.only_traps, error))
+    if (options->pids.count && !session_attach(session, &options->watch, error))
         return false;
     if (recording->tracer)
         tracer_start(recording->tracer, &recording->output, buf_text(&recording->command),
@@ -289,12 +281,12 @@ static struct session *create_session(struct recording *recording)
         .observer = {.found = found, .hit = take_hit, .poll = poll_output, .context = recording},
         .consumer = output_consumer(&recording->output),
         .sharing.discard = options->discard,
-        .sharing.only_traps = options->watch.only_traps || options->pid,
+        .sharing.only_traps = options->watch.only_traps || options->pids.count,
         .sharing.ring_size = options->buffer_size,
         .declared = &recording->against,
         .clock = &recording->clock,
         .duration = options->duration,
-        .arms_sleds = options->pid != 0,
+        .arms_sleds = options->pids.count > 0,
     };
 
     if (options->kernel.groups) {
@@ -309,7 +301,7 @@ static bool run(struct recording *recording, struct error *error)
     const struct record_options *options = recording->options;
     struct session *session = recording->session;
 
-    clock_start(&recording->clock, !options->pid);
+    clock_start(&recording->clock, !options->pids.count);
     if (!watch_load_declarations(&options->watch, &recording->against, error) ||
         !guardian_fork(error) || !session_open(session, error))
         return false;
@@ -372,7 +364,7 @@ int record(const struct record_options *options, struct findings *findings, stru
                               : "no event was recorded");
     }
 
-    int status = options->pid ? 0 : session_exit_status(recording.session);
+    int status = options->pids.count ? 0 : session_exit_status(recording.session);
     tracer_free(recording.tracer);
     buf_free(&recording.command);
     output_free(&recording.output);

@@ -1,10 +1,9 @@
-/* Writes each hit of a command's or a process's probes to a trace. */
+/* Writes each hit of a command's probes, or those of running processes, to a trace. */
 #pragma once
-
-#include <sys/types.h>
 
 #include "findings/findings.h"
 #include "record/kernel/options.h"
+#include "record/process/proc.h"
 #include "record/session/watch.h"
 
 struct output;
@@ -30,7 +29,7 @@ struct record_options {
     bool discard;
     uint64_t buffer_size; /* a power of two */
     double duration;      /* in seconds, or 0 */
-    pid_t pid;            /* or 0, to run the command if there is one */
+    pid_list pids;        /* or none, to run the command if there is one */
 };
 
 /*

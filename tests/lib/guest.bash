@@ -41,6 +41,13 @@ prepare_newer_guest() {
     cached "$GUEST_KERNEL" unpack_guest_image linux-image-6.12-cloud-amd64
 }
 
+# The same for Linux 5.10. Debian 11's package has the name of Debian 12's, so it is cached apart.
+prepare_older_guest() {
+    export GUEST_KERNEL=$SDTKIT_CACHE/guest-kernel-5.10
+    SUITE=bullseye SDTKIT_CACHE=$SDTKIT_CACHE/bullseye \
+        cached "$GUEST_KERNEL" unpack_guest_image linux-image-cloud-amd64
+}
+
 # guest_add_libraries ROOT PROGRAM...: copies what they load to the same paths under ROOT.
 guest_add_libraries() {
     local root=$1

@@ -7,6 +7,7 @@ load subjects
 
 setup_file() {
     build_subjects
+    build server server.c
 }
 
 # start COMMAND...: sets $subject once it is ticking.
@@ -17,12 +18,17 @@ start() {
     wait_until test -e ready
 }
 
-# Its code, mappings, descriptors and tracer. The kernel never unmaps its page for uprobes.
-state_of() {
+# code_of PID [FILE]: a checksum of its first code, or that of a file that it has loaded.
+code_of() {
     local range
-    range=$(awk '$2 == "r-xp" { print $1; exit }' "/proc/$1/maps")
+    range=$(awk -v file="${2-}" '$2 == "r-xp" && $6 ~ file { print $1; exit }' "/proc/$1/maps")
     dd if="/proc/$1/mem" bs=4096 skip=$((0x${range%-*} / 4096)) count=$(((0x${range#*-} - 0x${range%-*}) / 4096)) \
         status=none | cksum
+}
+
+# Its code, mappings, descriptors and tracer. The kernel never unmaps its page for uprobes.
+state_of() {
+    code_of "$1"
     grep -v uprobes "/proc/$1/maps"
     ls "/proc/$1/fd"
     grep -E '^(TracerPid|SigBlk|SigIgn|SigCgt)' "/proc/$1/status"
@@ -30,7 +36,7 @@ state_of() {
 
 need_uprobes() {
     need_bpftrace
-    printf '6.10\n%s\n' "$(uname -r)" | sort -C -V || skip_for_lack "uprobe_multi"
+    [ -e /sys/kernel/btf/vmlinux ] || skip_for_lack "a kernel with BTF"
 }
 
 is_as_before() {
@@ -41,6 +47,26 @@ finish() {
     touch stop
     wait "$subject"
     assert_equal "$(cat out)" "enabled 00"
+}
+
+# record_until_stopped OPTION...: lets the subject go on to its end once the recorder has attached.
+record_until_stopped() {
+    rm -rf trace
+    sdtkit record -o trace "$@" 2>log 3>&- &
+    wait_until has_ticks
+    touch stop
+    wait $!
+}
+
+has_ticks() {
+    [ -n "$(sdtkit dump --event app:tick trace 2>/dev/null | head -n 1)" ]
+}
+
+# assert_all_fired COUNT: that many processes of `server` fired once each, under their own ids.
+assert_all_fired() {
+    sdtkit dump --event app:handler trace | awk -F'[ /=)]+' '$2 == "server" && $3 == $6 { print $3 }' >pids
+    assert_equal "$(sort -u pids | wc -l) $(count app:handler) $(count app:text)" "$1 $1 $1"
+    assert_lacks "$(cat log)" warning
 }
 
 @test "an ordinary user attaches, and leaves the process as it was" {
@@ -81,21 +107,91 @@ finish() {
     assert_readers_agree trace
 }
 
-@test "the children that uprobes miss are counted in the trace, in any PID namespace" {
+@test "a server is recorded whole: workers that it has, is starting, and starts later" {
+    need_to_attach
+    for way in "" --breakpoints --kernel=process; do
+        start server 60
+        record_until_stopped $way --pid $subject
+        wait $subject
+        read -r fired _ <out
+        assert_equal "$(cat out)" "$fired fired, $fired enabled"
+        assert_all_fired "$fired"
+    done
+    assert_readers_agree trace
+}
+
+@test "each --pid is recorded once, and another process of the same program is not" {
+    need_to_attach
+    for way in "" --breakpoints --kernel=process; do
+        servers=()
+        for _ in 1 2 3; do
+            start server 2
+            servers+=("$subject")
+        done
+        worker=$(pgrep -P "${servers[0]}" | head -n 1)
+        record_until_stopped $way --pid "$worker" --pid "${servers[0]}" --pid "${servers[1]}" -p "${servers[1]}"
+        wait "${servers[@]}"
+        assert_all_fired 24
+        assert_equal "$(sdtkit dump --pid "${servers[2]}" trace)" ""
+        [ "$way" != --kernel=process ] || assert_equal "$(count kernel:snapshot)" 6
+    done
+}
+
+@test "every process of a server is left as it was" {
+    need_to_attach
+    for way in "" --breakpoints; do
+        start server 2
+        family=$(echo $subject && pgrep -P $subject)
+        before=$(for pid in $family; do state_of "$pid"; done)
+        record $way --pid $subject --duration 0.05
+        assert_equal "$(for pid in $family; do state_of "$pid"; done)" "$before"
+        touch stop
+        wait $subject
+        assert_equal "$(cat out)" "12 fired, 0 enabled"
+    done
+}
+
+@test "under uprobes, a server in another PID namespace has the recorder's ids" {
     need_uprobes
     unshare --pid --fork true || skip_for_lack "permission to make namespaces"
-    for launcher in 'timeout 60' 'unshare --pid --fork'; do
-        rm -rf trace
-        # shellcheck disable=SC2086
-        start $launcher app wait 1 fork 1 threads 1 fork 1
-        app=$(pgrep -P $subject)
-        sdtkit record -o trace --pid "$app" 2>log 3>&- &
-        wait_until has_events
-        touch stop
-        wait $!
-        run -0 sdtkit report trace
-        assert_contains "$output" "the probes in 2 new children of process $app were not recorded"
-    done
+    start unshare --pid --fork server 2
+    inner=$(pgrep -P $subject)
+    worker=$(pgrep -P "$inner" | head -n 1)
+    record_until_stopped --pid $subject
+    assert_contains "$(cat log)" "by uprobe"
+    assert_contains "$(sdtkit dump --event app:tick trace | head -n 1)" " server $inner/$inner "
+    assert_equal "$(events --pid "$worker" trace)" $'app:handler(count=2)\napp:text(text=guarded)'
+}
+
+@test "uprobes find a program that a descendant starts, and say what may be missing" {
+    need_uprobes
+    start sh -c 'app wait 1; rm stop; app-short wait 1; true'
+    sdtkit record -o trace --pid $subject 2>log 3>&- &
+    wait_until has_ticks
+    touch stop
+    has_new_program() { sdtkit dump trace 2>/dev/null | grep -q ' app-short .*app:tick'; }
+    wait_until has_new_program
+    touch stop
+    wait $!
+    assert_equal "$(count app:kinds)" 2
+    assert_contains "$(cat log)" "its file was loaded later, so its first hits may be missing"
+}
+
+@test "a system library's uprobes are only in the named process, and the trace says so" {
+    need_uprobes
+    library=$(g++ -print-file-name=libstdc++.so.6)
+    readelf -n "$library" | grep -q stapsdt || skip_for_lack "a libstdc++ with probes"
+    start env LD_PRELOAD="$library" app wait 1
+    stranger=$subject
+    start env LD_PRELOAD="$library" server 2
+    before=$(code_of $stranger libstdc)
+    sdtkit record -o trace --pid $subject 2>log 3>&- &
+    wait_until has_ticks
+    [ "$(code_of $subject libstdc)" != "$before" ]
+    assert_equal "$(code_of $stranger libstdc)" "$before"
+    touch stop
+    wait $!
+    assert_contains "$(sdtkit report trace 2>&1)" "its probes were not recorded in descendants"
 }
 
 @test "a file that is touched under uprobes does not get them twice" {
@@ -169,20 +265,19 @@ finish() {
     [ ! -e trace ]
 }
 
-@test "a second --pid is refused" {
-    run -2 sdtkit record -o trace --pid 2147483646 --pid 2147483647
-    assert_contains "$output" "--pid can be given only once"
+@test "one --pid that cannot be attached to leaves the others untouched" {
+    need_to_attach
+    start app wait 1 enabled
+    run -2 sdtkit record -o trace --pid $subject --pid 2147483647
+    assert_contains "$output" "process 2147483647: error: there is no such process"
     [ ! -e trace ]
+    finish
 }
 
-@test "the trace warns of the children that a process already has" {
+@test "a descendant that another tracer has is named" {
     need_to_attach
-    start sh -c 'app wait 1; true'
-    for way in "" --breakpoints; do
-        record $way --pid $subject --duration 0.05
-        assert_contains "$(sdtkit report trace 2>&1)" \
-            "app (process $(pgrep -P $subject)) was not fully traced: it was already running"
-    done
-    record --pid "$(pgrep -P $subject)" --duration 0.05
-    assert_lacks "$stderr" warning
+    start sh -c 'strace -o /dev/null app wait 1; true'
+    run -2 sdtkit record -o trace --breakpoints --pid $subject --duration 0.05
+    assert_contains "$(sdtkit report trace 2>&1)" \
+        "app (process $(pgrep -P "$(pgrep -P $subject)")) was not fully traced"
 }

@@ -2,15 +2,13 @@
 
 #include <linux/perf_event.h>
 
-#include "record/kernel/groups.h"
-
 #define HOOK(group, event, program)                                                                \
     {                                                                                              \
         GROUP_##group, event, program, .kind = HOOK_TRACEPOINT                                     \
     }
-#define NEEDED(event, program)                                                                     \
+#define NEEDED(group, event, program)                                                              \
     {                                                                                              \
-        GROUP_PROCESS, event, program, .kind = HOOK_NEEDED                                         \
+        GROUP_##group, event, program, .kind = HOOK_NEEDED                                         \
     }
 #define COUNTER(group, event, program, counter)                                                    \
     {                                                                                              \
@@ -23,9 +21,13 @@
     }
 
 const struct hook hooks[] = {
-    NEEDED("task_newtask", "process_fork"),
-    NEEDED("sched_process_exec", "process_exec"),
-    NEEDED("sched_process_exit", "process_exit"),
+    NEEDED(MEMBERS, "sched_process_exit", "member_exit"),
+    NEEDED(MEMBERS, "task_newtask", "member_fork"),
+    NEEDED(MEMBERS, "sched_process_exec", "member_exec"),
+    NEEDED(MEMBERS, "task_rename", "member_rename"),
+    NEEDED(PROCESS, "task_newtask", "process_fork"),
+    NEEDED(PROCESS, "sched_process_exec", "process_exec"),
+    NEEDED(PROCESS, "sched_process_exit", "process_exit"),
     HOOK(PROCESS, "task_rename", "process_rename"),
     HOOK(PROCESS, "sched_process_wait", "process_wait"),
     HOOK(PROCESS, "sched_process_free", "process_free"),

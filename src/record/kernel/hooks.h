@@ -3,6 +3,12 @@
 
 #include <stddef.h>
 
+#include "record/kernel/groups.h"
+
+enum {
+    GROUP_MEMBERS = EVERY_GROUP + 1, /* gives no events, but tells uprobes whom to record */
+};
+
 enum hook_kind {
     HOOK_TRACEPOINT,
     HOOK_TYPED,    /* the program names its tracepoint itself */

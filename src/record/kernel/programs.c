@@ -50,6 +50,7 @@ __attribute__((visibility("hidden"))) extern const char kernel_programs_start[],
 
 struct programs {
     struct program_settings settings;
+    const char *adopter; /* the program that finds running processes, or NULL */
     struct bpf_object *object;
     struct program_state *state;
     struct cpu_rings rings;
@@ -82,7 +83,14 @@ static void choose_programs(const struct programs *programs, unsigned groups)
         if (hooks[i].group & groups)
             libbpf.bpf_program__set_autoload(program_named(programs, hooks[i].program), true);
     libbpf.bpf_program__set_autoload(program_named(programs, "identify"), true);
-    libbpf.bpf_program__set_autoload(program_named(programs, "adopt"), programs->settings.pid);
+    if (programs->adopter)
+        libbpf.bpf_program__set_autoload(program_named(programs, programs->adopter), true);
+}
+
+static bool make_room_for_members(const struct programs *programs)
+{
+    return !libbpf.bpf_map__set_max_entries(map_named(programs, "members"), MAX_MEMBERS) &&
+           !libbpf.bpf_map__set_max_entries(map_named(programs, "samples"), SAMPLE_RING_SIZE);
 }
 
 /* Replaces what was loaded. Fails with errno. */
@@ -98,6 +106,8 @@ static bool load(struct programs *programs, unsigned groups)
 
     struct bpf_map *rings = map_named(programs, "rings");
     choose_programs(programs, groups);
+    if (groups & GROUP_MEMBERS && !make_room_for_members(programs))
+        return false;
     return !libbpf.bpf_map__set_max_entries(rings, programs->rings.count) &&
            !libbpf.bpf_map__set_value_size(rings, cpu_rings_stride(&programs->rings)) &&
            !libbpf.bpf_map__set_initial_value(map_named(programs, ".rodata"), &programs->settings,
@@ -173,27 +183,36 @@ static bool identify(struct programs *programs)
 {
     struct bpf_test_run_opts run = {.sz = sizeof run};
     void *state = mmap(NULL, sizeof *programs->state, PROT_READ | PROT_WRITE, MAP_SHARED,
-                       libbpf.bpf_map__fd(map_named(programs, ".bss")), 0);
+                       programs_map(programs, ".bss"), 0);
 
     programs->state = state == MAP_FAILED ? NULL : state;
     return programs->state &&
            !libbpf.bpf_prog_test_run_opts(program_fd(programs, "identify"), &run);
 }
 
-static bool adopt(const struct programs *programs)
+static bool iterate(int link)
+{
+    AUTO_CLOSE iterator = link < 0 ? -1 : libbpf.bpf_iter_create(link);
+    char byte;
+
+    return iterator >= 0 && read(iterator, &byte, 1) >= 0;
+}
+
+static bool adopt(const struct programs *programs, const pid_list *pids, struct error *error)
 {
     AUTO_CLOSE link =
-        libbpf.bpf_link_create(program_fd(programs, "adopt"), 0, BPF_TRACE_ITER, NULL);
+        libbpf.bpf_link_create(program_fd(programs, programs->adopter), 0, BPF_TRACE_ITER, NULL);
+    bool has_found = false;
 
-    for (int pass = 0; pass < 2; pass++) {
-        AUTO_CLOSE iterator = link < 0 ? -1 : libbpf.bpf_iter_create(link);
-        char byte;
-
-        if (iterator < 0 || read(iterator, &byte, 1) < 0)
-            return false;
+    VEC_EACH (pid, pids) {
+        programs->state->to_adopt = *pid;
+        programs->state->adopted = 0;
+        for (int pass = 0; pass < 2; pass++)
+            if (!iterate(link))
+                return error_errno(error, NULL, "find the process with BPF");
+        has_found |= programs->state->adopted != 0;
     }
-    errno = ESRCH;
-    return programs->state->adopted;
+    return has_found || error_set(error, NULL, "BPF does not find the process");
 }
 
 static uint64_t ring_size(const struct kernel_options *options, size_t cpus)
@@ -205,7 +224,7 @@ static uint64_t ring_size(const struct kernel_options *options, size_t cpus)
     return options->buffer_size ? options->buffer_size : size;
 }
 
-static bool settle(struct programs *programs, const struct kernel_options *options, pid_t pid)
+static bool settle(struct programs *programs, const struct kernel_options *options)
 {
     struct cpu_rings *rings = &programs->rings;
     int cpus = libbpf.libbpf_num_possible_cpus();
@@ -219,7 +238,6 @@ static bool settle(struct programs *programs, const struct kernel_options *optio
     programs->settings = (struct program_settings){
         rings->size,
         rings->secret,
-        pid,
         options->watches_all,
         .is_in_namespace = namespace.st_ino != FIRST_PID_NAMESPACE,
         .copies_stacks = caller_needs_stack(&options->caller),
@@ -239,43 +257,76 @@ static bool explain_load_failure(struct error *error)
     return error_errno(error, NULL, "load BPF programs");
 }
 
-static bool start(struct programs *programs, const struct kernel_options *options, pid_t pid,
-                  struct queues *queues, struct error *error)
+static bool start(struct programs *programs, const struct kernel_options *options,
+                  const pid_list *pids, struct queues *queues, struct error *error)
 {
     unsigned groups = options->groups;
 
-    if (!getenv("SDTKIT_DEBUG_BPF"))
-        libbpf.libbpf_set_print(NULL);
-    if (!settle(programs, options, pid) || !load_what_loads(programs, &groups) ||
-        !identify(programs))
+    programs->adopter = pids->count ? "adopt" : NULL;
+    if (!settle(programs, options) || !load_what_loads(programs, &groups) || !identify(programs))
         return explain_load_failure(error);
-    if (!attach_groups(programs, groups, error))
+    if (!attach_groups(programs, groups, error) || (pids->count && !adopt(programs, pids, error)))
         return false;
-    if (pid && !adopt(programs))
-        return error_errno(error, NULL, "find the process with BPF");
-    return cpu_rings_map(&programs->rings, libbpf.bpf_map__fd(map_named(programs, "rings")), queues,
-                         error);
+    return cpu_rings_map(&programs->rings, programs_map(programs, "rings"), queues, error);
 }
 
-struct programs *programs_open(const struct kernel_options *options, pid_t pid,
-                               struct queues *queues, struct error *error)
+static struct programs *programs_new(struct error *error)
 {
     if (!load_libbpf(error)) {
         error_set(error, NULL, "%s is missing, or older than 1.0", LIBBPF_SONAME);
         return NULL;
     }
+    if (!getenv("SDTKIT_DEBUG_BPF"))
+        libbpf.libbpf_set_print(NULL);
+    return xcalloc(1, sizeof(struct programs));
+}
 
-    struct programs *programs = xcalloc(1, sizeof *programs);
+struct programs *programs_open(const struct kernel_options *options, const pid_list *pids,
+                               struct queues *queues, struct error *error)
+{
+    struct programs *programs = programs_new(error);
     struct rlimit locked;
 
     /* libbpf may raise this limit, and the command would inherit that. */
     getrlimit(RLIMIT_MEMLOCK, &locked);
-    bool has_started = start(programs, options, pid, queues, error);
-    setrlimit(RLIMIT_MEMLOCK, &locked);
+    bool has_started = programs && start(programs, options, pids, queues, error);
+    if (!pids->count)
+        setrlimit(RLIMIT_MEMLOCK, &locked);
     if (has_started)
         return programs;
     programs_free(programs);
     return NULL;
+}
+
+static bool start_members(struct programs *programs, const pid_list *pids, struct error *error)
+{
+    /* The CPUs' rings are not used, but must exist. */
+    const struct kernel_options options = {.buffer_size = RING_OVERRUN};
+
+    programs->adopter = "adopt_members";
+    if (!settle(programs, &options) || !load(programs, GROUP_MEMBERS) || !identify(programs))
+        return explain_load_failure(error);
+    return attach_groups(programs, GROUP_MEMBERS, error) && adopt(programs, pids, error);
+}
+
+struct programs *programs_open_members(const pid_list *pids, struct error *error)
+{
+    struct programs *programs = programs_new(error);
+
+    if (programs && start_members(programs, pids, error))
+        return programs;
+    programs_free(programs);
+    return NULL;
+}
+
+int programs_map(const struct programs *programs, const char *name)
+{
+    return libbpf.bpf_map__fd(map_named(programs, name));
+}
+
+const struct program_state *programs_state(const struct programs *programs)
+{
+    return programs->state;
 }
 
 unsigned programs_groups(const struct programs *programs)

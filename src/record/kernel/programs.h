@@ -7,15 +7,27 @@
 
 #include "record/kernel/options.h"
 #include "record/kernel/queues.h"
+#include "record/process/proc.h"
+
+enum {
+    MAX_MEMBERS = 1 << 16,
+    SAMPLE_RING_SIZE = 32 << 20,
+};
 
 struct programs;
 
 /*
- * Watches `pid` and its descendants, or if that is 0 what this process goes on to execute. Returns
- * NULL if BPF cannot be used; the error has no place.
+ * Watches the processes and their descendants, or if there are none what this process goes on to
+ * execute. Returns NULL if BPF cannot be used; the error has no place.
  */
-struct programs *programs_open(const struct kernel_options *options, pid_t pid,
+struct programs *programs_open(const struct kernel_options *options, const pid_list *pids,
                                struct queues *queues, struct error *error);
+/* The same for uprobes: it records no events, and only keeps the maps of bpf/members.h. */
+struct programs *programs_open_members(const pid_list *pids, struct error *error);
+/* The descriptor of a map, which the programs own. Their state is the map ".bss". */
+int programs_map(const struct programs *programs, const char *name);
+const struct program_state *programs_state(const struct programs *programs);
+
 /* The groups of which at least one program is attached. */
 unsigned programs_groups(const struct programs *programs);
 /* The events that this kernel lacks, separated by commas. */

@@ -10,18 +10,16 @@ enum {
     FIELDS_BEFORE_FLAGS = 7, /* from the end of the name, in /proc/PID/stat */
 };
 
-void snapshot_list(pid_t pid, pid_list *threads)
+void snapshot_list(const pid_list *pids, pid_list *threads)
 {
     pid_list processes = {0};
 
-    if (pid) {
-        VEC_PUSH(&processes, pid);
-        proc_descendants(pid, &processes);
-    } else {
+    if (pids->count)
+        proc_trees(pids, &processes);
+    else
         proc_all(&processes);
-    }
     VEC_EACH (each, &processes)
-        if (!pid || *each != getpid())
+        if (!pids->count || *each != getpid())
             proc_threads(*each, threads);
     VEC_FREE(&processes);
 }

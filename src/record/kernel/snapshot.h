@@ -4,8 +4,8 @@
 #include "record/kernel/queues.h"
 #include "record/process/proc.h"
 
-/* Adds the threads of `pid` and its descendants, except this process. 0 means all processes. */
-void snapshot_list(pid_t pid, pid_list *threads);
+/* Adds the threads of the processes and their descendants, except ours. None means all. */
+void snapshot_list(const pid_list *pids, pid_list *threads);
 /* Leaves out any thread whose fork is in the queues already. */
 void snapshot_take(const pid_list *threads, uint64_t time, const struct queues *queues,
                    struct queue *queue);

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -29,7 +28,7 @@ static const struct rule untraced_process = {"untraced-process", SEVERITY_WARNIN
 
 struct tracer {
     struct kernel_options options;
-    pid_t pid;
+    const pid_list *pids;
     struct programs *programs; /* either may be NULL */
     struct perf *perf;
     struct queues queues;
@@ -61,22 +60,18 @@ static void note_missing_groups(struct tracer *tracer, unsigned wanted, const ch
 static bool attach_perf(struct tracer *tracer, unsigned groups)
 {
     pid_list threads = {0}, after = {0};
-    struct rlimit files;
     bool is_whole = false;
 
-    /* Each thread takes descriptors for each CPU, and no command will inherit the limit. */
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     for (int i = 0; i < MAX_ATTACH_TRIES && !is_whole; i++) {
         threads.count = after.count = 0;
         perf_free(tracer->perf);
-        snapshot_list(tracer->pid, &threads);
+        snapshot_list(tracer->pids, &threads);
         errno = ESRCH;
         tracer->perf =
             threads.count ? perf_open(&tracer->options, groups, &threads, &tracer->queues) : NULL;
         if (!tracer->perf || !groups)
             break;
-        snapshot_list(tracer->pid, &after);
+        snapshot_list(tracer->pids, &after);
         is_whole = after.count == threads.count &&
                    !memcmp(after.items, threads.items, after.count * sizeof(pid_t));
     }
@@ -89,7 +84,7 @@ static bool attach_perf(struct tracer *tracer, unsigned groups)
 
 static bool open_perf(struct tracer *tracer, unsigned groups)
 {
-    if (tracer->pid)
+    if (tracer->pids->count)
         return attach_perf(tracer, groups);
     tracer->perf = perf_open(&tracer->options, groups, &(pid_list){0}, &tracer->queues);
     return tracer->perf;
@@ -127,21 +122,22 @@ static bool use_perf(struct tracer *tracer, unsigned wanted, const char *reason,
     return true;
 }
 
-struct tracer *tracer_open(const struct kernel_options *options, pid_t pid, struct error *error)
+struct tracer *tracer_open(const struct kernel_options *options, const pid_list *pids,
+                           struct error *error)
 {
+    static const pid_list none;
     struct tracer *tracer = xcalloc(1, sizeof *tracer);
     struct code_index *code = &tracer->events.code;
-    struct proc_status status;
     AUTO_ERROR refusal = {0};
 
     tracer->options = *options;
-    tracer->pid = pid && proc_status(pid, &status) ? status.pid : pid;
+    tracer->pids = options->watches_all ? &none : pids;
     if (!syscalls_are_known())
         tracer->options.groups &= ~(GROUP_SYSCALLS | GROUP_FAULTS);
     code->caller = options->caller;
     code->files.reads_frames = caller_needs_stack(&options->caller);
     if (!code->files.reads_frames || frames_load_library(error)) {
-        tracer->programs = programs_open(&tracer->options, tracer->pid, &tracer->queues, &refusal);
+        tracer->programs = programs_open(&tracer->options, tracer->pids, &tracer->queues, &refusal);
         if (tracer->programs)
             use_bpf(tracer, options->groups);
         if (tracer->programs || use_perf(tracer, options->groups, refusal.message, error))
@@ -204,11 +200,11 @@ void tracer_start(struct tracer *tracer, struct output *output, const char *comm
 
     uint64_t start = clock_bridge_start(&tracer->bridge, output->clock);
     set_recording(tracer, true);
-    if (!tracer->pid && !tracer->options.watches_all) {
+    if (!tracer->pids->count && !tracer->options.watches_all) {
         events->command = command;
         return;
     }
-    snapshot_list(tracer->pid, &threads);
+    snapshot_list(tracer->pids, &threads);
     fill_queues(tracer, false);
     snapshot_take(&threads, start, &tracer->queues, queues_add(&tracer->queues, 0));
     VEC_FREE(&threads);

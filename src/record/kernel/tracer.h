@@ -13,9 +13,11 @@
 struct tracer;
 
 /*
- * Loads and attaches, but records nothing yet. `pid` is 0 for a command. Returns NULL on failure.
+ * Loads and attaches, but records nothing yet. `pids` is empty for a command, and is not copied.
+ * Returns NULL on failure.
  */
-struct tracer *tracer_open(const struct kernel_options *options, pid_t pid, struct error *error);
+struct tracer *tracer_open(const struct kernel_options *options, const pid_list *pids,
+                           struct error *error);
 /* The next child of this process is the `command`. `agent_segment` may be -1. */
 void tracer_start(struct tracer *tracer, struct output *output, const char *command,
                   int agent_segment);

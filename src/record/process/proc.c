@@ -240,26 +240,82 @@ void proc_all(pid_list *processes)
     list_numbers("/proc", processes);
 }
 
-void proc_descendants(pid_t pid, pid_list *processes)
+bool pid_list_has(const pid_list *list, pid_t pid)
+{
+    VEC_EACH (each, list)
+        if (*each == pid)
+            return true;
+    return false;
+}
+
+static void add_descendants(const pid_list *roots, pid_list *processes)
 {
     pid_list all = {0}, parents = {0};
     struct proc_status status;
+    size_t next = processes->count;
 
     proc_all(&all);
-    VEC_EACH (each, &all)
-        VEC_PUSH(&parents, proc_status(*each, &status) ? status.parent : 0);
-    for (size_t next = processes->count;; pid = processes->items[next++]) {
-        for (size_t i = 0; i < parents.count; i++) {
-            if (parents.items[i] == pid) {
-                parents.items[i] = 0;
+    VEC_EACH (each, &all) {
+        pid_t parent =
+            !pid_list_has(roots, *each) && proc_status(*each, &status) ? status.parent : 0;
+
+        if (pid_list_has(roots, parent))
+            VEC_PUSH(processes, *each);
+        VEC_PUSH(&parents, parent);
+    }
+    for (; next < processes->count; next++) {
+        for (size_t i = 0; i < parents.count; i++)
+            if (parents.items[i] == processes->items[next])
                 VEC_PUSH(processes, all.items[i]);
-            }
-        }
-        if (next == processes->count)
-            break;
     }
     VEC_FREE(&all);
     VEC_FREE(&parents);
+}
+
+void proc_descendants(pid_t pid, pid_list *processes)
+{
+    add_descendants(&(pid_list){&pid, 1, 1}, processes);
+}
+
+void proc_trees(const pid_list *roots, pid_list *processes)
+{
+    VEC_EACH (root, roots)
+        VEC_PUSH(processes, *root);
+    add_descendants(roots, processes);
+}
+
+pid_t proc_living_thread(pid_t pid)
+{
+    pid_list threads = {0};
+    pid_t living = pid;
+
+    if (proc_has_exited(pid))
+        proc_threads(pid, &threads);
+    VEC_EACH (tid, &threads)
+        if (!proc_has_exited(*tid))
+            living = *tid;
+    VEC_FREE(&threads);
+    return living;
+}
+
+static bool thread_has_ended(pid_t tid)
+{
+    struct proc_status status;
+
+    return proc_status(tid, &status) ? strchr("ZX", status.state) != NULL : !proc_is_alive(tid);
+}
+
+bool proc_has_ended(pid_t pid)
+{
+    pid_list threads = {0};
+    bool has_ended = thread_has_ended(pid);
+
+    if (has_ended)
+        proc_threads(pid, &threads);
+    VEC_EACH (tid, &threads)
+        has_ended &= thread_has_ended(*tid);
+    VEC_FREE(&threads);
+    return has_ended;
 }
 
 /* START-END rwxp OFFSET MAJOR:MINOR INODE PATH */

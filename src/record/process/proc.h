@@ -11,6 +11,8 @@
 
 typedef VEC(pid_t) pid_list;
 
+bool pid_list_has(const pid_list *list, pid_t pid);
+
 /* Replaces `text` with /proc/PID/NAME. */
 bool proc_read(pid_t pid, const char *name, struct buf *text);
 
@@ -39,6 +41,10 @@ void proc_command(pid_t pid, struct buf *text);
 bool proc_is_alive(pid_t tid);
 /* Unlike !proc_is_alive(), this is true before the thread has been reaped. */
 bool proc_has_exited(pid_t tid);
+/* The first thread, or another if that has exited: only a living one leads to the memory. */
+pid_t proc_living_thread(pid_t pid);
+/* Whether every thread of the process has ended. */
+bool proc_has_ended(pid_t pid);
 bool proc_shares_ipc(pid_t pid);
 bool proc_shares_memory(pid_t tid, pid_t other);
 /* Where its code, data, stack and arguments are, and its heap as if empty. All 0 on failure. */
@@ -60,6 +66,8 @@ char *proc_find_descriptor(pid_t pid, bool (*test)(const char *path, const void 
 void proc_all(pid_list *processes);
 void proc_threads(pid_t pid, pid_list *threads);
 void proc_descendants(pid_t pid, pid_list *processes);
+/* The roots, and then their descendants, each once. */
+void proc_trees(const pid_list *roots, pid_list *processes);
 
 struct mapping {
     uint64_t start, end, offset, inode;

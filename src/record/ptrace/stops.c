@@ -30,7 +30,12 @@ static void claim_child(struct tracees *tracees, struct task *parent, uint64_t n
 
     struct task *child = task_put(tracees, tid, state, process);
     parent = task_find(tracees, parent_tid);
-    parent->has_forked |= process != parent->process;
+
+    bool is_first_fork = process && process != parent->process && !parent->has_forked;
+    if (is_first_fork && tracees->is_attached && state == TASK_HELD &&
+        !proc_shares_memory(parent_tid, tid))
+        traps_renew(process->address_space, tid);
+    parent->has_forked |= is_first_fork;
     child->paid_off = parent->paid_off;
     task_limit_credit(child, now);
     if (process)

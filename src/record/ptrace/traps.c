@@ -47,12 +47,41 @@ void trap_step_over(struct trap *trap)
         machine_return(&trap->state);
 }
 
+static void remove_from(const struct instance *instance, int memory)
+{
+    VEC_EACH (patch, &instance->patches)
+        if (patch->way == WAY_TRAP)
+            patch_disarm(patch, instance, memory);
+}
+
 void traps_remove(const struct address_space *address_space, pid_t tid)
 {
     AUTO_CLOSE memory = memory_open(tid);
 
     VEC_EACH (instance, &address_space->instances)
-        VEC_EACH (patch, &(*instance)->patches)
-            if (patch->way == WAY_TRAP)
-                patch_disarm(patch, *instance, memory);
+        remove_from(*instance, memory);
+}
+
+void traps_remove_after_exec(const struct address_space *address_space, pid_t pid)
+{
+    AUTO_CLOSE memory = memory_open(pid);
+    AUTO_MAPS maps = {0};
+
+    maps_read(&maps, pid);
+    VEC_EACH (instance, &address_space->instances) {
+        const struct mapping *first = maps_from(&maps, (*instance)->start);
+
+        if (first && first->start == (*instance)->start && first->inode == (*instance)->inode)
+            remove_from(*instance, memory);
+    }
+}
+
+void traps_renew(const struct address_space *address_space, pid_t tid)
+{
+    AUTO_CLOSE memory = memory_open(tid);
+
+    VEC_EACH (instance, &address_space->instances) {
+        remove_from(*instance, memory);
+        instance_arm(*instance, memory, NULL);
+    }
 }

@@ -21,3 +21,11 @@ struct hit trap_read_hit(const struct trap *trap, struct target *target, uint64_
 void trap_step_over(struct trap *trap);
 
 void traps_remove(const struct address_space *address_space, pid_t tid);
+
+/*
+ * A process runs on while the recorder attaches to it. These two mend what it may have done
+ * meanwhile: if it called exec, the breakpoints went into its new program, which is to get its own;
+ * and if it forked, the child has only those that had been set by then.
+ */
+void traps_remove_after_exec(const struct address_space *address_space, pid_t pid);
+void traps_renew(const struct address_space *address_space, pid_t tid);

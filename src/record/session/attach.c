@@ -1,11 +1,16 @@
-/* Begins a session with a process that is already running. */
+/* Begins a session with processes that are already running, and with their descendants. */
 #include <errno.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "record/ptrace/tracees.h"
 #include "record/session/session.h"
 #include "record/session/state.h"
 #include "record/uprobes/uprobes.h"
+
+enum {
+    MAX_PASSES = 16,
+};
 
 static bool refuse(pid_t pid, struct error *error)
 {
@@ -23,11 +28,26 @@ static bool refuse(pid_t pid, struct error *error)
                       "without root it must be yours, and kernel.yama.ptrace_scope must be 0");
 }
 
-bool session_can_attach(pid_t pid, struct error *error)
+const pid_list *session_name_processes(struct session *session, const pid_list *ids,
+                                       struct error *error)
 {
-    AUTO_CLOSE memory = memory_open(pid);
+    struct rlimit files;
 
-    return memory >= 0 || refuse(pid, error);
+    VEC_EACH (id, ids) {
+        AUTO_CLOSE memory = memory_open(*id);
+        struct proc_status status;
+
+        if (memory < 0 || !proc_status(*id, &status)) {
+            refuse(*id, error);
+            return NULL;
+        }
+        if (!pid_list_has(&session->named, status.pid))
+            VEC_PUSH(&session->named, status.pid);
+    }
+    /* perf takes descriptors for each thread or site, and no command will inherit the limit. */
+    if (ids->count && getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    return &session->named;
 }
 
 /* A child that was made after its parent was held is ours already, and its parent will say so. */
@@ -52,7 +72,8 @@ static bool hold_sharers(struct session *session, pid_t tid, const struct addres
 
     proc_all(&all);
     VEC_EACH (pid, &all) {
-        if (!ok || *pid == session->pid || !proc_shares_memory(tid, *pid) || is_ours(*pid))
+        if (!ok || !proc_shares_memory(tid, *pid) || process_find(&session->tracees, *pid) ||
+            is_ours(*pid))
             continue;
         if (hold(session, *pid, empty))
             VEC_PUSH(held, *pid);
@@ -63,65 +84,86 @@ static bool hold_sharers(struct session *session, pid_t tid, const struct addres
     return ok;
 }
 
-static bool set_breakpoints(struct session *session, pid_t tid, struct error *error)
+static bool set_breakpoints(struct session *session, pid_t pid, struct error *error)
 {
-    struct update update = {tid, session->pid, address_spaces_get(&session->address_spaces, 0),
-                            NULL, true};
+    pid_t tid = proc_living_thread(pid);
+    struct update update = {tid, pid, address_spaces_get(&session->address_spaces, 0), NULL, true};
     pid_list sharers = {0};
-    bool ok = (hold(session, session->pid, update.address_space) || refuse(tid, error)) &&
+    bool ok = (hold(session, pid, update.address_space) || refuse(tid, error)) &&
               hold_sharers(session, tid, update.address_space, &sharers, error);
 
     if (ok)
         update.address_space = session_update(session, &update);
     /* One may have called exec just before it was held. */
-    VEC_EACH (pid, &sharers)
-        if (ok && proc_shares_memory(tid, *pid))
-            hold(session, *pid, update.address_space);
+    VEC_EACH (sharer, &sharers)
+        if (ok && proc_shares_memory(tid, *sharer))
+            hold(session, *sharer, update.address_space);
     VEC_FREE(&sharers);
     return ok;
 }
 
-/* With breakpoints, the children that were made since attaching are ours already. */
-static void note_descendants(struct session *session)
+/* Returns how many processes it added to `tried`. */
+static size_t take_new_processes(struct session *session, pid_list *tried)
 {
-    pid_list descendants = {0};
-    struct proc_status status;
+    pid_list processes = {0};
+    size_t before = tried->count;
 
-    proc_descendants(session->pid, &descendants);
-    VEC_EACH (pid, &descendants) {
+    proc_trees(&session->named, &processes);
+    VEC_EACH (pid, &processes) {
         bool is_sdtkit = *pid == getpid() || *pid == getppid();
+        AUTO_ERROR refusal = {0};
 
-        if (!is_sdtkit && proc_status(*pid, &status) && status.state != 'Z' && !is_ours(*pid))
-            untraced_add(&session->untraced, *pid, status.name,
-                         "it was already running, and --pid does not attach to a process's "
-                         "existing children");
+        if (is_sdtkit || pid_list_has(tried, *pid) || is_ours(*pid) || proc_has_ended(*pid))
+            continue;
+        VEC_PUSH(tried, *pid);
+        if (!set_breakpoints(session, *pid, &refusal) && !proc_has_exited(*pid))
+            untraced_add(&session->untraced, *pid, NULL,
+                         "it is another user's, or a debugger or another tracer has it");
     }
-    VEC_FREE(&descendants);
+    VEC_FREE(&processes);
+    return tried->count - before;
 }
 
-bool session_attach(struct session *session, pid_t pid, bool may_use_uprobes, struct error *error)
+static bool attach_by_ptrace(struct session *session, struct error *error)
 {
+    pid_t first = *session->named.items;
+    pid_list tried = {0};
     struct proc_status status;
 
-    if (!proc_status(pid, &status))
-        return refuse(pid, error);
-    session->pid = status.pid;
-    session->is_attached = true;
-    session->tracees.is_attached = true;
+    /* A refusal must come before any breakpoint is set. */
+    errno = EPERM;
+    VEC_EACH (pid, &session->named)
+        if (proc_status(*pid, &status) && status.tracer)
+            return refuse(*pid, error);
+    if (!set_breakpoints(session, first, error))
+        return false;
 
+    /* A process may start children until it is held. One that we cannot hold may never stop. */
+    VEC_PUSH(&tried, first);
+    for (int pass = 0; pass < MAX_PASSES && take_new_processes(session, &tried);)
+        pass++;
+    VEC_FREE(&tried);
+    return true;
+}
+
+bool session_attach(struct session *session, const struct watch_options *options,
+                    struct error *error)
+{
     struct uprobes_settings settings = {
-        .pid = session->pid,
+        .pids = &session->named,
         .objects = &session->objects,
+        .untraced = &session->untraced,
         /* ptrace would add its stops to the kernel's events, so then uprobes are always better. */
         .needs_sites = !session->observer.drain,
+        .has_chosen_probes = options->probes.count > 0,
         .hit = session->observer.hit,
         .context = session->observer.context,
         .consumer = &session->rings.consumer,
     };
-    if (may_use_uprobes)
+
+    session->is_attached = true;
+    session->tracees.is_attached = true;
+    if (!options->only_traps)
         session->uprobes = uprobes_attach(&settings);
-    if (!session->uprobes && !set_breakpoints(session, pid, error))
-        return false;
-    note_descendants(session);
-    return true;
+    return session->uprobes || attach_by_ptrace(session, error);
 }

@@ -20,7 +20,12 @@ static bool try_agent(struct session *session, pid_t pid, struct next_program *n
 static void take_exec(struct session *session, pid_t pid)
 {
     struct tracees *tracees = &session->tracees;
+    const struct process *process = process_find(tracees, pid);
     struct trap_action action;
+
+    if (process && tracees->is_attached)
+        traps_remove_after_exec(process->address_space, pid);
+
     struct task caller = tracees_take_exec(tracees, pid, &action);
 
     rings_reclaim(&session->rings, pid);

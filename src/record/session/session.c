@@ -149,7 +149,7 @@ static void close_session(struct session *session)
     if (session->observer.end)
         session->observer.end(session->observer.context);
     if (session->uprobes)
-        session->unwatched_children = uprobes_close(session->uprobes);
+        uprobes_close(session->uprobes);
     session->uprobes = NULL;
     tracees_release(&session->tracees, &session->untraced);
     for (;;) {
@@ -202,8 +202,18 @@ static uint64_t shorter(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
+static bool have_ended(const pid_list *processes)
+{
+    VEC_EACH (pid, processes)
+        if (!proc_has_ended(*pid))
+            return false;
+    return true;
+}
+
 static void take_tick(struct session *session, uint64_t now)
 {
+    if (session->named.count)
+        session->has_ended = have_ended(&session->named);
     if (!session->is_closed)
         poll_observer(session, false);
     rings_reclaim(&session->rings, 0);
@@ -232,8 +242,8 @@ bool session_run(struct session *session, struct error *error)
         if (session->observer.drain && !session->is_closed)
             until_drain = session->observer.drain(session->observer.context);
         now = session_now(session);
-        if (session->uprobes && !uprobes_poll(session->uprobes, now >= next_tick))
-            session->has_ended = true;
+        if (session->uprobes)
+            uprobes_poll(session->uprobes, now >= next_tick);
         if (now >= next_tick) {
             next_tick = now + tick;
             take_tick(session, now);
@@ -271,7 +281,6 @@ struct session_outcome session_outcome(const struct session *session)
         .has_ended = session->has_ended,
         .is_attached = session->is_attached,
         .unbuffered_hits = session->unbuffered_hits,
-        .unwatched_children = session->unwatched_children,
         .broken_rings = session->rings.broken_count,
     };
 }
@@ -291,6 +300,7 @@ void session_free(struct session *session)
     shared_free(&session->shared);
     VEC_FREE(&session->starts.pending);
     VEC_FREE(&session->nested.runs);
+    VEC_FREE(&session->named);
     VEC_FREE(&session->untraced);
     free(session);
 }

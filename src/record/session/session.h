@@ -1,5 +1,5 @@
 /*
- * Watches the probes of a command's process tree, or of a running process, and tells an observer.
+ * Watches the probes of a command's process tree, or of running processes, and tells an observer.
  *
  * Each new program is stopped once, at its exec, to be given the agent (src/runtime). From then on
  * the agent reports unknown code and further execs, and the process is not under ptrace. One is
@@ -18,14 +18,13 @@ struct session;
 struct session_outcome {
     const struct objects *objects;
     const untraced_list *untraced;
-    pid_t pid;        /* of the command, or of the process that was attached to */
+    pid_t pid;        /* of the command */
     int status;       /* as from wait(), once the command has ended */
     int launch_error; /* errno, if the command could not be run */
     bool has_ended;
     bool is_attached;
     size_t unbuffered_hits;
-    size_t unwatched_children; /* created while uprobes watched their parent */
-    size_t broken_rings;       /* that a program overwrote */
+    size_t broken_rings; /* that a program overwrote */
 };
 
 struct session *session_new(const struct session_settings *settings);
@@ -36,11 +35,15 @@ int session_agent_segment(const struct session *session);
 
 /* These find the commonest failures early, without starting or touching any process. */
 bool session_can_launch(struct session *session, char *const *command, struct error *error);
-bool session_can_attach(pid_t pid, struct error *error);
+/* `ids` may be those of threads. Returns their processes, which the session keeps, or NULL. */
+const pid_list *session_name_processes(struct session *session, const pid_list *ids,
+                                       struct error *error);
 
 bool session_launch(struct session *session, const struct watch_options *options,
                     struct error *error);
-bool session_attach(struct session *session, pid_t pid, bool may_use_uprobes, struct error *error);
+/* Watches the named processes and their descendants, until all that were named have ended. */
+bool session_attach(struct session *session, const struct watch_options *options,
+                    struct error *error);
 /* For a session with no command: it ends after its duration, or at a signal. */
 void session_omit_command(struct session *session);
 

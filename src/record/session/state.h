@@ -29,10 +29,10 @@ struct session {
     struct uprobes *uprobes; /* or NULL */
     struct nested nested;
     size_t unbuffered_hits;
-    size_t unwatched_children;
 
     const char *command;
-    pid_t pid;
+    pid_list named; /* the processes that were attached to, if there is no command */
+    pid_t pid;      /* of the command */
     int status;
     int launch_pipe; /* gives errno if the command could not be run */
     int launch_error;

@@ -1,7 +1,5 @@
 #include "record/uprobes/program.h"
 
-#include <sched.h>
-
 #include "record/process/machine.h"
 
 enum {
@@ -9,18 +7,25 @@ enum {
     FIRST = BPF_REG_1,
     SECOND = BPF_REG_2,
     THIRD = BPF_REG_3,
-    FOURTH = BPF_REG_4,
     CONTEXT = BPF_REG_6,
     SAMPLE = BPF_REG_7,
     VALUE = BPF_REG_8,
     LONGEST = BPF_REG_9, /* not 0 if a string did not fit */
     STACK = BPF_REG_10,
-    SCRATCH = -8,
 };
+
+/* Places on the stack. */
+enum {
+    SCRATCH = -8,
+    TIME = -16,
+    MEMBER = TIME - (int)sizeof(struct member),
+};
+
+_Static_assert(CAPTURE_MAX_ARGUMENTS <= 16, "a sample has 16 bits for faults");
 
 static void emit(program *out, int code, int to, int from, int offset, int32_t constant)
 {
-    VEC_PUSH(out, (struct bpf_insn){code, to, from, (int16_t)offset, constant});
+    VEC_PUSH(&out->code, (struct bpf_insn){code, to, from, (int16_t)offset, constant});
 }
 
 static void compute(program *out, int operation, int to, int32_t constant)
@@ -70,12 +75,12 @@ static void call(program *out, enum bpf_func_id helper)
 static size_t skip_if(program *out, int test, int reg, int32_t constant)
 {
     emit(out, BPF_JMP | test | BPF_K, reg, 0, 0, constant);
-    return out->count;
+    return out->code.count;
 }
 
 static void land(program *out, size_t skip)
 {
-    out->items[skip - 1].off = (int16_t)(out->count - skip);
+    out->code.items[skip - 1].off = (int16_t)(out->code.count - skip);
 }
 
 static void leave(program *out)
@@ -84,23 +89,44 @@ static void leave(program *out)
     emit(out, BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
 }
 
+static void leave_if_zero(program *out, int reg)
+{
+    size_t goes_on = skip_if(out, BPF_JNE, reg, 0);
+
+    leave(out);
+    land(out, goes_on);
+}
+
+static void copy_words(program *out, int to, int to_offset, int from, int from_offset, int size)
+{
+    for (int at = 0; at < size; at += 8) {
+        load(out, BPF_DW, FIRST, from, from_offset + at);
+        store(out, BPF_DW, to, to_offset + at, FIRST);
+    }
+}
+
+static void copy_from_user(program *out)
+{
+    call(out, out->may_sleep ? BPF_FUNC_copy_from_user : BPF_FUNC_probe_read_user);
+}
+
 /* Without a branch, since each one doubles the verifier's work. */
 static void note_fault(program *out, unsigned number)
 {
     compute(out, BPF_RSH, RESULT, 63);
     compute(out, BPF_LSH, RESULT, (int32_t)number);
-    load(out, BPF_W, FIRST, SAMPLE, offsetof(struct sample, faults));
+    load(out, BPF_H, FIRST, SAMPLE, offsetof(struct sample, faults));
     combine(out, BPF_OR, FIRST, RESULT);
-    store(out, BPF_W, SAMPLE, offsetof(struct sample, faults), FIRST);
+    store(out, BPF_H, SAMPLE, offsetof(struct sample, faults), FIRST);
 }
 
-/* Reads from the address in THIRD. Unlike the other helpers, it can wait for a page. */
+/* Reads from the address in THIRD. */
 static void copy_to_scratch(program *out, int size)
 {
     store_constant(out, BPF_DW, STACK, SCRATCH, 0);
     point(out, FIRST, STACK, SCRATCH);
     compute(out, BPF_MOV, SECOND, size);
-    call(out, BPF_FUNC_copy_from_user);
+    copy_from_user(out);
 }
 
 static void add_register(program *out, int number, int32_t scale)
@@ -169,7 +195,7 @@ static void restore_last_byte(program *out, unsigned number, int32_t offset, int
     point(out, FIRST, SAMPLE, offset);
     combine(out, BPF_MOV, SECOND, VALUE);
     load_operand(out, THIRD, number);
-    call(out, BPF_FUNC_copy_from_user);
+    copy_from_user(out);
     land(out, has_failed);
 }
 
@@ -180,8 +206,8 @@ static void copy_string(program *out, const struct capture_plan *plan, unsigned 
     int32_t size = string->default_length < slot_size ? string->default_length : slot_size;
 
     load_operand(out, VALUE, number);
-    /* Its first page, and the page of the last byte that there is room for. */
-    for (int32_t at = 0; at < slot_size; at += slot_size - 1) {
+    /* Brings in its first page, and the page of the last byte that there is room for. */
+    for (int32_t at = 0; out->may_sleep && at < slot_size; at += slot_size - 1) {
         point(out, THIRD, VALUE, at < CAPTURE_MAX_STRING ? at : CAPTURE_MAX_STRING);
         copy_to_scratch(out, 1);
     }
@@ -200,22 +226,27 @@ static void copy_string(program *out, const struct capture_plan *plan, unsigned 
     combine(out, BPF_OR, LONGEST, VALUE);
 }
 
-static void count_miss(program *out, int offset, const struct program_links *links)
+static void point_at_state(program *out, int to, uint64_t offset, const struct program_maps *maps)
 {
-    set_wide(out, FIRST, BPF_PSEUDO_MAP_VALUE, links->misses);
-    compute(out, BPF_MOV, SECOND, 1);
-    emit(out, BPF_STX | BPF_ATOMIC | BPF_DW, FIRST, SECOND, offset, BPF_ADD);
+    set_wide(out, to, BPF_PSEUDO_MAP_VALUE, offset << 32 | (uint32_t)maps->state);
 }
 
-static void reserve(program *out, int32_t size, const struct program_links *links)
+static void count_loss(program *out, const struct program_maps *maps)
 {
-    set_wide(out, FIRST, BPF_PSEUDO_MAP_FD, links->ring);
+    point_at_state(out, FIRST, offsetof(struct program_state, lost_samples), maps);
+    compute(out, BPF_MOV, SECOND, 1);
+    emit(out, BPF_STX | BPF_ATOMIC | BPF_DW, FIRST, SECOND, 0, BPF_ADD);
+}
+
+static void reserve(program *out, int32_t size, const struct program_maps *maps)
+{
+    set_wide(out, FIRST, BPF_PSEUDO_MAP_FD, maps->samples);
     compute(out, BPF_MOV, SECOND, size);
     compute(out, BPF_MOV, THIRD, 0);
     call(out, BPF_FUNC_ringbuf_reserve);
 
     size_t has_room = skip_if(out, BPF_JNE, RESULT, 0);
-    count_miss(out, offsetof(struct misses, hits), links);
+    count_loss(out, maps);
     leave(out);
     land(out, has_room);
     combine(out, BPF_MOV, SAMPLE, RESULT);
@@ -228,23 +259,21 @@ static void end_sample(program *out, enum bpf_func_id how)
     call(out, how);
 }
 
-/* The time is at STACK - 16 and the thread's id at STACK - 24. Returns the number of strings. */
+/* Returns the number of strings. */
 static unsigned fill_sample(program *out, const struct target *target, int32_t slot_size,
-                            const struct program_links *links)
+                            const struct program_maps *maps)
 {
     const struct capture_plan *plan = &target->plan;
     int32_t first_slot = (int32_t)offsetof(struct sample, operands[plan->count]), strings = 0;
 
     for (unsigned i = 0; i < plan->count; i++)
         strings += !plan->arguments[i].field_size;
-    reserve(out, first_slot + strings * slot_size, links);
-    load(out, BPF_DW, FIRST, STACK, -16);
-    store(out, BPF_DW, SAMPLE, offsetof(struct sample, time), FIRST);
-    load(out, BPF_W, FIRST, STACK, -24);
-    store(out, BPF_W, SAMPLE, offsetof(struct sample, tid), FIRST);
+    reserve(out, first_slot + strings * slot_size, maps);
+    copy_words(out, SAMPLE, offsetof(struct sample, time), STACK, TIME, sizeof(uint64_t));
+    copy_words(out, SAMPLE, offsetof(struct sample, member), STACK, MEMBER, sizeof(struct member));
     store_constant(out, BPF_W, SAMPLE, offsetof(struct sample, site), (int32_t)plan->site);
-    store_constant(out, BPF_W, SAMPLE, offsetof(struct sample, faults), 0);
-    store_constant(out, BPF_W, SAMPLE, offsetof(struct sample, slot_size), slot_size);
+    store_constant(out, BPF_H, SAMPLE, offsetof(struct sample, faults), 0);
+    store_constant(out, BPF_H, SAMPLE, offsetof(struct sample, slot_size), slot_size);
     compute(out, BPF_MOV, LONGEST, 0);
     for (unsigned i = 0; i < plan->count; i++)
         evaluate(out, target, i);
@@ -258,74 +287,52 @@ static unsigned fill_sample(program *out, const struct target *target, int32_t s
 }
 
 /* A sample's size is fixed before its strings are seen, so a long one means starting again. */
-static void sample_site(program *out, const struct target *target,
-                        const struct program_links *links)
+static void sample_site(program *out, const struct target *target, const struct program_maps *maps)
 {
-    if (fill_sample(out, target, SHORT_STRING_SLOT, links)) {
+    if (fill_sample(out, target, SHORT_STRING_SLOT, maps)) {
         size_t fits = skip_if(out, BPF_JEQ, LONGEST, 0);
 
         end_sample(out, BPF_FUNC_ringbuf_discard);
-        fill_sample(out, target, LONG_STRING_SLOT, links);
+        fill_sample(out, target, LONG_STRING_SLOT, maps);
         land(out, fits);
     }
     end_sample(out, BPF_FUNC_ringbuf_submit);
     leave(out);
 }
 
-/* Puts the thread's ids at STACK - 24. RESULT is 0 if it is in that very namespace. */
-static void get_ids(program *out, const struct pid_namespace *namespace)
+/* Leaves, unless the thread is to be recorded. */
+static void find_member(program *out, const struct program_maps *maps)
 {
-    set_wide(out, FIRST, 0, namespace->device);
-    set_wide(out, SECOND, 0, namespace->inode);
-    point(out, THIRD, STACK, -24);
-    compute(out, BPF_MOV, FOURTH, sizeof(struct bpf_pidns_info));
-    call(out, BPF_FUNC_get_ns_current_pid_tgid);
-}
-
-/* A thread in another namespace than ours gets the id that it has in the first. */
-static void identify_thread(program *out, const struct program_links *links)
-{
-    get_ids(out, &links->namespace);
-
-    size_t is_ours = skip_if(out, BPF_JEQ, RESULT, 0);
-    call(out, BPF_FUNC_get_current_pid_tgid);
-    store(out, BPF_W, STACK, -24, RESULT);
-    land(out, is_ours);
+    point_at_state(out, FIRST, offsetof(struct program_state, is_recording), maps);
+    load(out, BPF_W, FIRST, FIRST, 0);
+    leave_if_zero(out, FIRST);
+    call(out, BPF_FUNC_get_current_task);
+    store(out, BPF_DW, STACK, SCRATCH, RESULT);
+    set_wide(out, FIRST, BPF_PSEUDO_MAP_FD, maps->members);
+    point(out, SECOND, STACK, SCRATCH);
+    call(out, BPF_FUNC_map_lookup_elem);
+    leave_if_zero(out, RESULT);
+    copy_words(out, STACK, MEMBER, RESULT, 0, sizeof(struct member));
 }
 
 void program_write(program *out, struct target *const *targets, size_t count,
-                   const struct program_links *links)
+                   const struct program_maps *maps)
 {
     combine(out, BPF_MOV, CONTEXT, FIRST);
+    find_member(out, maps);
     call(out, BPF_FUNC_ktime_get_ns);
-    store(out, BPF_DW, STACK, -16, RESULT);
-    identify_thread(out, links);
+    store(out, BPF_DW, STACK, TIME, RESULT);
+    if (count == 1) {
+        sample_site(out, *targets, maps);
+        return;
+    }
     combine(out, BPF_MOV, FIRST, CONTEXT);
     call(out, BPF_FUNC_get_attach_cookie);
     for (size_t i = 0; i < count; i++) {
         size_t other = skip_if(out, BPF_JNE, RESULT, (int32_t)targets[i]->plan.site);
 
-        sample_site(out, targets[i], links);
+        sample_site(out, targets[i], maps);
         land(out, other);
     }
-    leave(out);
-}
-
-void program_count_children(program *out, const struct pid_namespace *namespace, pid_t pid,
-                            const struct program_links *links)
-{
-    load(out, BPF_DW, VALUE, FIRST, sizeof(uint64_t)); /* the flags of the clone */
-
-    size_t is_thread = skip_if(out, BPF_JSET, VALUE, CLONE_THREAD);
-    get_ids(out, namespace);
-
-    size_t is_elsewhere = skip_if(out, BPF_JNE, RESULT, 0);
-    load(out, BPF_W, VALUE, STACK, -24 + (int)offsetof(struct bpf_pidns_info, tgid));
-
-    size_t is_another = skip_if(out, BPF_JNE, VALUE, pid);
-    count_miss(out, offsetof(struct misses, children), links);
-    land(out, is_thread);
-    land(out, is_elsewhere);
-    land(out, is_another);
     leave(out);
 }

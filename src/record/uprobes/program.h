@@ -1,8 +1,9 @@
-/* Writes the BPF programs that sample a process. A uprobe's cookie is its site's number. */
+/* Writes the BPF programs that turn a uprobe's hits into samples. */
 #pragma once
 
 #include <linux/bpf.h>
 
+#include "record/kernel/bpf/records.h"
 #include "record/process/object.h"
 
 enum {
@@ -10,37 +11,18 @@ enum {
     LONG_STRING_SLOT = CAPTURE_MAX_STRING + 8,
 };
 
-/* Followed by a word for each operand, and then by a slot for each string. */
-struct sample {
-    uint64_t time;
-    uint32_t site;
-    uint32_t tid;
-    uint32_t faults; /* a bit for each operand or string that could not be read */
-    uint32_t slot_size;
-    uint64_t operands[];
+/* The descriptors of the maps that kernel/programs.h keeps. */
+struct program_maps {
+    int members;
+    int samples;
+    int state;
 };
 
-/* How much was not recorded. */
-struct misses {
-    uint64_t hits;
-    uint64_t children;
-};
+typedef struct {
+    VEC(struct bpf_insn) code;
+    bool may_sleep; /* to wait for a page; otherwise it can read only those that are present */
+} program;
 
-struct pid_namespace {
-    uint64_t device;
-    uint64_t inode;
-};
-
-struct program_links {
-    int ring;
-    int misses;                     /* an array of one struct misses */
-    struct pid_namespace namespace; /* ours */
-};
-
-typedef VEC(struct bpf_insn) program;
-
+/* With several targets, a uprobe's cookie must be its site's number. */
 void program_write(program *out, struct target *const *targets, size_t count,
-                   const struct program_links *links);
-/* Writes a program for the tracepoint task_newtask. `pid` is the process's id in `namespace`. */
-void program_count_children(program *out, const struct pid_namespace *namespace, pid_t pid,
-                            const struct program_links *links);
+                   const struct program_maps *maps);

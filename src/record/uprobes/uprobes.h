@@ -1,17 +1,25 @@
 /*
- * Watches a running process from the kernel, for users who may load BPF. The process is never
- * stopped, and the kernel tidies up however we end.
+ * Watches running processes and their descendants from the kernel, for users who may load BPF. No
+ * process is ever stopped, and the kernel tidies up however we end.
+ *
+ * A uprobe is for one process or for all that map its file. Only the second kind sees a new child's
+ * first hit, so that is what a file gets, and the uprobe's program records only the threads that
+ * kernel/bpf/members.h lists. The exception is a library of the system's, which the user may not
+ * have meant: its uprobes would slow the whole machine, so only the named processes get them.
  */
 #pragma once
 
 #include "record/agent/rings.h"
 #include "record/process/hit.h"
 #include "record/process/objects.h"
+#include "record/process/untraced.h"
 
 struct uprobes_settings {
-    pid_t pid;
+    const pid_list *pids;
     struct objects *objects;
-    bool needs_sites; /* attaching fails if the process has no wanted site */
+    untraced_list *untraced;
+    bool needs_sites;       /* attaching fails if no process has a wanted site */
+    bool has_chosen_probes; /* so a system library's are meant too */
     void (*hit)(void *context, const struct hit *hit);
     void *context;
     const struct ring_consumer *consumer; /* is told of lost hits */
@@ -21,10 +29,7 @@ struct uprobes;
 
 /* Returns NULL, with no site armed, if uprobes cannot be used here. */
 struct uprobes *uprobes_attach(const struct uprobes_settings *settings);
-/*
- * Reports the hits so far. The kernel cannot wake the recorder, so call this often. Returns false
- * once the process has ended.
- */
-bool uprobes_poll(struct uprobes *uprobes, bool looks_for_new_files);
-/* Reports the last hits and frees `uprobes`. Returns how many new children went unwatched. */
-size_t uprobes_close(struct uprobes *uprobes);
+/* Reports the hits so far. The kernel cannot wake the recorder, so call this often. */
+void uprobes_poll(struct uprobes *uprobes, bool looks_for_new_files);
+/* Reports the last hits, removes the uprobes and frees `uprobes`. */
+void uprobes_close(struct uprobes *uprobes);

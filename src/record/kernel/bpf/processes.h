@@ -29,14 +29,12 @@ SEC("raw_tp") int identify(void)
     return 0;
 }
 
-/* Run twice: to find the process, and then its descendants. */
-SEC("iter/task") int adopt(const struct bpf_iter__task *iterator)
+/* An iterator that asks this is run twice: to find the process, and then its descendants. */
+static __always_inline bool is_adopted(const struct task_struct *task)
 {
-    const struct task_struct *task = iterator->task;
-
     if (!task || (uint32_t)task->tgid == state.recorder)
-        return 0;
-    if (number_of(BPF_CORE_READ(task, signal, pids[PIDTYPE_TGID])) == settings.pid)
+        return false;
+    if (number_of(BPF_CORE_READ(task, signal, pids[PIDTYPE_TGID])) == state.to_adopt)
         state.adopted = task->tgid;
 
     const struct task_struct *ancestor = task;
@@ -44,11 +42,20 @@ SEC("iter/task") int adopt(const struct bpf_iter__task *iterator)
         uint32_t process = BPF_CORE_READ(ancestor, tgid);
 
         if (process == state.adopted)
-            set_in_tree(task->tgid, true);
-        if (process == state.adopted || !process)
+            return true;
+        if (!process)
             break;
         ancestor = BPF_CORE_READ(ancestor, real_parent);
     }
+    return false;
+}
+
+SEC("iter/task") int adopt(const struct bpf_iter__task *iterator)
+{
+    const struct task_struct *task = iterator->task;
+
+    if (is_adopted(task))
+        set_in_tree(task->tgid, true);
     return 0;
 }
 

@@ -112,7 +112,6 @@ struct record_ring {
 struct program_settings {
     uint64_t ring_size; /* a power of two */
     uint64_t secret;
-    uint32_t pid; /* the process to adopt, or 0 */
     bool watches_all;
     bool is_in_namespace;
     bool copies_stacks;
@@ -123,9 +122,35 @@ struct program_state {
     uint32_t is_recording;
     uint32_t level;         /* of the recorder's PID namespace */
     uint64_t pid_namespace; /* its address */
+    uint32_t to_adopt;      /* a process id, in that namespace */
     /* Process ids, as the initial PID namespace numbers them. */
     uint32_t recorder;
     uint32_t adopted;
+
+    /* The rest is for uprobes. */
+    uint32_t has_forked;   /* a member has started a process */
+    uint64_t lost_members; /* for which the table had no room */
+    uint64_t lost_samples;
+};
+
+/* A thread whose uprobe hits are recorded. The ids are those of the recorder's PID namespace. */
+struct member {
+    uint32_t pid;
+    uint32_t tid;
+    char name[RECORD_NAME_SIZE]; /* of its process */
+};
+
+/* In place of a site: the member has started a program, whose inode is the one operand. */
+#define SAMPLE_OF_EXEC UINT32_MAX
+
+/* A uprobe's hit. It is followed by a word for each operand, and then by a slot for each string. */
+struct sample {
+    uint64_t time;
+    struct member member;
+    uint32_t site;
+    uint16_t faults; /* a bit for each operand or string that could not be read */
+    uint16_t slot_size;
+    uint64_t operands[];
 };
 
 /* A value that marks a record as finished, and differs from what the ring held there before. */

@@ -17,9 +17,12 @@ typedef long long __s64;
 #include <bpf/bpf_core_read.h>
 
 enum {
+    BPF_MAP_TYPE_HASH = 1,
     BPF_MAP_TYPE_ARRAY = 2,
     BPF_MAP_TYPE_PERCPU_ARRAY = 6,
     BPF_MAP_TYPE_LRU_HASH = 9,
+    BPF_MAP_TYPE_RINGBUF = 27,
+    BPF_RB_NO_WAKEUP = 1,
     BPF_F_MMAPABLE = 1 << 10,
     PID_MAX_LIMIT = 1 << 22,
 };
@@ -76,6 +79,8 @@ struct task_struct {
     unsigned in_iowait : 1;
     struct task_struct *real_parent;
     struct task_struct *parent;
+    struct task_struct *group_leader;
+    char comm[16];
     struct pid *thread_pid;
     struct signal_struct *signal;
     struct mm_struct *mm;
@@ -111,7 +116,16 @@ struct bpf_iter__task {
     struct task_struct *task;
 };
 
+struct inode {
+    unsigned long i_ino;
+};
+
+struct file {
+    struct inode *f_inode;
+};
+
 struct linux_binprm {
+    struct file *file;
     const char *filename;
 };
 
