@@ -2,11 +2,12 @@
 
 # build_fuzzer OUTPUT SOURCE-OR-FLAG...: what these and src/base lack comes from the build, without sanitizers.
 build_fuzzer() {
-    local output=$1
+    local output=$1 libraries
     shift
+    read -ra libraries <<<"$(make_variable SCAN_CFLAGS)"
     clang -std=gnu11 -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
         -include config.h -I"$BUILDDIR" -I"$SRCDIR/src" -DBINDIR='"/bin"' -DPKGLIBEXECDIR='"/libexec"' \
-        "$SRCDIR"/src/base/*.c "$@" "$BUILDDIR/libinternal.a" -o "$output"
+        "${libraries[@]}" "$SRCDIR"/src/base/*.c "$@" "$BUILDDIR/libinternal.a" -o "$output"
 }
 
 # run_fuzzer PROGRAM SHORT-LENGTH ARGUMENT...: the length is -runs=N or -max_total_time=SECONDS.

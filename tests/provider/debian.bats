@@ -5,7 +5,7 @@ load provider
 load ../lib/debian
 
 macros() {
-    grep -oE '^#define [A-Z][A-Z0-9_]*\([^)]*\)' "$1" | grep -v '^#define SDTKIT' | sort -u
+    grep -oE '^#define [A-Z][A-Z0-9_]*\([^)]*\)' "$1" | grep -vE '^#define (SDTKIT|SDT2_)' | sort -u
 }
 
 # check_file FILE.d PROBES: dtrace's macros from both commands, and outputs that their tools accept.

@@ -51,12 +51,12 @@ start sdtkit record -f -o trace -- app plugins 1 wait 1
 step tracer sed -n 's/^TracerPid:\s*//p' "/proc/$(pidof app)/status"
 finish
 
-# The sixth byte says whether a site's long nop is a jump.
+# Byte 13 says whether a site's last nop is a jump.
 start sdtkit record -f -o trace -- app-static wait 1
-step recorded-nop site_byte 5
+step recorded-nop site_byte 13
 finish
 start sdtkit cover -- app-static wait 1
-step covered-nop site_byte 5
+step covered-nop site_byte 13
 finish
 
 start app-static wait 1 enabled

@@ -295,9 +295,8 @@ assert_same() {
         for ((i = 0; i < 100; i++)); do /bin/true & crowd+=($!); done
         read -rt 1 <>never
         for pid in "${crowd[@]}"; do
-            while read -r name count; do
-                [[ $name != voluntary_ctxt_switches: ]] || echo "$count"
-            done <"/proc/$pid/status"
+            # In one read, since the text moves as the process changes its state.
+            [[ $(<"/proc/$pid/status") =~ [[:space:]]voluntary_ctxt_switches:.([0-9]+) ]] && echo "${BASH_REMATCH[1]}"
         done
         kill -CONT $PPID
         echo "$SECONDS" >seconds

@@ -45,7 +45,9 @@ rejected_by_stap() {
 
 # A macro that no file defines is only a warning to verify, since another package may have it.
 rejected_by_verify() {
-    sdtkit verify tapset "$LIBRARY"/*.stpm "$LIBRARY"/linux/*.stpm >verify.log 2>&1 || true
+    # In batches, since thousands of copies of the same aliases are past verify's limit on steps.
+    printf '%s\n' tapset/*.stp |
+        xargs -n 300 sdtkit verify "$LIBRARY"/*.stpm "$LIBRARY"/linux/*.stpm >verify.log 2>&1 || true
     grep -aE '\[tapset-(syntax|unchecked)\]$' verify.log | cut -d: -f1 | sort -u
 }
 
