@@ -17,15 +17,18 @@
 #define SYSCALL_(number, a, b, c, d, e, f, ...)                                                    \
     agent_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 
+struct link_map;
+
 struct agent {
     struct control *control;
     uint8_t *ring_anchor; /* see buffers.c; without it every hit is a request */
     bool lacks_room;      /* a ring could not be mapped, so no more are asked for */
     uint64_t ring_mask;
-    uint64_t first_stack;    /* the stack pointer with which the program started */
-    const int *loader_state; /* or NULL */
-    bool is_fast;            /* there are rings, a counter and a thread pointer */
-    bool lacks_counter;      /* a thread would crash if it read it, so every hit is a request */
+    uint64_t first_stack;      /* the stack pointer with which the program started */
+    const uint64_t *auxiliary; /* the vector that the kernel gave it */
+    const int *loader_state;   /* or NULL */
+    bool is_fast;              /* there are rings, a counter and a thread pointer */
+    bool lacks_counter;        /* a thread would crash if it read it, so every hit is a request */
 
     /* These are zero until the program installs a seccomp filter. See sandbox.c. */
     bool is_silenced; /* the filter forbids a call that the agent needs */
@@ -48,8 +51,13 @@ extern char agent_image[], agent_pool[];
 void agent_start(int control_segment, const uint64_t *stack, uint64_t start_bit);
 void agent_hit(const struct capture_plan *plan, const uint64_t *registers);
 
+/* Returns a value of the auxiliary vector, or 0. */
+uint64_t agent_auxiliary(uint64_t type);
+/* Returns the start of the loader's list, or NULL. */
+const struct link_map *agent_first_object(void);
+
 /* These return false if the recorder must be asked: at the start, and once the libraries are in. */
-bool fast_start_begin(const uint64_t *stack);
+bool fast_start_begin(void);
 bool fast_start_finish(void);
 
 /* Returns -errno on failure, and -EPERM for a call that a filter would refuse. */
@@ -76,6 +84,14 @@ void stack_probe(void);
 /* Returns the mask to restore. Until then a fault, such as a stack overflow, kills the program. */
 uint64_t signals_block(void);
 void signals_restore(uint64_t mask);
+
+/*
+ * These go around work that no signal handler may interrupt, and that a new seccomp filter must
+ * wait for. Entering fails if the recorder is gone or out of reach, and then there is nothing to
+ * leave.
+ */
+bool agent_enter(uint64_t *mask);
+void agent_leave(uint64_t mask);
 
 /* Sleeps while the word has the value, but never so long as to miss the recorder's death. */
 void recorder_wait(uint32_t *word, uint32_t value);

@@ -202,18 +202,26 @@ void buffers_share_thread_pointer(bool is_for_good)
         put_in_cache(machine_thread_pointer(), is_for_good ? &ambiguous : NULL);
 }
 
-unsigned buffers_list(int tid, struct ring *rings[MAX_RINGS_OF_THREAD])
+struct ring *buffers_own_ring(unsigned index)
 {
     uint64_t token = __atomic_load_n(&threads.token, __ATOMIC_RELAXED);
+    struct ring *ring = __atomic_load_n(&mapped[index].ring, __ATOMIC_ACQUIRE);
+    bool was_adopted = ring && __atomic_load_n(&mapped[index].tid, __ATOMIC_RELAXED);
+
+    return was_adopted && token && ring->token == token ? ring : NULL;
+}
+
+unsigned buffers_list(int tid, struct ring *rings[MAX_RINGS_OF_THREAD])
+{
     unsigned used = agent.control->rings_used, count = 0;
 
-    for (unsigned i = 0; token && i < used && count < MAX_RINGS_OF_THREAD; i++) {
+    for (unsigned i = 0; i < used && count < MAX_RINGS_OF_THREAD; i++) {
         if (__atomic_load_n(&mapped[i].tid, __ATOMIC_RELAXED) != tid)
             continue;
 
         /* The recorder may have given it to someone else since an earlier thread had that id. */
-        struct ring *ring = __atomic_load_n(&mapped[i].ring, __ATOMIC_ACQUIRE);
-        if (ring && __atomic_load_n(&ring->tid, __ATOMIC_RELAXED) == tid && ring->token == token)
+        struct ring *ring = buffers_own_ring(i);
+        if (ring && __atomic_load_n(&ring->tid, __ATOMIC_RELAXED) == tid)
             rings[count++] = ring;
     }
     return count;

@@ -30,6 +30,7 @@ struct threads {
      */
     _Alignas(64) uint32_t in_syscall[2];
     uint32_t open_side;
+    uint32_t changes; /* how many threads are changing mappings; see pages.h */
 };
 
 extern struct threads threads;
@@ -65,6 +66,8 @@ void buffers_prefer(struct ring *ring);
 /* Another task is about to use the calling thread's thread pointer: for good, or while it waits. */
 void buffers_share_thread_pointer(bool is_for_good);
 
+/* Returns NULL unless a thread of this process has the ring. */
+struct ring *buffers_own_ring(unsigned index);
 /* Fills in the thread's rings, and returns how many it has. */
 unsigned buffers_list(int tid, struct ring *rings[MAX_RINGS_OF_THREAD]);
 /* Returns a ring of the thread that no hit holds, or NULL. */

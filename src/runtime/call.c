@@ -39,21 +39,6 @@ bool agent_misses(void)
     return true;
 }
 
-static void agent_leave(void)
-{
-    __atomic_sub_fetch(&agent.entered, 1, __ATOMIC_RELEASE);
-}
-
-/* Brackets work that a new seccomp filter must wait for. Leave only if entering returned true. */
-static bool agent_enter(void)
-{
-    __atomic_add_fetch(&agent.entered, 1, __ATOMIC_SEQ_CST);
-    if (!agent_misses())
-        return true;
-    agent_leave();
-    return false;
-}
-
 __attribute__((noinline)) void stack_probe(void)
 {
     char room[STACK_NEED];
@@ -75,6 +60,26 @@ uint64_t signals_block(void)
 void signals_restore(uint64_t mask)
 {
     SYSCALL(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+}
+
+bool agent_enter(uint64_t *mask)
+{
+    stack_probe();
+    if (!control_is_open(agent.control))
+        return false;
+    __atomic_add_fetch(&agent.entered, 1, __ATOMIC_SEQ_CST);
+    if (agent_misses()) {
+        __atomic_sub_fetch(&agent.entered, 1, __ATOMIC_RELEASE);
+        return false;
+    }
+    *mask = signals_block();
+    return true;
+}
+
+void agent_leave(uint64_t mask)
+{
+    signals_restore(mask);
+    __atomic_sub_fetch(&agent.entered, 1, __ATOMIC_RELEASE);
 }
 
 void recorder_wait(uint32_t *word, uint32_t value)
@@ -132,14 +137,11 @@ bool call_begin(struct recorder_call *call, enum request_kind kind)
 {
     struct control *control = agent.control;
 
-    stack_probe();
-    if (!control_is_open(control) || !agent_enter())
+    if (!agent_enter(&call->mask))
         return false;
-    call->mask = signals_block();
     call->request = claim(control, (int32_t)SYSCALL(gettid));
     if (!call->request) {
-        signals_restore(call->mask);
-        agent_leave();
+        agent_leave(call->mask);
         return false;
     }
     call->proof.secret = control->secret;
@@ -177,6 +179,5 @@ void call_end(struct recorder_call *call)
         __atomic_add_fetch(&control->releases, 1, __ATOMIC_SEQ_CST);
         SYSCALL(futex, &control->releases, FUTEX_WAKE, 1);
     }
-    signals_restore(call->mask);
-    agent_leave();
+    agent_leave(call->mask);
 }

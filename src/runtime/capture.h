@@ -8,7 +8,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "trace/event.h"
+
 enum {
+    SMALLEST_PAGE = 4096,
     CAPTURE_MAX_ARGUMENTS = 12,
     CAPTURE_MAX_STRING = 4096,
     CAPTURE_ANY_LENGTH = CAPTURE_MAX_STRING + 1, /* enough to see that a string must be cut */
@@ -75,3 +78,90 @@ void capture_values(const struct capture_plan *plan, const uint64_t *registers,
 uint8_t *capture_put_fields(uint8_t *at, const struct capture_plan *plan,
                             const struct capture_values *values,
                             const struct capture_memory *memory);
+
+/*
+ * The steps of a capture, for any way of reading memory. They are inlined, so that direct.c, which
+ * names its readers, gets code with no indirect call.
+ */
+
+/* Reads a number of `argument->size` bytes into the low end of `value`. The rest may be anything.
+ */
+typedef bool capture_number_reader(void *memory, const struct capture_argument *argument,
+                                   uint64_t address, uint64_t *value);
+
+struct capture_text {
+    size_t length; /* of what was copied, up to any NUL */
+    bool has_ended;
+};
+
+/*
+ * Copies some of `size` bytes that lie in one page, and may overwrite 7 more. A length of 0 with no
+ * end means that they cannot be read.
+ */
+typedef struct capture_text capture_text_reader(void *memory, uint8_t *to, uint64_t from,
+                                                size_t size);
+
+TRACE_INLINE uint64_t capture_extend(uint64_t value, unsigned size, bool is_signed)
+{
+    unsigned unused = 64 - 8 * size;
+
+    return is_signed ? (uint64_t)((int64_t)(value << unused) >> unused) : value << unused >> unused;
+}
+
+uint64_t capture_widen_float(uint32_t bits);
+
+/* Returns the operand's address if it is in memory, and otherwise the operand itself. */
+TRACE_INLINE uint64_t capture_place(const struct capture_argument *argument,
+                                    const uint64_t *registers)
+{
+    return argument->offset + (registers[argument->base] & argument->base_mask) +
+           registers[argument->index] * argument->scale;
+}
+
+/* Returns false if the argument cannot be read. */
+TRACE_INLINE bool capture_value(const struct capture_argument *argument, const uint64_t *registers,
+                                capture_number_reader *read, void *memory, uint64_t *result)
+{
+    uint64_t value = capture_place(argument, registers);
+
+    if (argument->source != CAPTURE_VALUE &&
+        (argument->source == CAPTURE_NOTHING || !read(memory, argument, value, &value)))
+        return false;
+    value = capture_extend(value >> argument->shift, argument->size, argument->is_signed);
+    *result = __builtin_expect(argument->is_single, 0) ? capture_widen_float(value) : value;
+    return true;
+}
+
+/* The most bytes that a string has, if its length is the argument `length`. */
+TRACE_INLINE uint64_t capture_limit(const struct capture_argument *string, uint64_t length)
+{
+    return (int64_t)length >= 0 ? length : string->default_length;
+}
+
+/*
+ * The string ends at a NUL or after `limit` bytes. No read crosses a page, since the string may end
+ * just before one that is not mapped.
+ */
+TRACE_INLINE uint8_t *capture_put_string(uint8_t *at, uint64_t address, uint64_t limit,
+                                         capture_text_reader *read, void *memory)
+{
+    size_t wanted = limit < CAPTURE_ANY_LENGTH ? limit : CAPTURE_ANY_LENGTH;
+    size_t length = 0;
+
+    while (address && length < wanted) {
+        size_t size = SMALLEST_PAGE - (address + length) % SMALLEST_PAGE;
+
+        if (size > wanted - length)
+            size = wanted - length;
+
+        struct capture_text part = read(memory, at + 1 + length, address + length, size);
+        length += part.length;
+        if (part.has_ended)
+            return trace_finish_string(at, length, true);
+        if (!part.length)
+            break;
+    }
+    if (length == CAPTURE_ANY_LENGTH)
+        return trace_finish_string(at, CAPTURE_MAX_STRING, false);
+    return trace_finish_string(at, length, length == limit);
+}

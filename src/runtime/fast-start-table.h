@@ -24,9 +24,29 @@ enum hook {
     HOOK_FORK,
     HOOK_CLONE,
     HOOK_MADVISE,
+    HOOK_MMAP,
+    HOOK_MUNMAP,
+    HOOK_MREMAP,
+    HOOK_MPROTECT,
+    HOOK_PKEY_MPROTECT,
+    HOOK_BRK,
+    HOOK_SHMAT,
+    HOOK_REMAP_FILE_PAGES,
+    HOOK_PROCESS_MADVISE,
     HOOK_FIND_FDE,
     HOOK_COUNT
 };
+
+static inline bool hook_changes_mappings(enum hook hook)
+{
+    return hook == HOOK_SYSCALL || (hook >= HOOK_MADVISE && hook <= HOOK_PROCESS_MADVISE);
+}
+
+/* Whether the agent has no use for the hook unless it writes events to rings. */
+static inline bool hook_is_for_rings(enum hook hook)
+{
+    return hook == HOOK_VFORK || (hook >= HOOK_MMAP && hook <= HOOK_PROCESS_MADVISE);
+}
 
 enum {
     MAX_FAST_START_FILES = 4096,

@@ -59,38 +59,27 @@ static bool set_hooks(const struct hook_set *set, uint64_t bias)
     return is_possible;
 }
 
-static uint64_t auxiliary(const uint64_t *stack, uint64_t type)
+static const char *loader_name(void)
 {
-    const uint64_t *at = stack + stack[0] + 2; /* past the arguments */
+    const ElfW(Phdr) *headers = (const void *)agent_auxiliary(AT_PHDR), *own = NULL, *name = NULL;
 
-    while (*at++)
-        continue;
-    while (at[0] != AT_NULL && at[0] != type)
-        at += 2;
-    return at[0] == type ? at[1] : 0;
-}
-
-static const char *loader_name(const uint64_t *stack)
-{
-    const ElfW(Phdr) *headers = (const void *)auxiliary(stack, AT_PHDR), *own = NULL, *name = NULL;
-
-    for (uint64_t i = auxiliary(stack, AT_PHNUM); headers && i--;) {
+    for (uint64_t i = agent_auxiliary(AT_PHNUM); headers && i--;) {
         own = headers[i].p_type == PT_PHDR ? &headers[i] : own;
         name = headers[i].p_type == PT_INTERP ? &headers[i] : name;
     }
     return own && name ? (const char *)headers - own->p_vaddr + name->p_vaddr : NULL;
 }
 
-bool fast_start_begin(const uint64_t *stack)
+bool fast_start_begin(void)
 {
     const struct fast_start_file *program = find("/proc/self/exe");
 
-    vdso = auxiliary(stack, AT_SYSINFO_EHDR);
-    loader = auxiliary(stack, AT_BASE);
+    vdso = agent_auxiliary(AT_SYSINFO_EHDR);
+    loader = agent_auxiliary(AT_BASE);
     if (!program || program->hook_set || !loader)
         return false;
 
-    const struct hook_set *set = hooks_of(find(loader_name(stack)));
+    const struct hook_set *set = hooks_of(find(loader_name()));
     if (!set || !set->hooks[HOOK_LOADER].address || !set_hooks(set, loader))
         return false;
     agent.loader_state = set->loader_state ? (const int *)(set->loader_state + loader) : NULL;
@@ -99,13 +88,12 @@ bool fast_start_begin(const uint64_t *stack)
 
 bool fast_start_finish(void)
 {
-    const struct r_debug *debug =
-        (const void *)((uintptr_t)agent.loader_state - offsetof(struct r_debug, r_state));
+    const struct link_map *program = agent_first_object();
     bool reports_execs = false;
 
-    if (!agent.loader_state || !loader || !debug->r_map)
+    if (!program || !loader)
         return false;
-    for (const struct link_map *map = debug->r_map->l_next; map; map = map->l_next) {
+    for (const struct link_map *map = program->l_next; map; map = map->l_next) {
         if (map->l_addr == vdso || map->l_addr == loader)
             continue;
 

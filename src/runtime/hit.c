@@ -1,4 +1,5 @@
 /* What happens when a patched site is reached. */
+#include "runtime/direct.h"
 #include "runtime/holders.h"
 
 enum {
@@ -30,20 +31,21 @@ static bool set_flag(uint32_t site, unsigned flag)
 
 struct own_memory {
     struct capture_memory memory;
-    uint64_t stack;
+    const uint64_t *registers;
     const struct capture_plan *plan;
+    struct ring *ring; /* or NULL */
 };
 
 static size_t read_own(const struct capture_memory *memory, void *to, uint64_t from, size_t size,
                        bool is_sure)
 {
     const struct own_memory *own = (const struct own_memory *)memory;
-    uint64_t stack = own->stack - 1, offset = from - own->plan->constants;
-    bool is_on_stack = ((from ^ stack) | ((from + size - 1) ^ stack)) < AGENT_PAGE;
-    bool is_constant =
-        offset < own->plan->constants_size && size <= own->plan->constants_size - offset;
 
-    if (!is_sure && !is_on_stack && !is_constant)
+    is_sure |= direct_is_sure(own->plan, own->registers, from) &&
+               direct_is_sure(own->plan, own->registers, from + size - 1);
+    if (!is_sure && own->ring)
+        return pages_read(own->ring, to, from, size);
+    if (!is_sure)
         return memory_read(memory->tid, to, from, size);
     memory_copy(to, from, size);
     return size;
@@ -110,11 +112,11 @@ static __attribute__((noinline)) void hit_any(const struct capture_plan *plan,
     if (!ring && agent.control->has_thread_pointer)
         ring = buffers_cached();
 
-    struct own_memory own = {{read_own, ring ? ring->tid : (int)SYSCALL(gettid)},
-                             registers[MACHINE_STACK_POINTER],
-                             plan};
+    struct own_memory own = {
+        {read_own, ring ? ring->tid : (int)SYSCALL(gettid)}, registers, plan, NULL};
     if (!ring || ring->holder)
         ring = holders_choose_ring(own.memory.tid);
+    own.ring = ring;
     capture_values(plan, registers, &own.memory, &values);
     if (!ring || values.unreadable || agent.lacks_counter) {
         send_hit(plan, &values, &own.memory);
@@ -125,6 +127,30 @@ static __attribute__((noinline)) void hit_any(const struct capture_plan *plan,
     }
     if (agent.control->once || !control_is_open(agent.control))
         mute(plan);
+}
+
+/* Returns false if the hit has to take the slow way, and then it has written nothing. */
+static __attribute__((noinline)) bool
+append_directly(struct ring *ring, const struct capture_plan *plan, const uint64_t *registers)
+{
+    uint64_t time = machine_counter(), previous = ring->previous;
+    bool is_before_limit = ring->head + plan->max_size < ring->limit;
+
+    if (time < previous || (!is_before_limit && !control_is_open(agent.control)))
+        return false;
+    if (!is_before_limit && !ring_reserve(ring, plan->max_size))
+        return true;
+
+    uint8_t *start = ring_place(ring);
+    uint8_t *fields = trace_put_header(start, plan->class_id, time, previous);
+    uint8_t *end = direct_put_fields(fields, plan, registers, ring);
+    if (!end)
+        return false;
+    if (is_before_limit)
+        ring_commit_plain(ring, end - start, time);
+    else
+        ring_commit(ring, end - start, time);
+    return true;
 }
 
 void agent_hit(const struct capture_plan *plan, const uint64_t *registers)
@@ -152,6 +178,15 @@ void agent_hit(const struct capture_plan *plan, const uint64_t *registers)
             return;
         }
         ring_release(ring);
+    } else if (ring && !ring->holder) {
+        uintptr_t mark;
+
+        holders_hold(ring, &mark);
+
+        bool is_done = append_directly(ring, plan, registers);
+        ring_release(ring);
+        if (is_done)
+            return;
     }
     hit_any(plan, registers, ring);
 }

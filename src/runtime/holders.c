@@ -4,6 +4,8 @@
  */
 #include "runtime/holders.h"
 
+#include <sys/shm.h>
+
 static bool is_overwritten(const struct ring *ring, int tid)
 {
     uintptr_t mark;
@@ -49,6 +51,41 @@ static struct ring *find_abandoned(int tid)
     return is_below_on_own_stack(oldest->holder, tid) ? oldest : NULL;
 }
 
+/* The kernel gives the id of a segment's creator as 0 to a process in another PID namespace. */
+static bool shares_recorders_ids(void)
+{
+    const struct control *control = agent.control;
+    struct shmid_ds segment;
+
+    segment.shm_cpid = 0;
+    SYSCALL(shmctl, control->ring_segment, IPC_STAT, &segment);
+    return segment.shm_cpid && (uint32_t)segment.shm_cpid == (control->recorder & FUTEX_TID_MASK);
+}
+
+/* Takes a free ring without a request, since the recorder may be busy for milliseconds. */
+static struct ring *claim_ring(void)
+{
+    struct control *control = agent.control;
+    struct ring *ring = NULL;
+    uint64_t mask;
+
+    if (!agent_enter(&mask))
+        return NULL;
+
+    /* A signal handler may have forked since the hit asked for its thread's id. */
+    int tid = (int)SYSCALL(gettid);
+    int index = shares_recorders_ids() ? control_claim_ring(control, control->ring_count, tid) : -1;
+    if (index >= 0) {
+        struct ring_claim *claim = &control->claims[index];
+
+        SYSCALL(prctl, PR_GET_NAME, claim->name);
+        __atomic_store_n(&claim->pid, (int32_t)SYSCALL(getpid), __ATOMIC_RELEASE);
+        ring = buffers_adopt(index, tid);
+    }
+    agent_leave(mask);
+    return ring;
+}
+
 struct ring *holders_choose_ring(int tid)
 {
     struct ring *ring = buffers_find(tid);
@@ -57,5 +94,7 @@ struct ring *holders_choose_ring(int tid)
         ring = find_abandoned(tid);
     if (ring)
         buffers_prefer(ring);
+    else if (!agent.lacks_counter && buffers_are_lacking(tid))
+        ring = claim_ring();
     return ring;
 }

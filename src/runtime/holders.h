@@ -12,7 +12,7 @@ static inline void holders_hold(struct ring *ring, uintptr_t *mark)
     ring_hold(ring, mark);
 }
 
-/* Returns NULL if the thread has no ring, or all may still be in use. */
+/* Returns NULL if all the thread's rings may still be in use, and it cannot take another. */
 struct ring *holders_choose_ring(int tid);
 
 #pragma GCC visibility pop

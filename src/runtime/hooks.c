@@ -3,7 +3,28 @@
 
 #include <fcntl.h>
 
+#ifndef SYS_process_madvise
+#define SYS_process_madvise 440 /* Linux 5.10 */
+#endif
+
 // NOLINTBEGIN(performance-no-int-to-ptr)
+
+/* For the functions that take the same arguments as their system calls. */
+static const short system_calls[HOOK_COUNT] = {
+    [HOOK_EXECVE] = SYS_execve,
+    [HOOK_EXECVEAT] = SYS_execveat,
+    [HOOK_PRCTL] = SYS_prctl,
+    [HOOK_MADVISE] = SYS_madvise,
+    [HOOK_MMAP] = SYS_mmap,
+    [HOOK_MUNMAP] = SYS_munmap,
+    [HOOK_MREMAP] = SYS_mremap,
+    [HOOK_MPROTECT] = SYS_mprotect,
+    [HOOK_PKEY_MPROTECT] = SYS_pkey_mprotect,
+    [HOOK_BRK] = SYS_brk,
+    [HOOK_SHMAT] = SYS_shmat,
+    [HOOK_REMAP_FILE_PAGES] = SYS_remap_file_pages,
+    [HOOK_PROCESS_MADVISE] = SYS_process_madvise,
+};
 
 static bool finish(struct hook_call *call, long result)
 {
@@ -30,7 +51,17 @@ static bool take_system_call(struct hook_call *call, int number)
     case SYS_clone3:
         return finish(call, agent_fork(call, agent_clone3_flags(given[0])));
     case SYS_madvise:
-        return finish(call, agent_advise(call));
+    case SYS_mmap:
+    case SYS_munmap:
+    case SYS_mremap:
+    case SYS_mprotect:
+    case SYS_pkey_mprotect:
+    case SYS_brk:
+    case SYS_shmat:
+    case SYS_remap_file_pages:
+    case SYS_process_madvise:
+    case SYS_userfaultfd:
+        return finish(call, mappings_change(call, number));
     case SYS_prctl:
     case SYS_seccomp:
         agent_before_seccomp(number, (unsigned)given[0], given[1], given[2]);
@@ -48,14 +79,6 @@ bool agent_hook(struct hook_call *call)
         return finish(call, 0);
     case HOOK_SYSCALL:
         return take_system_call(call, (int)call->arguments[0]);
-    case HOOK_EXECVE:
-        return take_system_call(call, SYS_execve);
-    case HOOK_EXECVEAT:
-        return take_system_call(call, SYS_execveat);
-    case HOOK_PRCTL:
-        return take_system_call(call, SYS_prctl);
-    case HOOK_MADVISE:
-        return take_system_call(call, SYS_madvise);
     case HOOK_FEXECVE:
         return finish(call, agent_exec(call, (int)call->arguments[0], NULL));
     case HOOK_FORK:
@@ -70,7 +93,7 @@ bool agent_hook(struct hook_call *call)
     case HOOK_FIND_FDE:
         return finish(call, agent_find_fde(call));
     default:
-        return false;
+        return take_system_call(call, system_calls[call->hook]);
     }
 }
 

@@ -51,6 +51,14 @@ void agent_before_clone(uint64_t flags);
 long agent_fork(const struct hook_call *call, uint64_t flags);
 uint64_t agent_clone3_flags(uint64_t arguments);
 
+/* mappings.c */
+/* Carries out a call that changes mappings. `number` is that of its system call. */
+long mappings_change(struct hook_call *call, int number);
+/* Adds the first thread's stack and the segments of the files that are loaded now. */
+void mappings_add_loaded(void);
+/* The loader is about to unmap some of those files, with system calls of its own. */
+void mappings_remove_loaded(void);
+
 /* advice.c */
 long agent_advise(struct hook_call *call);
 

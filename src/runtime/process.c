@@ -10,12 +10,41 @@
 #include "runtime/areas.h"
 #include "runtime/buffers.h"
 #include "runtime/hooks.h"
+#include "runtime/pages.h"
 
 struct agent agent;
 uint32_t agent_address_space;
 static bool has_sites;
 /* The recorder fills it in, so its readers must not see this definition. */
 __attribute__((section(".fast_start"))) const struct fast_start_table agent_fast_start_table;
+
+/* It follows the arguments and the environment, which the program may change later. */
+static const uint64_t *find_auxiliary(const uint64_t *stack)
+{
+    const uint64_t *at = stack + stack[0] + 2;
+
+    while (*at++)
+        continue;
+    return at;
+}
+
+uint64_t agent_auxiliary(uint64_t type)
+{
+    const uint64_t *at = agent.auxiliary;
+
+    while (at[0] != AT_NULL && at[0] != type)
+        at += 2;
+    return at[0] == type ? at[1] : 0;
+}
+
+const struct link_map *agent_first_object(void)
+{
+    const char *state = (const char *)agent.loader_state;
+
+    if (!state)
+        return NULL;
+    return ((const struct r_debug *)(state - offsetof(struct r_debug, r_state)))->r_map;
+}
 
 static bool map_code(uint64_t address, uint64_t size, int flags)
 {
@@ -59,6 +88,7 @@ static void report_objects(enum request_kind kind)
     load->has_sites = has_sites;
     load->needs_rings = load->is_heap_fixed = false;
     load->patched_count = 0;
+    load->rseq_offset = 0;
     load->region_count = !has_reported && map_code((uintptr_t)agent_pool, LARGEST_PAGE, MAP_FIXED);
     has_reported = true;
     load->regions[0] = (struct region){(uintptr_t)agent_pool, LARGEST_PAGE, true};
@@ -75,6 +105,11 @@ static void report_objects(enum request_kind kind)
             break;
         map_regions(load);
     }
+    if (load->rseq_offset && agent.is_fast)
+        pages_enable(load->rseq_offset);
+    else if (pages_are_enabled())
+        pages_disable();
+    mappings_add_loaded();
     call_end(&call);
 }
 
@@ -86,8 +121,9 @@ void agent_start(int control_segment, const uint64_t *stack, uint64_t start_bit)
         return;
     agent.control = (struct control *)control; // NOLINT(performance-no-int-to-ptr)
     agent.first_stack = (uintptr_t)stack;
+    agent.auxiliary = find_auxiliary(stack);
     SYSCALL(madvise, control, sizeof *agent.control, MADV_DONTDUMP);
-    if (start_bit && fast_start_begin(stack))
+    if (start_bit && fast_start_begin())
         __atomic_or_fetch(&agent.control->started, start_bit, __ATOMIC_RELAXED);
     else
         report_objects(REQUEST_START);
@@ -112,8 +148,10 @@ void agent_load(void)
 {
     static bool has_loaded;
 
-    if (agent.loader_state && *agent.loader_state == RT_DELETE)
+    if (agent.loader_state && *agent.loader_state == RT_DELETE) {
         check_jumps();
+        mappings_remove_loaded();
+    }
     if (agent.loader_state && *agent.loader_state != RT_CONSISTENT)
         return;
     if (has_loaded || !fast_start_finish())

@@ -52,6 +52,7 @@ struct load_request {
     uint32_t address_space;
     uint32_t round;
     uint64_t loader_state; /* answers where r_debug.r_state is, or 0 */
+    uint64_t rseq_offset; /* answers where __rseq_offset is, if hooks see all changes of mappings */
     bool has_sites;
     bool needs_rings;
     /* If the answer has a `brk`, the heap must first be moved there, out of the regions' way. */
@@ -122,6 +123,13 @@ struct process_identity {
     char name[16];
 };
 
+/* Says who has a ring. A thread may take a free one without asking, and then fills this in. */
+struct ring_claim {
+    int32_t tid;   /* set first; 0 while the ring is free */
+    int32_t pid;   /* set last */
+    char name[16]; /* the thread's */
+};
+
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): writers get their own cache lines
 struct control {
     uint64_t secret;
@@ -147,8 +155,29 @@ struct control {
     /* The first process whose seccomp filter kept its agent from reporting something. */
     struct process_identity silenced;
 
+    struct ring_claim claims[MAX_RINGS];
     struct request requests[MAX_REQUESTS];
 };
+
+/* Returns the index of the first of `count` rings that was free, or -1. */
+static inline int control_claim_ring(struct control *control, unsigned count, int32_t tid)
+{
+    for (unsigned i = 0; i < count; i++) {
+        int32_t *taker = &control->claims[i].tid, nobody = 0;
+
+        if (__atomic_load_n(taker, __ATOMIC_RELAXED) ||
+            !__atomic_compare_exchange_n(taker, &nobody, tid, false, __ATOMIC_ACQUIRE,
+                                         __ATOMIC_RELAXED))
+            continue;
+
+        uint32_t used = __atomic_load_n(&control->rings_used, __ATOMIC_RELAXED);
+        while (used <= i && !__atomic_compare_exchange_n(&control->rings_used, &used, i + 1, false,
+                                                         __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))
+            continue;
+        return (int)i;
+    }
+    return -1;
+}
 
 static inline bool control_is_open(const struct control *control)
 {

@@ -12,6 +12,7 @@
 
 #include "runtime/buffers.h"
 #include "runtime/filter.h"
+#include "runtime/pages.h"
 #include "runtime/hooks.h"
 
 enum {
@@ -108,6 +109,7 @@ static void await_syscalls(bool may_nap)
 /* Other threads must first unblock the signals that the agent has blocked. */
 static void silence(void)
 {
+    pages_disable();
     __atomic_store_n(&agent.is_silenced, true, __ATOMIC_SEQ_CST);
     await_zero(&agent.entered, allows_naps());
     allows_nothing = true;
@@ -189,6 +191,8 @@ static void keep(uint64_t address)
         silence();
     else if (!allows_new_rings(&program))
         buffers_map_all();
+    if (!PASSES(&program, membarrier, MEMBARRIER_RESTART_SEQUENCES))
+        pages_disable();
     filters[number].start = start;
     __atomic_store_n(&filters[number].length, program.len, __ATOMIC_RELEASE);
 }

@@ -32,7 +32,7 @@ static bool prepare_hooks(const struct shared *shared, const struct object *obje
         const struct code *code = &object->hooks[hook];
         struct ready_hook *ready = &set->hooks[hook];
 
-        if (!code->address || (hook == HOOK_VFORK && !shared->ring_count))
+        if (!code->address || (hook_is_for_rings(hook) && !shared->ring_count))
             continue;
         if (!find_code(object, code->address, set) ||
             !jump_prepare_hook(hook, code, ready->stub - (uint8_t *)shared->code, ready))

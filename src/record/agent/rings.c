@@ -5,6 +5,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "record/process/proc.h"
+
 enum {
     REFUSALS_PER_SEARCH = 64,
 };
@@ -48,8 +50,33 @@ static void drain(struct rings *rings, unsigned index, uint64_t least)
     reader->lost = lost;
 }
 
+/* Finds the rings that threads have taken without a request. */
+static void notice_claims(struct rings *rings)
+{
+    const struct control *control = rings->shared->control;
+    unsigned used = __atomic_load_n(&control->rings_used, __ATOMIC_SEQ_CST);
+
+    if (used > rings->used && used <= rings->shared->ring_count)
+        rings->used = used;
+    for (unsigned i = 0; i < rings->used; i++) {
+        const struct ring_claim *claim = &control->claims[i];
+        struct trace_origin *origin = &rings->readers[i].origin;
+        pid_t pid = origin->tid ? 0 : __atomic_load_n(&claim->pid, __ATOMIC_ACQUIRE);
+        char process_name[sizeof origin->name] = "";
+
+        if (!pid)
+            continue;
+        *origin = (struct trace_origin){pid, claim->tid, TRACE_NO_CPU, ""};
+        /* A thread's name is its process's unless it was changed, so it will do if that is gone. */
+        if (claim->tid != pid)
+            proc_name(pid, process_name);
+        memcpy(origin->name, *process_name ? process_name : claim->name, sizeof origin->name - 1);
+    }
+}
+
 void rings_drain(struct rings *rings, bool all)
 {
+    notice_claims(rings);
     for (unsigned i = 0; i < rings->used; i++)
         if (rings->readers[i].origin.tid)
             drain(rings, i, all ? 0 : rings->shared->ring_size / 8);
@@ -62,40 +89,36 @@ static bool is_dead(const struct trace_origin *origin)
 
 void rings_reclaim(struct rings *rings, pid_t replaced)
 {
+    notice_claims(rings);
     for (unsigned i = 0; i < rings->used; i++) {
         struct ring_reader *reader = &rings->readers[i];
+        struct ring_claim *claim = &rings->shared->control->claims[i];
 
         if (reader->origin.tid &&
             (replaced ? reader->origin.pid == (uint32_t)replaced : is_dead(&reader->origin))) {
             drain(rings, i, 0);
             memset(shared_ring(rings->shared, i), 0, sizeof(struct ring));
             *reader = (struct ring_reader){0};
+            claim->pid = 0;
+            __atomic_store_n(&claim->tid, 0, __ATOMIC_RELEASE);
         }
     }
 }
 
-static unsigned first_free(const struct rings *rings)
-{
-    unsigned index = 0;
-
-    while (index < rings->used && rings->readers[index].origin.tid)
-        index++;
-    return index;
-}
-
 int rings_assign(struct rings *rings, const struct trace_origin *origin)
 {
-    unsigned index = first_free(rings);
+    const struct shared *shared = rings->shared;
+    int index = control_claim_ring(shared->control, shared->ring_count, (int32_t)origin->tid);
 
-    if (index == rings->shared->ring_count && rings->refusals++ % REFUSALS_PER_SEARCH == 0) {
+    if (index < 0 && rings->refusals++ % REFUSALS_PER_SEARCH == 0) {
         rings_reclaim(rings, 0);
-        index = first_free(rings);
+        index = control_claim_ring(shared->control, shared->ring_count, (int32_t)origin->tid);
     }
-    if (index == rings->shared->ring_count)
+    if (index < 0)
         return -1;
-    if (index == rings->used)
-        rings->shared->control->rings_used = ++rings->used;
+    if ((unsigned)index >= rings->used)
+        rings->used = index + 1;
     rings->refusals = 0;
     rings->readers[index].origin = *origin;
-    return (int)index;
+    return index;
 }

@@ -14,6 +14,7 @@ struct address_space {
     VEC(struct instance *) instances;
     region_list regions;
     uint64_t loader_state;
+    uint64_t rseq_offset; /* the address of __rseq_offset, if hooks see all changes of mappings */
     bool has_jump_sites;
     bool has_traps;
     bool has_trap_sites; /* a probe has a breakpoint, not only the loader */

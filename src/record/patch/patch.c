@@ -52,7 +52,7 @@ static bool is_hook_useful(enum hook hook, const struct patching *patching)
     /* Only the loader's hook can be a breakpoint, and so work without the agent. */
     if (!patching->agent)
         return hook == HOOK_LOADER;
-    return hook != HOOK_VFORK || patching->has_rings;
+    return !hook_is_for_rings(hook) || patching->has_rings;
 }
 
 static void plan_hooks(struct instance *instance, const struct patching *patching)
@@ -83,6 +83,7 @@ static void plan_hooks(struct instance *instance, const struct patching *patchin
             instance->reports_loads = jumps;
         else if (hook <= HOOK_SYSCALL)
             instance->reports_execs &= jumps;
+        instance->hides_mappings |= !jumps && hook_changes_mappings(hook);
 
         bool may_trap = !jumps && hook == HOOK_LOADER && is_read;
         bool traps = may_trap && make_trap(&patch, object->arch) && is_intact(&patch, code.bytes);

@@ -27,6 +27,7 @@ struct instance {
     bool reports_loads;   /* its hooks call the agent at each dlopen */
     bool reports_execs;   /* and at each exec */
     bool misses_syscalls; /* it has a system call instruction that needs a hook and has none */
+    bool hides_mappings;  /* a function that changes mappings could not be hooked */
 };
 
 /* What the planning needs to know of the process. */

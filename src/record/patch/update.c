@@ -86,8 +86,39 @@ static bool ask_for_regions(struct load_request *request, const struct stub_spac
     return count;
 }
 
+/* A static program that lacks one of these has lost some of its symbols. */
+static bool has_hooks_for_malloc(const struct object *object)
+{
+    const struct code *hooks = object->hooks;
+
+    return hooks[HOOK_MMAP].address && hooks[HOOK_MUNMAP].address && hooks[HOOK_MREMAP].address &&
+           hooks[HOOK_MPROTECT].address && hooks[HOOK_MADVISE].address;
+}
+
+/* Returns 0 unless the agent will hear of every change that the C library makes to mappings. */
+static uint64_t find_rseq_offset(const struct address_space *address_space)
+{
+    uint64_t address = 0;
+    bool has_libc = false;
+
+    VEC_EACH (each, &address_space->instances) {
+        const struct instance *instance = *each;
+        const struct object *object = instance->object;
+
+        if (!object)
+            continue;
+        if (instance->hides_mappings || object->bypasses_libc)
+            return 0;
+        has_libc |= has_hooks_for_malloc(object);
+        if (object->rseq_offset && (instance->reports_loads || object->is_static) && !address)
+            address = object->rseq_offset + instance->bias;
+    }
+    return has_libc ? address : 0;
+}
+
 static void summarise(struct address_space *address_space)
 {
+    address_space->rseq_offset = find_rseq_offset(address_space);
     VEC_EACH (each, &address_space->instances) {
         const struct instance *instance = *each;
 

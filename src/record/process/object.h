@@ -59,6 +59,7 @@ struct object {
     /* For each system call instruction that needs a hook, the code from the hook to its end. */
     VEC(struct code) syscalls;
     uint64_t loader_state;
+    uint64_t rseq_offset; /* the address of the variable __rseq_offset, or 0 */
 
     const char *hides_its_program; /* for an emulator: why its guest's probes are not seen */
     bool is_system;

@@ -98,6 +98,15 @@ static void find_hook(struct object *object, struct symbols *symbols, enum hook 
         [HOOK_FORK] = {"_Fork", "fork"},
         [HOOK_CLONE] = {"__clone", "clone"},
         [HOOK_MADVISE] = {"__madvise", "madvise"},
+        [HOOK_MMAP] = {"__mmap", "mmap"},
+        [HOOK_MUNMAP] = {"__munmap", "munmap"},
+        [HOOK_MREMAP] = {"__mremap", "mremap"},
+        [HOOK_MPROTECT] = {"__mprotect", "mprotect"},
+        [HOOK_PKEY_MPROTECT] = {"pkey_mprotect", NULL},
+        [HOOK_BRK] = {"__brk", "brk"},
+        [HOOK_SHMAT] = {"shmat", NULL},
+        [HOOK_REMAP_FILE_PAGES] = {"__remap_file_pages", "remap_file_pages"},
+        [HOOK_PROCESS_MADVISE] = {"process_madvise", NULL},
         [HOOK_FIND_FDE] = {"_Unwind_Find_FDE", NULL},
     };
     uint64_t address = symbols_find(symbols, functions[hook].name, true);
@@ -127,6 +136,9 @@ static void find_hooks(struct object *object, struct symbols *dynamic,
         find_hook(object, &all, HOOK_LOADER);
         for (enum hook hook = HOOK_SYSCALL; hook < HOOK_COUNT; hook++)
             find_hook(object, &all, hook);
+        object->rseq_offset = symbols_find(&all, "__rseq_offset", false);
+    } else if (object->is_loader) {
+        object->rseq_offset = symbols_find(dynamic, "__rseq_offset", false);
     }
 }
 

@@ -28,6 +28,7 @@ static void serve_load(struct session *session, struct request *request, struct 
     load->address_space = updated->number;
     load->has_sites = updated->has_jump_sites;
     load->needs_rings = updated->has_jump_sites && session->shared.ring_count;
+    load->rseq_offset = updated->rseq_offset;
     if (updated->loader_state)
         load->loader_state = updated->loader_state;
 }

@@ -1,0 +1,175 @@
+/* Every processor that has an agent is little-endian, as the trace is. */
+#include "runtime/direct.h"
+
+enum {
+    WORD = 8,
+};
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+
+struct direct_memory {
+    struct ring *ring;
+    const struct capture_plan *plan;
+    const uint64_t *registers;
+    uint64_t *sequence;
+    uint64_t page;         /* the address of the last page that was looked up, */
+    const uint16_t *state; /* and where its state is */
+    bool has_failed;       /* a string could not be read */
+};
+
+TRACE_INLINE const uint16_t *find_state(const struct direct_memory *memory, uint64_t address)
+{
+    static const uint16_t readable = PAGE_READABLE, unknown = 0;
+
+    if (direct_is_sure(memory->plan, memory->registers, address))
+        return &readable;
+    return LIKELY(memory->ring->sequence && address < PAGES_END) ? pages_find(address) : &unknown;
+}
+
+/* As machine_copy_words(), whose words must all lie in one page. */
+TRACE_INLINE struct copied_words copy(struct direct_memory *memory, void *to, uint64_t from,
+                                      size_t size)
+{
+    uint64_t page = from & -(uint64_t)SMALLEST_PAGE;
+
+    if (page != memory->page) {
+        memory->page = page;
+        memory->state = find_state(memory, from);
+        __atomic_store_n(&memory->ring->reading, page, __ATOMIC_RELEASE);
+    }
+    return machine_copy_words(to, from, size, memory->state, memory->sequence);
+}
+
+TRACE_INLINE size_t left_in_page(uint64_t address)
+{
+    return SMALLEST_PAGE - address % SMALLEST_PAGE;
+}
+
+/* Reads the word at an address, or as much of it as its page has. */
+static bool read_word(struct direct_memory *memory, uint64_t address, uint64_t *word)
+{
+    size_t missing = left_in_page(address) < WORD ? WORD - left_in_page(address) : 0;
+    struct copied_words words = copy(memory, word, address - missing, WORD);
+
+    *word = words.last >> 8 * missing;
+    return words.size;
+}
+
+static bool read_number(void *memory, const struct capture_argument *argument, uint64_t address,
+                        uint64_t *value)
+{
+    size_t left = left_in_page(address);
+    uint64_t rest;
+
+    if (argument->source == CAPTURE_SURE_MEMORY) {
+        *value = 0;
+        memory_copy(value, address, argument->size);
+        return true;
+    }
+    if (!read_word(memory, address, value))
+        return false;
+    if (argument->size <= left)
+        return true;
+    if (!read_word(memory, address + left, &rest))
+        return false;
+    *value |= rest << 8 * left;
+    return true;
+}
+
+/* Returns WORD if none of its bytes is a NUL. */
+TRACE_INLINE size_t bytes_before_nul(uint64_t word)
+{
+    uint64_t nuls = (word - UINT64_C(0x0101010101010101)) & ~word & UINT64_C(0x8080808080808080);
+
+    return nuls ? (size_t)__builtin_ctzll(nuls) / 8 : WORD;
+}
+
+TRACE_INLINE struct capture_text read_text(void *context, uint8_t *to, uint64_t from, size_t size)
+{
+    struct direct_memory *memory = context;
+    size_t in_whole_words = left_in_page(from) & -(size_t)WORD;
+    struct copied_words words;
+
+    if (LIKELY(in_whole_words)) {
+        size = size < in_whole_words ? size : in_whole_words;
+        words = copy(memory, to, from, size);
+    } else {
+        uint64_t word;
+
+        words.size = read_word(memory, from, &word) ? WORD : 0;
+        words.last = word;
+        trace_put_integer(to, word, WORD);
+    }
+    if (!LIKELY(words.size)) {
+        memory->has_failed = true;
+        return (struct capture_text){0, false};
+    }
+
+    size_t length = words.size - WORD + bytes_before_nul(words.last);
+    if (length < size)
+        return (struct capture_text){length, true};
+    return (struct capture_text){size, false};
+}
+
+/* Takes any argument. Returns false if it cannot be read. */
+static __attribute__((noinline)) bool
+get_any(struct direct_memory *memory, const struct capture_argument *argument, uint64_t *value)
+{
+    return capture_value(argument, memory->registers, read_number, memory, value);
+}
+
+/* Returns the field's end, or NULL. */
+TRACE_INLINE uint8_t *put_number(uint8_t *at, struct direct_memory *memory,
+                                 const struct capture_argument *argument)
+{
+    uint64_t place = capture_place(argument, memory->registers), value;
+    size_t size = argument->field_size;
+    bool is_as_it_stands = size == argument->size && !argument->shift;
+
+    if (LIKELY(is_as_it_stands)) {
+        if (argument->source == CAPTURE_VALUE)
+            return trace_put_integer(at, place, size);
+        if (LIKELY(argument->source == CAPTURE_MEMORY && left_in_page(place) >= WORD))
+            return copy(memory, at, place, WORD).size ? at + size : NULL;
+    }
+    return get_any(memory, argument, &value) ? trace_put_integer(at, value, size) : NULL;
+}
+
+/* Returns the field's end, or NULL. */
+TRACE_INLINE uint8_t *put_string(uint8_t *at, struct direct_memory *memory,
+                                 const struct capture_argument *argument)
+{
+    uint64_t address = capture_place(argument, memory->registers), limit = argument->default_length;
+    uint64_t value;
+
+    if (argument->source == CAPTURE_NOTHING)
+        return trace_finish_string(at, 0, false);
+    if (!LIKELY(argument->source == CAPTURE_VALUE && argument->size == WORD)) {
+        if (!get_any(memory, argument, &value))
+            return NULL;
+        address = value;
+    }
+    if (argument->length_argument) {
+        if (!get_any(memory, &memory->plan->arguments[argument->length_argument - 1], &value))
+            return NULL;
+        limit = capture_limit(argument, value);
+    }
+    at = capture_put_string(at, address, limit, read_text, memory);
+    return memory->has_failed ? NULL : at;
+}
+
+uint8_t *direct_put_fields(uint8_t *at, const struct capture_plan *plan, const uint64_t *registers,
+                           struct ring *ring)
+{
+    const struct capture_argument *argument = plan->arguments, *end = argument + plan->count;
+    uint64_t no_sequence;
+    struct direct_memory memory = {ring, plan, registers, ring->sequence, .page = UINT64_MAX};
+
+    if (!memory.sequence)
+        memory.sequence = &no_sequence;
+    for (; argument < end && at; argument++)
+        at = argument->field_size ? put_number(at, &memory, argument)
+                                  : put_string(at, &memory, argument);
+    __atomic_store_n(&ring->reading, 0, __ATOMIC_RELEASE);
+    return at;
+}

@@ -1,0 +1,23 @@
+/* Captures a hit's fields with no system call, from the pages that pages.h knows to be readable. */
+#pragma once
+
+#include "runtime/pages.h"
+
+#pragma GCC visibility push(hidden)
+
+/* The top of the stack and the site's own constants are there for as long as the hit lasts. */
+static inline bool direct_is_sure(const struct capture_plan *plan, const uint64_t *registers,
+                                  uint64_t address)
+{
+    return address - plan->constants < plan->constants_size ||
+           (address ^ (registers[MACHINE_STACK_POINTER] - 1)) < SMALLEST_PAGE;
+}
+
+/*
+ * The calling thread holds `ring`. Returns the end of the fields, or NULL if they have to be
+ * captured the slow way.
+ */
+uint8_t *direct_put_fields(uint8_t *at, const struct capture_plan *plan, const uint64_t *registers,
+                           struct ring *ring);
+
+#pragma GCC visibility pop

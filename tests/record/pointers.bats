@@ -1,0 +1,80 @@
+# Strings and numbers behind pointers are read with no system call, and a bad pointer crashes nothing.
+# shellcheck disable=SC2154
+
+load ../lib/common
+load ../lib/trace
+load subjects
+
+setup_file() {
+    sdtkit gen --header -o "$BATS_FILE_TMPDIR/vanishing.h" "$SUBJECTS/vanishing.d"
+    [ "$(uname -m)" = x86_64 ] || return 0
+    build vanishing vanishing.c -w
+    build vanishing-static vanishing.c -w -static 2>/dev/null
+    gcc -shared -fPIC -xc -o "$BATS_FILE_TMPDIR/libvariable.so" - <<<'char variable[100];'
+    export PATH=$BATS_FILE_TMPDIR:$PATH BIN=$BATS_FILE_TMPDIR
+}
+
+need_rseq() {
+    need_x86_64
+    grep -q __rseq_offset "$(gcc -print-file-name=libc.a)" || skip_for_lack "glibc 2.35"
+    printf '5.10\n%s\n' "$(uname -r)" | sort -CV || skip_for_lack "Linux 5.10"
+}
+
+# Prints the strings that each way's process recorded, after the way's name.
+texts_of_ways() {
+    sdtkit dump --format=json trace | jq -r '
+        if .event == "vanishing:note" then "\n" elif .event == "vanishing:text" then " \(.args.text)" else empty end' |
+        awk 'NF { printf "%s", $0 } !NF && last { print "" } { last = NF } END { print "" }'
+}
+
+@test "memory that was just unmapped, protected, truncated, freed or unloaded crashes nothing" {
+    need_x86_64
+    cp "$BIN/libvariable.so" .
+    record vanishing ways
+    assert_lacks "$output" died
+    [ "$(grep -c survived <<<"$output")" -ge 22 ]
+    # The kernel reads for a tracer whatever the protection key says.
+    assert_equal "$(texts_of_ways | grep ' .* ' | grep -v key)" "$(grep -v key <<<"$output" | sed -n 's/\(.*\) survived/ \1 null/p')"
+}
+
+@test "only memory that the C library or the loader manages is read with no system call" {
+    need_rseq
+    cp "$BIN/libvariable.so" .
+    for program in vanishing vanishing-static; do
+        record $program ways blind
+        assert_lacks "$output" died
+        assert_equal "$(texts_of_ways | grep ' .* ')" \
+            "$(sed -n 's/^slow-.* survived/ null null/p; s/\(.*\) survived/ \1 null/p' <<<"$output")"
+        rm -f libvariable.so # a static program's loader keeps no list that the agent can find
+    done
+}
+
+@test "with no restartable sequences, every read is a system call" {
+    need_x86_64
+    GLIBC_TUNABLES=glibc.pthread.rseq=0 record vanishing ways blind
+    assert_lacks "$output" died
+    assert_equal "$(texts_of_ways | grep ' .* ' | sort -u)" " null null"
+}
+
+@test "strings and numbers at the end of a page are what a breakpoint reads" {
+    need_rseq
+    record --breakpoints vanishing edges
+    expected=$(events)
+    assert_equal "$(grep -c 'big=-72623859790382856, middle=287454020, small=-4660, tiny=254' <<<"$expected")" 35
+    record vanishing edges blind
+    assert_equal "$(events)" "$expected"
+    assert_readers_agree trace
+}
+
+@test "another thread may unmap, protect or free what a hit is reading" {
+    need_x86_64
+    record vanishing race
+    assert_contains "$stderr" " 0 lost"
+    sdtkit dump --event vanishing:text trace | grep -q 'text=x\{2000\}'
+}
+
+@test "a signal handler may protect what a hit is reading, at any instruction" {
+    need_x86_64
+    record vanishing step
+    assert_equal "$(count vanishing:text)" 498
+}
