@@ -164,8 +164,8 @@ static bool reach_end(struct selection *selection)
 }
 
 /* Returns whether the event is selected. If it is a selected loss, this also adds up its count. */
-static bool admit(struct selection *selection, const struct trace_event *event,
-                  const struct recorded_thread *thread)
+static inline bool admit(struct selection *selection, const struct trace_event *event,
+                         const struct recorded_thread *thread)
 {
     bool is_mark = trace_event_is_mark(event);
 

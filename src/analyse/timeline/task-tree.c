@@ -31,7 +31,8 @@ void tasks_add_classes(struct tasks *tasks, const struct trace_schema *schema)
     tasks->class_count = schema->classes.count;
 }
 
-static struct id_holder *look_up_holder(struct tasks *tasks, struct task_ids ids)
+static __attribute__((noinline)) struct id_holder *look_up_holder(struct tasks *tasks,
+                                                                  struct task_ids ids)
 {
     struct id_holder *holder = map_get(&tasks->holders_by_ids, (const char *)&ids, sizeof ids);
 
@@ -43,7 +44,7 @@ static struct id_holder *look_up_holder(struct tasks *tasks, struct task_ids ids
     return holder;
 }
 
-static struct id_holder *find_holder(struct tasks *tasks, uint32_t pid, uint32_t tid)
+static inline struct id_holder *find_holder(struct tasks *tasks, uint32_t pid, uint32_t tid)
 {
     struct id_holder **recent = &tasks->recent[tid % TASK_CACHE_SIZE];
 
@@ -123,7 +124,8 @@ static struct recorded_thread *find_exec_survivor(const struct recorded_process 
  * Finds or adds the thread for ids that no fork event announced. The fork may have been before the
  * recording, or lost, or not among the recorded groups.
  */
-static struct recorded_thread *add_unannounced_thread(struct tasks *tasks, struct id_holder *holder)
+static __attribute__((noinline)) struct recorded_thread *
+add_unannounced_thread(struct tasks *tasks, struct id_holder *holder)
 {
     struct recorded_process *process = find_process(tasks, holder->ids.pid);
 
@@ -138,7 +140,7 @@ static struct recorded_thread *add_unannounced_thread(struct tasks *tasks, struc
     return add_thread(tasks, holder, process ?: add_process(tasks, holder->ids.pid));
 }
 
-static struct recorded_thread *find_thread(struct tasks *tasks, uint32_t pid, uint32_t tid)
+static inline struct recorded_thread *find_thread(struct tasks *tasks, uint32_t pid, uint32_t tid)
 {
     struct id_holder *holder = find_holder(tasks, pid, tid);
 

@@ -1,7 +1,5 @@
 #include "analyse/timeline/thread-tracker.h"
 
-#include <assert.h>
-
 void thread_tracker_add(struct thread_tracker *tracker, struct thread_figures *figures,
                         uint64_t time)
 {
@@ -15,13 +13,6 @@ void thread_tracker_add(struct thread_tracker *tracker, struct thread_figures *f
                         selection_has_thread(tracker->selection, figures->thread));
     }
     VEC_PUSH(&tracker->threads, tracked);
-}
-
-struct tracked_thread *thread_tracker_find(const struct thread_tracker *tracker,
-                                           const struct recorded_thread *thread)
-{
-    assert(thread->index < tracker->threads.count);
-    return &tracker->threads.items[thread->index];
 }
 
 /* Returns `time`, unless the thread has exited: then it lived only until its last event. */

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <assert.h>
+
 #include "analyse/timeline/activity.h"
 
 struct tracked_thread {
@@ -35,8 +37,13 @@ struct thread_tracker {
 void thread_tracker_add(struct thread_tracker *tracker, struct thread_figures *figures,
                         uint64_t time);
 /* The result is valid until the next thread is added. */
-struct tracked_thread *thread_tracker_find(const struct thread_tracker *tracker,
-                                           const struct recorded_thread *thread);
+static inline struct tracked_thread *thread_tracker_find(const struct thread_tracker *tracker,
+                                                         const struct recorded_thread *thread)
+{
+    assert(thread->index < tracker->threads.count);
+    return &tracker->threads.items[thread->index];
+}
+
 /* Applies the filters to a process's threads again, after the process has changed its name. */
 void thread_tracker_reselect(struct thread_tracker *tracker, const struct recorded_process *process,
                              uint64_t time);
