@@ -50,6 +50,7 @@ struct capture_plan {
     uint64_t semaphore; /* or 0 */
     uint64_t constants; /* its file's read-only data, which lasts as long as the site does */
     uint64_t constants_size;
+    uint64_t stack_site;   /* its address, if each hit must wait while its stack is read; or 0 */
     uint32_t first_sharer; /* the first of the sites that share this semaphore */
     uint32_t sharers;
     uint32_t max_size;

@@ -68,7 +68,7 @@ static void mute(const struct capture_plan *plan)
 
 /* The slow way, which needs no ring, and may bring one back. */
 static void send_hit(const struct capture_plan *plan, const struct capture_values *values,
-                     const struct capture_memory *memory)
+                     const struct capture_memory *memory, const uint64_t *registers)
 {
     struct recorder_call call;
 
@@ -80,6 +80,8 @@ static void send_hit(const struct capture_plan *plan, const struct capture_value
     hit->site = plan->site;
     hit->address_space = agent_address_space;
     hit->unreadable = values->unreadable;
+    hit->stack_site = plan->stack_site;
+    hit->registers = (uintptr_t)registers;
     hit->time = agent.lacks_counter ? 0 : buffers_now();
     hit->size = capture_put_fields(hit->fields, plan, values, memory) - hit->fields;
     hit->ring = buffers_are_lacking(tid) ? 0 : -1;
@@ -118,8 +120,8 @@ static __attribute__((noinline)) void hit_any(const struct capture_plan *plan,
         ring = holders_choose_ring(own.memory.tid);
     own.ring = ring;
     capture_values(plan, registers, &own.memory, &values);
-    if (!ring || values.unreadable || agent.lacks_counter) {
-        send_hit(plan, &values, &own.memory);
+    if (!ring || values.unreadable || agent.lacks_counter || plan->stack_site) {
+        send_hit(plan, &values, &own.memory, registers);
     } else {
         holders_hold(ring, &mark);
         append(ring, plan, &values, &own.memory);
@@ -178,7 +180,7 @@ void agent_hit(const struct capture_plan *plan, const uint64_t *registers)
             return;
         }
         ring_release(ring);
-    } else if (ring && !ring->holder) {
+    } else if (ring && !ring->holder && !plan->stack_site) {
         uintptr_t mark;
 
         holders_hold(ring, &mark);

@@ -87,6 +87,8 @@ struct hit_request {
     uint32_t address_space;
     uint32_t unreadable;
     uint64_t time;
+    uint64_t stack_site; /* as in the plan */
+    uint64_t registers;  /* the address at which the thread has saved them */
     uint32_t size;
     int32_t ring; /* 0 asks for a ring; the answer is its index, or -1 */
     uint8_t fields[CAPTURE_MAX_SIZE];

@@ -99,13 +99,14 @@ void output_flush_batch(struct output *output, struct batch *batch)
 void output_hit(struct output *output, const struct hit *hit)
 {
     struct batch *batch = &output->batches[hit->origin.tid % OUTPUT_BATCHES];
-    uint32_t id = hit->target->plan.class_id;
+    uint32_t id = hit->class_id ?: hit->target->plan.class_id;
+    bool needs_class = hit->unreadable && !hit->class_id;
 
     /* Uprobes go one by one, and the last may fire when the kernel's events have ended. */
     if (output->end_ticks && hit->time > output->end_ticks)
         return;
-    if (!is_open(output) || (hit->unreadable && !output_class(output, hit->target, hit->unreadable,
-                                                              &id, &output->failure)))
+    if (!is_open(output) ||
+        (needs_class && !output_class(output, hit->target, hit->unreadable, &id, &output->failure)))
         return;
     if (memcmp(&batch->origin, &hit->origin, sizeof hit->origin) != 0 ||
         batch->events.length > OUTPUT_BATCH_SIZE)

@@ -10,4 +10,10 @@ struct hit {
     uint32_t unreadable;   /* a bit for each number that could not be read */
     const uint8_t *fields; /* the arguments, encoded as in the trace */
     size_t size;
+
+    /* For a site that keeps stacks: where it is, and the registers of the thread that waits there.
+     */
+    uint64_t address;
+    const uint64_t *registers; /* or NULL */
+    uint32_t class_id;         /* of the fields, if it is not the site's own; or 0 */
 };

@@ -72,5 +72,6 @@ struct object {
     bool hides_syscalls;   /* one that the agent must hear of cannot be hooked */
     bool hides_its_loader; /* it is static, and has no symbol to say when it loads a library */
     bool relocates_its_code;
-    bool was_offered; /* to the fast-start table */
+    bool is_old_postgresql; /* before 13, when the types of locks had other numbers */
+    bool was_offered;       /* to the fast-start table */
 };

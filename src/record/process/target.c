@@ -211,10 +211,28 @@ struct capture_plan target_plan(const struct target *target, uint64_t bias)
     plan.constants += bias;
     if (plan.semaphore)
         plan.semaphore += bias;
+    if (plan.stack_site)
+        plan.stack_site += bias;
     for (unsigned i = 0; i < plan.count; i++)
         if (target->moving >> i & 1)
             plan.arguments[i].offset = (int64_t)(plan.arguments[i].offset + bias);
     return plan;
+}
+
+uint32_t target_pointers(const struct target *target)
+{
+    uint32_t pointers = 0;
+
+    /* A marker's format says how to print its pointers. */
+    for (unsigned i = 0; i < target->plan.count && !target->site->format; i++)
+        pointers |= (uint32_t)(target->fields[i].type == TRACE_POINTER) << i;
+    return pointers;
+}
+
+void target_keep_stacks(struct target *target)
+{
+    target->plan.stack_site = target->code.address;
+    target->plan.is_plain = false;
 }
 
 void target_fields(const struct target *target, uint32_t unreadable, struct trace_field *fields)

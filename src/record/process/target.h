@@ -20,6 +20,10 @@ void target_check_declaration(const struct target *target, struct findings *find
 
 /* The plan for a file that was loaded `bias` bytes from where it was linked. */
 struct capture_plan target_plan(const struct target *target, uint64_t bias);
+/* A bit for each argument that may be the address of a symbol. */
+uint32_t target_pointers(const struct target *target);
+/* Has each hit wait for the recorder, which can then read the thread's stack. */
+void target_keep_stacks(struct target *target);
 
 /* Gives a hit's fields. Each number with a bit in `unreadable` becomes a string field. */
 void target_fields(const struct target *target, uint32_t unreadable, struct trace_field *fields);

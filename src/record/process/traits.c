@@ -189,4 +189,6 @@ void traits_read(struct object *object, const struct image *image, int fd)
         object->is_static && !object->is_go && !object->hooks[HOOK_LOADER].address;
     if (object->is_static || object->bypasses_libc)
         object->hides_syscalls = object->hides_its_program || !own_syscalls_find(object, image);
+    object->is_old_postgresql =
+        object->binary && linkage.is_program && symbols_find(&dynamic, "lappend_cell", true);
 }

@@ -34,6 +34,8 @@ struct hit trap_read_hit(const struct trap *trap, struct target *target, uint64_
     memcpy(hit.origin.name, trap->process->name, sizeof hit.origin.name);
     capture_values(&plan, state->registers, &memory, &values);
     hit.unreadable = values.unreadable;
+    hit.address = plan.stack_site;
+    hit.registers = plan.stack_site ? state->registers : NULL;
     hit.size = capture_put_fields(fields, &plan, &values, &memory) - fields;
     return hit;
 }

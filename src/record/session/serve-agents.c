@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "record/patch/other-tracers.h"
+#include "record/process/machine.h"
 #include "record/process/privileges.h"
 #include "record/ptrace/tracees.h"
 
@@ -84,14 +85,20 @@ static void serve_hit(struct session *session, struct hit_request *request, stru
                       request->time ? request->time : clock_ticks(session->clock),
                       request->unreadable,
                       request->fields,
-                      size};
+                      .size = size};
+    uint64_t registers[MACHINE_REGISTERS] = {0};
+    if (hit.target->plan.stack_site && sender.is_verified &&
+        memory_peek(sender.tid, request->registers, registers, sizeof registers)) {
+        hit.address = request->stack_site;
+        hit.registers = registers;
+    }
     proc_name(sender.pid, hit.origin.name);
     session_hit(session, &hit,
                 address_spaces_get(&session->address_spaces,
                                    sender.is_verified ? request->address_space : 0));
     if (wants_ring)
         request->ring = rings_assign(&session->rings, &hit.origin);
-    session->unbuffered_hits += request->ring < 0 && !session->is_closed;
+    session->unbuffered_hits += request->ring < 0 && !session->is_closed && !hit.registers;
 }
 
 static void serve_discard(struct session *session, struct discard_request *request,
