@@ -23,7 +23,7 @@ shows the rest, and the JSON always has everything.
 	The leading pair's longest spans. Each has its thread, its arguments and the
 	command that shows it in the viewer. *spent* names the span inside it that had
 	the most self time, such as a wait for a lock. With kernel events, *time* is
-	its time by state, and *woken by* the thread that ended its longest wait.
+	its longest states, and *woken by* the thread that ended its longest wait.
 	*spent* and *woken by* are left out for a tenth of the span or less.
 
 _span_ *BY* _argument_
@@ -227,8 +227,9 @@ unknown until an event shows its state again. If its exit is lost, it lasts unti
 	is in no time, so to fail on those too, require *unended <= 0*.
 
 *--baseline* _trace_
-	Read this trace too, with the same options and filters. The text then ends with
-	*COMPARISON*, which has each pair's figures in both runs. The JSON is unchanged.
+	Read this trace too, with the same options and filters. The text then starts with
+	*COMPARISON*, which has four pairs' figures in both runs, or with *--full* every
+	pair's. The JSON is unchanged.
 
 *--threads* _number_|*all*
 	Show so many threads, with their spans. The default is 5, or 10 with *--full*.

@@ -169,9 +169,7 @@ static int print_report(struct reading *reading, const struct text_options *text
     if (reading->as_json)
         summary_print_json(&summary, stdout);
     else
-        summary_print_text(&summary, text, stdout);
-    if (gate->baseline && !reading->as_json)
-        print_comparison(&summary, &baseline, stdout);
+        summary_print_text(&summary, gate->baseline ? &baseline : NULL, text, stdout);
 
     int status = reading_finish(reading);
     if (gate->baseline && status == EXIT_FINE)

@@ -140,6 +140,7 @@ queries() {
     assert_equal "$(job '.groups | map([.label, .count])' --by=p:job=rows)" '[[2,1],[1,2]]'
     assert_equal "$(job .groups --by=p:job=none)" '[]'
     run -2 sdtkit report --by=p:job=sq trace
+    assert_contains "$output" 'hint: p:job_start has sql'
     run -0 sdtkit report --labels=1 trace
     assert_contains "$output" "2  100 ns  75 ns  5 ns  100 ns  100 ns  outer
 (and 1 more; see --labels)"

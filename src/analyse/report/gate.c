@@ -173,16 +173,22 @@ static void add_comparison(struct table *table, const char *name, const struct s
     }
 }
 
-void print_comparison(const struct summary *summary, const struct summary *baseline, FILE *stream)
+void print_comparison(const struct summary *summary, const struct summary *baseline, size_t limit,
+                      FILE *stream)
 {
+    size_t count = 0;
     struct table table;
 
     table_start(&table, HEADINGS("COMPARISON", "BASELINE", "NOW", "CHANGE"));
-    VEC_EACH (now, &summary->spans)
-        if (now->durations.count)
+    VEC_EACH (each, &summary->featured) {
+        const struct span_figures *now = *each;
+
+        if (now->durations.count && count++ < limit)
             add_comparison(&table, now->pair->name, now, find_timed(baseline, now->pair->name));
+    }
     VEC_EACH (before, &baseline->spans)
-        if (before->durations.count && !find_timed(summary, before->pair->name))
+        if (before->durations.count && !find_timed(summary, before->pair->name) && count++ < limit)
             add_comparison(&table, before->pair->name, NULL, before);
     table_finish(&table, stream);
+    print_left_out(limit, count, "--full", stream);
 }

@@ -26,5 +26,6 @@ bool condition_is_on_time(const struct condition *condition);
 bool condition_holds(const struct condition *condition, const struct summary *summary,
                      const struct summary *baseline, struct buf *reason);
 
-/* Prints the table that has each span's figures beside the baseline's. */
-void print_comparison(const struct summary *summary, const struct summary *baseline, FILE *stream);
+/* Prints the table that has so many pairs' figures beside the baseline's. */
+void print_comparison(const struct summary *summary, const struct summary *baseline, size_t limit,
+                      FILE *stream);

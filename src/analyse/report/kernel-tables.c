@@ -57,10 +57,8 @@ static void add_shares(struct table *table, const struct scope *scope,
     add_time(table, true, total);
     table_end_row(table);
     for (;;) {
-        enum thread_state longest = 0;
+        enum thread_state longest = split_longest_state(&rest);
 
-        for (enum thread_state state = 0; state < STATE_COUNT; state++)
-            longest = rest.in[state] > rest.in[longest] ? state : longest;
         if (rest.in[longest] == 0)
             return;
 

@@ -271,19 +271,23 @@ static void print_waker(const struct timeline_span *span, FILE *stream)
     print_line(&line, stream);
 }
 
+/* Lists the states, longest first, but not those with a hundredth of the time or less. */
 static void print_split(const struct scope *scope, const struct timeline_span *span, FILE *stream)
 {
-    const struct time_split *split = span->split;
-    double probe_share =
-        span->probe_cost ? (double)span->probe_cost / (double)(span->end - span->start) : 0;
+    uint64_t duration = span->end - span->start;
+    struct time_split rest = *span->split;
     AUTO_BUF line = {0};
 
-    for (enum thread_state state = 0; state < STATE_COUNT; state++) {
-        if (!split->in[state])
-            continue;
+    for (;;) {
+        enum thread_state state = split_longest_state(&rest);
+
+        if (duration == 0 || rest.in[state] <= duration / 100)
+            break;
         buf_puts(&line, line.length ? "; " : "    time  ");
-        buf_put_duration(&line, (double)split->in[state]);
-        buf_printf(&line, " %s", label_state(scope, state, probe_share));
+        buf_put_duration(&line, (double)rest.in[state]);
+        buf_printf(&line, " %s",
+                   label_state(scope, state, (double)span->probe_cost / (double)duration));
+        rest.in[state] = 0;
     }
     if (line.length)
         print_line(&line, stream);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "analyse/report/gate.h"
 #include "analyse/report/kernel-tables.h"
 #include "analyse/report/span-tables.h"
 #include "base/printable.h"
@@ -10,6 +11,7 @@
 
 enum {
     HISTOGRAM_WIDTH = 40,
+    BRIEF_COMPARISONS = 4,
 };
 
 #define SPAN_HEADINGS "COUNT", "TOTAL", "MIN", "MEAN", "P50", "P90", "P99", "MAX"
@@ -288,13 +290,16 @@ static void print_histograms(const struct summary *summary, FILE *stream)
             print_histogram(figures, stream);
 }
 
-void summary_print_text(const struct summary *summary, const struct text_options *options,
-                        FILE *stream)
+void summary_print_text(const struct summary *summary, const struct summary *baseline,
+                        const struct text_options *options, FILE *stream)
 {
     bool has_kernel = summary->selection->scope.has_kernel;
     size_t rows = options->is_full ? SIZE_MAX : BRIEF_ROWS;
 
     print_overview(summary, stream);
+    if (baseline)
+        print_comparison(summary, baseline, options->is_full ? SIZE_MAX : BRIEF_COMPARISONS,
+                         stream);
     print_costliest(summary, options, stream);
     print_spans(summary, rows, stream);
     if (has_kernel)

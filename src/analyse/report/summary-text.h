@@ -4,5 +4,6 @@
 #include "analyse/report/summary.h"
 #include "analyse/report/text-options.h"
 
-void summary_print_text(const struct summary *summary, const struct text_options *options,
-                        FILE *stream);
+/* `baseline` may be NULL. */
+void summary_print_text(const struct summary *summary, const struct summary *baseline,
+                        const struct text_options *options, FILE *stream);

@@ -86,6 +86,17 @@ static void use_tags(struct pair *pair, const struct pair_classes *classes)
     }
 }
 
+/* Adds a hint that lists the probe's arguments. Returns false. */
+static bool hint_arguments(const struct span_role *role, struct error *error)
+{
+    const struct trace_class *class = role->class;
+    AUTO_BUF names = {0};
+
+    for (size_t i = 0; i < class->field_count; i++)
+        buf_printf(&names, "%s%s", i ? ", " : "", class->fields[i].name);
+    return error_hint(error, "%s has %s", class->name, names.data ?: "no arguments");
+}
+
 static bool use_key(struct pair *pair, const struct pair_classes *classes,
                     const struct pair_argument *key, const char *path, struct error *error)
 {
@@ -93,8 +104,10 @@ static bool use_key(struct pair *pair, const struct pair_classes *classes,
     pair->key = (struct pair_argument){0};
     if (text_equal(key->begin, NO_ARGUMENT) && !begins_have(classes, key->begin))
         return true;
-    if (!begins_have(classes, key->begin))
-        return error_set(error, path, "--key: %s has no argument '%s'", pair->begin, key->begin);
+    if (!begins_have(classes, key->begin)) {
+        error_set(error, path, "--key: %s has no argument '%s'", pair->begin, key->begin);
+        return hint_arguments(classes->begins.items[0], error);
+    }
     if (!ends_have(classes, key->end)) {
         error_set(error, path, "--key: %s has no argument '%s'", pair->ends.items[0], key->end);
         return error_hint(error, "if its name differs there, give both: --key=SPAN=BEGIN,END");
@@ -111,9 +124,10 @@ static bool use_label(struct pair *pair, const struct pair_classes *classes, con
         pair->label.begin = name;
     else if (ends_have(classes, name))
         pair->label.end = name;
-    else if (!text_equal(name, NO_ARGUMENT))
-        return error_set(error, path, "--by: no probe of %s has an argument '%s'", pair->name,
-                         name);
+    else if (!text_equal(name, NO_ARGUMENT)) {
+        error_set(error, path, "--by: no probe of %s has an argument '%s'", pair->name, name);
+        return hint_arguments(classes->begins.items[0], error);
+    }
     return true;
 }
 

@@ -61,6 +61,16 @@ uint64_t split_total(const struct time_split *split)
     return sum(split, STATE_OWN_CODE, STATE_UNKNOWN);
 }
 
+enum thread_state split_longest_state(const struct time_split *split)
+{
+    enum thread_state longest = 0;
+
+    for (enum thread_state state = 0; state < STATE_COUNT; state++)
+        if (split->in[state] > split->in[longest])
+            longest = state;
+    return longest;
+}
+
 uint64_t split_scheduled(const struct time_split *split)
 {
     return sum(split, STATE_OWN_CODE, STATE_RUNNING);

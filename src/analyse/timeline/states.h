@@ -47,6 +47,7 @@ enum thread_state state_of_wait(unsigned wait);
 void split_add(struct time_split *split, const struct time_split *more);
 struct time_split split_difference(const struct time_split *left, const struct time_split *right);
 uint64_t split_total(const struct time_split *split);
+enum thread_state split_longest_state(const struct time_split *split);
 /* The time on a CPU. */
 uint64_t split_scheduled(const struct time_split *split);
 /* The time known to be in the kernel. */

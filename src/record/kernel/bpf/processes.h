@@ -6,6 +6,8 @@
 enum {
     MAX_GENERATIONS = 128,
     PATH_SIZE = 4096,
+    TASK_TRACED = 0x8,
+    GROUP_STOP_EVENT = 128, /* PTRACE_EVENT_STOP */
     SIGILL = 4,
     SIGTRAP = 5,
     SIGBUS = 7,
@@ -156,12 +158,30 @@ static __always_inline uint32_t shown_tid(const struct task_struct *task, uint64
     return BPF_CORE_READ(task, pid) ? TID_OF(ids) : 0;
 }
 
+static __always_inline bool is_traced_by_recorder(const struct task_struct *task)
+{
+    return BPF_CORE_READ(task, ptrace) &&
+           (uint32_t)BPF_CORE_READ(task, parent, tgid) == state.recorder;
+}
+
+/* Under ptrace, the stop that a signal such as SIGSTOP causes is a tracer's stop too. */
+static __always_inline bool is_held_by_recorder(const struct task_struct *task)
+{
+    uint32_t code = BPF_CORE_READ(task, exit_code);
+    bool is_group_stop = code >> 8 == GROUP_STOP_EVENT && (code & 0xff) != SIGTRAP;
+
+    return !is_group_stop && is_traced_by_recorder(task);
+}
+
 static __always_inline uint32_t state_at_switch(const struct arguments *arguments)
 {
     uint32_t bits = ARGUMENT(uint8_t, 0) ? 0 : ARGUMENT(uint32_t, 3);
 
-    return bits && BPF_CORE_READ_BITFIELD_PROBED(TASK(1), in_iowait) ? bits | STATE_WAITS_FOR_IO
-                                                                     : bits;
+    if (bits & TASK_TRACED && is_held_by_recorder(TASK(1)))
+        bits |= STATE_HELD_BY_RECORDER;
+    if (bits && BPF_CORE_READ_BITFIELD_PROBED(TASK(1), in_iowait))
+        bits |= STATE_WAITS_FOR_IO;
+    return bits;
 }
 
 /* The thread that this CPU was last seen to switch to. */
@@ -206,8 +226,7 @@ IN_WATCHED(resume_thread)
 
 static __always_inline bool is_our_breakpoint(uint32_t signal, const struct task_struct *task)
 {
-    return signal == SIGTRAP && BPF_CORE_READ(task, ptrace) &&
-           (uint32_t)BPF_CORE_READ(task, parent, tgid) == state.recorder;
+    return signal == SIGTRAP && is_traced_by_recorder(task);
 }
 
 PROGRAM(signal_send)

@@ -70,6 +70,7 @@ enum {
 
     STATE_WAITS_FOR_IO = 1 << 30,
     STATE_UNKNOWN = 1 << 29, /* but not runnable */
+    STATE_HELD_BY_RECORDER = 1 << 28,
 
     RECORD_NAME_SIZE = 16,
     RECORD_STACK_SIZE = 8192,
