@@ -40,6 +40,9 @@ kernel's events, and shows where the time went.
 	Write the hits of a command's or a process's probes to a trace, and with
 	*--kernel* its system calls, faults, interrupts and scheduling.
 
+*sdtkit-top*(1)
+	Show live rates of probes and percentiles of spans, and write no trace.
+
 *sdtkit-dump*(1)
 	Print the events of a trace.
 
@@ -53,7 +56,7 @@ kernel's events, and shows where the time went.
 *sdtkit-export*(1)
 	Write a trace for Perfetto, a flame graph or a spreadsheet.
 
-The last six are absent from a build with *--disable-tracing*, and are in the
+The last seven are absent from a build with *--disable-tracing*, and are in the
 package sdtkit-tracing. So is *sdtkit collect*, which *libsdtkit*(3) runs to
 write a program's own trace.
 

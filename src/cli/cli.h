@@ -17,6 +17,7 @@
 #define TRACING_COMMANDS(X)                                                                        \
     X(cover, "run a command, and fail if a probe never fires")                                     \
     X(record, "write probes' hits and kernel events to a trace")                                   \
+    X(top, "show live rates and percentiles of probes")                                            \
     X(dump, "print the events of a trace")                                                         \
     X(report, "say where the time of a trace went")                                                \
     X(view, "show a trace in a web browser")                                                       \

@@ -102,6 +102,5 @@ void flight_options_free(struct flight_options *flight)
     VEC_EACH (condition, &flight->conditions)
         free(condition->name);
     VEC_FREE(&flight->conditions);
-    VEC_FREE(&flight->spans.pairs);
-    VEC_FREE(&flight->spans.keys);
+    span_options_free(&flight->spans);
 }

@@ -187,8 +187,6 @@ int reading_finish(const struct reading *reading)
 void reading_free(struct reading *reading)
 {
     selection_close(&reading->selection);
-    VEC_FREE(&reading->spans.pairs);
-    VEC_FREE(&reading->spans.keys);
-    VEC_FREE(&reading->spans.labels);
+    span_options_free(&reading->spans);
     filter_free(&reading->filter);
 }

@@ -4,15 +4,11 @@
 
 #include "cli/cli.h"
 #include "cli/flight-options.h"
-#include "cli/watching.h"
-#include "findings/report.h"
-#include "record/record.h"
+#include "cli/recording.h"
 #include "runtime/ring.h"
 
 enum {
-    DEFAULT_BUFFER_SIZE = 1 << 20,
     MAX_BUFFER_SIZE = 1 << 28,
-    MAX_DURATION = 1000 * 1000 * 1000,
 };
 
 static const char usage[] =
@@ -25,14 +21,7 @@ static const char usage[] =
     "Needs no root. Read the trace with sdtkit dump or sdtkit report.\n"
     "\n"
     "  -o, --output TRACE     a new directory\n"
-    "  -f, --force            replace TRACE if it is a trace\n"
-    "  --probes GLOB          record only the probes whose provider:probe matches\n"
-    "  --skip GLOB            leave out the probes that match\n"
-    "  --against FILE.d       take the names and types of arguments from this provider "
-    "file\n" WATCHING_USAGE
-    "  -p, --pid PID          record a running process and its descendants, until it ends or you\n"
-    "                         interrupt; may be repeated\n"
-    "  --duration SECONDS     stop recording after this long\n"
+    "  -f, --force            replace TRACE if it is a trace\n" RECORDING_USAGE
     "  --discard              drop and count events when a buffer is full, rather than wait\n"
     "  --buffer-size SIZE     of each thread's buffer: a power of two, 128K to 256M (default 1M)\n"
     "\n" FLIGHT_USAGE "\n"
@@ -58,19 +47,7 @@ static const char usage[] =
 static const char *take_number(struct record_options *options, int option, const char *value)
 {
     char *end;
-
-    if (option == 't') {
-        options->duration = strtod(value, &end);
-        return !*end && options->duration > 0 && options->duration <= MAX_DURATION
-                   ? NULL
-                   : "--duration takes a positive number of seconds";
-    }
-
     long long number = strtoll(value, &end, 10);
-    if (option == 'p') {
-        VEC_PUSH(&options->pids, (pid_t)number);
-        return !*end && number > 0 && number <= INT_MAX ? NULL : "--pid takes a process ID";
-    }
 
     if (option == 'c') {
         options->kernel.caller.depth = number;
@@ -135,13 +112,7 @@ static int record_and_summarise(const char *command, const struct record_options
     AUTO_ERROR error = {0};
     int status = flight_record(flight, options, &findings, &summary, &error);
 
-    report_print_findings(stderr, &findings, SEVERITY_NOTE, SEVERITY_TROUBLE);
-    if (summary.length)
-        fprintf(stderr, "%s: %s\n", command, summary.data);
-
-    int own_status = error.message ? cli_fail(&error) : findings_status(&findings);
-    findings_free(&findings);
-    return status ? status : own_status;
+    return recording_finish(&findings, summary.data, &error, status);
 }
 
 static int run(int argc, char **argv, struct record_options *options, struct flight_options *flight)
@@ -152,23 +123,20 @@ static int run(int argc, char **argv, struct record_options *options, struct fli
         {"caller", required_argument, NULL, 'c'},
         {"caller-in", required_argument, NULL, 'r'},
         {"discard", no_argument, NULL, 'd'},
-        {"duration", required_argument, NULL, 't'},
         {"force", no_argument, NULL, 'f'},
         {"kernel", optional_argument, NULL, 'k'},
         {"kernel-buffer-size", required_argument, NULL, 'K'},
         {"output", required_argument, NULL, 'o'},
-        {"pid", required_argument, NULL, 'p'},
-        {"skip", required_argument, NULL, 'x'},
         FLIGHT_OPTIONS,
-        WATCHING_OPTIONS,
+        RECORDING_OPTIONS,
         {0},
     };
 
     for (int option;
-         (option = getopt_long(argc, argv, WATCHING_LETTERS "afo:p:", long_options, NULL)) != -1;) {
+         (option = getopt_long(argc, argv, RECORDING_LETTERS "afo:", long_options, NULL)) != -1;) {
         if (option == 'h')
             return cli_help(usage);
-        if (option < CHAR_MAX && strchr("bcKprt", option)) {
+        if (option < CHAR_MAX && strchr("bcKr", option)) {
             const char *fault = option == 'r' ? take_range(&options->kernel.caller, optarg)
                                               : take_number(options, option, optarg);
 
@@ -187,13 +155,11 @@ static int run(int argc, char **argv, struct record_options *options, struct fli
             options->replace = true;
         } else if (option == 'o') {
             options->path = optarg;
-        } else if (option == 'x') {
-            VEC_PUSH(&options->skipped, optarg);
         } else if (flight_has_option(option)) {
             if (!flight_take_option(flight, argv[0], option, optarg))
                 return EXIT_TROUBLE;
-        } else if (!watching_take_option(&options->watch, option, optarg)) {
-            return cli_try_help(argv[0]);
+        } else if (!recording_take_option(options, argv[0], option, optarg)) {
+            return EXIT_TROUBLE;
         }
     }
     options->watch.command = argv + optind;
@@ -205,13 +171,11 @@ static int run(int argc, char **argv, struct record_options *options, struct fli
 
 int cli_record(int argc, char **argv)
 {
-    struct record_options options = {.buffer_size = DEFAULT_BUFFER_SIZE};
+    struct record_options options = RECORDING_DEFAULTS;
     struct flight_options flight = FLIGHT_DEFAULTS;
     int status = run(argc, argv, &options, &flight);
 
     flight_options_free(&flight);
-    VEC_FREE(&options.pids);
-    watch_options_free(&options.watch);
-    VEC_FREE(&options.skipped);
+    recording_options_free(&options);
     return status;
 }

@@ -52,10 +52,10 @@ static void start(void *context, struct output *output)
 /* Returns how many more bytes the data files may take. */
 static uint64_t find_room(const struct flight *flight)
 {
+    uint64_t used = trace_writer_size(flight->output->writer) + RESERVE;
+
     if (!flight->options->max_size)
         return UINT64_MAX;
-
-    uint64_t used = trace_writer_size(flight->output->writer) + RESERVE;
     return flight->options->max_size - time_earlier(used, flight->options->max_size);
 }
 

@@ -262,9 +262,7 @@ static bool fill_tables(struct live_spans *live, struct error *error)
     keep_known(live, &live->options->labels, &known.labels);
     ok = ok &&
          role_table_fill(&live->roles, &live->table, &probes, &known, &live->inferred_keys, error);
-    VEC_FREE(&known.pairs);
-    VEC_FREE(&known.keys);
-    VEC_FREE(&known.labels);
+    span_options_free(&known);
     return ok;
 }
 

@@ -178,6 +178,8 @@ static bool advance(struct top *top, uint64_t limit, bool is_last)
     double frequency = (double)top->spans.schema->clock.frequency;
     uint64_t length = (uint64_t)((double)top->options->interval * frequency / 1e9);
 
+    /* Attaching takes a while, which would make the first rates too low. */
+    top->interval_start = time_later(top->interval_start, top->backlog.output->attach_ticks);
     if (live_spans_need_restart(&top->spans)) {
         take_doubts(top);
         if (!restart(top))
@@ -219,7 +221,7 @@ static void finish(void *context, struct findings *findings)
     struct top *top = context;
     string_list names = {0};
 
-    if (top->has_stopped || !advance(top, clock_ticks(top->backlog.output->clock), true))
+    if (top->has_stopped || !advance(top, top->backlog.output->end_ticks, true))
         return;
     live_spans_list_unknown(&top->spans, &names);
     VEC_EACH (name, &names)

@@ -210,6 +210,9 @@ static bool poll_output(void *context, bool is_last)
     output_flush(&recording->output);
     if (hooks && !hooks->poll(hooks->context))
         return false;
+    if (recording->tracer && recording->output.wants_snapshot)
+        tracer_take_snapshot(recording->tracer);
+    recording->output.wants_snapshot = false;
     return !recording->output.failure.message;
 }
 
@@ -218,9 +221,14 @@ static uint64_t drain_kernel(void *context)
     return tracer_drain(((struct recording *)context)->tracer);
 }
 
-static void end_kernel(void *context)
+static void end_watching(void *context)
 {
-    tracer_end(((struct recording *)context)->tracer);
+    struct recording *recording = context;
+
+    if (recording->tracer)
+        tracer_end(recording->tracer);
+    else if (recording->options->hooks)
+        recording->output.end_ticks = clock_ticks(&recording->clock);
 }
 
 static void describe(struct recording *recording)
@@ -265,6 +273,8 @@ static bool begin(struct recording *recording, struct error *error)
     /* Attaching comes first, since the kernel's buffers might fill meanwhile. */
     if (options->pids.count && !session_attach(session, &options->watch, error))
         return false;
+    if (options->pids.count)
+        recording->output.attach_ticks = clock_ticks(&recording->clock);
     if (recording->tracer)
         tracer_start(recording->tracer, &recording->output, buf_text(&recording->command),
                      session_agent_segment(session));
@@ -289,10 +299,9 @@ static struct session *create_session(struct recording *recording)
         .arms_sleds = options->pids.count > 0,
     };
 
-    if (options->kernel.groups) {
+    settings.observer.end = end_watching;
+    if (options->kernel.groups)
         settings.observer.drain = drain_kernel;
-        settings.observer.end = end_kernel;
-    }
     return session_new(&settings);
 }
 

@@ -72,7 +72,7 @@ bool trace_write_packet(struct trace_writer *writer, const struct packet *packet
 
 /* The schema grows as classes are added. */
 const struct trace_schema *trace_writer_schema(const struct trace_writer *writer);
-/* Returns how many bytes the trace would take if it ended now, with its metadata. */
+/* Brings the metadata on disk up to date, and returns how many bytes the trace has with it. */
 uint64_t trace_writer_size(struct trace_writer *writer);
 
 struct trace_totals {

@@ -22,3 +22,8 @@ need_fast_path() {
 report() {
     sdtkit report --format=json "${@:2}" trace 2>/dev/null | jq -c "$1"
 }
+
+need_to_attach() {
+    [ "$(cat /proc/sys/kernel/yama/ptrace_scope 2>/dev/null || echo 0)" = 0 ] ||
+        skip_for_lack "Yama's permission to attach"
+}

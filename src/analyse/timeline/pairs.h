@@ -84,6 +84,13 @@ struct span_options {
     size_t slowest;   /* it keeps so many of each pair's longest spans, and of those with no end */
 };
 
+static inline void span_options_free(struct span_options *options)
+{
+    VEC_FREE(&options->pairs);
+    VEC_FREE(&options->keys);
+    VEC_FREE(&options->labels);
+}
+
 struct probe_table {
     VEC(struct traced_probe *) probes;
     struct traced_probe **by_class; /* by class id; NULL for losses and unselected classes */

@@ -1,6 +1,8 @@
 #include "record/kernel/events.h"
 
+#include <errno.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "record/kernel/queues.h"
@@ -13,6 +15,10 @@ enum {
     TASK_STOPPED_TRACED_OR_FROZEN = 0x4 | 0x8 | 0x8000,
     TASK_DEAD = 0x80,
     TASK_NOLOAD = 0x400,
+};
+
+enum {
+    LEAST_THREADS_PER_SWEEP = 256,
 };
 
 #ifdef __aarch64__
@@ -34,6 +40,8 @@ struct thread {
     bool is_newborn;     /* it has yet to leave the call that made it */
     bool has_left_early; /* we have said that it did, so the kernel need not */
     char new_name[RECORD_NAME_SIZE];
+    uint64_t dead_at; /* a time at which it no longer existed, or 0 */
+    bool is_kept;     /* by the current sweep */
 };
 
 static struct thread *find_thread(struct events *events, uint32_t tid)
@@ -41,12 +49,56 @@ static struct thread *find_thread(struct events *events, uint32_t tid)
     struct thread *thread = map_get(&events->threads, (const char *)&tid, sizeof tid);
 
     if (!thread) {
-        thread = arena_alloc(&events->arena, sizeof *thread);
+        thread = xcalloc(1, sizeof *thread);
         *thread = (struct thread){tid, thread, .map.pid = (pid_t)tid, .call = CALL_UNKNOWN};
         *map_slot(&events->threads, (const char *)&thread->tid, sizeof tid) = thread;
         VEC_PUSH(&events->all_threads, thread);
     }
     return thread;
+}
+
+static void free_thread(struct thread *thread)
+{
+    code_map_clear(&thread->map);
+    free(thread);
+}
+
+/*
+ * Forgets dead threads, so that memory stays flat while they come and go. A record of a death may
+ * be lost or not be asked for, so this asks the kernel. Records lag behind, and so a thread is
+ * needed until they reach the moment at which it was found dead.
+ */
+static void sweep_threads(struct events *events, uint64_t record_time)
+{
+    size_t kept = 0;
+
+    VEC_EACH (each, &events->all_threads) {
+        struct thread *thread = *each;
+
+        if (syscall(SYS_tkill, thread->tid, 0) == 0 || errno != ESRCH)
+            thread->dead_at = 0;
+        else if (!thread->dead_at)
+            thread->dead_at = clock_bridge_now(events->packets.bridge);
+        if (thread->dead_at && thread->dead_at < record_time)
+            continue;
+        for (; !thread->is_kept; thread = thread->process)
+            thread->is_kept = true;
+    }
+    map_free(&events->threads);
+    VEC_EACH (each, &events->all_threads) {
+        struct thread *thread = *each;
+
+        if (!thread->is_kept) {
+            free_thread(thread);
+            continue;
+        }
+        thread->is_kept = false;
+        *map_slot(&events->threads, (const char *)&thread->tid, sizeof thread->tid) = thread;
+        events->all_threads.items[kept++] = thread;
+    }
+    events->all_threads.count = kept;
+    events->last_thread = NULL;
+    events->next_sweep = kept + kept / 2 + LEAST_THREADS_PER_SWEEP;
 }
 
 static struct thread *thread_of(struct events *events, const struct record *record)
@@ -171,6 +223,7 @@ static void fork_thread(struct events *events, const struct thread *parent,
     struct thread *child = find_thread(events, record->words[1]);
 
     child->process = find_thread(events, record->words[0]);
+    child->dead_at = 0;
     child->call = parent->call;
     child->call_time = parent->call_time;
     child->is_newborn = parent->call != CALL_UNKNOWN;
@@ -314,6 +367,8 @@ void events_take(void *context, int cpu, const struct record *record)
         .words = record->words,
         .texts = {size ? text : NULL, size > RECORD_NAME_SIZE ? text + RECORD_NAME_SIZE : NULL}};
 
+    if (events->all_threads.count >= events->next_sweep)
+        sweep_threads(events, record->time);
     events->code.now = record->time;
     if (follow(events, thread_of(events, record), record, &event))
         packets_put(&events->packets, &event);
@@ -322,10 +377,9 @@ void events_take(void *context, int cpu, const struct record *record)
 void events_free(struct events *events)
 {
     VEC_EACH (thread, &events->all_threads)
-        code_map_clear(&(*thread)->map);
+        free_thread(*thread);
     VEC_FREE(&events->all_threads);
     map_free(&events->threads);
-    arena_free(&events->arena);
     code_free(&events->code);
     packets_free(&events->packets);
 }

@@ -13,8 +13,8 @@ struct events {
     bool is_from_perf;
 
     struct map threads;
-    struct arena arena;
     VEC(struct thread *) all_threads;
+    size_t next_sweep; /* dead threads are forgotten when there are this many threads */
     struct thread *last_thread;
     uint64_t last_loss;
     size_t untraced_count; /* processes that perf dropped when they gained privileges */

@@ -32,6 +32,7 @@ struct tracer {
     struct programs *programs; /* either may be NULL */
     struct perf *perf;
     struct queues queues;
+    struct queue *snapshots;
     struct clock_bridge bridge;
     struct events events;
     struct buf missing;
@@ -196,6 +197,7 @@ void tracer_start(struct tracer *tracer, struct output *output, const char *comm
     events->packets.output = output;
     events->packets.bridge = &tracer->bridge;
     events->code.agent_segment = agent_segment;
+    tracer->snapshots = queues_add(&tracer->queues, 0);
     describe(tracer, output->writer);
 
     uint64_t start = clock_bridge_start(&tracer->bridge, output->clock);
@@ -206,7 +208,17 @@ void tracer_start(struct tracer *tracer, struct output *output, const char *comm
     }
     snapshot_list(tracer->pids, &threads);
     fill_queues(tracer, false);
-    snapshot_take(&threads, start, &tracer->queues, queues_add(&tracer->queues, 0));
+    snapshot_take(&threads, start, &tracer->queues, tracer->snapshots);
+    VEC_FREE(&threads);
+}
+
+void tracer_take_snapshot(struct tracer *tracer)
+{
+    bool has_command = !tracer->pids->count && !tracer->options.watches_all;
+    pid_list self = {&(pid_t){getpid()}, 1, 1}, threads = {0};
+
+    snapshot_list(has_command ? &self : tracer->pids, &threads);
+    snapshot_take(&threads, clock_bridge_now(&tracer->bridge), &tracer->queues, tracer->snapshots);
     VEC_FREE(&threads);
 }
 

@@ -23,6 +23,8 @@ void tracer_start(struct tracer *tracer, struct output *output, const char *comm
                   int agent_segment);
 /* The kernel does not wait, so call this again within the nanoseconds that it returns. */
 uint64_t tracer_drain(struct tracer *tracer);
+/* Describes the threads that are there now, as at the start of a recording. */
+void tracer_take_snapshot(struct tracer *tracer);
 void tracer_flush(struct tracer *tracer);
 /* Ends the kernel's events, and with them the trace's time. */
 void tracer_end(struct tracer *tracer);

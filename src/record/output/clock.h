@@ -37,4 +37,9 @@ uint64_t clock_bridge_start(struct clock_bridge *bridge, const struct clock *clo
 uint64_t clock_bridge_extend(struct clock_bridge *bridge);
 /* The nanoseconds since the last clock_bridge_extend(). */
 uint64_t clock_bridge_age(const struct clock_bridge *bridge);
+/* The kernel's time now, for a caller that does not want to extend the bridge. */
+static inline uint64_t clock_bridge_now(const struct clock_bridge *bridge)
+{
+    return bridge->to.nanoseconds + clock_bridge_age(bridge);
+}
 uint64_t clock_bridge_ticks(const struct clock_bridge *bridge, uint64_t nanoseconds);

@@ -23,7 +23,8 @@ struct output {
     struct trace_writer *writer; /* NULL once the trace has ended */
     const struct clock *clock;
     uint64_t next_calibration;
-    uint64_t end_ticks; /* or 0, for the moment at which the trace is finished */
+    uint64_t attach_ticks; /* when running processes had been attached to, or 0 */
+    uint64_t end_ticks;    /* or 0, for the moment at which the trace is finished */
     struct batch batches[OUTPUT_BATCHES];
     struct trace_totals totals; /* once the trace has ended */
     bool has_damage;            /* a hit was malformed */
