@@ -1,4 +1,5 @@
-# Adds --disable-tracing. Sets the Automake conditionals TRACING and FAST_PATH, and TRACING_LIBS.
+# Adds --disable-tracing. Sets the Automake conditionals TRACING, FAST_PATH, X86_64 and AARCH64,
+# and TRACING_LIBS.
 AC_DEFUN([TRACING_SWITCH],
 [AC_ARG_ENABLE([tracing],
   [AS_HELP_STRING([--disable-tracing], [leave out cover, record, the commands that read traces, and libsdtkit])],
@@ -8,7 +9,9 @@ AS_CASE([$enable_tracing], [yes], [_TRACING_SYSTEM
   _TRACING_KERNEL], [no], [],
   [AC_MSG_ERROR([--enable-tracing takes yes or no, not '$enable_tracing'])])
 AM_CONDITIONAL([TRACING], [test "$enable_tracing" = yes])
-AM_CONDITIONAL([FAST_PATH], [test "$enable_tracing,$sdtkit_cv_x86_64" = yes,yes])])
+AM_CONDITIONAL([FAST_PATH], [test "${sdtkit_cv_agent-none}" != none])
+AM_CONDITIONAL([X86_64], [test "${sdtkit_cv_agent-}" = x86-64])
+AM_CONDITIONAL([AARCH64], [test "${sdtkit_cv_agent-}" = aarch64])])
 
 m4_define([_TRACING_ADVICE], [[ (for tracing: --disable-tracing builds the rest)]])
 
@@ -22,10 +25,15 @@ AC_DEFUN([_TRACING_FAST_PATH],
 [AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])
 AC_CHECK_DECL([__clang__], [LTO_TO_CODE=-flto], [LTO_TO_CODE=-flinker-output=nolto-rel])
 AC_SUBST([LTO_TO_CODE])
-AC_CACHE_CHECK([whether the host is x86-64], [sdtkit_cv_x86_64],
-  [AC_COMPILE_IFELSE([AC_LANG_SOURCE([[int lp64[__x86_64__ && __LP64__];]])],
-    [sdtkit_cv_x86_64=yes], [sdtkit_cv_x86_64=no])])
-AS_IF([test "$sdtkit_cv_x86_64" = yes],
+AC_CACHE_CHECK([which agent records in process], [sdtkit_cv_agent],
+  [sdtkit_cv_agent=none
+  AC_COMPILE_IFELSE([AC_LANG_SOURCE([[int lp64[__x86_64__ && __LP64__];]])], [sdtkit_cv_agent=x86-64])
+  AC_COMPILE_IFELSE([AC_LANG_SOURCE([[int lp64[__AARCH64EL__ && __LP64__];]])], [sdtkit_cv_agent=aarch64])])
+dnl Compilers that have this option call libgcc for atomics without it, and the agent has no libgcc.
+AS_IF([test "$sdtkit_cv_agent" = aarch64 &&
+    $CC -mno-outline-atomics -E -xc /dev/null >&AS_MESSAGE_LOG_FD 2>&1],
+  [AC_SUBST([NO_OUTLINE_ATOMICS], [-mno-outline-atomics])])
+AS_IF([test "$sdtkit_cv_agent" = x86-64],
   [# This function first came in that version.
   AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeFull], [AC_SUBST([TRACING_LIBS], [-lZydis])],
     [AC_MSG_ERROR([sdtkit needs Zydis OLDEST([zydis]) or later, with its headers]_TRACING_ADVICE)])])])

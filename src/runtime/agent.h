@@ -7,6 +7,8 @@
 #include "runtime/protocol.h"
 #if defined __x86_64__ && defined __LP64__
 #include "runtime/x86-64.h"
+#elif defined __AARCH64EL__ && defined __LP64__
+#include "runtime/aarch64.h"
 #else
 #include "runtime/portable.h"
 #endif
@@ -57,8 +59,13 @@ uint64_t agent_auxiliary(uint64_t type);
 const struct link_map *agent_first_object(void);
 
 /* These return false if the recorder must be asked: at the start, and once the libraries are in. */
+#ifdef MACHINE_HAS_FAST_START
 bool fast_start_begin(void);
 bool fast_start_finish(void);
+#else
+#define fast_start_begin() false
+#define fast_start_finish() false
+#endif
 
 /* Returns -errno on failure, and -EPERM for a call that a filter would refuse. */
 long agent_syscall(long number, long a, long b, long c, long d, long e, long f);

@@ -1,4 +1,7 @@
-/* The agent is a flat image that runs at any address: shared code and tables, then private zeroed data. */
+/*
+ * The agent is a flat image that runs at any address: shared code and tables, then private zeroed
+ * data. The build sets MAXPAGESIZE to the LARGEST_PAGE of protocol.h.
+ */
 SECTIONS {
     . = 0;
     .text : {
@@ -10,11 +13,11 @@ SECTIONS {
         HIDDEN(agent_frames_end = .);
     }
     .fast_start ALIGN(64) (NOLOAD) : { *(.fast_start) }
-    .bss ALIGN(4096) (NOLOAD) : {
+    .bss ALIGN(CONSTANT(MAXPAGESIZE)) (NOLOAD) : {
         *(.bss .bss.* COMMON)
-        . = ALIGN(4096);
+        . = ALIGN(CONSTANT(MAXPAGESIZE));
         HIDDEN(agent_pool = .);
-        . += 4096;
+        . += CONSTANT(MAXPAGESIZE);
         HIDDEN(agent_end = .);
     }
     .data : { *(.data .data.* .got .got.*) }

@@ -157,23 +157,44 @@ uint64_t buffers_now(void)
     return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
 }
 
-/* With an unknown C library, every hit has to ask the kernel for its thread's id. */
+static bool has_tid_at(uint64_t thread, int32_t offset, int tid)
+{
+    int32_t found = 0;
+
+    memory_read(tid, &found, thread + offset, sizeof found);
+    return found == tid;
+}
+
+/* Returns 0 for an unknown C library, with which every hit has to ask the kernel for its id. */
+static int32_t find_tid_offset(uint64_t thread, int tid)
+{
+    static const int32_t offsets[] = {MACHINE_TID_OFFSETS};
+    uint64_t address = 0;
+
+    for (size_t i = 0; i < sizeof offsets / sizeof *offsets; i++)
+        if (has_tid_at(thread, offsets[i], tid))
+            return offsets[i];
+
+    /* glibc has told the kernel where the id is, to have it cleared when the thread ends. */
+    SYSCALL(prctl, PR_GET_TID_ADDRESS, &address);
+
+    bool is_near = address - thread + AGENT_PAGE < 2 * AGENT_PAGE;
+    int32_t offset = (int32_t)(address - thread);
+    return is_near && has_tid_at(thread, offset, tid) ? offset : 0;
+}
+
 static void set_key(struct ring *ring)
 {
-    static const uint32_t offsets[] = {MACHINE_TID_OFFSETS};
     uint64_t thread = machine_thread_pointer();
+    int32_t offset = __atomic_load_n(&threads.tid_offset, __ATOMIC_RELAXED);
 
-    for (size_t i = 0; i < sizeof offsets / sizeof *offsets && !ring->key; i++) {
-        uint32_t offset = 0;
-        int32_t tid = 0;
-
-        memory_read(ring->tid, &tid, thread + offsets[i], sizeof tid);
-        if (tid == ring->tid &&
-            (__atomic_compare_exchange_n(&threads.tid_offset, &offset, offsets[i], false,
-                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED) ||
-             offset == offsets[i]))
-            ring->key = thread ^ threads.token;
-    }
+    if (!offset)
+        __atomic_compare_exchange_n(&threads.tid_offset, &offset,
+                                    find_tid_offset(thread, ring->tid), false, __ATOMIC_RELAXED,
+                                    __ATOMIC_RELAXED);
+    offset = __atomic_load_n(&threads.tid_offset, __ATOMIC_RELAXED);
+    if (offset && has_tid_at(thread, offset, ring->tid))
+        ring->key = thread ^ threads.token;
 }
 
 static void put_in_cache(uint64_t thread, struct ring *ring)

@@ -21,8 +21,8 @@ enum {
 
 /* The kernel zeroes this in the child of a fork, whose threads then get rings of their own. */
 struct threads {
-    _Alignas(AGENT_PAGE) uint64_t token; /* unique to this process, or 0 before its first hit */
-    uint32_t tid_offset;
+    _Alignas(LARGEST_PAGE) uint64_t token; /* unique to this process, or 0 before its first hit */
+    int32_t tid_offset; /* from a thread pointer to where the C library keeps the id, or 0 */
     struct ring *cache[1 << THREAD_CACHE_BITS];
     /*
      * How many threads are in agent_syscall(). New calls use the counter `open_side`, so that a

@@ -8,7 +8,8 @@
 #include "runtime/buffers.h"
 
 enum {
-    STACK_NEED = 768, /* more than any caller of stack_probe() goes on to use */
+    /* More than any caller of stack_probe() goes on to use. */
+    STACK_NEED = 768 + MACHINE_SYSCALL_STACK,
 };
 
 bool (*sandbox_allows)(long number, const long *arguments);
@@ -19,9 +20,10 @@ long agent_syscall(long number, long a, long b, long c, long d, long e, long f)
 
     __atomic_add_fetch(count, 1, __ATOMIC_SEQ_CST);
 
-    long result = sandbox_allows && !sandbox_allows(number, (const long[]){a, b, c, d, e, f})
-                      ? -EPERM
-                      : machine_syscall(number, a, b, c, d, e, f);
+    /* The filters are looked at only once the call is counted; see await_syscalls(). */
+    bool is_refused = __atomic_load_n(&sandbox_allows, __ATOMIC_SEQ_CST) &&
+                      !sandbox_allows(number, (const long[]){a, b, c, d, e, f});
+    long result = is_refused ? -EPERM : machine_syscall(number, a, b, c, d, e, f);
     __atomic_sub_fetch(count, 1, __ATOMIC_RELEASE);
     return result;
 }

@@ -28,3 +28,4 @@ static inline uint64_t machine_thread_pointer(void)
 }
 
 #define MACHINE_TID_OFFSETS 0
+#define MACHINE_SYSCALL_STACK 0

@@ -8,8 +8,6 @@
 
 #include "runtime/hooks.h"
 
-extern const char agent_frames[], agent_frames_end[];
-
 static const struct frame_entry *find_in_agent(uint64_t pc, struct unwind_bases *bases)
 {
     for (const char *at = agent_frames; at < agent_frames_end;) {

@@ -18,6 +18,8 @@ struct frame_entry {
     uint32_t size;
 };
 
+extern const char agent_frames[], agent_frames_end[]; /* the agent's own .eh_frame */
+
 /*
  * Describes a stub as if it were a signal's frame, which had interrupted the program's own code at
  * the place where the stub leads. Returns NULL if it cannot. For a frame that has made a call,

@@ -59,3 +59,6 @@ static inline void machine_put_jump(uint8_t *from, const uint8_t *to)
 #define MACHINE_TID_OFFSETS 0x2d0, 0x30
 #define MACHINE_STACK_POINTER 4
 #define MACHINE_AUDIT_ARCH AUDIT_ARCH_X86_64
+#define MACHINE_CLOCK_SOURCE "tsc" /* the kernel's name for the counter */
+#define MACHINE_SYSCALL_STACK 0
+#define MACHINE_HAS_FAST_START

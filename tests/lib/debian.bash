@@ -45,10 +45,10 @@ cached() {
     ) 8>"$directory.lock"
 }
 
-# debian_package NAME [ARCHITECTURE]: prints the path of the .deb.
+# [SUITE=bullseye] debian_package NAME [ARCHITECTURE]: prints the path of the .deb.
 debian_package() {
     local arch=${2:-$(dpkg --print-architecture)}
-    local directory=$SDTKIT_CACHE/packages/$arch/$1
+    local directory=$SDTKIT_CACHE/packages/$arch${SUITE:+-$SUITE}/$1
     cached "$directory" private_apt "$arch" apt-get -qq download "$1" && echo "$directory"/*.deb
 }
 

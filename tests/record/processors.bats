@@ -1,38 +1,23 @@
-# The slower way on processors that have no other, in qemu guests.
+# Other processors, in qemu guests. aarch64.bats has more on that one's agent.
 
 load ../lib/common
 load ../lib/debian
+load ../lib/cross
 load subjects
-
-unpack() {
-    local deb
-    deb=$(debian_package "$1" "$architecture") || skip_for_download "$1"
-    dpkg -x "$deb" "$2"
-}
 
 # make_guest ARCHITECTURE PROCESSOR KERNEL: leaves ./kernel, and ./root with sdtkit and the subjects.
 make_guest() {
     local architecture=$1 host=$2-linux-gnu kernel name
     command -v dpkg >/dev/null || skip_for_lack "Debian's package tools"
-    kernel=$(debian_package "linux-image-$3" "$architecture") || skip_for_download "a kernel"
-    unpack "$(dpkg -f "$kernel" Depends | cut -d' ' -f1)" kernel
-    unpack busybox-static root
-    for name in libelf1 zlib1g libbpf1 libdw1 liblzma5 libbz2-1.0; do
-        unpack $name libraries
-    done
-    mkdir build root/{lib,proc,dev,sys,opt}
-    cp -P libraries/{,usr/}lib/"$host"/*.so* root/lib
-    ln -s libelf.so.1 root/lib/libelf.so
-    ln -s libz.so.1 root/lib/libz.so
+    mkdir -p kernel root/{lib,proc,dev,sys,opt}
+    kernel=$(kernel_package "linux-image-$3" "$architecture") &&
+        (cd kernel && unpack_packages "$architecture" "$kernel") || skip_for_download "a kernel"
+    (cd root && unpack_packages "$architecture" busybox-static) || skip_for_download busybox
+    prepare_cross "$architecture" || skip_for_download "libraries"
+    cross_build "$2"
+    cp -P "$CROSS_LIBRARIES"/* root/lib
     ln -s lib root/lib64
-
-    # The libraries that read packages are loaded on first use, so the host's headers will do.
-    env -C build "$SRCDIR/configure" -q --host="$host" CFLAGS=-Werror \
-        CPPFLAGS="-idirafter /usr/include" LDFLAGS="-L$PWD/root/lib -Wl,-rpath-link,$PWD/root/lib" \
-        sdtkit_cv_soname_LIB{RPM,ARCHIVE,LZMA,ZSTD,JSON}=absent \
-        sdtkit_cv_soname_LIBBPF=libbpf.so.1 sdtkit_cv_soname_LIBDW=libdw.so.1
-    make -s -C build -j2 sdtkit-tracing >make.log 2>&1 || fail "$(cat make.log)"
-    cp build/sdtkit-tracing root/bin/sdtkit
+    cp "$CROSS_BUILD/sdtkit-tracing" root/bin/sdtkit
 
     cp /usr/"$host"/lib/{ld*.so.?,libc.so.6} root/lib
     for name in app plugin; do
@@ -114,8 +99,8 @@ until [ -e ready ]; do sleep 1; done
 sdtkit record -f -o attached --pid $! --duration 1 --breakpoints
 touch stop
 wait
-compare-signals sigtrap sigtrap
-compare-signals waits waits
+compare-signals sigtrap sigtrap --breakpoints
+compare-signals waits waits --breakpoints
 sdtkit record -o kernel --kernel=all --caller-in app app fork 1
 sdtkit dump kernel | grep -o 'kernel:.*' | sed 's/=0x[0-9a-f]*//' | sort -u
 END

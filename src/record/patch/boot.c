@@ -23,6 +23,14 @@ const void *jump_agent_image(size_t *size)
     return agent_image_start;
 }
 
+uint64_t agent_entry(uint64_t agent, size_t member)
+{
+    uint32_t offset;
+
+    memcpy(&offset, agent_image_start + member, sizeof offset);
+    return agent + offset;
+}
+
 /*
  * The vDSO's last page has unused room, so nothing of the program's is overwritten or has to be put
  * back. Ours is the same as theirs. Returns the offset of the room, or 0.

@@ -1,4 +1,4 @@
-/* The fast path: turning a site into a jump to the agent. Only x86-64 has it. */
+/* The fast path: turning a site into a jump to the agent. x86-64 and aarch64 have it. */
 #pragma once
 
 #include "record/process/object.h"
@@ -13,7 +13,8 @@ struct rewrite {
     uint8_t bytes[CODE_WINDOW];
     uint8_t start, end; /* the range of `bytes` to write, from the start of an instruction */
     uint8_t borrowed;   /* the bytes before this one must stay as they are while it is armed */
-    uint8_t switch_at;  /* putting back this one byte disarms a site, even as threads run there */
+    /* Putting back a breakpoint's worth of bytes here disarms a site, even as threads run there. */
+    uint8_t switch_at;
 };
 
 struct jump_site {
@@ -28,6 +29,14 @@ struct jump_site {
 
 /* The agent's image, which starts with a struct agent_header; or NULL if this build has none. */
 const void *jump_agent_image(size_t *size);
+/* The address to which this member of struct agent_header leads. */
+uint64_t agent_entry(uint64_t agent, size_t member);
+
+/* A stub holds only the arguments that a plan has. */
+static inline size_t plan_size(const struct capture_plan *plan)
+{
+    return offsetof(struct capture_plan, arguments) + plan->count * sizeof *plan->arguments;
+}
 
 /* These put stubs in the space. `agent` is where the process has the image. */
 bool jump_from_site(struct stub_space *space, uint64_t agent, const struct jump_site *site,

@@ -315,7 +315,8 @@ void instance_arm(struct instance *instance, int memory, const char *trap_failur
 
 void patch_disarm(const struct patch *patch, const struct instance *instance, int memory)
 {
-    size_t at = patch->rewrite.switch_at, size = patch->way == WAY_TRAP ? patch->rewrite.end : 1;
+    const uint8_t *trap;
+    size_t at = patch->rewrite.switch_at, size = machine_trap(instance->object->arch, &trap);
     uint8_t present[MACHINE_MAX_TRAP];
 
     if (patch->is_pinned || !memory_get(memory, patch->address + at, present, size) ||

@@ -9,12 +9,17 @@
 
 enum {
     POOL_SIZE = 64 * 1024,
-    STUB_ALIGNMENT = 16,
 };
 
 static const uint64_t lowest = MIB; /* so that a null pointer with an offset still faults */
-static const uint64_t highest = (UINT64_C(1) << 47) - MIB;
+#ifdef __aarch64__
+static const uint64_t reach = 127 * MIB, highest = (UINT64_C(1) << 48) - MIB;
+/* Here stubs only ever go right below another mapping, which is never in ASan's shadow. */
+static const uint64_t shadow_start = 0, shadow_end = 0;
+#else
+static const uint64_t reach = GIB, highest = (UINT64_C(1) << 47) - MIB;
 static const uint64_t shadow_start = 0x7fff0000, shadow_end = UINT64_C(1) << 44; /* ASan's */
+#endif
 static const uint64_t stack_room = 4 * GIB, heap_room = 64 * GIB;
 
 static bool overlaps(uint64_t start, uint64_t end, uint64_t other_start, uint64_t other_end)
@@ -119,7 +124,7 @@ static uint64_t distance(uint64_t from, uint64_t to)
 static uint64_t find_in_pools(struct stub_space *space, uint64_t address, size_t size)
 {
     VEC_EACH (pool, &space->regions) {
-        if (!pool->region.is_pool || distance(address, pool->region.address) > GIB)
+        if (!pool->region.is_pool || distance(address, pool->region.address) > reach)
             continue;
         for (; pool->cursor + size <= pool->region.size; pool->cursor += STUB_ALIGNMENT)
             if (is_unused(pool, pool->cursor, size))
@@ -132,7 +137,7 @@ static void consider_below(struct stub_space *space, uint64_t end, uint64_t addr
 {
     struct region pool = {end - POOL_SIZE, POOL_SIZE, true};
 
-    if (distance(address, pool.address) < (*best ? distance(address, *best) : GIB) &&
+    if (distance(address, pool.address) < (*best ? distance(address, *best) : reach) &&
         can_map(space, pool, false))
         *best = pool.address;
 }

@@ -4,6 +4,15 @@
 #include "record/process/proc.h"
 #include "runtime/protocol.h"
 
+enum {
+    STUB_ALIGNMENT = 16,
+};
+
+static inline size_t stub_size(size_t size)
+{
+    return (size + STUB_ALIGNMENT - 1) & -STUB_ALIGNMENT;
+}
+
 typedef VEC(struct region) region_list;
 
 struct stub_space_region {
@@ -37,7 +46,7 @@ void stub_space_mark_used(struct stub_space *space, uint64_t address, size_t siz
 
 /* `cutting_heap` accepts a place in the heap's way, if the heap can be moved beyond it. */
 bool stub_space_is_free(struct stub_space *space, uint64_t address, size_t size, bool cutting_heap);
-/* A free, aligned place within 1 GiB of the address, or 0. */
+/* A free, aligned place that a jump at the address can reach, or 0. */
 uint64_t stub_space_find_near(struct stub_space *space, uint64_t address, size_t size);
 /* Takes a free place, and remembers what to write there. */
 void stub_space_put(struct stub_space *space, uint64_t address, const void *bytes, size_t size);

@@ -8,7 +8,9 @@
 #include <sys/uio.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "record/process/proc.h"
+#include "runtime/agent.h"
 
 enum {
     ON_STACK = -1,
@@ -316,40 +318,34 @@ void machine_end_call(struct machine_state *state, int result, uint64_t pc)
     machine_jump(state, pc);
 }
 
-#ifdef __x86_64__
 /* The kernel withdraws the counter if it finds that it drifts, or differs between CPUs. */
 bool machine_has_counter(void)
 {
+#ifdef MACHINE_CLOCK_SOURCE
     AUTO_BUF sources = {0};
     AUTO_ERROR error = {0};
 
     return file_read("/sys/devices/system/clocksource/clocksource0/available_clocksource", 1 << 16,
                      &sources, &error) &&
-           (!strncmp(buf_text(&sources), "tsc ", 4) || strstr(buf_text(&sources), " tsc "));
-}
-
-uint64_t machine_read_counter(void)
-{
-    return __builtin_ia32_rdtsc();
-}
-
-bool machine_has_thread_pointer(void)
-{
-    return getauxval(AT_HWCAP2) & 2; /* HWCAP2_FSGSBASE */
-}
+           (text_starts_with(buf_text(&sources), MACHINE_CLOCK_SOURCE " ") ||
+            strstr(buf_text(&sources), " " MACHINE_CLOCK_SOURCE " "));
 #else
-bool machine_has_counter(void)
-{
     return false;
+#endif
 }
 
 uint64_t machine_read_counter(void)
 {
-    return 0;
+    return machine_counter();
 }
 
 bool machine_has_thread_pointer(void)
 {
+#if defined __x86_64__
+    return getauxval(AT_HWCAP2) & 2; /* HWCAP2_FSGSBASE */
+#elif defined __AARCH64EL__
+    return true;
+#else
     return false;
-}
 #endif
+}

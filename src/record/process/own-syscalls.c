@@ -8,13 +8,22 @@
  */
 #include "record/process/own-syscalls.h"
 
-#if defined __x86_64__ && defined __LP64__
-#include <Zydis/Zydis.h>
 #include <string.h>
 #include <sys/syscall.h>
 
 enum {
     REACH = 256, /* how far before a system call its number is sought */
+};
+
+static inline bool is_exec(uint64_t number)
+{
+    return number == SYS_execve || number == SYS_execveat;
+}
+
+#if defined __x86_64__ && defined __LP64__
+#include <Zydis/Zydis.h>
+
+enum {
     SYSCALL_SIZE = 2,
     NAMED_HOOK_REACH = 128, /* a function that is hooked by name makes its call within this */
 };
@@ -60,11 +69,6 @@ static bool is_watched(const struct object *object, uint64_t number)
         if (numbers[i] == number)
             return true;
     return false;
-}
-
-static bool is_exec(uint64_t number)
-{
-    return number == SYS_execve || number == SYS_execveat;
 }
 
 static uint32_t read_number(const uint8_t *at)
@@ -306,12 +310,42 @@ bool own_syscalls_find(struct object *object, const struct image *image)
 #else
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-/* On other processors, static and Go programs stay under ptrace, which sees each exec. */
+#ifdef __aarch64__
+#define SYSTEM_CALL 0xd4000001u /* svc 0 */
+
+/* A movz of either width, to any register. */
+static bool loads_exec_number(uint32_t instruction)
+{
+    uint16_t number = instruction >> 5;
+
+    return (instruction & 0x7fe00000) == 0x52800000 && is_exec(number);
+}
+
+bool own_syscalls_include_exec(const struct image *image)
+{
+    VEC_EACH (load, &image->loads) {
+        size_t size = load->p_flags & PF_X ? load->p_filesz : 0, end_of_reach = 0;
+        uint32_t instruction;
+
+        for (size_t at = 0; at + sizeof instruction <= size; at += sizeof instruction) {
+            memcpy(&instruction, image->bytes + load->p_offset + at, sizeof instruction);
+            if (loads_exec_number(instruction))
+                end_of_reach = at + REACH;
+            if (instruction == SYSTEM_CALL && at < end_of_reach)
+                return true;
+        }
+    }
+    return false;
+}
+#else
+/* Without an agent every process stays under ptrace, which sees each exec. */
 bool own_syscalls_include_exec(const struct image *image)
 {
     return false;
 }
+#endif
 
+/* Here static and Go programs stay under ptrace, as do those with an exec of their own. */
 bool own_syscalls_find(struct object *object, const struct image *image)
 {
     return false;

@@ -20,6 +20,9 @@
 #include <unistd.h>
 
 #include "app.h"
+#ifdef OWN_EXEC
+#include "own-call.h"
+#endif
 
 static volatile int handled;
 static sigjmp_buf escape;
@@ -357,12 +360,8 @@ static int start(const char *how, char **command)
     if (!strcmp(how, "exec-raw"))
         syscall(SYS_execve, *command, command, environ);
 #ifdef OWN_EXEC
-    long number = SYS_execve;
     if (!strcmp(how, "exec-inline"))
-        __asm__ volatile("syscall"
-                         : "+a"(number)
-                         : "D"(*command), "S"(command), "d"(environ)
-                         : "rcx", "r11", "memory");
+        OWN_CALL(SYS_execve, *command, command, environ);
 #endif
     if (!strcmp(how, "exec-fd"))
         fexecve(fileno(fopen(*command, "r")), command, environ);

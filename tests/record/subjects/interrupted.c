@@ -16,9 +16,10 @@
 #include <unistd.h>
 
 #include "app.h"
+#include "own-call.h"
 
 enum {
-    STACK_SIZE = 64 * 1024,
+    STACK_SIZE = 128 * 1024, /* the least that aarch64 allows */
     OVERFLOWS = 100,
     FORKS = 40,
 };
@@ -75,7 +76,8 @@ static void *overflow(void *unused)
     catch_overflow();
     while (handled < OVERFLOWS) {
         if (!sigsetjmp(escape, 1))
-            for (size_t depth = STACK_SIZE / 2 + 16 * handled;; depth += 16 + 16 * (handled % 40))
+            for (size_t depth = STACK_SIZE - 32 * 1024 + 16 * handled;;
+                 depth += 16 + 16 * (handled % 40))
                 fire_below(depth, text);
         APP_HANDLER(handled);
     }
@@ -110,15 +112,10 @@ static void forbid_system_calls(void)
         BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
     };
     struct sock_fprog program = {sizeof steps / sizeof *steps, steps};
-    long result = SYS_seccomp;
 
     /* Not through the C library, or the agent would know of it. */
     prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-    __asm__ volatile("syscall"
-                     : "+a"(result)
-                     : "D"(SECCOMP_SET_MODE_FILTER), "S"(0), "d"(&program)
-                     : "rcx", "r11", "memory");
-    if (result != 0)
+    if (OWN_CALL(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program) != 0)
         abort();
 }
 
@@ -137,12 +134,21 @@ static void jump(void)
 }
 
 /* The child returns to the hit only when the parent has gone far beyond it. */
+static long raw_fork(void)
+{
+#ifdef SYS_fork
+    return syscall(SYS_fork);
+#else
+    return syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+#endif
+}
+
 static void fork_and_return(int number)
 {
     if (handled == FORKS)
         return;
     handled++;
-    if ((uses_raw_call ? syscall(SYS_fork) : fork()) == 0) {
+    if ((uses_raw_call ? raw_fork() : fork()) == 0) {
         is_child = 1;
         APP_HANDLER(number);
         usleep(2000);

@@ -73,13 +73,14 @@ static long discard(void *start, size_t size, int is_raw)
 static void discard_code(int is_raw)
 {
     static const char constant[] = "original";
-    char *page = (char *)((long)constant & -4096);
+    long size = getpagesize();
+    char *page = (char *)((long)constant & -size);
 
     ticks((void *)100);
-    mprotect(page, 4096, PROT_READ | PROT_WRITE);
+    mprotect(page, size, PROT_READ | PROT_WRITE);
     *(volatile char *)constant = 'X';
 
-    long whole = discard(__executable_start, page + 4096 - __executable_start, is_raw);
+    long whole = discard(__executable_start, page + size - __executable_start, is_raw);
     long unaligned = discard(__executable_start + 1, 1 << 16, is_raw);
     printf("%ld %c %ld %s\n", whole, *(const volatile char *)constant, unaligned, strerror(errno));
 }

@@ -57,15 +57,6 @@ void put_padding(struct buf *out, size_t size)
         PUT(out, 0xcc);
 }
 
-uint64_t agent_entry(uint64_t agent, size_t member)
-{
-    size_t size;
-    uint32_t offset;
-
-    memcpy(&offset, (const char *)jump_agent_image(&size) + member, sizeof offset);
-    return agent + offset;
-}
-
 bool instruction_is_relative(const struct instruction *instruction)
 {
     return instruction->decoded.attributes & ZYDIS_ATTRIB_IS_RELATIVE;

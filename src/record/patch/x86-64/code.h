@@ -32,8 +32,6 @@ bool instruction_can_move(const struct instruction *instruction, bool faults_too
 uint64_t jump_target(const uint8_t *bytes, uint64_t address);
 /* Stores the distance from `from` to `to`, if it fits. */
 bool set_displacement(void *at, uint64_t from, uint64_t to);
-/* The address to which this member of struct agent_header leads. */
-uint64_t agent_entry(uint64_t agent, size_t member);
 
 #define PUT(out, ...)                                                                              \
     buf_append(out, (const uint8_t[]){__VA_ARGS__}, sizeof((uint8_t[]){__VA_ARGS__}))

@@ -38,21 +38,11 @@ enum {
 static const uint8_t long_nop[] = {0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0};
 static const uint8_t our_nop[] = {0x0f, 0x1f, 0x84, 0, 's', 'd', 't', 'k'};
 
-static size_t round_up(size_t size)
-{
-    return (size + 15) & -16;
-}
-
-static size_t plan_size(const struct capture_plan *plan)
-{
-    return offsetof(struct capture_plan, arguments) + plan->count * sizeof *plan->arguments;
-}
-
 /* Code, the address of the agent's entry, the address of each plan, and the plans. */
 static uint64_t add_stub(struct stub_space *space, uint64_t agent, const struct jump_site *site,
                          uint64_t back)
 {
-    size_t count = site->plan_count, code_size = round_up(25 * count + JUMP_SIZE);
+    size_t count = site->plan_count, code_size = stub_size(25 * count + JUMP_SIZE);
     size_t first_plan = code_size + 8 * (1 + count), size = first_plan;
     uint64_t entry = agent_entry(agent, offsetof(struct agent_header, probe_entry));
     AUTO_BUF out = {0};
@@ -60,7 +50,7 @@ static uint64_t add_stub(struct stub_space *space, uint64_t agent, const struct 
     for (size_t i = 0; i < count; i++)
         size += plan_size(&site->plans[i]);
 
-    uint64_t stub = stub_space_find_near(space, site->code.address, round_up(size));
+    uint64_t stub = stub_space_find_near(space, site->code.address, stub_size(size));
     if (!stub)
         return 0;
     for (size_t i = 0; i < count; i++) {
@@ -78,7 +68,7 @@ static uint64_t add_stub(struct stub_space *space, uint64_t agent, const struct 
         buf_append(&out, &plan, sizeof plan);
     for (size_t i = 0; i < count; i++)
         buf_append(&out, &site->plans[i], plan_size(&site->plans[i]));
-    put_padding(&out, round_up(size));
+    put_padding(&out, stub_size(size));
     stub_space_put(space, stub, out.data, out.length);
     return stub;
 }

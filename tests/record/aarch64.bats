@@ -1,0 +1,96 @@
+# The agent on aarch64, in the guest of lib/aarch64-guest.bash.
+# shellcheck disable=SC2016,SC2154
+
+load ../lib/common
+load ../lib/debian
+load ../lib/cross
+load ../lib/aarch64-guest
+load ../lib/trace
+load subjects
+
+setup_file() {
+    command -v dpkg >/dev/null || return 0
+    prepare_aarch64_guest || return 0
+    aarch64_guest_start "$BATS_RUN_TMPDIR"
+    sdtkit gen --header -o "$BATS_FILE_TMPDIR/app.h" "$SUBJECTS/app.d"
+}
+
+teardown_file() {
+    aarch64_guest_stop
+}
+
+setup() {
+    [ -n "${AARCH64_GUEST-}" ] || skip_for_download "Debian's packages for arm64"
+    export PATH=$AARCH64_GUEST/bin:$PATH BIN=$BATS_FILE_TMPDIR
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# pass_in_guest FILE: runs those of its tests that aarch64.txt names.
+pass_in_guest() {
+    local names pattern
+    names=$(sed -n "s/^$1: //p" "$BATS_TEST_DIRNAME/aarch64.txt")
+    pattern=$(paste -sd'|' <<<"${names//[][().*+?\\]/.}")
+    run -0 env -i PATH="$PATH" TMPDIR="$BATS_TEST_TMPDIR" BUILDDIR="$AARCH64_GUEST/bin" \
+        AARCH64_GUEST="$AARCH64_GUEST" AARCH64_HOST_PATH="$AARCH64_HOST_PATH" \
+        "$BATS_ROOT/bin/bats" --tap --timing --print-output-on-failure -f "^($pattern)\$" \
+        "$BATS_TEST_DIRNAME/$1.bats"
+    assert_equal "$(grep '^ok ' <<<"$output" | grep -vc '# skip')" "$(wc -l <<<"$names")"
+}
+
+@test "the guest has large pages, SVE, and a C library with BTI and pointer authentication" {
+    run -0 in-guest cat /proc/cpuinfo /proc/self/smaps
+    [[ $output =~ Features.*\ sve\ .*\ paca\ .*\ bti ]]
+    [[ $output =~ KernelPageSize:\ *16\ kB ]]
+    assert_contains "$(grep -A30 'r-xp.*libc.so' <<<"$output" | grep -m1 VmFlags)" " bt"
+}
+
+@test "registers, flags and vectors are kept, also across the agent's system calls" {
+    build state aarch64-state.c "$SUBJECTS/aarch64-state.S"
+    for vectors in neon sve; do
+        record state $vectors
+        assert_contains "$stderr" "100 events in trace, 0 lost; 2 sites: 2 in process"
+        assert_equal "$(events | tail -n 2)" "$output"
+    done
+}
+
+@test "a backtrace gets through every instruction of a hit" {
+    build stepped aarch64-stepped.c
+    record stepped
+    assert_equal "$output" "0 failed"
+    assert_contains "$stderr" "2 sites: 2 in process"
+}
+
+@test "a hooked function does the same, whatever it starts with" {
+    for start in 'cbz x0, 1f; nop' 'tbnz x0, 1, 1f; nop' 'b 1f; nop' 'b.al 1f; nop' 'ret; nop' \
+        'bti c; adrp x1, seven; ldr x0, [x1, :lo12:seven]' 'paciasp; add x0, x0, 1; autiasp' \
+        'pacibsp; str x30, [sp, -16]!; ldr x30, [sp], 16; autibsp'; do
+        build prologue aarch64-prologue.c -static -DSTART="\"$start\""
+        mapfile -t alone < <(prologue)
+        record prologue
+        assert_equal "$start: ${lines[0]}" "$start: ${alone[0]}"
+        [ "${lines[1]}" != "${alone[1]}" ] || fail "no hook on: $start"
+    done
+}
+
+@test "code that the program discards keeps its probes, and the rest is discarded" {
+    # The subject needs its constants in pages of their own, right after its code.
+    build memory memory.c -Wl,-z,separate-code,-z,max-page-size=16384
+    record memory discard
+    assert_equal "$output $(count app:tick)" "0 o -1 Invalid argument 200"
+}
+
+@test "record's tests pass" {
+    pass_in_guest record
+}
+
+@test "the tests of transparency pass" {
+    pass_in_guest transparency
+}
+
+@test "cover's tests pass" {
+    pass_in_guest cover
+}
+
+@test "the tests of losses pass" {
+    pass_in_guest losses
+}
