@@ -45,7 +45,8 @@ static inline bool hook_changes_mappings(enum hook hook)
 /* Whether the agent has no use for the hook unless it writes events to rings. */
 static inline bool hook_is_for_rings(enum hook hook)
 {
-    return hook == HOOK_VFORK || (hook >= HOOK_MMAP && hook <= HOOK_PROCESS_MADVISE);
+    return hook == HOOK_VFORK || hook == HOOK_FORK || hook == HOOK_CLONE ||
+           (hook >= HOOK_MMAP && hook <= HOOK_PROCESS_MADVISE);
 }
 
 enum {

@@ -64,6 +64,7 @@ long agent_advise(struct hook_call *call);
 
 /* sandbox.c: takes the number of prctl or seccomp, and its arguments. */
 void agent_before_seccomp(int number, unsigned first, uint64_t second, uint64_t third);
+extern bool sandbox_forbids_sigaltstack;
 
 /* unwind.c */
 long agent_find_fde(const struct hook_call *call);

@@ -29,6 +29,7 @@ static struct kept_filter {
 } filters[MAX_FILTERS];
 static uint32_t step_count, filter_count;
 static bool allows_nothing;
+bool sandbox_forbids_sigaltstack;
 
 static bool passes(const struct sock_fprog *filter, long number, const long *arguments)
 {
@@ -112,7 +113,7 @@ static void silence(void)
     pages_disable();
     __atomic_store_n(&agent.is_silenced, true, __ATOMIC_SEQ_CST);
     await_zero(&agent.entered, allows_naps());
-    allows_nothing = true;
+    allows_nothing = sandbox_forbids_sigaltstack = true;
 }
 
 static bool is_same(int tid, const struct sock_filter *kept, const struct sock_fprog *program)
@@ -193,6 +194,8 @@ static void keep(uint64_t address)
         buffers_map_all();
     if (!PASSES(&program, membarrier, MEMBARRIER_RESTART_SEQUENCES))
         pages_disable();
+    if (!PASSES(&program, sigaltstack, 0, (long)&program))
+        sandbox_forbids_sigaltstack = true;
     filters[number].start = start;
     __atomic_store_n(&filters[number].length, program.len, __ATOMIC_RELEASE);
 }

@@ -12,7 +12,8 @@ long agent_own_syscall(const long *call, bool is_go);
 __attribute__((visibility("hidden"))) long
 call_on_stack(const long *call, bool is_go, long (*function)(const long *, bool), void *top);
 
-static long take_call(const long *call)
+/* It is not inlined, because its frame must not be on a goroutine's stack. */
+__attribute__((noinline)) static long take_call(const long *call)
 {
     struct hook_call hooked = {.arguments = {call[0], call[1], call[2], call[3], call[4], call[5]},
                                .seventh = &call[6],
@@ -34,7 +35,9 @@ long agent_own_syscall(const long *call, bool is_go)
 {
     stack_t spare = {.ss_flags = SS_DISABLE};
 
-    if (is_go && SYSCALL(sigaltstack, NULL, &spare) < 0) {
+    /* There is no room to run the program's seccomp filters either, so that was done before. */
+    if (is_go && (__atomic_load_n(&sandbox_forbids_sigaltstack, __ATOMIC_SEQ_CST) ||
+                  machine_syscall(SYS_sigaltstack, 0, (long)&spare, 0, 0, 0, 0) < 0)) {
         __atomic_store_n(&agent.is_silenced, true, __ATOMIC_SEQ_CST);
         agent_misses();
         return machine_syscall(call[0], call[1], call[2], call[3], call[4], call[5], call[6]);

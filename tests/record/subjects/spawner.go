@@ -1,4 +1,4 @@
-// usage: spawner COUNT PROGRAM ARGUMENT...
+// usage: [FORBID=SYSCALL-NUMBER] spawner COUNT PROGRAM ARGUMENT...
 //
 // Runs the program from COUNT goroutines at once, each with a stack of another depth, while the
 // collector and the profiler interrupt them. Then it shows its tracer, and becomes the program.
@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"sync"
 	"syscall"
+	"unsafe"
 )
 
 //go:noinline
@@ -35,6 +36,20 @@ func run() {
 	runtime.GC()
 }
 
+// Has the kernel kill this thread's process if it makes the system call.
+func forbid(number uint32) {
+	const setNoNewPrivileges, filterMode, kill, allow = 38, 2, 0x80000000, 0x7fff0000
+	steps := []syscall.SockFilter{{Code: 0x20}, {Code: 0x15, Jf: 1, K: number}, {Code: 6, K: kill}, {Code: 6, K: allow}}
+	filter := syscall.SockFprog{Len: 4, Filter: &steps[0]}
+
+	runtime.LockOSThread()
+	syscall.Syscall(syscall.SYS_PRCTL, setNoNewPrivileges, 1, 0)
+	_, _, failure := syscall.Syscall(syscall.SYS_PRCTL, syscall.PR_SET_SECCOMP, filterMode, uintptr(unsafe.Pointer(&filter)))
+	if failure != 0 {
+		panic(failure)
+	}
+}
+
 func main() {
 	var group sync.WaitGroup
 
@@ -53,5 +68,8 @@ func main() {
 	fmt.Println(syscall.Exec("/", nil, nil))
 	status, _ := os.ReadFile("/proc/self/status")
 	fmt.Println(string(regexp.MustCompile(`TracerPid:.*`).Find(status)))
+	if number, absent := strconv.Atoi(os.Getenv("FORBID")); absent == nil {
+		forbid(uint32(number))
+	}
 	panic(syscall.Exec(os.Args[2], os.Args[2:], os.Environ()))
 }
