@@ -6,7 +6,9 @@ sdtkit-dump - print the events of a trace
 
 # SYNOPSIS
 
-*sdtkit dump* [_option_]... _trace_
+*sdtkit dump* [_option_]... [_trace_]
+
+The default _trace_ is *sdtkit.trace*.
 
 # DESCRIPTION
 
@@ -31,8 +33,8 @@ wait by theirs:
 0.003301 ls 7/7 [1] kernel:switch_out(wait=io, next_tid=0)
 ```
 
-A *wait* is *cpu*, *io*, *asleep*, *blocked*, *stopped*, *dead*, or *other*
-where the kernel says no more. ID 0 is the idle thread, and *?* is a thread that
+A *wait* is *cpu*, *io*, *asleep*, *blocked*, *stopped*, *dead*,
+*recorder* if sdtkit holds the thread, or *other* where the kernel says no more. ID 0 is the idle thread, and *?* is a thread that
 is not traced.
 
 A marker of *libsdtkit*(3) has its format applied, as in *shop:open(3 customers

@@ -6,7 +6,9 @@ sdtkit-export - write a trace for Perfetto, a flame graph or a spreadsheet
 
 # SYNOPSIS
 
-*sdtkit export* [*--format* *json*|*folded*|*csv*] [*-o* _file_] [_option_]... _trace_
+*sdtkit export* [*--format* *json*|*folded*|*csv*] [*-o* _file_] [_option_]... [_trace_]
+
+The default _trace_ is *sdtkit.trace*.
 
 # DESCRIPTION
 

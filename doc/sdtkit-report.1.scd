@@ -6,7 +6,9 @@ sdtkit-report - say where the time of a trace went
 
 # SYNOPSIS
 
-*sdtkit report* [_option_]... _trace_
+*sdtkit report* [_option_]... [_trace_]
+
+The default _trace_ is *sdtkit.trace*.
 
 # DESCRIPTION
 

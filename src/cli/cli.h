@@ -4,6 +4,9 @@
 #include "base/diagnostic.h"
 #include "base/error.h"
 
+/* What record writes, and the other commands read, if no trace is named. */
+#define DEFAULT_TRACE "sdtkit.trace"
+
 /* The command NAME is run by cli_NAME(), which takes "sdtkit NAME" as argv[0] and returns the exit
  * status. */
 #define CORE_COMMANDS(X)                                                                           \

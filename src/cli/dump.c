@@ -6,7 +6,7 @@
 #include "cli/reading.h"
 
 static const char usage[] =
-    "usage: sdtkit dump [OPTION]... TRACE\n"
+    "usage: sdtkit dump [OPTION]... [TRACE]\n"
     "\n"
     "Prints a trace's events in order of time, one a line.\n"
     "\n" FORMAT_USAGE FILTER_USAGE

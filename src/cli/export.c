@@ -6,7 +6,7 @@
 #include "cli/reading.h"
 
 static const char usage[] =
-    "usage: sdtkit export [OPTION]... TRACE\n"
+    "usage: sdtkit export [OPTION]... [TRACE]\n"
     "\n"
     "Writes a trace for other tools.\n"
     "\n"

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/cli.h"
 #include "trace/directory.h"
@@ -148,12 +149,15 @@ bool reading_take_option(struct reading *reading, int option, char *value)
 bool reading_start(struct reading *reading, int operand_count, char **operands)
 {
     AUTO_ERROR error = {0};
+    const char *path = operand_count > 0 ? operands[0] : DEFAULT_TRACE;
 
-    if (operand_count != 1)
+    if (operand_count > 1)
         cli_usage_error(reading->command, "name one trace");
+    else if (operand_count == 0 && access(path, F_OK) != 0)
+        cli_usage_error(reading->command, "name a trace, since there is no %s here", path);
     else if (reading->filter.from > reading->filter.to)
         cli_usage_error(reading->command, "--from is later than --to");
-    else if (selection_open(&reading->selection, operands[0], &reading->filter, &error))
+    else if (selection_open(&reading->selection, path, &reading->filter, &error))
         return true;
     else
         cli_fail(&error);

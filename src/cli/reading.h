@@ -51,7 +51,7 @@ bool reading_take_option(struct reading *reading, int option, char *value);
 bool reading_take_pair(const char *command, char *value, pair_requests *pairs);
 bool reading_take_argument(const char *command, const char *option, char *value,
                            argument_requests *requests);
-/* Opens the trace, which must be the only operand. */
+/* Opens the trace, which is the only operand or else DEFAULT_TRACE. */
 bool reading_start(struct reading *reading, int operand_count, char **operands);
 /* As file_write_private(), but refuses to overwrite one of the trace's own files. */
 bool reading_write(const struct reading *reading, const char *path, file_writer *writer,

@@ -12,15 +12,15 @@ enum {
 };
 
 static const char usage[] =
-    "usage: sdtkit record -o TRACE [OPTION]... -- COMMAND [ARGUMENT]...\n"
-    "       sdtkit record -o TRACE [OPTION]... --pid PID [--pid PID]...\n"
-    "       sdtkit record -o TRACE [OPTION]... --all\n"
+    "usage: sdtkit record [OPTION]... -- COMMAND [ARGUMENT]...\n"
+    "       sdtkit record [OPTION]... --pid PID [--pid PID]...\n"
+    "       sdtkit record [OPTION]... --all\n"
     "\n"
     "Writes each hit of each probe, in the command and all that it starts, to the directory "
     "TRACE.\n"
     "Needs no root. Read the trace with sdtkit dump or sdtkit report.\n"
     "\n"
-    "  -o, --output TRACE     a new directory\n"
+    "  -o, --output TRACE     a new directory (default " DEFAULT_TRACE ")\n"
     "  -f, --force            replace TRACE if it is a trace\n" RECORDING_USAGE
     "  --discard              drop and count events when a buffer is full, rather than wait\n"
     "  --buffer-size SIZE     of each thread's buffer: a power of two, 128K to 256M (default 1M)\n"
@@ -38,7 +38,7 @@ static const char usage[] =
     "could not be written, and 1 if a provider file does not match the program.\n"
     "\n"
     "Examples:\n"
-    "  sdtkit record -o trace -- ./heapsort\n"
+    "  sdtkit record -- ./heapsort\n"
     "  sudo sdtkit record -o trace --kernel -- make\n"
     "  sudo sdtkit record -o trace --kernel --trigger 'app:request > 100ms' --pid 4242\n"
     "  sudo sdtkit record -o trace --all --duration 10\n";
@@ -94,7 +94,7 @@ static const char *settle(struct record_options *options)
     if (kernel->watches_all && !kernel->groups)
         kernel->groups = DEFAULT_GROUPS;
     if (!options->path)
-        return "name the trace with -o TRACE";
+        options->path = DEFAULT_TRACE;
     if (!strcmp(options->path, "-"))
         return "a trace is a directory, so it cannot go to standard output; name one with -o TRACE";
     if (has_command ? options->pids.count : !options->pids.count && !kernel->watches_all)

@@ -11,7 +11,7 @@
 #include "cli/reading.h"
 
 static const char usage[] =
-    "usage: sdtkit report [OPTION]... TRACE\n"
+    "usage: sdtkit report [OPTION]... [TRACE]\n"
     "\n"
     "Times the spans between paired probes, such as x_start and x_done, and names the slowest.\n"
     "With kernel events, it splits the time of each span, process and thread into own code,\n"

@@ -151,6 +151,21 @@ static void note_in_trace(const struct recording *recording)
         trace_writer_set_property(recording->output.writer, "warnings", text.data);
 }
 
+/* From this the report estimates what recording cost. Probes that it leaves out were in process. */
+static void note_slow_probes(const struct recording *recording)
+{
+    AUTO_BUF text = {0};
+
+    VEC_EACH (each, &session_outcome(recording->session).objects->targets) {
+        const struct target *target = *each;
+
+        if (target->ways & (WAY_TRAP | WAY_UPROBE) && !target->site->is_sled)
+            buf_printf(&text, "%s%s=%s", text.length ? " " : "", target->site->full_name,
+                       target->ways & WAY_TRAP ? "breakpoint" : "uprobe");
+    }
+    trace_writer_set_property(recording->output.writer, "slow_probes", buf_text(&text));
+}
+
 static void report_losses(struct findings *findings, const struct rule *rule, const char *noun,
                           uint64_t count)
 {
@@ -185,6 +200,7 @@ static void end_trace(struct recording *recording)
         findings_add(findings, &damaged_buffer, NULL, NULL,
                      "the program overwrote a buffer, so some of its events are missing");
     note_in_trace(recording);
+    note_slow_probes(recording);
     output_finish(output);
     if (recording->tracer)
         tracer_detach(recording->tracer);

@@ -95,6 +95,22 @@ phase() {
         "$(awk '$2 ~ /^[0-9]+$/ && $1 != "total" { print $1, $2, $3 + 0 }' counts | sort)"
 }
 
+@test "the default trace says how its probes were recorded, from which the report takes their cost" {
+    printf '#include <sys/sdt.h>\n#include <unistd.h>\nint main(void) { STAP_PROBE(p, nap_start); usleep(50000); STAP_PROBE(p, nap_done);
+        STAP_PROBE(p, empty_start); STAP_PROBE(p, empty_done); }' | gcc -O2 -xc -o costs -
+    # probe_cost SPAN: in nanoseconds
+    probe_cost() {
+        sdtkit report --format=json | jq ".spans[] | select(.name == \"$1\") | .probe_share * .total | round"
+    }
+    run -0 sdtkit record --breakpoints ./costs
+    assert_equal "$(probe_cost p:nap)" 60000
+    [ "$(probe_cost p:empty)" -gt 100 ]
+    assert_lacks "$(sdtkit report)" '% of p:nap'
+    run -2 sdtkit record ./costs
+    run -0 sdtkit record -f ./costs
+    [[ $output == *breakpoint* ]] || assert_equal "$(probe_cost p:nap)" 20
+}
+
 @test "bzip2 on 10 MB runs its own code" {
     seq 1400000 | head -c 10000000 >numbers
     record_kernel bzip2 numbers

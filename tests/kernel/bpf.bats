@@ -35,10 +35,26 @@ setup() {
         "$(sed -n '1d; s/^[0-9]* *\([a-z_0-9]*\)(.*/\1/p' seen | grep -v 'wait4\|sigreturn' | sort | uniq -c)"
 }
 
-@test "waiting for the recorder is a stop, and not the program's sleep" {
+@test "waiting for the recorder is named as that, and a stop by a signal is not" {
     record --kernel --buffer-size 128K app-subject only-probes 2000000
-    assert_events some 'switch_out\(wait=stopped'
-    assert_events 0 'wait=asleep|futex'
+    assert_events some 'switch_out\(wait=recorder'
+    assert_events 0 'wait=asleep|wait=stopped|futex'
+    record --kernel --breakpoints app-subject only-probes 200
+    assert_events 0 wait=stopped
+    run -0 sdtkit report trace
+    assert_contains "$output" 'held by the recorder'
+    # Under ptrace, a signal's stop is a stop for the tracer too.
+    rm -r trace
+    sdtkit record -o trace --kernel --breakpoints app-subject only-probes 1 await 1 3>&- &
+    wait_until test -e ready-1
+    wait_until has_events
+    subject=$(sdtkit report --format=json trace 2>/dev/null | jq '.processes[0].pid')
+    kill -STOP "$subject"
+    wait_until sh -c 'sdtkit dump trace 2>/dev/null | grep -q wait=stopped' || unseen=1
+    kill -CONT "$subject"
+    touch go-1
+    wait $!
+    [ -z "${unseen-}" ]
 }
 
 @test "probes and system calls are in true order" {
@@ -248,7 +264,7 @@ END
     assert_events 2 snapshot
     assert_events 27 'entry_getppid\(.*caller=libc.so.6:getppid'
     assert_events 1 'exec\(.*path=/bin/true'
-    assert_events 0 wait=stopped
+    assert_events 0 'wait=stopped|wait=recorder'
     assert_events_pair_up
 }
 

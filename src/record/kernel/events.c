@@ -145,8 +145,12 @@ static enum kernel_wait wait_of(const struct thread *thread, uint32_t state)
         return KERNEL_WAITS;
     if (state & TASK_DEAD)
         return KERNEL_DIES;
-    if (state & TASK_STOPPED_TRACED_OR_FROZEN || thread->in_agents_call)
+    if (state & STATE_HELD_BY_RECORDER)
+        return KERNEL_WAITS_FOR_RECORDER;
+    if (state & TASK_STOPPED_TRACED_OR_FROZEN)
         return KERNEL_STOPS;
+    if (thread->in_agents_call)
+        return KERNEL_WAITS_FOR_RECORDER;
     if (state & STATE_WAITS_FOR_IO)
         return KERNEL_WAITS_FOR_IO;
     return state & TASK_UNINTERRUPTIBLE && !(state & TASK_NOLOAD) ? KERNEL_BLOCKS : KERNEL_SLEEPS;
