@@ -12,21 +12,26 @@ sdtkit-view - show a trace in a web browser
 
 Writes a trace from *sdtkit-record*(1) as one HTML page, and opens it with
 *xdg-open*(1) if there is a display. The page needs no server and no network,
-and its Content-Security-Policy forbids it to use one. It has three views, which
+and its Content-Security-Policy forbids it to use one. It has four views, which
 share one selection:
 
 *Event graph*
-	A row for each CPU, process and thread, with spans, states, wake-ups and
-	single events. Select a span to see where its time went.
+	A row for each CPU and thread, busiest first, with spans, states, wake-ups
+	and single events. Find a span by its label, and select it to see where its
+	time went.
 
 *Process analysis*
-	The tree of processes with the figures of *sdtkit-report*(1), and histograms.
+	The tree of processes with the figures of *sdtkit-report*(1), its labels,
+	and histograms.
 
 *Raw trace*
 	Every event, with a search and filters.
 
-In the page, *?* lists the keys. Lost events, and whatever the recorder could
-not get, are stated above every view.
+*Flame graph*
+	The spans of a window of time, added up by their stacks.
+
+In the page, *?* lists the keys, and the address keeps the view. Lost events,
+and whatever the recorder could not get, are stated above every view.
 
 The page holds the trace's strings, commands and host name, so only its owner
 may read it. It replaces an older file in one step.
@@ -34,9 +39,10 @@ may read it. It replaces an older file in one step.
 # LARGE TRACES
 
 A page holds two million events, or 128 MiB of their descriptions. Of a larger
-trace, the graph and the raw trace show the start, and both the page and the
+trace, the graphs and the raw trace show the start, and both the page and the
 command say so. The process analysis and the overview still cover all of it.
-Dragging across the overview gives the command that writes that window.
+Dragging across the overview, or jumping to something past the end, gives the
+command that writes that window.
 
 # OPTIONS
 
@@ -54,6 +60,9 @@ Dragging across the overview gives the command that writes that window.
 
 *--key* _span_*=*_argument_
 	Match a pair's ends to its beginnings, as in *sdtkit-report*(1).
+
+*--by* _span_*=*_argument_
+	Label a pair's spans, as in *sdtkit-report*(1).
 
 *--pair* _begin_*,*_end_
 	As for *sdtkit-report*(1).

@@ -16,13 +16,13 @@ enum {
 static const char usage[] =
     "usage: sdtkit view [OPTION]... TRACE\n"
     "\n"
-    "Writes a trace as one HTML page that works offline, with an event graph, a process analysis\n"
-    "and the raw events. Opens it if there is a display.\n"
+    "Writes a trace as one HTML page that works offline, with an event graph, a process analysis,\n"
+    "the raw events and a flame graph. Opens it if there is a display.\n"
     "\n"
     "  -o, --output=FILE  where to write the page (TRACE.html)\n"
     "  --no-open          only write it\n"
     "  --max-events=N     how many events it holds (2000000); it offers a window on any "
-    "more\n" FILTER_USAGE PAIR_USAGE "\n"
+    "more\n" FILTER_USAGE PAIR_USAGE BY_USAGE "\n"
     "Examples:\n"
     "  sdtkit view trace\n"
     "  sdtkit view --from=2s --to=2.5s --no-open -o slow.html trace\n";
@@ -133,6 +133,7 @@ int cli_view(int argc, char **argv)
 {
     static const struct option options[] = {FILTER_OPTIONS,
                                             PAIR_OPTIONS,
+                                            BY_OPTION,
                                             {"output", required_argument, NULL, 'o'},
                                             {"no-open", no_argument, NULL, 'n'},
                                             {"max-events", required_argument, NULL, 'm'},

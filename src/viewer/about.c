@@ -88,6 +88,8 @@ static void put_pairs(struct json *json, const struct probe_table *table)
         json_string(json, "name", (*pair)->name);
         json_string(json, "begin", (*pair)->begin);
         json_strings(json, "ends", &(*pair)->ends);
+        json_optional(json, "by", (*pair)->label.begin ?: (*pair)->label.end);
+        json_boolean(json, "has_key", (*pair)->key.begin);
         json_boolean(json, "is_in_doubt", (*pair)->doubt);
         json_close(json, '}');
     }
@@ -166,12 +168,13 @@ void about_put(struct buf *out, const struct summary *summary, const struct tabl
     json_number(&json, "detail_to", is_cut ? tables->cut : timeline->window.to);
     json_boolean(&json, "is_cut", is_cut);
     json_number(&json, "max_events", tables->max_events);
+    json_real(&json, "large_probe_share", LARGE_PROBE_SHARE);
     put_warnings(&json, selection);
     overview_put(overview, &json);
     put_states(&json);
     put_classes(&json, selection->schema);
     put_pairs(&json, &timeline->table);
-    json_strings(&json, "labels", &tables->labels.keys);
+    json_strings(&json, "details", &tables->details.keys);
     put_processes(&json, summary);
     json_number(&json, "thread_count", timeline->tasks->threads.count);
     put_threads(&json, timeline);

@@ -9,7 +9,7 @@
 #include "base/buf.h"
 
 enum {
-    MAX_COLUMNS = 6,
+    MAX_COLUMNS = 8,
 };
 
 /* A table of numbers, stored by column because that compresses best. A zeroed one is empty. */

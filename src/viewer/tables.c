@@ -2,9 +2,13 @@
 
 #include <string.h>
 
+#include "analyse/timeline/span-probes.h"
+#include "base/json.h"
+
 enum {
-    /* The page keeps them as one string, and this is well within what a browser allows. */
-    MAX_DESCRIPTIONS_SIZE = 128 << 20,
+    /* For descriptions, and for labels. The page reads each as one string, which a browser limits.
+     */
+    MAX_TEXT_SIZE = 128 << 20,
 };
 
 static size_t number_of(struct tables *tables, struct numbering *numbering, const void *key,
@@ -23,9 +27,9 @@ static size_t number_of(struct tables *tables, struct numbering *numbering, cons
     return *number;
 }
 
-static size_t label_of(struct tables *tables, const char *name)
+static size_t detail_of(struct tables *tables, const char *name)
 {
-    return name ? number_of(tables, &tables->labels, name, strlen(name)) + 1 : 0;
+    return name ? number_of(tables, &tables->details, name, strlen(name)) + 1 : 0;
 }
 
 static void add_event(void *context, const struct trace_event *event,
@@ -33,7 +37,8 @@ static void add_event(void *context, const struct trace_event *event,
 {
     struct tables *tables = context;
     bool is_full = tables->events.row_count == tables->max_events ||
-                   tables->descriptions.length > MAX_DESCRIPTIONS_SIZE;
+                   tables->descriptions.length > MAX_TEXT_SIZE ||
+                   tables->span_labels_size > MAX_TEXT_SIZE;
 
     if (is_full && tables->cut == NOT_CUT)
         tables->cut = event->time;
@@ -60,7 +65,7 @@ static void add_interval(void *context, const struct timeline_interval *interval
     if (interval->start < tables->cut)
         COLUMNS_ADD(&tables->intervals, interval->end, interval->end - interval->start,
                     interval->thread->index, interval->state, (uint32_t)interval->cpu + 1,
-                    label_of(tables, interval->detail));
+                    detail_of(tables, interval->detail));
 }
 
 static void add_call(void *context, const struct timeline_call *call)
@@ -69,7 +74,7 @@ static void add_call(void *context, const struct timeline_call *call)
 
     if (call->start < tables->cut)
         COLUMNS_ADD(&tables->calls, call->end, call->end - call->start, call->thread->index,
-                    label_of(tables, call->name));
+                    detail_of(tables, call->name));
 }
 
 static void add_wakeup(void *context, const struct timeline_wakeup *wakeup)
@@ -91,18 +96,56 @@ static void add_shares(struct tables *tables, const span_shares *shares)
                     share->pair ? share->pair->index + 1 : 0, share->time);
 }
 
+/* Returns the number of the span's label plus 1, or 0 for none. No two pairs share a number. */
+static size_t label_of(struct tables *tables, const struct timeline_span *span)
+{
+    struct buf *key = &tables->label_key;
+    size_t known_count = tables->span_labels.keys.count;
+
+    if (!pair_has_label(span->pair))
+        return 0;
+    key->length = 0;
+    buf_append(key, (const char *)&span->pair->index, sizeof span->pair->index);
+    if (!span_put_label(key, span))
+        return 0;
+
+    size_t number = number_of(tables, &tables->span_labels, key->data, key->length);
+    if (number == known_count)
+        tables->span_labels_size += key->length;
+    return number + 1;
+}
+
+/* A histogram covers the whole trace, so the page needs to know where to send a click on any bar.
+ */
+static void add_late_span(struct tables *tables, const struct timeline_span *span)
+{
+    struct late_span late = {span->thread->index, span->pair->index, span->start,
+                             span->end - span->start};
+    const uint64_t bar[] = {late.thread, late.pair, magnitude_of(late.duration)};
+    size_t number = number_of(tables, &tables->bars, bar, sizeof bar);
+
+    if (number == tables->late_spans.count)
+        VEC_PUSH(&tables->late_spans, late);
+    else if (late.duration > tables->late_spans.items[number].duration)
+        tables->late_spans.items[number] = late;
+}
+
 static void add_span(void *context, const struct timeline_span *span)
 {
     struct tables *tables = context;
 
-    if (span->start >= tables->cut)
+    if (span->start >= tables->cut) {
+        if (span->has_end)
+            add_late_span(tables, span);
         return;
+    }
     for (enum thread_state state = 0; span->split && state < STATE_COUNT; state++)
         if (span->split->in[state])
             COLUMNS_ADD(&tables->splits, tables->spans.row_count, state, span->split->in[state]);
     add_shares(tables, span->shares);
     COLUMNS_ADD(&tables->spans, span->end, span->end - span->start, span->thread->index,
-                span->pair->index, span->has_end, span->end_thread->index);
+                span->pair->index, span->has_end, span->end_thread->index, label_of(tables, span),
+                span->probe_cost);
 }
 
 struct timeline_observer tables_start(struct tables *tables, const struct trace_schema *schema,
@@ -124,6 +167,29 @@ struct timeline_observer tables_start(struct tables *tables, const struct trace_
     };
 }
 
+static void put_span_labels(const struct tables *tables, struct buf *page)
+{
+    AUTO_BUF text = {0};
+    struct json json = {.out = &text};
+
+    json_open(&json, NULL, '[');
+    VEC_EACH (key, &tables->span_labels.keys)
+        json_string(&json, NULL, *key + sizeof(size_t));
+    json_close(&json, ']');
+    block_put(page, "labels", text.data, text.length);
+}
+
+static void put_late_spans(const struct tables *tables, struct buf *page)
+{
+    struct columns columns = {0};
+
+    VEC_EACH (late, &tables->late_spans)
+        COLUMNS_ADD(&columns, late->start + late->duration, late->duration, late->thread,
+                    late->pair);
+    block_put_columns(page, "late", &columns);
+    columns_free(&columns);
+}
+
 void tables_put(const struct tables *tables, struct buf *page)
 {
     block_put_columns(page, "events", &tables->events);
@@ -133,6 +199,8 @@ void tables_put(const struct tables *tables, struct buf *page)
     block_put_columns(page, "spans", &tables->spans);
     block_put_columns(page, "splits", &tables->splits);
     block_put_columns(page, "shares", &tables->shares);
+    put_late_spans(tables, page);
+    put_span_labels(tables, page);
     block_put(page, "descriptions", buf_text(&tables->descriptions), tables->descriptions.length);
 }
 
@@ -151,7 +219,11 @@ void tables_free(struct tables *tables)
         columns_free(all[i]);
     buf_free(&tables->descriptions);
     numbering_free(&tables->origins);
-    numbering_free(&tables->labels);
+    numbering_free(&tables->details);
+    numbering_free(&tables->span_labels);
+    buf_free(&tables->label_key);
+    numbering_free(&tables->bars);
+    VEC_FREE(&tables->late_spans);
     describer_free(tables->describer);
     arena_free(&tables->arena);
 }

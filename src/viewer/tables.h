@@ -24,11 +24,25 @@ struct numbering {
     string_list keys;
 };
 
+/* The longest of one thread's spans that are past the cut, and in one bar of a pair's histogram. */
+struct late_span {
+    uint64_t thread;
+    uint64_t pair;
+    uint64_t start;
+    uint64_t duration;
+};
+
 struct tables {
     struct columns events, intervals, calls, wakeups, spans, splits, shares;
     struct buf descriptions;  /* a line for each event */
     struct numbering origins; /* of struct event_origin */
-    struct numbering labels;  /* the names of system calls and interrupts */
+    struct numbering details; /* the names of system calls and interrupts */
+    /* A key is a pair's index, as a size_t, and then the label's text. */
+    struct numbering span_labels;
+    size_t span_labels_size;
+    struct buf label_key;  /* reused for each span */
+    struct numbering bars; /* of histograms; each number is an index in `late_spans` */
+    VEC(struct late_span) late_spans;
     uint64_t max_events;
     uint64_t cut; /* the time of the first event that is left out, or NOT_CUT */
     struct describer *describer;

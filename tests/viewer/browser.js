@@ -1,8 +1,9 @@
-// Opens a page of `sdtkit view` in Chromium, and acts on it as a user does.
+// Opens a page of `sdtkit view` in Chromium, and acts on it as a user does. If $FIREFOX is set, it
+// uses that instead.
 
 import assert from 'node:assert/strict';
 import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
+import { chromium, firefox } from 'playwright-core';
 
 const NAMES_WIDTH = 200;
 const RULER_HEIGHT = 26;
@@ -12,8 +13,12 @@ export class Viewer {
         this.page = page;
     }
 
-    async open(file) {
-        await this.page.goto(pathToFileURL(file).href);
+    open(file, fragment = '') {
+        return this.goto(pathToFileURL(file).href + fragment);
+    }
+
+    async goto(address) {
+        await this.page.goto(address);
         await this.page.waitForFunction(() => !document.getElementById('loading'));
         await this.settle();
     }
@@ -78,21 +83,30 @@ export class Viewer {
 
     /** Moves the mouse down the graph until the tooltip has this title, and returns where. */
     async hover(share, title) {
-        const seen = new Set();
-
         await this.settle();
 
+        // Real moves are slow, so made-up ones find the place, and a real one confirms it.
         const [x, top] = await this.point(share, 0);
-        for (let y = top + 6; y < top + 420; y += 8) {
-            await this.page.mouse.move(x, y);
+        const titles = await this.page.$eval(
+            '#graph-canvas',
+            (canvas, [clientX, first]) =>
+                Array.from({ length: 52 }, (_, step) => {
+                    const clientY = first + 8 * step;
 
-            const shown = await this.page.evaluate(
-                () => document.querySelector('#tooltip:not([hidden]) h2')?.textContent,
-            );
-            if (shown === title) return [x, y];
-            seen.add(shown);
-        }
-        assert.fail(`no "${title}" at ${share} of the graph, only ${[...seen]}`);
+                    canvas.dispatchEvent(new PointerEvent('pointermove', { clientX, clientY }));
+                    return document.querySelector('#tooltip:not([hidden]) h2')?.textContent;
+                }),
+            [x, top + 6],
+        );
+        assert.ok(
+            titles.includes(title),
+            `no "${title}" at ${share}, only ${[...new Set(titles)]}`,
+        );
+
+        const y = top + 6 + 8 * titles.indexOf(title);
+        await this.page.mouse.move(x, y);
+        assert.equal(await this.page.textContent('#tooltip:not([hidden]) h2'), title);
+        return [x, y];
     }
 
     async click(share, title) {
@@ -110,6 +124,23 @@ export class Viewer {
         const { x, y, width } = await this.page.locator('#overview').boundingBox();
 
         await this.drag([x + from * width, y + 20], [x + to * width, y + 20]);
+    }
+
+    /** The texts on the graph, in the order in which a new frame paints them. */
+    async paintedText() {
+        await this.settle();
+        await this.page.evaluate(() => {
+            const context = document.getElementById('graph-canvas').getContext('2d');
+            const painted = (window.painted = []);
+
+            context.fillText = (...words) => {
+                painted.push(words[0]);
+                CanvasRenderingContext2D.prototype.fillText.apply(context, words);
+            };
+            document.getElementById('graph-rows').dispatchEvent(new Event('scroll'));
+        });
+        await this.settle();
+        return this.page.evaluate(() => window.painted);
     }
 
     /** How many pixels of the graph have the colour of each of these variables of the style. */
@@ -135,9 +166,17 @@ export class Viewer {
     }
 }
 
+function launch() {
+    const { CHROMIUM, FIREFOX } = process.env;
+
+    // This channel drives a stock Firefox, where the default needs Playwright's own build.
+    if (FIREFOX) return firefox.launch({ executablePath: FIREFOX, channel: 'moz-firefox' });
+    return chromium.launch({ executablePath: CHROMIUM });
+}
+
 /** Runs `use`, and fails if the page logs an error or asks for anything but its own file. */
 export async function withViewer(use, options = {}) {
-    const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
+    const browser = await launch();
 
     try {
         const page = await browser.newPage({

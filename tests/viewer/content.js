@@ -1,15 +1,9 @@
 // Scenarios of what the page says, beside what report and dump say.
 
 import assert from 'node:assert/strict';
-import { execFileSync, execSync } from 'node:child_process';
+import { execSync } from 'node:child_process';
+import { readReport, sdtkit } from './commands.js';
 
-const sdtkit = (...words) =>
-    execFileSync('sdtkit', [...words, 'trace'], {
-        encoding: 'utf8',
-        maxBuffer: 1e9,
-        stdio: 'pipe',
-    });
-const readReport = (...options) => JSON.parse(sdtkit('report', '--format=json', ...options));
 const totalOf = (split) => Object.values(split).reduce((sum, [time]) => sum + time, 0);
 const grouped = (number) => number.toLocaleString('en-US');
 const ROWS = '#events [role=option]';
@@ -112,7 +106,7 @@ export async function sumsAsReportDoes(viewer) {
 export async function survivesRandomUse(viewer) {
     const { mouse, keyboard } = viewer.page;
     const keys = [
-        ...'11123wsadff++-0',
+        ...'111234wsadffm++-0',
         'Escape',
         'Enter',
         'End',
@@ -334,4 +328,30 @@ export async function holdsAMillion(viewer) {
     await viewer.press('Enter', 'Escape', ...Array(7).fill('f'));
     await viewer.hover(0.5, 'load:query_start');
     assert.match(await viewer.text('#tooltip'), /serial=123456,/);
+}
+
+export async function namesRecorder(viewer) {
+    const [{ probe_share }] = readReport().spans;
+
+    assert.equal(probe_share, 0.5);
+    assert.match(await viewer.text('#notices'), /probes may have taken 50% of app:job\./);
+    await viewer.click(0.2, 'app:job');
+    assert.match(await viewer.text('#details'), /Recording may have taken 50\.0% of it/);
+    assert.deepEqual(await viewer.figures('#details', 'Where its time went'), {
+        'in its own code and probes': [1500, '75.0%'],
+        'held by the recorder': [500, '25.0%'],
+    });
+    assert.ok((await viewer.countPixels('state-recorder'))[0] > 100);
+}
+
+/** Events were kept from 9 to 10 µs, where the trigger is, and from 19 to 21. */
+export async function showsGaps(viewer) {
+    assert.equal(await viewer.text('#window-length'), '1.00 µs');
+    assert.match(await viewer.text('#details'), /^sdtkit:trigger .*condition=app:job > 100ns/);
+    await viewer.press('0');
+    assert.deepEqual(
+        (await viewer.paintedText()).filter((text) => /^No events|^trigger/.test(text)).sort(),
+        ['No events were kept for 9.00 µs', 'No events were kept for 9.00 µs', 'trigger'].sort(),
+    );
+    assert.ok((await viewer.countPixels('trigger'))[0] > 400);
 }

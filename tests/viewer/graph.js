@@ -24,7 +24,7 @@ export async function explainsSpan(viewer) {
     await viewer.page.click('#details button:has-text("shop:price")');
     assert.match(
         await viewer.text('#details'),
-        /^shop:price Duration 4\.00 ms .* Inside shop:order/,
+        /^shop:price .*Duration 4\.00 ms .* Inside shop:order/,
     );
     assert.equal(await viewer.text('#window-length'), '5.00 ms');
 }
@@ -41,7 +41,9 @@ export async function followsWakeup(viewer) {
     await viewer.page.click('#details button:has-text("stock 200")');
     assert.match(await viewer.text('#details'), /^in system calls: write .*CPU 1 .*EPIPE/);
     await viewer.click(0.41, 'waiting for a CPU: read');
-    assert.deepEqual(await viewer.figures('#details', 'On the CPUs'), { 'stock 200': [8 * MS] });
+    assert.deepEqual(await viewer.figures('#details', 'Who held CPU 0'), {
+        'idle, or a thread that this page lacks': [8 * MS],
+    });
     assert.deepEqual((await viewer.cells('.around tr')).slice(2, 4), [
         ['−20.0 ms', 'kernel:switch_out', 'wait=io, next_tid=0'],
         ['+8.00 ms', 'kernel:switch_in', 'previous_tid=0'],

@@ -267,3 +267,46 @@ END
     browse content sumsSpansAsReportDoes
     browse graph showsOverlappingRequests
 }
+
+@test "the recorder's own cost is named" {
+    make-trace trace <<'END'
+kernel syscalls,sched,process tree bpf
+property slow_probes app:job_start=uprobe
+class app:job_start
+class app:job_done
+thread 1 1 app
+0 app:job_start
+2000 app:job_done
+cpu 0
+0 kernel:switch_in 1 1 0
+1000 kernel:switch_out 1 1 7 0
+1500 kernel:wakeup 0 0 1 1
+1500 kernel:switch_in 1 1 0
+end 2000
+END
+    sdtkit view trace
+    browse content namesRecorder
+}
+
+@test "a flight recorder's page opens on its trigger, and shows the gaps" {
+    make-trace trace <<'END'
+class sdtkit:gap u64:events
+class sdtkit:resume
+class sdtkit:trigger text:condition text:detail
+class app:job_start
+class app:job_done
+thread 1 1 app
+9100 app:job_start
+9500 app:job_done
+20000 app:job_start
+thread 0 0 sdtkit
+0 sdtkit:gap 5
+9000 sdtkit:resume
+9500 sdtkit:trigger =app:job%20>%20100ns =400ns
+10000 sdtkit:gap 5
+19000 sdtkit:resume
+end 21000
+END
+    sdtkit view trace
+    browse content showsGaps
+}

@@ -16,17 +16,32 @@ story() {
     sdtkit view trace
 }
 
+queries() {
+    scripted queries
+    sdtkit view trace
+}
+
 # load_of THREADS EVENTS
 load_of() {
     make-trace trace <<<"load $1 $2"
     sdtkit view trace
 }
 
-# browse MODULE SCENARIO: runs that function of MODULE.js on trace.html.
-browse() {
-    [ -n "$CHROMIUM" ] || skip_for_lack "Chromium"
+need_node() {
     env -C "$VIEWER_TESTS" node -e 'require.resolve("playwright-core")' --input-type=commonjs 2>/dev/null ||
         skip_for_lack "node and its packages"
+}
+
+# Makes `browse` use Firefox.
+use_firefox() {
+    FIREFOX=$(command -v firefox-esr || command -v firefox) || skip_for_lack "Firefox"
+    export FIREFOX
+}
+
+# browse MODULE SCENARIO...: runs that function of MODULE.js on trace.html.
+browse() {
+    [ -n "${FIREFOX:-$CHROMIUM}" ] || skip_for_lack "Chromium"
+    need_node
     timeout -k 10 300 node "$VIEWER_TESTS/run.js" "$@"
 }
 

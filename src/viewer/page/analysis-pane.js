@@ -6,6 +6,7 @@ import { button, element, facts, section, swatch, table } from 'viewer/dom.js';
 import { splitBar, splitFigures, timeValue } from 'viewer/figures.js';
 import { count, date } from 'viewer/format.js';
 import { histograms } from 'viewer/histograms.js';
+import { labelsOfTask, labelsOfTrace } from 'viewer/label-tables.js';
 import { taskSelection, threadsOf } from 'viewer/selection.js';
 import { taskLabel } from 'viewer/tasks.js';
 import { spanColour } from 'viewer/theme.js';
@@ -65,10 +66,10 @@ function spanSection(trace, rows) {
     const hasSplits = rows.some(({ figures }) => figures.time);
     const made = section(
         'Spans',
-        table(
-            hasSplits ? [...headings, 'Where their time went'] : headings,
-            rows,
-            ({ figures, thread }) => [
+        element(
+            'div',
+            'scrolls',
+            table(hasSplits ? [...headings, 'By state'] : headings, rows, ({ figures, thread }) => [
                 element(
                     'span',
                     '',
@@ -82,11 +83,11 @@ function spanSection(trace, rows) {
                 ),
                 count(figures.unended + figures.unbegun),
                 ...(figures.time ? [splitBar(trace, figures.time)] : []),
-            ],
+            ]),
         ),
     );
 
-    made.className = hasSplits ? 'wide' : 'wide narrow';
+    made.className = 'wide';
     return rows.length > 0 && made;
 }
 
@@ -109,6 +110,11 @@ export function systemPane(store) {
     return [
         element('h2', 'wide', 'Whole trace'),
         tiles(headlines),
+        spanSection(
+            trace,
+            report.spans.map((figures) => ({ figures })),
+        ),
+        ...labelsOfTrace(store),
         section(
             'Recording',
             facts([
@@ -128,10 +134,6 @@ export function systemPane(store) {
         ),
         kernel?.time &&
             section('Where all threads’ time went', ...splitFigures(trace, kernel.time)),
-        spanSection(
-            trace,
-            report.spans.map((figures) => ({ figures })),
-        ),
         callSection(kernel?.syscalls),
         report.events.length > 0 &&
             section(
@@ -181,6 +183,7 @@ export function taskPane(store, task) {
                 ...splitFigures(trace, time),
             ),
         spanSection(trace, spans),
+        labelsOfTask(store, selection),
         callSection(syscalls),
         histograms(store, threads, isAlone ? threads[0].figures?.spans : undefined, syscalls ?? []),
     ];

@@ -1,7 +1,9 @@
 // Lists a selection's facts, such as its duration and thread, for the tooltip and the details.
 
-import { count, counted, duration, seconds } from 'viewer/format.js';
+import { spansOfEvent } from 'viewer/event-spans.js';
+import { count, counted, duration, percent, seconds } from 'viewer/format.js';
 import { isTask, rowSelection, taskSelection, threadsOf } from 'viewer/selection.js';
+import { probeShareOf } from 'viewer/sums.js';
 import { eventCountOf, taskLabel } from 'viewer/tasks.js';
 
 /**
@@ -27,15 +29,15 @@ function describedAt({ about, events, descriptions }, track, time, passes) {
 }
 
 /**
+ * A link to a span, with its duration. That comes first, since a label may be too long to show.
  * @param {Trace} trace
- * @param {Selection} selection
- * @returns {Facts}
+ * @param {Selection} span
+ * @param {Link} link
  */
-function ofEvent({ events, descriptions }, { row }) {
-    return [
-        ['Fields', descriptions.of(row)],
-        ['CPU', events.cpu[row] > 0 && `${events.cpu[row] - 1}`],
-    ];
+function linkToSpan({ spans }, span, link) {
+    const time = duration(span.to - span.from);
+
+    return link(`${spans.hasEnd[span.row] ? time : `${time} or more`} · ${span.title}`, span);
 }
 
 /**
@@ -44,21 +46,76 @@ function ofEvent({ events, descriptions }, { row }) {
  * @param {Link} link
  * @returns {Facts}
  */
-function ofSpan(trace, { row, from, to, thread }, link) {
-    const { begin, ends } = trace.about.pairs[trace.spans.pair[row]];
+function ofEvent(trace, selection, link) {
+    const { events, descriptions } = trace;
+    const { row } = selection;
+    /** @type {Facts} */
+    const spans = spansOfEvent(trace, selection).map(({ role, span }) => [
+        role,
+        linkToSpan(trace, span, link),
+    ]);
+
+    return [
+        ...spans,
+        ['Fields', descriptions.of(row)],
+        ['CPU', events.cpu[row] > 0 && `${events.cpu[row] - 1}`],
+    ];
+}
+
+/**
+ * Compares a labelled span with the others of its family.
+ * @param {Trace} trace
+ * @param {number} row
+ * @param {Link} link
+ */
+function compareWithFamily(trace, row, link) {
+    const { start, end, hasEnd, length } = trace.spans;
+    const { familyOfSpan } = trace.groups;
+    let longest = row;
+    let others = 0;
+
+    for (let other = 0; other < length; other++) {
+        if (familyOfSpan[other] !== familyOfSpan[row] || other === row || !hasEnd[other]) continue;
+        others++;
+        if (end[other] - start[other] > end[longest] - start[longest]) longest = other;
+    }
+
+    const all = counted(others, 'other') + (trace.about.is_cut ? ' in this page' : '');
+    if (!others) return undefined;
+    if (longest === row) return `${all}, none longer`;
+    return link(
+        `${all}, up to ${duration(end[longest] - start[longest])}`,
+        rowSelection(trace, 'span', longest),
+    );
+}
+
+/**
+ * @param {Trace} trace
+ * @param {Selection} selection
+ * @param {Link} link
+ * @returns {Facts}
+ */
+function ofSpan(trace, selection, link) {
+    const { row, from, to, thread } = selection;
+    const probeShare = probeShareOf(trace, selection);
+    const { name, begin, ends } = trace.about.pairs[trace.spans.pair[row]];
     const parent =
         trace.spanParents[row] >= 0 && rowSelection(trace, 'span', trace.spanParents[row]);
 
     const endThread = trace.threads[trace.spans.endThread[row]];
+    const hasLabel = trace.spans.label[row] > 0;
 
     if (!thread) return [];
     return [
+        ['Recording', probeShare > 0 && `may have taken ${percent(probeShare, 1)} of it`],
+        ['Span', hasLabel && name],
+        ['Like it', hasLabel && compareWithFamily(trace, row, link)],
         ['Inside', parent && link(parent.title, parent)],
-        ['Began with', describedAt(trace, thread.probes, from, (name) => name === begin)],
+        ['Began with', describedAt(trace, thread.probes, from, (probe) => probe === begin)],
         [
             'Ended with',
             trace.spans.hasEnd[row]
-                ? describedAt(trace, endThread.probes, to, (name) => ends.includes(name))
+                ? describedAt(trace, endThread.probes, to, (probe) => ends.includes(probe))
                 : 'no end was seen, so it may have lasted longer',
         ],
         [

@@ -14,51 +14,44 @@ import {
     table,
 } from 'viewer/dom.js';
 import { bar, splitFigures, timeValue } from 'viewer/figures.js';
+import { explainFrame } from 'viewer/flame-details.js';
 import { count, percent } from 'viewer/format.js';
-import { rangeSelection, rowSelection } from 'viewer/selection.js';
+import { rangeSelection } from 'viewer/selection.js';
 import {
     callsWithin,
+    childrenOf,
     hasOwnSplit,
+    labelsWithin,
+    probeShareOf,
     probesWithin,
     sharesOf,
     spansWithin,
     splitOf,
 } from 'viewer/sums.js';
 import { surroundings } from 'viewer/surroundings.js';
+import { ROW_LIMIT, tallyTable } from 'viewer/tally-table.js';
 import { spanColour } from 'viewer/theme.js';
 
 /**
  * @typedef {import('viewer/store.js').Store} Store
  * @typedef {import('viewer/selection.js').Selection} Selection
- * @typedef {import('viewer/sums.js').Tally} Tally
  */
-
-const ROW_LIMIT = 6;
 
 /**
  * @param {Store} store
  * @returns {import('viewer/describe.js').Link}
  */
-export const linker = (store) => (text, target) => button('link', text, () => store.reveal(target));
+export const linker = (store) => (text, target) => button('link', text, () => store.follow(target));
 
 /**
- * A table of spans or system calls, in which a click on a name zooms to the longest with that name.
- * @param {Store} store
- * @param {'span' | 'call'} kind
- * @param {Tally[]} tallies
+ * A section for labels, which need more room than other names.
+ * @param {Parameters<typeof section>} contents
  */
-function tallyTable(store, kind, tallies) {
-    /** @param {Tally} tally */
-    function cellsOf(tally) {
-        const longest = rowSelection(store.trace, kind, tally.longest);
-        const link = button('link', longest.title, () => store.zoomTo(longest));
+function roomySection(...contents) {
+    const made = section(...contents);
 
-        link.title = `Go to the longest ${longest.title}`;
-        if (kind === 'span') link.prepend(swatch(longest.colour));
-        return [link, count(tally.count), timeValue(tally.total), timeValue(tally.longestTime)];
-    }
-
-    return table(['', 'Count', 'Time', 'Longest'], tallies, cellsOf, ROW_LIMIT);
+    made.className = 'roomy';
+    return made;
 }
 
 /**
@@ -99,26 +92,29 @@ function explain(store, selection) {
 
     const held = { ...selection, to: Math.min(selection.to, trace.to) };
     const split = splitOf(trace, held);
-    const spans = kind === 'call' ? [] : spansWithin(trace, held);
+    const isLeaf = kind === 'call' || kind === 'span';
+    const spans = isLeaf ? [] : spansWithin(trace, held, 'inPair');
+    const labels = isLeaf ? [] : labelsWithin(trace, held);
+    const children = kind === 'span' ? childrenOf(trace, held) : [];
     const calls = kind === 'call' ? [] : callsWithin(trace, held);
-    const probes = spans.length && calls.length ? [] : probesWithin(trace, selection);
+    const isCrowded = [spans, labels, children, calls].filter(({ length }) => length).length > 1;
+    const probes = isCrowded ? [] : probesWithin(trace, selection);
     const heading = thread || process ? 'Where its time went' : 'Where all threads’ time went';
     const isPartial = trace.about.is_cut && selection.to >= trace.to;
     const note = isPartial ? ' (in this page)' : '';
 
     return [
+        labels.length > 0 && roomySection(`By label${note}`, tallyTable(store, 'span', labels)),
+        spans.length > 0 && section(`Spans${note}`, tallyTable(store, 'span', spans)),
         split &&
             section(
                 hasOwnSplit(trace, selection) ? heading : heading + note,
-                ...splitFigures(trace, split),
+                ...splitFigures(trace, split, probeShareOf(trace, selection) > 0),
             ),
         !split && kind === 'span' && section(heading + note, ...splitAmongChildren(store, held)),
         calls.length > 0 && section(`System calls${note}`, tallyTable(store, 'call', calls)),
-        spans.length > 0 &&
-            section(
-                (kind === 'span' ? 'Spans inside it' : 'Spans') + note,
-                tallyTable(store, 'span', spans),
-            ),
+        children.length > 0 &&
+            roomySection(`Spans inside it${note}`, tallyTable(store, 'span', children)),
         probes.length > 0 &&
             section(
                 `Probes${note}`,
@@ -137,7 +133,8 @@ function explain(store, selection) {
  * @param {Store} store
  */
 function introduce(store) {
-    const { from, to, events } = store.trace;
+    const { trace, matches } = store;
+    const whole = rangeSelection(trace.from, trace.to);
     const hints = facts([
         ['Click', 'a span, a state or an event'],
         ['Double-click', 'to zoom to it'],
@@ -145,9 +142,23 @@ function introduce(store) {
         ['Shift+drag', 'to measure a stretch of time'],
     ]);
 
-    return events.length
-        ? [section('Nothing is selected', hints), ...explain(store, rangeSelection(from, to))]
-        : [];
+    if (matches?.rows.length && store.tab === 'graph') {
+        const found = spansWithin(trace, whole, 'inFamily', (row) => matches.hasSpan(row));
+        const keys = facts([
+            ['Enter', 'go to the longest, then the next'],
+            ['Esc', 'end the search'],
+        ]);
+
+        return [
+            section('Search', keys),
+            roomySection('Spans that match', tallyTable(store, 'span', found)),
+        ];
+    }
+    if (!trace.events.length) return [];
+
+    const introduction = section('Nothing is selected', hints);
+    introduction.className = 'hints';
+    return [introduction, ...explain(store, whole)];
 }
 
 /**
@@ -161,31 +172,38 @@ function identify(store, selection) {
         button('', store.tab === 'graph' ? 'Zoom to it' : 'Show in graph', () =>
             store.zoomTo(selection),
         ),
-        store.tab !== 'raw' && button('', 'Events', () => store.showTab('raw')),
+        (store.tab !== 'raw' || selection.kind !== 'event') &&
+            button('', 'Events', () => store.listEvents()),
         selection.process && button('', 'Analysis', () => store.showTab('analysis')),
     );
 
     return element(
         'section',
-        '',
+        'identity',
         element('h2', '', swatch(selection.colour), selection.title),
-        facts(describe(store.trace, selection, linker(store))),
         actions,
+        facts(describe(store.trace, selection, linker(store))),
     );
 }
 
-/** @param {Store} store */
-export function startDetails(store) {
+/**
+ * @param {Store} store
+ * @param {import('viewer/flame.js').FlameGraph} flame
+ */
+export function startDetails(store, flame) {
     const panel = byId('details');
     const draw = oncePerFrame(() => {
         const { selection } = store;
 
         if (store.tab === 'analysis') return;
-        if (selection) fill(panel, identify(store, selection), ...explain(store, selection));
+        panel.scrollTop = 0;
+        if (store.tab === 'flame') fill(panel, ...explainFrame(store, flame));
+        else if (selection) fill(panel, identify(store, selection), ...explain(store, selection));
         else fill(panel, ...introduce(store));
     });
 
-    store.on(['selection', 'tab'], draw);
+    store.on(['selection', 'tab', 'matches'], draw);
+    store.on(['window', 'view'], () => store.tab === 'flame' && draw());
     draw();
     byId('divider').addEventListener('pointerdown', (start) => {
         const height = panel.offsetHeight;

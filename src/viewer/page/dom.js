@@ -52,6 +52,34 @@ export function button(className, label, action) {
     return made;
 }
 
+/**
+ * Changes a control as the user would, so that whatever listens to it follows.
+ * @param {HTMLInputElement | HTMLSelectElement} control
+ * @param {string | boolean} value for a menu, a value that it lacks chooses its first entry
+ */
+export function setControl(control, value) {
+    const property = typeof value === 'boolean' ? 'checked' : 'value';
+
+    if (Reflect.get(control, property) === value) return;
+    Reflect.set(control, property, value);
+    if (control instanceof HTMLSelectElement && control.selectedIndex < 0)
+        control.selectedIndex = 0;
+    control.dispatchEvent(new Event('input', { bubbles: true }));
+}
+
+/**
+ * Fills a menu, and returns a function that gives the chosen value. The first entry is the default.
+ * @template Value
+ * @param {string} id
+ * @param {[string, Value][]} choices
+ */
+export function menu(id, choices) {
+    const select = typedById(id, HTMLSelectElement);
+
+    choices.forEach(([label], i) => select.add(new Option(label, i ? label : '')));
+    return () => choices[select.selectedIndex][1];
+}
+
 /** @param {string} colour */
 export function swatch(colour) {
     const made = element('i', 'swatch');
@@ -80,7 +108,7 @@ export function facts(pairs) {
  * A table with names in the first column and figures in the others. It shows `limit` rows, and a
  * button for more.
  * @template Item
- * @param {string[]} headings
+ * @param {Child[]} headings
  * @param {Item[]} items
  * @param {(item: Item) => Child[]} cellsOf
  */
@@ -95,7 +123,11 @@ export function table(headings, items, cellsOf, limit = 12) {
             body.append(element('tr', '', ...cellsOf(item).map((cell) => element('td', '', cell))));
 
         const rest = items.length - body.rows.length;
-        fill(more, rest > 0 && button('link', `${rest} more…`, () => grow(count + 500)));
+        fill(
+            more,
+            rest > 0 &&
+                button('link', `${rest.toLocaleString('en-US')} more…`, () => grow(count + 500)),
+        );
     }
 
     if (headings.length)

@@ -54,9 +54,13 @@ export const splitBar = ({ about }, split) =>
  * that this trace cannot measure.
  * @param {Trace} trace
  * @param {Split} split
+ * @param {boolean} hasCostlyProbes much of the time in its own code may have gone to recording
  */
-export function splitFigures(trace, split) {
-    const { states } = trace.about;
+export function splitFigures(trace, split, hasCostlyProbes = false) {
+    const states = trace.about.states.map(({ key, label }) => ({
+        key,
+        label: key === 'own_code' && hasCostlyProbes ? `${label} and probes` : label,
+    }));
     const seen = states
         .filter(({ key }) => split[key])
         .sort((a, b) => Number(split[b.key]) - Number(split[a.key]));

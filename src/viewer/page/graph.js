@@ -1,6 +1,16 @@
 // The event graph's controller: it finds what is under the pointer, and handles the mouse.
 
-import { byId, drag, element, fill, oncePerFrame, swatch, typedById } from 'viewer/dom.js';
+import {
+    byId,
+    drag,
+    element,
+    fill,
+    menu,
+    oncePerFrame,
+    setControl,
+    swatch,
+    typedById,
+} from 'viewer/dom.js';
 import { duration } from 'viewer/format.js';
 import { INDENT, paintGraph, RULER_HEIGHT } from 'viewer/paint-graph.js';
 import { lanesFold, Layout } from 'viewer/rows.js';
@@ -8,7 +18,7 @@ import { rangeSelection, rowSelection, taskSelection } from 'viewer/selection.js
 import { Scale, Surface } from 'viewer/surface.js';
 import { listedTask } from 'viewer/tasks.js';
 import { stateColour } from 'viewer/theme.js';
-import { hideTooltip, showTooltip } from 'viewer/tooltip.js';
+import { hideTooltip, showTooltip, summarise } from 'viewer/tooltip.js';
 
 /** A thin item can be picked from this many pixels away. */
 const REACH = 4;
@@ -28,11 +38,15 @@ function makeLegend({ about, intervals, allThreads, losses }) {
 }
 
 export class Graph {
-    /** Where the pointer last was, from 0 (left) to 1 (right). The W and S keys zoom on this. */
-    pivot = 0.5;
+    /** @type {number | undefined} where the pointer is, from 0 (left) to 1 (right), for W and S */
+    pivot;
     scroller = byId('graph-rows');
     #canvas = typedById('graph-canvas', HTMLCanvasElement);
     #filter = typedById('graph-filter', HTMLInputElement);
+    #isBusiestFirst = menu('graph-order', [
+        ['Busiest first', true],
+        ['Process tree', false],
+    ]);
     #redraw = oncePerFrame(() => this.draw());
     #surface = new Surface(this.#canvas, this.#redraw);
 
@@ -47,20 +61,53 @@ export class Graph {
         store.on(['selection', 'window', 'tab', 'theme'], this.#redraw);
         store.on(['window', 'tab'], hideTooltip);
         store.on(['reveal', 'tab'], () => this.#reveal());
-        this.scroller.addEventListener('scroll', this.#redraw);
-        this.#filter.addEventListener('input', () => this.#applyFilter());
+        store.on(['matches'], () => this.#applyTools());
+        this.scroller.addEventListener('scroll', () => {
+            this.#redraw();
+            store.announce('view');
+        });
+        for (const control of [this.#filter, byId('graph-order')])
+            control.addEventListener('input', () => this.#applyTools());
+        this.#filter.addEventListener(
+            'keydown',
+            ({ key }) => key === 'Enter' && this.scroller.focus(),
+        );
         canvas.addEventListener('wheel', (event) => this.#turn(event), { passive: false });
         canvas.addEventListener('pointerdown', (event) => this.#press(event));
         canvas.addEventListener('pointermove', (event) => this.#hover(event));
-        canvas.addEventListener('pointerleave', hideTooltip);
+        canvas.addEventListener('pointerleave', () => {
+            this.pivot = undefined;
+            hideTooltip();
+        });
         canvas.addEventListener('dblclick', (event) => {
             const found = this.#pick(event);
 
             if (found) store.zoomTo(found);
         });
-        byId('zoom-in').addEventListener('click', () => store.zoom(0.5, 0.5));
-        byId('zoom-out').addEventListener('click', () => store.zoom(2, 0.5));
+        byId('zoom-in').addEventListener('click', () => store.zoom(0.5));
+        byId('zoom-out').addEventListener('click', () => store.zoom(2));
         byId('zoom-all').addEventListener('click', () => store.showAll());
+    }
+
+    /** @returns {import('viewer/address.js').Part[]} */
+    get addressParts() {
+        const { layout, scroller } = this;
+
+        return [
+            {
+                name: 'folds',
+                get: () => [...layout.toggled].join('_'),
+                set: (text) => {
+                    layout.toggled = new Set(text ? text.split('_') : []);
+                    this.#applyTools();
+                },
+            },
+            {
+                name: 'top',
+                get: () => `${Math.round(scroller.scrollTop) || ''}`,
+                set: (text) => (scroller.scrollTop = Number(text)),
+            },
+        ];
     }
 
     get #scale() {
@@ -79,46 +126,67 @@ export class Graph {
     }
 
     #fitRows() {
-        const { height, rows, filter } = this.layout;
-        const note = filter
-            ? 'No process or thread has such a name or id.'
-            : 'There are no events.';
+        const { height, rows, filter, matches } = this.layout;
+        const hasThreads = rows.some((row) => row.block.process);
+        let note = !rows.length && 'There are no events.';
 
+        if (filter && !hasThreads) note = 'No process or thread has such a name or id.';
+        if (matches && !hasThreads) note = `No span ${filter ? 'of these threads ' : ''}matches.`;
         byId('graph-spacer').style.height = `${height + RULER_HEIGHT}px`;
-        fill(
-            byId('graph-empty'),
-            (filter ? !rows.some((row) => row.block.process) : !rows.length) && note,
-        );
+        fill(byId('graph-empty'), note);
         this.#redraw();
     }
 
-    #applyFilter() {
-        this.layout.filter = this.#filter.value.trim().toLowerCase();
-        this.layout.arrange();
+    #applyTools() {
+        const { layout } = this;
+
+        layout.filter = this.#filter.value.trim().toLowerCase();
+        layout.matches = this.store.matches;
+        layout.isBusiestFirst = this.#isBusiestFirst();
+        layout.arrange();
         this.#fitRows();
     }
 
-    /** Scrolls to the selection, and undoes a filter or fold that hides it. */
-    #reveal() {
-        const { selection } = this.store;
-        const { scroller, layout } = this;
-        const task = selection?.thread ?? selection?.process;
+    /**
+     * Undoes the filter, search or fold that hides a selection.
+     * @param {import('viewer/selection.js').Selection} selection
+     */
+    #unhide(selection) {
+        const { layout } = this;
+        const { thread, process } = selection;
+        const isHidden = () => process && !layout.blocks.has(thread ?? process);
 
-        if (!selection || this.store.tab !== 'graph') return;
-        if (task && selection.process && !layout.blocks.has(task)) {
-            this.#filter.value = '';
-            layout.admit(selection.process);
-        }
+        if (isHidden()) setControl(this.#filter, '');
+        if (isHidden()) setControl(typedById('graph-find', HTMLInputElement), '');
         layout.unfold(selection);
+    }
+
+    /** Scrolls to the selection. An event's span comes into sight too, if there is room for both. */
+    #reveal() {
+        const { selection, membership, tab } = this.store;
+        const { scroller, layout } = this;
+
+        if (!selection || tab !== 'graph') return;
+
+        const targets = membership ? [membership.span, selection] : [selection];
+        for (const target of targets) this.#unhide(target);
         this.#fitRows();
 
-        const row = layout.find(selection)?.row;
+        const rows = targets.flatMap((target) => layout.find(target)?.row ?? []);
+        if (!rows.length) return;
+
         const room = scroller.clientHeight - RULER_HEIGHT;
-        if (
-            row &&
-            (row.top < scroller.scrollTop || row.top + row.height > scroller.scrollTop + room)
-        )
-            scroller.scrollTop = row.top - room / 3;
+        const top = Math.min(...rows.map((row) => row.top));
+        const bottom = Math.max(...rows.map((row) => row.top + row.height));
+        if (top >= scroller.scrollTop && bottom <= scroller.scrollTop + room) return;
+
+        // The whole thread if it fits, or else the rows that were asked for, or else the first.
+        const { block } = rows[0];
+        const [from, to] = [
+            [Math.min(block.top, top), Math.max(block.top + block.height, bottom)],
+            [top, bottom],
+        ].find(([above, below]) => below - above <= room) ?? [rows[0].top, rows[0].top];
+        scroller.scrollTop = from - (room - (to - from)) / 3;
     }
 
     /** @param {MouseEvent} event */
@@ -161,7 +229,7 @@ export class Graph {
 
         this.pivot = (time - from) / (to - from);
         this.#canvas.style.cursor = isOnRuler ? 'col-resize' : isLive ? 'pointer' : 'grab';
-        if (found) showTooltip(trace, found, event);
+        if (found) showTooltip(summarise(trace, found), event);
         else hideTooltip();
     }
 
@@ -175,6 +243,7 @@ export class Graph {
             this.layout.toggle(block.fold);
         else this.store.select(this.#pick(event));
         this.#fitRows();
+        this.store.announce('view');
     }
 
     /** @param {PointerEvent} start */
@@ -216,50 +285,5 @@ export class Graph {
             );
         else return hideTooltip();
         event.preventDefault();
-    }
-
-    /**
-     * Selects the next or previous item in the selection's row, or else the first item in sight.
-     * @param {number} direction 1 or -1
-     */
-    step(direction) {
-        const { store, layout } = this;
-        const found = store.selection && layout.find(store.selection);
-        const rows = found?.track
-            ? [found.row]
-            : layout.rows.slice(found ? layout.rows.indexOf(found.row) : 0);
-
-        for (const { kind, tracks, block } of rows) {
-            if (kind === 'heading' || kind === 'more' || !(found || block.thread)) continue;
-            for (const track of found?.track ? [found.track] : tracks) {
-                const index = found?.track ? found.index + direction : track.seek(store.from);
-
-                if (index >= 0 && index < track.length)
-                    return store.reveal(rowSelection(store.trace, kind, track.rows[index]));
-            }
-        }
-    }
-
-    /**
-     * Selects what is nearest to the selection in the row above or below.
-     * @param {number} direction 1 or -1
-     */
-    climb(direction) {
-        const { store, layout } = this;
-        const { selection } = store;
-        const found = selection && layout.find(selection);
-
-        if (!selection || !found) return this.step(1);
-        for (
-            let at = layout.rows.indexOf(found.row), row;
-            (row = layout.rows[(at += direction)]);
-        ) {
-            const track = row.tracks.findLast(({ length }) => length);
-
-            if (!track || row.kind === 'heading' || row.kind === 'more') continue;
-
-            const index = track.nearest(selection.from + 0.5, Infinity);
-            return store.reveal(rowSelection(store.trace, row.kind, track.rows[index]));
-        }
     }
 }

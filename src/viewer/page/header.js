@@ -3,12 +3,33 @@
 import { button, byId, element, fill } from 'viewer/dom.js';
 import { counted, duration } from 'viewer/format.js';
 import { rowSelection } from 'viewer/selection.js';
-import { offerWindow, windowNotice } from 'viewer/window-offer.js';
+import { startOffers, windowNotice } from 'viewer/window-offer.js';
 
 /** @typedef {import('viewer/store.js').Store} Store */
 
+const MAX_COSTLY_PAIRS = 3;
+
 /** @param {string} text */
 const sentence = (text) => text[0].toUpperCase() + text.slice(1) + (text.endsWith('.') ? '' : '.');
+
+/** @param {import('viewer/trace.js').Trace} trace */
+function probeCostNotice({ about, report }) {
+    const costly = report.spans.filter((it) => (it.probe_share ?? 0) >= about.large_probe_share);
+    const shares = costly
+        .slice(0, MAX_COSTLY_PAIRS)
+        .map(({ name, probe_share }) => `${Math.round(100 * (probe_share ?? 0))}% of ${name}`);
+    const rest = costly.length - shares.length;
+
+    if (rest) shares.push(`and much of ${counted(rest, 'other span')}`);
+    return (
+        costly.length > 0 &&
+        element(
+            'div',
+            'notice',
+            `Recording the probes may have taken ${shares.join(', ')}. Record fewer for truer times.`,
+        )
+    );
+}
 
 /** @param {Store} store */
 function makeNotices(store) {
@@ -19,7 +40,7 @@ function makeNotices(store) {
     const { missing, notes = [] } = report.kernel ?? {};
     const filters = about.arguments.filter((word) => /^--(pid|tid|process|event)=/.test(word));
     const isNews = missing && !about.warnings.some((text) => text.includes(missing));
-    const gaps = [...(isNews ? [missing] : []), ...notes].map(sentence).join(' ');
+    const limits = [...(isNews ? [missing] : []), ...notes].map(sentence).join(' ');
 
     return [
         lost > 0n &&
@@ -35,7 +56,8 @@ function makeNotices(store) {
                 losses.length > 0 && button('link', 'Show the first', showFirstLoss),
             ),
         ...about.warnings.map((text) => element('div', 'notice', sentence(text))),
-        gaps && element('div', 'notice', element('b', '', 'Limits of this recording. '), gaps),
+        limits && element('div', 'notice', element('b', '', 'Limits of this recording. '), limits),
+        probeCostNotice(trace),
         filters.length > 0 &&
             element('div', 'notice', `This page has only the events of ${filters.join(' ')}.`),
         windowNotice(trace),
@@ -50,7 +72,9 @@ function startTabs(store) {
     store.on(['tab'], () => {
         document.body.dataset.tab = store.tab;
         for (const tab of tabs) tab.ariaSelected = String(tab.value === store.tab);
-        byId({ analysis: 'tree', raw: 'events' }[store.tab] ?? 'graph-rows').focus();
+        byId(
+            { analysis: 'tree', raw: 'events', flame: 'flame-rows' }[store.tab] ?? 'graph-rows',
+        ).focus();
     });
 }
 
@@ -79,6 +103,6 @@ export function startHeader(store) {
         recorded,
     );
     fill(byId('notices'), ...makeNotices(store));
-    if (about.is_cut) offerWindow(store.trace, about.detail_to);
+    startOffers(store);
     startTabs(store);
 }

@@ -52,17 +52,21 @@ function survey({ start, end }, rowLists, keyOf) {
  * @param {CallFigures[]} callFigures
  */
 export function histograms(store, threads, spanFigures, callFigures) {
-    const { about, spans, calls, intervals } = store.trace;
+    const { about, spans, lateSpans, calls, intervals } = store.trace;
     const isWait = about.states.map(({ key }) => WAITS.includes(key));
     const byPair = survey(
         spans,
         threads.map((it) => it.spans),
         (row) => (spans.hasEnd[row] ? spans.pair[row] : -1),
     );
-    const byLabel = survey(
+    const indexes = new Set(threads.map(({ index }) => index));
+    const pastCut = survey(lateSpans, [lateSpans.pair.map((_, row) => row)], (row) =>
+        indexes.has(lateSpans.thread[row]) ? lateSpans.pair[row] : -1,
+    );
+    const byCall = survey(
         calls,
         threads.map((it) => it.calls.rows),
-        (row) => calls.label[row] - 1,
+        (row) => calls.detail[row] - 1,
     );
     const byState = survey(
         intervals,
@@ -76,16 +80,20 @@ export function histograms(store, threads, spanFigures, callFigures) {
      * @param {string} colour
      * @param {Survey | undefined} found
      * @param {import('viewer/histogram.js').Bucket[]} [ofWhole]
+     * @param {Survey} [late] where the page lacks an example
      */
-    function draw(kind, name, colour, found, ofWhole) {
+    function draw(kind, name, colour, found, ofWhole, late) {
         const buckets = ofWhole ?? toBuckets(found?.counts ?? []);
         const note = about.is_cut && !ofWhole && ' (in this page)';
 
         if (buckets.reduce((sum, { count }) => sum + count, 0) < 2) return [];
         return histogram([name, note], colour, buckets, (bucket) => {
             const row = found?.examples[bucket] ?? -1;
+            const lateRow = late?.examples[bucket] ?? -1;
 
             if (row >= 0) store.zoomTo(rowSelection(store.trace, kind, row));
+            else if (lateRow >= 0)
+                store.want({ from: lateSpans.start[lateRow], to: lateSpans.end[lateRow] });
         });
     }
 
@@ -94,7 +102,7 @@ export function histograms(store, threads, spanFigures, callFigures) {
             const ofWhole = spanFigures?.find((it) => it.name === name)?.histogram;
 
             if (is_in_doubt) return [];
-            return draw('span', name, spanColour(pair), byPair[pair], ofWhole);
+            return draw('span', name, spanColour(pair), byPair[pair], ofWhole, pastCut[pair]);
         }),
         ...about.states.flatMap(({ key, label }, state) =>
             draw('interval', label, stateColour(key), byState[state]),
@@ -105,7 +113,7 @@ export function histograms(store, threads, spanFigures, callFigures) {
                     'call',
                     `${name}()`,
                     stateColour('syscall'),
-                    byLabel[about.labels.indexOf(name)],
+                    byCall[about.details.indexOf(name)],
                 ),
             )
             .slice(0, MAX_OF_A_KIND),

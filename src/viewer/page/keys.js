@@ -1,6 +1,8 @@
 // Handles the keyboard. page.html has the list of keys that the user sees.
 
-import { byId, typedById } from 'viewer/dom.js';
+import { byId, setControl, typedById } from 'viewer/dom.js';
+import { rangeSelection } from 'viewer/selection.js';
+import { Stepper } from 'viewer/stepper.js';
 
 /** @typedef {import('viewer/store.js').Store} Store */
 /** @typedef {import('viewer/graph.js').Graph} Graph */
@@ -45,17 +47,38 @@ function makeMover(store, graph) {
 }
 
 /**
+ * Empties a search box, and gives the keys back to the view. Browsers differ in whether they would
+ * empty it themselves, and in whether they would tell the page.
+ * @param {KeyboardEvent} event
+ * @param {HTMLElement} control
+ */
+function leaveControl(event, control) {
+    /** @type {HTMLElement | null | undefined} */
+    const view = control.closest('main')?.querySelector('[tabindex]');
+
+    event.preventDefault();
+    if (control instanceof HTMLInputElement) setControl(control, '');
+    view?.focus();
+}
+
+/**
  * @param {Store} store
  * @param {Graph} graph
  */
 export function startKeys(store, graph) {
     const help = typedById('help', HTMLDialogElement);
     const move = makeMover(store, graph);
-    /** @type {Record<string, (() => void) | undefined>} */
+    const stepper = new Stepper(store, graph.layout);
+    /** @type {Record<string, ((event: KeyboardEvent) => void) | undefined>} */
     const anywhere = {
         1: () => store.showTab('graph'),
         2: () => store.showTab('analysis'),
         3: () => store.showTab('raw'),
+        4: () => store.showTab('flame'),
+        l: () => {
+            if (store.tab !== 'flame') store.showTab('graph');
+            byId(`${store.tab}-find`).focus();
+        },
         '?': () => help.showModal(),
         '/': () => {
             store.showTab('raw');
@@ -66,14 +89,15 @@ export function startKeys(store, graph) {
     };
     /** @type {typeof anywhere} */
     const inGraph = {
-        '+': () => store.zoom(0.5, 0.5),
-        '=': () => store.zoom(0.5, 0.5),
-        '-': () => store.zoom(2, 0.5),
+        '+': () => store.zoom(0.5),
+        '=': () => store.zoom(0.5),
+        '-': () => store.zoom(2),
         0: () => store.showAll(),
-        ArrowLeft: () => graph.step(-1),
-        ArrowRight: () => graph.step(1),
-        ArrowUp: () => graph.climb(-1),
-        ArrowDown: () => graph.climb(1),
+        m: () => store.select(rangeSelection(store.from, store.to)),
+        ArrowLeft: (event) => stepper.step(-1, event.shiftKey),
+        ArrowRight: (event) => stepper.step(1, event.shiftKey),
+        ArrowUp: () => stepper.climb(-1),
+        ArrowDown: () => stepper.climb(1),
     };
 
     byId('show-help').addEventListener('click', () => help.showModal());
@@ -86,10 +110,10 @@ export function startKeys(store, graph) {
 
         if (help.open || event.ctrlKey || event.metaKey || event.altKey) return;
         if (target instanceof HTMLElement && target.matches('[type=search], select')) {
-            if (key === 'Escape') target.blur();
+            if (key === 'Escape') leaveControl(event, target);
         } else if (action || (isGraph && move(code))) {
             event.preventDefault();
-            action?.();
+            action?.(event);
         }
     });
 }

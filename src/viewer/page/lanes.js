@@ -12,8 +12,9 @@ const REACH = 32;
  * @param {Tables['spans']} spans
  * @param {Uint32Array} rows of one thread; this sorts them by start, outermost first
  * @param {Int32Array} parents by row
+ * @param {About['pairs']} pairs
  */
-export function stackSpans(spans, rows, parents) {
+export function stackSpans(spans, rows, parents, pairs) {
     const { start, end } = spans;
     const laneOf = new Uint32Array(rows.length);
     /** @type {number[]} */
@@ -48,13 +49,11 @@ export function stackSpans(spans, rows, parents) {
             lane = laneOf[parent] + 1;
 
             const outlasts = end[row] > end[rows[parent]];
-            if (outlasts && spans.pair[row] === spans.pair[rows[parent]]) {
-                // Two requests that overlap are side by side, and neither is the other's parent.
+            const isNamesake = spans.pair[row] === spans.pair[rows[parent]];
+            // Two requests that overlap are side by side, and neither is the other's parent.
+            if (isNamesake && (outlasts || pairs[spans.pair[row]].has_key))
                 parents[row] = parents[rows[parent]];
-                lane = findFreeLane(start[row]);
-            } else if (outlasts) {
-                lane = Math.max(0, lane - REACH);
-            }
+            if (outlasts) lane = isNamesake ? findFreeLane(start[row]) : Math.max(0, lane - REACH);
         }
         while (lane < laneEnds.length && laneEnds[lane] > start[row]) lane++;
         laneEnds[lane] = end[row];
@@ -68,20 +67,25 @@ export function stackSpans(spans, rows, parents) {
 }
 
 /**
- * Finds where each span starts to add to its pair's total, which counts time once where spans of the
- * pair nest or overlap. For a span inside another, that is at or after its end.
+ * Finds where each span starts to add to its key's total, which counts time once where a thread's
+ * spans with that key nest or overlap. For a span inside another, that is at or after its end.
  * @param {Tables['spans']} spans
- * @param {Uint32Array} rows of one thread, as stackSpans() leaves them
- * @param {Float64Array} countsFrom by row
+ * @param {Uint32Array[]} threads the rows of each, as stackSpans() leaves them
+ * @param {Uint32Array} keys by row: each span's pair, or its family
+ * @param {number} keyCount
  */
-export function findUncovered({ start, end, pair, hasEnd }, rows, countsFrom) {
-    /** @type {number[]} by pair */
-    const coveredUntil = [];
+export function findUncovered({ start, end, hasEnd }, threads, keys, keyCount) {
+    const countsFrom = new Float64Array(keys.length);
+    const coveredUntil = new Float64Array(keyCount);
 
-    for (const row of rows) {
-        countsFrom[row] = Math.max(start[row], coveredUntil[pair[row]] ?? 0);
-        if (hasEnd[row]) coveredUntil[pair[row]] = Math.max(countsFrom[row], end[row]);
+    for (const rows of threads) {
+        for (const row of rows) {
+            countsFrom[row] = Math.max(start[row], coveredUntil[keys[row]]);
+            if (hasEnd[row]) coveredUntil[keys[row]] = Math.max(countsFrom[row], end[row]);
+        }
+        for (const row of rows) coveredUntil[keys[row]] = 0;
     }
+    return countsFrom;
 }
 
 /**

@@ -3,7 +3,6 @@
 import { drag, oncePerFrame, typedById } from 'viewer/dom.js';
 import { tick } from 'viewer/format.js';
 import { Scale, Surface } from 'viewer/surface.js';
-import { offerWindow } from 'viewer/window-offer.js';
 
 const LABEL_HEIGHT = 15;
 
@@ -11,13 +10,11 @@ export class Overview {
     #canvas = typedById('overview', HTMLCanvasElement);
     #redraw = oncePerFrame(() => this.draw());
     #surface = new Surface(this.#canvas, this.#redraw);
-    /** @type {[number, number] | undefined} a marked window whose events the page lacks */
-    #wanted;
 
     /** @param {import('viewer/store.js').Store} store */
     constructor(store) {
         this.store = store;
-        store.on(['window', 'theme'], this.#redraw);
+        store.on(['window', 'wanted', 'theme'], this.#redraw);
         this.#canvas.addEventListener('pointerdown', (event) => this.#press(event));
         this.#canvas.addEventListener('dblclick', () => store.showAll());
         this.#canvas.addEventListener('pointermove', ({ offsetX }) => {
@@ -50,10 +47,8 @@ export class Overview {
         const { trace } = this.store;
         const isHeld = from >= trace.from && to <= trace.to;
 
-        this.#wanted = isHeld ? undefined : [from, to];
+        this.store.want(isHeld ? undefined : { from, to });
         if (isHeld) this.store.setWindow(from, to - from);
-        else offerWindow(trace, from, to);
-        this.#redraw();
     }
 
     /** @param {PointerEvent} start */
@@ -125,21 +120,18 @@ export class Overview {
 
     draw() {
         const surface = this.#surface;
-        const { from, to, trace } = this.store;
+        const { from, to, trace, wanted } = this.store;
 
         if (!surface.begin()) return;
 
         const scale = this.#scale;
         const { step, times } = scale.ticks(110);
-        for (const [start, end] of [
-            [0, trace.from],
-            [trace.to, scale.to],
-        ]) {
-            const left = scale.x(start);
-
-            for (let x = left; x < scale.x(end); x += 6)
-                surface.box('var(--grid)', x, 0, 3, surface.height);
-        }
+        for (const lack of [
+            { from: 0, to: trace.from },
+            ...trace.gaps,
+            { from: trace.to, to: scale.to },
+        ])
+            surface.hatch(scale.x(lack.from), scale.x(lack.to));
         for (const time of times) {
             surface.fill('var(--line)', scale.x(time), 0, 1, surface.height);
             if (scale.x(time) + 45 < scale.right)
@@ -161,6 +153,6 @@ export class Overview {
                 surface.box('var(--veil)', left, LABEL_HEIGHT, right - left, surface.height);
             this.#paintWindow(scale, from, to, 'var(--accent)');
         }
-        if (this.#wanted) this.#paintWindow(scale, ...this.#wanted, 'var(--warning)');
+        if (wanted) this.#paintWindow(scale, wanted.from, wanted.to, 'var(--warning)');
     }
 }

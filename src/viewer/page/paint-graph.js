@@ -1,4 +1,4 @@
-// Paints one frame of the graph: the ruler, names, rows, wake-ups, losses and the selection.
+// Paints one frame of the graph: the ruler, names, rows, wake-ups, marks and the selection.
 
 import { counted, duration, seconds, tick } from 'viewer/format.js';
 import { TrackPainter } from 'viewer/paint-tracks.js';
@@ -23,6 +23,7 @@ export const INDENT = 10;
 /** More arrows than this would hide the rows, so only the selection's are drawn. */
 const MAX_ARROWS = 60;
 const ARROW_ROOM = 10;
+const TRIGGER_WIDTH = 46;
 
 /**
  * @param {Frame} frame
@@ -89,8 +90,10 @@ function paintRows({ store, surface, scale, shift }, rows) {
 
         if (kind === 'event') {
             for (const track of tracks) painter.events(track, tracks, top, height);
-        } else if (kind === 'span' || kind === 'run') {
-            painter.slices(tracks[0], kind === 'span', top, height);
+        } else if (kind === 'span') {
+            painter.spans(tracks[0], store.matches, top, height);
+        } else if (kind === 'run') {
+            painter.runs(tracks[0], top, height);
         } else if (kind === 'interval' && thread) {
             painter.states(thread.states, top, height);
         } else if (kind === 'heading' && process) {
@@ -178,6 +181,34 @@ function paintWakeups(frame, blocks) {
 }
 
 /** @param {Frame} frame */
+function paintGaps({ store, surface, scale }) {
+    for (const { from, to } of store.trace.gaps) {
+        const [left, right] = [scale.x(from), scale.x(to)];
+        const text = `No events were kept for ${duration(to - from)}`;
+
+        surface.hatch(left, right);
+        if (right - left > 200)
+            surface.text(text, left + 6, surface.height - 12, 200, 'var(--muted)');
+    }
+    surface.flush();
+}
+
+/** @param {Frame} frame */
+function paintTriggers({ store, surface, scale }) {
+    const { triggers } = store.trace;
+
+    for (let i = triggers.seek(scale.from); i < triggers.length && triggers.start(i) <= scale.to;) {
+        const x = Math.min(scale.x(triggers.start(i)), scale.right - 1);
+        const left = Math.min(x, scale.right - TRIGGER_WIDTH);
+
+        surface.box('var(--trigger)', x, RULER_HEIGHT, 1, surface.height);
+        surface.box('var(--trigger)', left, surface.height - 16, TRIGGER_WIDTH, 16);
+        surface.text('trigger', left + 5, surface.height - 8, TRIGGER_WIDTH, 'var(--surface)');
+        i = triggers.seek(triggers.start(i) + 8 * scale.perPixel, i + 1);
+    }
+}
+
+/** @param {Frame} frame */
 function paintLosses({ store, surface, scale }) {
     const { losses } = store.trace;
 
@@ -216,22 +247,20 @@ function paintWash({ surface, scale, layout, shift }, selection) {
  * @param {Frame} frame
  * @param {Selection} selection
  */
-function paintOutline({ surface, scale, layout, shift }, selection) {
+function paintOutline({ surface, scale, layout, shift }, selection, thickness = 2) {
     const left = scale.x(selection.from);
     const width = scale.x(selection.to) - left;
     const row = selection.kind === 'range' ? undefined : layout.find(selection)?.row;
 
-    if (!row) return;
-
-    const [x, y, wide, tall] = [
+    if (!row || selection.to < scale.from || selection.from > scale.to) return;
+    surface.outline(
+        'var(--accent)',
         left - 1,
         row.top + shift - 1,
         Math.max(width + 2, 5),
         row.height + 1,
-    ];
-    for (const at of [y, y + tall - 2]) surface.box('var(--accent)', x, at, wide, 2);
-    for (const at of [x, x + wide - 2]) surface.box('var(--accent)', at, y, 2, tall);
-    surface.flush();
+        thickness,
+    );
 }
 
 /**
@@ -316,11 +345,14 @@ export function paintGraph(frame) {
     for (const time of ticks.times) surface.box('var(--grid)', scale.x(time), 0, 1, surface.height);
     surface.fill('var(--line)', scale.left - 1, 0, 1, surface.height);
     for (const block of blocks) paintName(frame, block);
+    paintGaps(frame);
     if (marked) paintWash(frame, selection);
     paintRows(frame, rows);
     paintWakeups(frame, blocks);
     paintLosses(frame);
+    paintTriggers(frame);
     if (marked) paintOutline(frame, selection);
+    if (store.membership) paintOutline(frame, store.membership.span, 1);
     paintRuler(frame, ticks, marked ? placeMeasure(frame, selection) : { x: 0, room: 0 });
     if (marked) paintMeasure(frame, selection);
 }

@@ -2,27 +2,50 @@
 
 import { duration, shortName } from 'viewer/format.js';
 import { eventColour } from 'viewer/selection.js';
-import { processColour, spanColour, stateColour } from 'viewer/theme.js';
+import { processColour, stateColour } from 'viewer/theme.js';
 
 /**
  * @typedef {import('viewer/track.js').Track} Track
  * @typedef {import('viewer/state-track.js').StateTrack} StateTrack
  * @typedef {import('viewer/tasks.js').Thread} Thread
+ *
+ * @typedef {object} Look how to paint the slices of a row
+ * @property {(row: number) => string} colourOf
+ * @property {(row: number) => string} nameOf
+ * @property {(row: number) => boolean} [isOpen] whether no end was seen
+ * @property {string} [ink] the colour of the text
+ * @property {number} [leastHeight] of a crowded column, as a share of the row's
  */
 
 /** Items narrower than this many pixels are merged into columns of this width. */
 const COLUMN = 2;
 /** A column with this many items or more is drawn as a summary of them, and not as the first. */
 const CROWD = 3;
-const LEAST_LABEL_ROOM = 26;
+export const LEAST_LABEL_ROOM = 26;
+const MAX_CAPTION_LENGTH = 600;
 /** These states are drawn as a thin line, since a thread in them usually has no work to do. */
-const RESTFUL = ['asleep', 'stopped', 'waiting', 'unknown'];
+const RESTFUL = ['asleep', 'stopped', 'recorder', 'waiting', 'unknown'];
 
 const CROWD_COLOURS = {
     probe: 'var(--probe-crowd)',
     kernel: 'var(--kernel-crowd)',
     loss: 'var(--loss-event)',
 };
+
+/**
+ * Returns a name and a note, or only the name if both would not fit. The end of a long name gives
+ * way to the note.
+ * @param {string} name
+ * @param {string} note
+ * @param {number} width
+ */
+export function caption(name, note, width) {
+    const room = Math.floor(width / 6.5) - note.length - 4;
+    const line = name.slice(0, MAX_CAPTION_LENGTH).replace(/\s+/g, ' ');
+
+    if (line.length <= room) return `${line}  ·  ${note}`;
+    return room > 30 ? `${line.slice(0, room)}…  ·  ${note}` : line;
+}
 
 /**
  * Whether a small label fits. One that does not is left out, and is cut short only if very long.
@@ -84,54 +107,100 @@ export class TrackPainter {
      * @param {string} colour
      * @param {number} top
      * @param {number} height
+     * @param {number} least the share of the height that it has at least
      * @returns {number} the index of the next slice
      */
-    #crowd(track, index, colour, top, height) {
+    #crowd(track, index, colour, top, height, least) {
         const { x, end } = this.#columnAt(track.end(index));
         const next = track.seek(end, index + 1);
         const share =
             next - index < CROWD ? 1 : track.timeOf(index, next) / (COLUMN * this.scale.perPixel);
-        const tall = height * Math.max(0.15, Math.min(share, 1));
+        const tall = height * Math.max(least, Math.min(share, 1));
 
         this.surface.box(colour, x, top + height - tall, COLUMN, tall);
         return next;
     }
 
     /**
-     * @param {Track} track of spans, or of runs on a CPU
-     * @param {boolean} areSpans
+     * @param {Track} track
+     * @param {Look} look
      * @param {number} top
      * @param {number} height
      */
-    slices(track, areSpans, top, height) {
+    #slices(track, { colourOf, nameOf, isOpen, ink, leastHeight = 0.15 }, top, height) {
         const { scale, surface } = this;
-        const { about, spans, runs, threads } = this.trace;
 
         for (let i = track.seek(scale.from); i < track.length && track.start(i) <= scale.to;) {
             const row = track.rows[i];
             const left = scale.x(track.start(i));
             const width = scale.x(track.end(i)) - left;
-            const thread = threads[areSpans ? spans.thread[row] : runs.thread[row]];
-            const colour = areSpans ? spanColour(spans.pair[row]) : processColour(thread.process);
 
             if (width < COLUMN) {
-                i = this.#crowd(track, i, colour, top, height - 1);
+                i = this.#crowd(track, i, colourOf(row), top, height - 1, leastHeight);
                 continue;
             }
-            surface.box(colour, left, top, width - (width > 4 ? 1 : 0), height - 1);
-            if (width > LEAST_LABEL_ROOM) {
-                const name = areSpans ? shortName(about.pairs[spans.pair[row]].name) : thread.name;
-                const time =
-                    areSpans && !spans.hasEnd[row]
-                        ? 'no end seen'
-                        : duration(track.end(i) - track.start(i));
-                const text =
-                    width > 6.5 * (name.length + time.length + 4) ? `${name}  ·  ${time}` : name;
+            surface.box(colourOf(row), left, top, width - (width > 4 ? 1 : 0), height - 1);
 
-                this.#labels.push([text, left + 5, top + (height - 1) / 2, width - 9]);
+            const name = width > LEAST_LABEL_ROOM && nameOf(row);
+            if (name) {
+                const time = isOpen?.(row)
+                    ? 'no end seen'
+                    : duration(track.end(i) - track.start(i));
+                const middle = top + (height - 1) / 2;
+
+                this.#labels.push([caption(name, time, width), left + 5, middle, width - 9, ink]);
             }
             i++;
         }
+    }
+
+    /**
+     * @param {Track} track of runs on a CPU
+     * @param {number} top
+     * @param {number} height
+     */
+    runs(track, top, height) {
+        const { runs, threads } = this.trace;
+        /** @type {Look} */
+        const look = {
+            colourOf: (row) => processColour(threads[runs.thread[row]].process),
+            nameOf: (row) => threads[runs.thread[row]].name,
+        };
+
+        this.#slices(track, look, top, height);
+    }
+
+    /**
+     * During a search, the spans that match are painted over the others, so that none is lost in a
+     * crowd.
+     * @param {Track} lane
+     * @param {import('viewer/span-search.js').Matches | undefined} matches
+     * @param {number} top
+     * @param {number} height
+     */
+    spans(lane, matches, top, height) {
+        const { spans, groups } = this.trace;
+        /** @type {Look} */
+        const look = {
+            colourOf: (row) => groups.colour(groups.ofSpan[row]),
+            nameOf: (row) => groups.shortTitle(groups.ofSpan[row]),
+            isOpen: (row) => !spans.hasEnd[row],
+        };
+
+        if (!matches) return this.#slices(lane, look, top, height);
+
+        /** @type {Look} */
+        const faded = {
+            ...look,
+            colourOf: () => 'var(--faded)',
+            nameOf: (row) => (matches.hasSpan(row) ? '' : look.nameOf(row)),
+            ink: 'var(--muted)',
+        };
+        const marked = { ...look, colourOf: () => 'var(--match)', leastHeight: 0.6 };
+        this.#slices(lane, faded, top, height);
+        this.surface.flush();
+        this.#slices(matches.within(lane), marked, top, height);
+        this.surface.flush();
     }
 
     /**
@@ -183,7 +252,7 @@ export class TrackPainter {
             const { colour, weight, label } = this.#states[track.state(i)];
             surface.box(colour, x, bottom - tall * weight, width, tall * weight);
             if (width > LEAST_LABEL_ROOM) {
-                const detail = about.labels[intervals.label[track.rows[i]] - 1];
+                const detail = about.details[intervals.detail[track.rows[i]] - 1];
                 const wait = [`${label} in ${detail}`, label]
                     .slice(detail ? 0 : 1)
                     .find((text) => fitsSmall(text, width - 7));

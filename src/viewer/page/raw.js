@@ -1,6 +1,15 @@
 // The raw trace: every event, with a search and filters.
 
-import { byId, element, fill, oncePerFrame, swatch, typedById } from 'viewer/dom.js';
+import {
+    byId,
+    element,
+    fill,
+    menu,
+    oncePerFrame,
+    setControl,
+    swatch,
+    typedById,
+} from 'viewer/dom.js';
 import { count, counted, seconds } from 'viewer/format.js';
 import { originLabel, search, termSplitter } from 'viewer/search.js';
 import { eventColour, rowSelection, threadsOf } from 'viewer/selection.js';
@@ -10,19 +19,6 @@ import { VirtualList } from 'viewer/virtual-list.js';
 
 /** A row shows this many characters of a text. The details panel shows all of it. */
 const MAX_SHOWN_LENGTH = 400;
-
-/**
- * Fills a menu, and returns a function that gives the chosen value.
- * @template Value
- * @param {string} id
- * @param {[string, Value][]} choices
- */
-function menu(id, choices) {
-    const select = typedById(id, HTMLSelectElement);
-
-    for (const [label] of choices) select.add(new Option(label));
-    return () => choices[select.selectedIndex][1];
-}
 
 /** @param {import('viewer/trace.js').Trace} trace */
 function makeMenus({ about, events, processes }) {
@@ -61,9 +57,8 @@ function makeMenus({ about, events, processes }) {
 export class RawView {
     /** @type {Uint32Array} */
     #rows = new Uint32Array(0);
-    /** @type {ReturnType<typeof makeMenus> | undefined} made when the view is first shown */
     #menus;
-    /** @type {import('viewer/selection.js').Selection | undefined} the target of "Only within" */
+    /** @type {import('viewer/selection.js').Selection | undefined} the list was filtered for it */
     #scope;
     #isStale = true;
     #terms = termSplitter('');
@@ -80,7 +75,9 @@ export class RawView {
     /** @param {import('viewer/store.js').Store} store */
     constructor(store) {
         this.store = store;
+        this.#menus = makeMenus(store.trace);
         store.on(['selection'], () => this.#followSelection());
+        store.on(['list'], () => this.#listSelection());
         store.on(['tab'], this.#update);
         byId('raw-tools').addEventListener('input', () => {
             this.#isStale = true;
@@ -104,14 +101,19 @@ export class RawView {
 
     /** Selecting an event leaves the scope alone, or the list would shrink to that one event. */
     #followSelection() {
-        const { selection } = this.store;
+        const { scope } = this.store;
 
-        if (selection?.kind !== 'event') {
-            this.#scope = selection;
-            this.#isStale ||= this.#within.checked;
-            this.#within.checked &&= Boolean(selection);
-        }
+        this.#isStale ||= this.#within.checked && scope !== this.#scope;
+        this.#within.checked &&= Boolean(scope);
+        this.#scope = scope;
         this.#update();
+    }
+
+    /** Shows the selection's events, which an earlier search or filter might hide. */
+    #listSelection() {
+        setControl(this.#text, '');
+        for (const select of byId('raw-tools').querySelectorAll('select')) setControl(select, '');
+        setControl(this.#within, this.store.selection?.kind !== 'event');
     }
 
     /** @param {string} text */
@@ -151,11 +153,13 @@ export class RawView {
 
     #filter() {
         const { trace } = this.store;
-        const menus = (this.#menus ??= makeMenus(trace));
+        const menus = this.#menus;
         const scope = this.#within.checked ? this.#scope : undefined;
         const allowed = scope?.process && new Set(threadsOf(trace, scope));
         const process = menus.process();
 
+        if (allowed && scope.kind === 'span')
+            allowed.add(trace.threads[trace.spans.endThread[scope.row]]);
         this.#rows = search(trace, {
             text: this.#text.value,
             passesClass: menus.type(),

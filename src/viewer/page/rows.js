@@ -1,7 +1,7 @@
 // Lays out the graph: a block of rows for each CPU and thread, under headings that fold.
 
 import { counted } from 'viewer/format.js';
-import { neverRan, taskLabel } from 'viewer/tasks.js';
+import { byBusyness, neverRan, taskLabel } from 'viewer/tasks.js';
 import { bisect } from 'viewer/track.js';
 
 /**
@@ -37,9 +37,9 @@ const MAX_CPUS = 8;
 const DORMANT = 'dormant';
 
 /** @param {Thread | undefined} thread */
-export const lanesFold = (thread) => `lanes ${thread?.index}`;
+export const lanesFold = (thread) => `lanes-${thread?.index}`;
 /** @param {Process} process */
-const processFold = (process) => `process ${process.index}`;
+const processFold = (process) => `process-${process.index}`;
 
 export class Layout {
     /** @type {Row[]} */
@@ -49,6 +49,9 @@ export class Layout {
     /** @type {Set<string>} the keys of the folds that the user has opened or closed */
     toggled = new Set();
     filter = '';
+    /** @type {import('viewer/span-search.js').Matches | undefined} only their threads are shown */
+    matches;
+    isBusiestFirst = true;
     height = 0;
 
     /** @param {import('viewer/trace.js').Trace} trace */
@@ -116,9 +119,10 @@ export class Layout {
     /** @param {Process} process */
     #addProcess(process) {
         /** @param {Thread | Process} task */
-        const matches = (task) => taskLabel(task).toLowerCase().includes(this.filter);
-        const threads = matches(process) ? process.threads : process.threads.filter(matches);
-        const indent = Math.min(process.depth, MAX_INDENT);
+        const isNamed = (task) => taskLabel(task).toLowerCase().includes(this.filter);
+        const named = isNamed(process) ? process.threads : process.threads.filter(isNamed);
+        const threads = named.filter((thread) => this.matches?.threads.has(thread) ?? true);
+        const indent = this.isBusiestFirst ? 0 : Math.min(process.depth, MAX_INDENT);
         const fold = processFold(process);
         const isOpen = !this.toggled.has(fold);
 
@@ -129,6 +133,7 @@ export class Layout {
         const heading = { name: process.name, note, indent, process, fold, isOpen };
         const block = this.#add(heading, [['heading', []]], 0);
         this.blocks.set(process, block);
+        if (this.isBusiestFirst) threads.sort(byBusyness);
         for (const thread of threads) {
             if (isOpen) this.#addThread(thread, indent + 1);
             else this.blocks.set(thread, block);
@@ -150,37 +155,37 @@ export class Layout {
     }
 
     /**
-     * Makes sure that a process has rows: clears the filter, and opens "Never ran" if it is there.
-     * @param {Process} process
-     */
-    admit(process) {
-        this.filter = '';
-        if (neverRan(process)) this.toggled.add(DORMANT);
-        this.arrange();
-    }
-
-    /**
-     * Opens the folds that hide a span, a state or an event of a thread.
+     * Opens the folds that hide a selection.
      * @param {import('viewer/selection.js').Selection} selection
      */
     unfold(selection) {
-        const { kind, thread } = selection;
+        const { kind, thread, process } = selection;
 
+        if (process && neverRan(process) && !this.blocks.has(process)) this.toggle(DORMANT);
         if (!thread || !['span', 'interval', 'call', 'event'].includes(kind)) return;
         if (this.toggled.has(processFold(thread.process))) this.toggle(processFold(thread.process));
         if (kind === 'span' && !this.find(selection)?.track) this.toggle(lanesFold(thread));
     }
 
+    get #processes() {
+        const { processes, allThreads } = this.trace;
+
+        if (!this.isBusiestFirst) return processes;
+        return [...new Set(allThreads.toSorted(byBusyness).map(({ process }) => process))];
+    }
+
     arrange() {
-        const { processes, strayEvents } = this.trace;
+        const { strayEvents } = this.trace;
+        const processes = this.#processes;
+        const isNarrowed = this.filter || this.matches;
 
         this.rows = [];
         this.blocks.clear();
         this.height = 0;
         this.#addCpus();
         for (const process of processes)
-            if (this.filter || !neverRan(process)) this.#addProcess(process);
-        if (!this.filter) this.#addDormant(processes.filter(neverRan));
+            if (isNarrowed || !neverRan(process)) this.#addProcess(process);
+        if (!isNarrowed) this.#addDormant(processes.filter(neverRan));
         if (strayEvents.some((track) => track.length))
             this.#add({ name: '', note: 'Outside these threads', indent: 0 }, [
                 ['event', strayEvents],

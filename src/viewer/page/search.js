@@ -15,7 +15,7 @@ import { bisect } from 'viewer/track.js';
  */
 
 /** @param {string} text */
-function parseTerms(text) {
+export function parseTerms(text) {
     return [...text.matchAll(/(-(?=\S))?(?:"([^"]+)"?|([^\s"]+))/g)].map(
         ([, minus, phrase, word]) => ({
             isWanted: !minus,

@@ -1,7 +1,7 @@
 // Makes Selection objects, which describe anything that the user can select, for every view.
 
 import { taskLabel } from 'viewer/tasks.js';
-import { processColour, spanColour, stateColour } from 'viewer/theme.js';
+import { processColour, stateColour } from 'viewer/theme.js';
 
 /**
  * @typedef {import('viewer/trace.js').Trace} Trace
@@ -33,7 +33,9 @@ export function eventColour({ kind, cause }) {
  * @param {number} row
  * @returns {[string, string, Thread | undefined]} title, colour and thread
  */
-function identify({ about, threads, events, spans, intervals, runs, calls }, kind, row) {
+function identify(trace, kind, row) {
+    const { about, threads, groups, events, spans, intervals, runs, calls } = trace;
+
     switch (kind) {
         case 'event': {
             const eventClass = about.classes[events.class[row]];
@@ -42,13 +44,13 @@ function identify({ about, threads, events, spans, intervals, runs, calls }, kin
             return [eventClass.name, eventColour(eventClass), threads[thread ?? -1]];
         }
         case 'span': {
-            const pair = spans.pair[row];
+            const group = groups.ofSpan[row];
 
-            return [about.pairs[pair].name, spanColour(pair), threads[spans.thread[row]]];
+            return [groups.title(group), groups.colour(group), threads[spans.thread[row]]];
         }
         case 'interval': {
             const { key, label } = about.states[intervals.state[row]];
-            const detail = about.labels[intervals.label[row] - 1];
+            const detail = about.details[intervals.detail[row] - 1];
             const title = detail ? `${label}: ${detail}` : label;
 
             return [title, stateColour(key), threads[intervals.thread[row]]];
@@ -60,7 +62,7 @@ function identify({ about, threads, events, spans, intervals, runs, calls }, kin
             return [title, processColour(thread.process), thread];
         }
         case 'call': {
-            const title = `${about.labels[calls.label[row] - 1]}()`;
+            const title = `${about.details[calls.detail[row] - 1]}()`;
 
             return [title, stateColour('syscall'), threads[calls.thread[row]]];
         }

@@ -7,7 +7,14 @@ import { bisect } from 'viewer/track.js';
 /**
  * @typedef {import('viewer/trace.js').Trace} Trace
  * @typedef {import('viewer/selection.js').Selection} Selection
- * @typedef {{key: number, count: number, total: number, longest: number, longestTime: number}} Tally
+ *
+ * @typedef {object} Tally
+ * @property {number} key
+ * @property {number} count
+ * @property {number} total
+ * @property {number} longest a row
+ * @property {number} longestTime
+ * @property {boolean} [isMixed] its spans have more than one label
  */
 
 /**
@@ -47,13 +54,24 @@ export function splitOf(trace, selection) {
     return total ? { ...Object.fromEntries(parts), total } : undefined;
 }
 
+/**
+ * Returns how much of a span the recording of probes may have taken, or 0 if that is little.
+ * @param {Trace} trace
+ * @param {Selection} selection
+ */
+export function probeShareOf({ about, spans }, { kind, row, from, to }) {
+    const share = kind === 'span' ? spans.probeCost[row] / (to - from) : 0;
+
+    return share >= about.large_probe_share ? share : 0;
+}
+
 /** Groups a table's rows by a key, and finds each group's count, total time and longest row. */
 class Tallies {
     /** @type {Map<number, Tally>} */
     #byKey = new Map();
 
     /**
-     * @param {{start: ArrayLike<number>, end: ArrayLike<number>}} table
+     * @param {{start: ArrayLike<number>, end: ArrayLike<number>, label?: Uint32Array}} table
      * @param {ArrayLike<number>} keys
      * @param {Selection} selection only the time within it counts
      */
@@ -79,6 +97,7 @@ class Tallies {
                 (tally = { key, count: 0, total: 0, longest: row, longestTime: 0 }),
             );
         tally.count++;
+        tally.isMixed ||= this.table.label?.[row] !== this.table.label?.[tally.longest];
         tally.total += Math.max(0, Math.min(this.table.end[row], to) - Math.max(countsFrom, from));
         if (time > tally.longestTime) [tally.longest, tally.longestTime] = [row, time];
     }
@@ -106,54 +125,86 @@ class Tallies {
 }
 
 /**
- * Tallies the system calls in a selection, by the label of their name.
+ * Tallies the system calls in a selection, by their name.
  * @param {Trace} trace
  * @param {Selection} selection
  */
 export function callsWithin(trace, selection) {
-    const tallies = new Tallies(trace.calls, trace.calls.label, selection);
+    const tallies = new Tallies(trace.calls, trace.calls.detail, selection);
 
     for (const thread of threadsOf(trace, selection)) tallies.addTrack(thread.calls);
     return tallies.largestFirst;
 }
 
 /**
- * Tallies the time that each thread ran on any CPU during a selection.
+ * Tallies the time that each thread ran on one CPU during a selection.
  * @param {Trace} trace
  * @param {Selection} selection
+ * @param {number} cpu
  */
-export function runsWithin(trace, selection) {
+export function runsWithin(trace, selection, cpu) {
     const tallies = new Tallies(trace.runs, trace.runs.thread, selection);
 
-    for (const { track } of trace.cpus) tallies.addTrack(track);
+    for (const { number, track } of trace.cpus) if (number === cpu) tallies.addTrack(track);
     return tallies.largestFirst;
 }
 
 /**
- * Tallies spans by pair. If a span is selected, these are its direct children. Otherwise they are
- * all that overlap the selection; as in the report, spans without an end are then left out, and the
- * time in which they nest or overlap counts once.
+ * Tallies a span's direct children by family.
+ * @param {Trace} trace
+ * @param {Selection} span
+ */
+export function childrenOf(trace, span) {
+    const { start } = trace.spans;
+    const tallies = new Tallies(trace.spans, trace.groups.familyOfSpan, span);
+    const rows = span.thread?.spans ?? [];
+
+    let i = bisect(0, rows.length, (at) => start[rows[at]] >= span.from);
+    for (; i < rows.length && start[rows[i]] <= span.to; i++)
+        if (trace.spanParents[rows[i]] === span.row) tallies.add(rows[i]);
+    return tallies.largestFirst;
+}
+
+/**
+ * Tallies the spans that overlap a selection. As in the report, spans without an end are left out,
+ * and the time in which those with one key nest or overlap counts once.
+ * @param {Trace} trace
+ * @param {Selection} selection
+ * @param {'inPair' | 'inFamily'} grouping
+ * @param {(row: number) => boolean} passes
+ */
+export function spansWithin(trace, selection, grouping, passes = () => true) {
+    const { spans, groups } = trace;
+    const countsFrom = trace.countsFrom[grouping];
+    const tallies = new Tallies(
+        spans,
+        grouping === 'inPair' ? spans.pair : groups.familyOfSpan,
+        selection,
+    );
+    /** @param {number} row */
+    const add = (row) => spans.hasEnd[row] && passes(row) && tallies.add(row, countsFrom[row]);
+
+    for (const { lanes } of threadsOf(trace, selection))
+        for (const lane of lanes) tallies.addTrack(lane, add);
+    return tallies.largestFirst;
+}
+
+/**
+ * Tallies the labelled spans that overlap a selection, by family.
  * @param {Trace} trace
  * @param {Selection} selection
  */
-export function spansWithin(trace, selection) {
-    const { start, pair, hasEnd } = trace.spans;
-    const tallies = new Tallies(trace.spans, pair, selection);
-    /** @param {number} row */
-    const addIfEnded = (row) => hasEnd[row] && tallies.add(row, trace.countsFrom[row]);
-
-    for (const { spans, lanes } of threadsOf(trace, selection)) {
-        if (selection.kind !== 'span') {
-            for (const lane of lanes) tallies.addTrack(lane, addIfEnded);
-            continue;
-        }
-
-        let i = bisect(0, spans.length, (at) => start[spans[at]] >= selection.from);
-        for (; i < spans.length && start[spans[i]] <= selection.to; i++)
-            if (trace.spanParents[spans[i]] === selection.row) tallies.add(spans[i]);
-    }
-    return tallies.largestFirst;
-}
+export const labelsWithin = (trace, selection) =>
+    trace.labels.length
+        ? spansWithin(
+              trace,
+              selection,
+              'inFamily',
+              (row) =>
+                  trace.spans.label[row] > 0 &&
+                  !trace.about.pairs[trace.spans.pair[row]].is_in_doubt,
+          )
+        : [];
 
 /**
  * Looks up where a span's time went, as spans.c worked it out: its self time, and the time in the

@@ -109,6 +109,27 @@ export class Surface {
     }
 
     /**
+     * Queues stripes from top to bottom, which stand for time without events.
+     * @param {number} left
+     * @param {number} right
+     */
+    hatch(left, right) {
+        for (let x = left; x < right; x += 6)
+            this.box('var(--grid)', x, 0, Math.min(3, right - x), this.height);
+    }
+
+    /**
+     * Paints the edges of a box, on its inside.
+     * @param {[...Parameters<Surface['box']>, number]} box and the edges' thickness
+     */
+    outline(...[colour, x, y, width, height, thickness]) {
+        this.flush();
+        for (const at of [y, y + height - thickness]) this.box(colour, x, at, width, thickness);
+        for (const at of [x, x + width - thickness]) this.box(colour, at, y, thickness, height);
+        this.flush();
+    }
+
+    /**
      * @param {string} colour
      * @param {[number, number][]} points
      */

@@ -1,6 +1,6 @@
 // Loads the tables that tables.c writes, into typed arrays. Columns must be read in its order.
 
-import { readText, TableReader } from 'viewer/blocks.js';
+import { readJson, readText, TableReader } from 'viewer/blocks.js';
 
 /**
  * Reads the columns that intervals, calls and spans all start with: end, length and thread.
@@ -40,16 +40,20 @@ export class Descriptions {
     }
 }
 
-/** In the columns `cpu`, `label`, `waker` and `inner`, 0 means none and N means number N - 1. */
+/** In the columns `cpu`, `detail`, `label`, `waker` and `inner`, 0 means none and N means number N - 1. */
 export async function readTables() {
-    const names = ['events', 'intervals', 'calls', 'wakeups', 'spans', 'splits', 'shares'];
-    const [text, events, intervals, calls, wakeups, spans, splits, shares] = await Promise.all([
-        readText('descriptions'),
-        ...names.map(TableReader.open),
-    ]);
+    const names = ['events', 'intervals', 'calls', 'wakeups', 'spans', 'splits', 'shares', 'late'];
+    const [text, labels, events, intervals, calls, wakeups, spans, splits, shares, late] =
+        await Promise.all([
+            readText('descriptions'),
+            readJson('labels'),
+            ...names.map(TableReader.open),
+        ]);
 
     return {
         descriptions: new Descriptions(text, events.length),
+        /** @type {string[]} */
+        labels,
         events: {
             ...readMoments(events),
             origin: events.numbers(),
@@ -61,9 +65,9 @@ export async function readTables() {
             ...readStretches(intervals),
             state: intervals.numbers(),
             cpu: intervals.numbers(),
-            label: intervals.numbers(),
+            detail: intervals.numbers(),
         },
-        calls: { ...readStretches(calls), label: calls.numbers() },
+        calls: { ...readStretches(calls), detail: calls.numbers() },
         wakeups: {
             ...readMoments(wakeups),
             woken: wakeups.numbers(),
@@ -75,7 +79,11 @@ export async function readTables() {
             pair: spans.numbers(),
             hasEnd: spans.numbers(),
             endThread: spans.numbers(),
+            label: spans.numbers(),
+            probeCost: spans.lengths(),
         },
+        /** Of the spans past the cut, the longest for each thread and bar of a histogram. */
+        lateSpans: { ...readStretches(late), pair: late.numbers() },
         splits: { span: splits.times(), state: splits.numbers(), time: splits.lengths() },
         shares: { span: shares.times(), inner: shares.numbers(), time: shares.lengths() },
     };

@@ -1,6 +1,6 @@
 // Processes and threads, with their tracks and their figures from the report.
 
-import { findUncovered, stackSpans } from 'viewer/lanes.js';
+import { stackSpans } from 'viewer/lanes.js';
 import { StateTrack } from 'viewer/state-track.js';
 import { groupRows, Track } from 'viewer/track.js';
 
@@ -47,6 +47,17 @@ export const neverRan = (task) =>
  */
 export const listedTask = ({ thread, process }) =>
     thread && thread.process.threads.length > 1 ? thread : process;
+
+/**
+ * Orders threads with the busiest first: by their probes, which are what the user came to see, then
+ * by their time on a CPU, and then by their other events.
+ * @param {Thread} a
+ * @param {Thread} b
+ */
+export const byBusyness = (a, b) =>
+    b.probes.length - a.probes.length ||
+    (b.figures?.time?.scheduled ?? 0) - (a.figures?.time?.scheduled ?? 0) ||
+    b.kernelEvents.length - a.kernelEvents.length;
 
 /** @param {Thread[]} threads */
 export const eventCountOf = (threads) =>
@@ -104,7 +115,6 @@ export function makeTasks(about, report, { events, intervals, calls, wakeups, sp
     const figures = new Map(report.threads.map((it) => [it.index, it]));
     const processes = makeProcesses(about, report);
     const spanParents = new Int32Array(spans.length);
-    const countsFrom = new Float64Array(spans.length);
     /** @type {Thread[]} by index, with holes */
     const threads = [];
 
@@ -122,10 +132,9 @@ export function makeTasks(about, report, { events, intervals, calls, wakeups, sp
             calls: new Track(calls, callRows[index]),
             wakeups: new Track(wakeups, wakeupRows[index]),
             spans: spanRows[index],
-            lanes: stackSpans(spans, spanRows[index], spanParents),
+            lanes: stackSpans(spans, spanRows[index], spanParents, about.pairs),
             figures: figures.get(index),
         };
-        findUncovered(spans, spanRows[index], countsFrom);
         process.threads.push(threads[index]);
     }
     for (const process of processes.flat()) {
@@ -137,7 +146,6 @@ export function makeTasks(about, report, { events, intervals, calls, wakeups, sp
         threads,
         processes: about.processes.map(({ index }) => processes[index]),
         spanParents,
-        countsFrom,
         /** Events on an idle CPU, or in a thread that was not traced. */
         strayEvents: eventRows.slice(2 * count).map((rows) => new Track(events, rows)),
     };

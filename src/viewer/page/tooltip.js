@@ -10,19 +10,26 @@ const GAP = 14;
 /**
  * @param {import('viewer/trace.js').Trace} trace
  * @param {import('viewer/selection.js').Selection} selection
- * @param {MouseEvent} pointer
  */
-export function showTooltip(trace, selection, { clientX, clientY }) {
-    const tooltip = byId('tooltip');
+export function summarise(trace, selection) {
     const hasSplit = !['event', 'interval'].includes(selection.kind);
     const split = hasSplit ? splitOf(trace, selection) : undefined;
 
-    fill(
-        tooltip,
+    return [
         element('h2', '', swatch(selection.colour), selection.title),
         facts(describe(trace, selection)),
         split && splitBar(trace, split),
-    );
+    ];
+}
+
+/**
+ * @param {import('viewer/dom.js').Child[]} contents
+ * @param {MouseEvent} pointer
+ */
+export function showTooltip(contents, { clientX, clientY }) {
+    const tooltip = byId('tooltip');
+
+    fill(tooltip, ...contents);
     tooltip.hidden = false;
 
     const { offsetWidth: width, offsetHeight: height } = tooltip;

@@ -13,13 +13,24 @@ interface About {
     detail_to: number;
     is_cut: boolean;
     max_events: number;
+    /** From this share of a span's time, the page says what recording its probes may have taken. */
+    large_probe_share: number;
     warnings: string[];
     overview: { end: number; bin_width: number; probe: number[]; kernel: number[]; loss: number[] };
     states: { key: string; label: string; is_on_cpu: boolean }[];
     /** `cause` is the key of the state that such an event enters or leaves. */
     classes: { name: string; kind: 'probe' | 'kernel' | 'loss'; cause?: string }[];
-    pairs: { name: string; begin: string; ends: string[]; is_in_doubt: boolean }[];
-    labels: string[];
+    /** `by` is the argument that labels the pair's spans. */
+    pairs: {
+        name: string;
+        begin: string;
+        ends: string[];
+        by?: string;
+        has_key: boolean;
+        is_in_doubt: boolean;
+    }[];
+    /** The names of system calls and interrupts. */
+    details: string[];
     /** In the order of the tree, with each process before its children. */
     processes: { index: number; parent?: number; depth: number; pid: number; name: string }[];
     /** Counts every thread in the trace, including those that a filter leaves out. */
@@ -44,6 +55,19 @@ interface KernelFigures {
     syscalls?: CallFigures[] | null;
 }
 
+/** The spans of one pair with one label. The label is null for the group of all others. */
+interface LabelFigures {
+    label: string | null;
+    count: number;
+    total: number;
+    self: number;
+    p50: number;
+    p99: number;
+    max: number;
+    max_start?: number;
+    uncounted: number;
+}
+
 interface SpanFigures extends KernelFigures {
     name: string;
     count: number;
@@ -54,6 +78,8 @@ interface SpanFigures extends KernelFigures {
     max?: number;
     unended: number;
     unbegun: number;
+    probe_share?: number | null;
+    groups?: LabelFigures[];
     histogram: { from: number; count: number }[];
 }
 
@@ -81,6 +107,8 @@ interface TraceReport {
     command?: string;
     hostname?: string;
     duration: number;
+    /** The stretches for which the flight recorder kept no events. */
+    gaps?: { start: number; duration: number }[];
     count: number;
     events: { name: string; count: number; rate: number }[];
     spans: SpanFigures[];

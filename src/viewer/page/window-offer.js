@@ -27,7 +27,7 @@ function estimateEvents({ probe, kernel, bin_width }, from, to) {
  * @param {number} from
  * @param {number} [to] else as far as a page holds
  */
-export function offerWindow({ about }, from, to) {
+function offerWindow({ about }, from, to) {
     const window = [
         `--from=${seconds(from)}`,
         ...(to === undefined ? [] : [`--to=${seconds(to)}`]),
@@ -47,9 +47,25 @@ export function offerWindow({ about }, from, to) {
         const estimate = estimateEvents(about.overview, from, to);
         const excess = estimate > about.max_events ? ', more than a page holds' : '';
 
-        lead = `For these ${duration(to - from)} (about ${counted(Number(estimate.toPrecision(2)), 'event')}${excess}):`;
+        lead = `For these ${duration(to - from)} from ${seconds(from)} s (about ${counted(Number(estimate.toPrecision(2)), 'event')}${excess}):`;
     }
     fill(byId('offer'), lead, code, copy);
+}
+
+/** @param {import('viewer/store.js').Store} store */
+export function startOffers(store) {
+    const { trace } = store;
+
+    if (trace.about.is_cut) offerWindow(trace, trace.about.detail_to);
+    store.on(['wanted'], () => {
+        const offer = document.getElementById('offer');
+
+        if (!offer || !store.wanted) return;
+        offerWindow(trace, store.wanted.from, store.wanted.to);
+        offer.prepend(element('b', '', 'This page does not reach that far. '));
+        offer.scrollIntoView({ block: 'nearest' });
+        offer.animate({ backgroundColor: ['var(--warning)', 'transparent'] }, 900);
+    });
 }
 
 /**
@@ -63,6 +79,7 @@ export function windowNotice({ about, report, events }) {
 
     if (!is_cut && from === 0 && to >= overview.end) return undefined;
     offer.id = 'offer';
+    offer.role = 'status';
     return element(
         'div',
         'notice',
