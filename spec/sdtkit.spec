@@ -124,6 +124,7 @@ done
 %{_mandir}/man1/sdtkit-record.1*
 %{_mandir}/man1/sdtkit-export.1*
 %{_mandir}/man1/sdtkit-report.1*
+%{_mandir}/man1/sdtkit-top.1*
 %{_mandir}/man1/sdtkit-view.1*
 
 %files -n libsdtkit
