@@ -3,6 +3,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+enum {
+    PREFETCH_DISTANCE = 192,
+};
+
 static const char cut_short[] = "the file ends inside a packet";
 
 /* Reports damage at an event, or at the current packet if `event` is NULL. Returns false. */
@@ -95,6 +99,9 @@ bool data_file_next_event(struct data_file *file, struct error *error)
     uint64_t previous_time = file->cursor.time;
 
     file->event = file->cursor.next;
+    /* The processor's own prefetcher cannot follow a merge of many files. */
+    if (file->cursor.end - file->event > PREFETCH_DISTANCE)
+        __builtin_prefetch(file->event + PREFETCH_DISTANCE);
 
     const char *damage = event_cursor_step(&file->cursor, file->schema);
     if (damage)
