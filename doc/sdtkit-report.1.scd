@@ -24,7 +24,7 @@ shows the rest, and the JSON always has everything.
 *SLOWEST*
 	The leading pair's longest spans. Each has its thread, its arguments and the
 	command that shows it in the viewer. *spent* names the span inside it that had
-	the most self time, such as a wait for a lock. With kernel events, *time* is
+	the most self time, with its label or else its arguments. With kernel events, *time* is
 	its longest states, and *woken by* the thread that ended its longest wait.
 	*spent* and *woken by* are left out for a tenth of the span or less.
 

@@ -6,7 +6,9 @@ sdtkit-view - show a trace in a web browser
 
 # SYNOPSIS
 
-*sdtkit view* [_option_]... _trace_
+*sdtkit view* [_option_]... [_trace_]
+
+The default _trace_ is *sdtkit.trace*.
 
 # DESCRIPTION
 

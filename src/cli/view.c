@@ -14,7 +14,7 @@ enum {
 };
 
 static const char usage[] =
-    "usage: sdtkit view [OPTION]... TRACE\n"
+    "usage: sdtkit view [OPTION]... [TRACE]\n"
     "\n"
     "Writes a trace as one HTML page that works offline, with an event graph, a process analysis,\n"
     "the raw events and a flame graph. Opens it if there is a display.\n"

@@ -175,6 +175,8 @@ queries() {
         '[[nested,p:lock,400,20,2],[outlived,p:lock,200,620,4],[busy,p:lock,1,1001,5]]'
     assert_equal "$(sdtkit report trace | grep spent)" \
         $'    spent 400 ns in p:lock(id=2)\n    spent 200 ns in p:lock(id=4)'
+    assert_contains "$(sdtkit report --by=p:lock=id --slowest=1 trace)" $'\n    spent 400 ns in p:lock 2\n'
+    assert_contains "$(sdtkit report --by=p:lock=id trace)" ' --by=p:lock=id trace'
     # A request that merely overlaps another is no part of it.
     requests 's32:id @key' 'start(1, 0, 1); start(1, 10, 2); end(1, 90, 2); end(1, 100, 1)'
     assert_equal "$(job '.slowest | map(.inside)')" '[null,null]'

@@ -200,6 +200,8 @@ static void put_view_command(struct buf *out, const struct summary *summary,
             pair_argument_put(&key, &pair->key);
         put_word(out, "--key=%s=%s", pair->name, key.data ?: NO_ARGUMENT);
     }
+    if (summary_has_label_option(summary, pair))
+        put_word(out, "--by=%s=%s", pair->name, pair->label.begin ?: pair->label.end ?: NO_ARGUMENT);
     put_word(out, "%s%s", *path == '-' ? "./" : "", path);
 }
 
@@ -245,14 +247,18 @@ static void print_inside(const struct timeline_span *span, const struct text_opt
                          FILE *stream)
 {
     const struct timeline_span *inside = span->inside;
+    AUTO_BUF name = {0};
     AUTO_BUF line = {0};
 
     if (!inside || !is_notable_part(inside->self, span))
         return;
     buf_put_duration(&line, (double)inside->self);
-    buf_printf(&line, " in %s(", inside->pair->name);
-    span_probe_put_text(&line, &inside->first);
-    buf_putc(&line, ')');
+    buf_printf(&line, " in %s", span_name(&name, inside));
+    if (!inside->first.role->label_field) {
+        buf_putc(&line, '(');
+        span_probe_put_text(&line, &inside->first);
+        buf_putc(&line, ')');
+    }
     print_detail("spent", &line, options, stream);
 }
 
