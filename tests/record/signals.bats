@@ -156,8 +156,9 @@ attach_once() {
     assert_cases_agree waits waits-32
 }
 
-@test "so too in a static program, which has no breakpoints" {
+@test "so too in a packed program, which stays under ptrace but has no breakpoints" {
     build waits-static waits.c -static
+    objcopy --rename-section .text=.packed "$BIN/waits-static"
     assert_cases_agree waits waits-static
 }
 
