@@ -7,6 +7,7 @@
 #include "trace/schema.h"
 
 #define KERNEL_PROVIDER "kernel"
+#define KERNEL_COMMAND_FIELD "command" /* an extra field of exec, which not every trace has */
 
 #define KERNEL_FIELDS(...) ((const struct trace_field[]){__VA_ARGS__})
 #define KERNEL_CLASS(name, ...)                                                                    \

@@ -233,8 +233,13 @@ static void take_exec(struct tasks *tasks, const struct trace_event *event,
         old->thread = NULL;
     process->is_kernel = false;
     rename_thread(tasks, step->thread, true, values[1].string, step);
+
+    /* Without a command line there is only the program's path. */
+    bool has_command = trace_class_field(event->class, KERNEL_COMMAND_FIELD) == 4 &&
+                       event->class->fields[3].type == TRACE_STRING && *values[3].string;
+    const char *command = values[has_command ? 3 : 2].string;
     if (!tasks->is_looking_ahead)
-        process->command = *values[2].string ? arena_strdup(&tasks->arena, values[2].string) : NULL;
+        process->command = *command ? arena_strdup(&tasks->arena, command) : NULL;
 }
 
 static void take_exit(const struct tasks *tasks, struct recorded_thread *thread, int32_t status)

@@ -6,10 +6,12 @@
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/order.h"
 #include "base/text.h"
 #include "record/process/proc.h"
+#include "runtime/fast-start-table.h"
 #include "scan/library.h"
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ ABI's name, which no C header declares
@@ -31,12 +33,15 @@ struct symbol {
 
 struct code_file {
     const char *name;
+    const char *path; /* by which it was read, or NULL */
+    struct file_identity identity;
     Elf *elf; /* these three may be NULL */
     Elf *debug;
     struct Dwarf_CFI_s *frames;
-    VEC(GElf_Phdr) loads;
+    VEC(GElf_Phdr) loads;       /* of code and of constants */
     VEC(struct symbol) symbols; /* by address */
     struct map places;
+    struct map constants;
 };
 
 /* Of a symbol's names, the one that people know comes last: write, not __write. */
@@ -122,7 +127,7 @@ static void read_file(const struct code_files *files, struct code_file *file, co
     if (!(file->elf = begin_reading(fd)))
         return;
     for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
-        if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
+        if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X || !(segment.p_flags & PF_W)))
             VEC_PUSH(&file->loads, segment);
         else if (segment.p_type == PT_NOTE)
             read_debug_file(file, &segment);
@@ -158,8 +163,11 @@ struct code_file *code_files_find(struct code_files *files, pid_t pid, const cha
         return file;
     file = arena_alloc(&files->arena, sizeof *file);
     file->name = arena_strdup(&files->arena, basename(path));
-    if (found)
+    if (found) {
+        file->path = arena_strdup(&files->arena, found);
+        file->identity = file_identity_of(&status);
         read_file(files, file, found);
+    }
     *map_slot(&files->by_identity, arena_strdup(&files->arena, identity), strlen(identity)) = file;
     VEC_PUSH(&files->all, file);
     return file;
@@ -203,7 +211,7 @@ const char *code_file_symbol(struct code_files *files, struct code_file *file, u
 uint64_t code_file_address(const struct code_file *file, uint64_t offset)
 {
     VEC_EACH (load, &file->loads)
-        if (offset <= load->p_offset + load->p_filesz)
+        if (load->p_flags & PF_X && offset <= load->p_offset + load->p_filesz)
             return offset - load->p_offset + load->p_vaddr;
     return offset;
 }
@@ -229,6 +237,39 @@ const struct code_place *code_file_place(struct code_files *files, struct code_f
     return place;
 }
 
+static const char *read_string(struct code_files *files, const struct code_file *file, off_t offset)
+{
+    AUTO_CLOSE fd = open(file->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    char text[PATH_MAX + 1] = "";
+    struct stat status;
+
+    if (fstat(fd, &status) != 0)
+        return NULL;
+
+    struct file_identity present = file_identity_of(&status);
+    if (!file_identity_equals(&present, &file->identity) || pread(fd, text, PATH_MAX, offset) <= 0)
+        return NULL;
+    return arena_strdup(&files->arena, text);
+}
+
+const char *code_file_constant(struct code_files *files, struct code_file *file, uint64_t address)
+{
+    const char *text = map_get(&file->constants, (const char *)&address, sizeof address);
+
+    if (text)
+        return text;
+    VEC_EACH (load, &file->loads)
+        if (address - load->p_vaddr < load->p_filesz && !(load->p_flags & PF_W))
+            text = read_string(files, file, (off_t)(address - load->p_vaddr + load->p_offset));
+    if (text) {
+        uint64_t *key = arena_alloc(&files->arena, sizeof *key);
+
+        *key = address;
+        *map_slot(&file->constants, (const char *)key, sizeof *key) = (void *)text;
+    }
+    return text;
+}
+
 void code_files_free(struct code_files *files)
 {
     VEC_EACH (each, &files->all) {
@@ -241,6 +282,7 @@ void code_files_free(struct code_files *files)
         VEC_FREE(&file->loads);
         VEC_FREE(&file->symbols);
         map_free(&file->places);
+        map_free(&file->constants);
     }
     VEC_FREE(&files->all);
     map_free(&files->by_identity);

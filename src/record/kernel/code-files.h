@@ -34,4 +34,6 @@ uint64_t code_file_address(const struct code_file *file, uint64_t offset);
 /* The function or variable at an address as linked, or NULL. Sets the offset into it. */
 const char *code_file_symbol(struct code_files *files, struct code_file *file, uint64_t address,
                              uint64_t *offset);
+/* The string at an address as linked. Returns NULL unless it is in a read-only segment. */
+const char *code_file_constant(struct code_files *files, struct code_file *file, uint64_t address);
 void code_files_free(struct code_files *files);

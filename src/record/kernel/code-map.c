@@ -5,7 +5,6 @@
 #include "base/order.h"
 #include "base/text.h"
 #include "record/patch/jump.h"
-#include "record/kernel/queues.h"
 #include "record/process/proc.h"
 
 enum {
@@ -130,23 +129,48 @@ static bool is_in_range(const struct caller_options *options, const struct code_
     return !options->end || (address >= options->start && address < options->end);
 }
 
+static struct code_file *file_of(struct code_index *code, const struct code_map *map,
+                                 struct code_range *range)
+{
+    if (!range->file)
+        range->file = code_files_find(&code->files, map->pid, range->path, range->inode);
+    return range->file;
+}
+
 /* Code that a program has generated has no file, and so no name. */
 static const struct code_place *place_in(struct code_index *code, const struct code_map *map,
                                          struct code_range *range, uint64_t address)
 {
     if (!range || !(range->inode || *range->path == '['))
         return NULL;
-    if (!range->file)
-        range->file = code_files_find(&code->files, map->pid, range->path, range->inode);
-    return code_file_place(&code->files, range->file, address - range->start + range->offset);
+    return code_file_place(&code->files, file_of(code, map, range),
+                           address - range->start + range->offset);
 }
 
-struct caller code_map_caller(struct code_index *code, struct code_map *map,
-                              const struct record *record)
+/* Only code is in the map, but a file's constants lie just before or after its code. */
+const char *code_map_constant(struct code_index *code, struct code_map *map, uint64_t address)
 {
-    size_t size;
-    const struct record_stack *stack = (const void *)record_extra(record, &size);
-    struct frame frame = {.address = record->words[0]};
+    size_t above = search(map, address);
+
+    for (size_t i = above ? above - 1 : 0; i <= above && i < map->ranges.count; i++) {
+        struct code_range *range = &map->ranges.items[i];
+
+        if (!range->inode)
+            continue;
+
+        struct code_file *file = file_of(code, map, range);
+        uint64_t linked = address - range->start + code_file_address(file, range->offset);
+        const char *text = code_file_constant(&code->files, file, linked);
+        if (text)
+            return text;
+    }
+    return NULL;
+}
+
+struct caller code_map_caller(struct code_index *code, struct code_map *map, uint64_t address,
+                              const struct record_stack *stack, size_t size)
+{
+    struct frame frame = {.address = address};
     unsigned depth = 0;
 
     if (size >= sizeof *stack)

@@ -37,7 +37,9 @@ struct caller {
     const char *name; /* or NULL */
 };
 
-/* Finds the code that made the system call of a RECORD_CALL_ENTRY. */
-struct caller code_map_caller(struct code_index *code, struct code_map *map,
-                              const struct record *record);
+/* Finds the code that made a system call. `size` is that of the whole struct, or 0. */
+struct caller code_map_caller(struct code_index *code, struct code_map *map, uint64_t address,
+                              const struct record_stack *stack, size_t size);
+/* Returns the string at an address if that is in a loaded file's read-only data, or NULL. */
+const char *code_map_constant(struct code_index *code, struct code_map *map, uint64_t address);
 void code_free(struct code_index *code);

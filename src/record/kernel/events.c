@@ -163,6 +163,24 @@ static void leave_cpu(struct events *events, const struct thread *thread,
     packets_put(&events->packets, &event);
 }
 
+/*
+ * Returns the size of the paths in a system call's record. BPF cannot read a page that the process
+ * has yet to touch, which is common for a string literal, so that is read from its file.
+ */
+static size_t take_paths(struct events *events, struct code_map *map, unsigned count,
+                         const char *extra, const char **texts)
+{
+    size_t size = 0;
+
+    for (unsigned i = 0; i < count; i++) {
+        const struct record_path *path = (const void *)(extra + size);
+
+        texts[i] = path->size ? path->text : code_map_constant(&events->code, map, path->address);
+        size += sizeof *path + path->size;
+    }
+    return size;
+}
+
 static void enter_call(struct events *events, struct thread *thread, const struct record *record,
                        struct event event)
 {
@@ -175,10 +193,15 @@ static void enter_call(struct events *events, struct thread *thread, const struc
     if (thread->in_agents_call)
         return;
 
-    struct caller caller = code_map_caller(&events->code, map, record);
+    unsigned path_count = record->word_count > 2 ? record->words[2] : 0;
+    size_t size;
+    const char *extra = record_extra(record, &size);
+    size_t paths_size = take_paths(events, map, path_count, extra, &event.texts[1]);
+    struct caller caller = code_map_caller(&events->code, map, record->words[0],
+                                           (const void *)(extra + paths_size), size - paths_size);
     events->has_calls = true;
     events->has_callers |= caller.address != 0;
-    event.words = &caller.address;
+    event.words = (const uint64_t[]){caller.address, record->words[1], record->words[1] >> 32};
     event.texts[0] = caller.name;
     packets_put(&events->packets, &event);
 }
@@ -266,6 +289,21 @@ static void exec_thread(struct events *events, struct thread *thread, struct eve
     packets_put(&events->packets, &event);
 }
 
+/* The kernel gives the arguments with a NUL after each. */
+static void take_exec(struct events *events, struct thread *thread, const struct record *record,
+                      struct event event)
+{
+    size_t size;
+    const char *arguments = record_extra(record, &size) + RECORD_NAME_SIZE + RECORD_PATH_SIZE;
+    char command[RECORD_PATH_SIZE + 1] = "";
+
+    for (size_t i = 0; i < record->number && i < RECORD_PATH_SIZE; i++)
+        if (arguments[i] || i + 1 < record->number)
+            command[i] = (char)(arguments[i] ?: ' ');
+    event.texts[2] = command;
+    exec_thread(events, thread, event);
+}
+
 static void begin_program(struct events *events, struct thread *thread, struct event event)
 {
     code_map_clear(&thread->map);
@@ -329,7 +367,7 @@ static bool follow(struct events *events, struct thread *thread, const struct re
         fork_thread(events, thread, record);
         return true;
     case RECORD_EXEC:
-        exec_thread(events, thread, *event);
+        take_exec(events, thread, record, *event);
         return false;
     case RECORD_EXIT:
         if (record->number || (events->is_from_perf && thread->process == thread))

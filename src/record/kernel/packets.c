@@ -2,11 +2,13 @@
 
 #include <string.h>
 
+#include "record/kernel/call-arguments.h"
 #include "record/kernel/classes.h"
+#include "trace/kernel.h"
 
 enum {
     MAX_TEXT = 4096,
-    MAX_EVENT_SIZE = 2 * MAX_TEXT + 128,
+    MAX_EVENT_SIZE = 3 * MAX_TEXT + 128,
 };
 
 static struct batch *batch_of(struct packets *packets, int cpu)
@@ -16,24 +18,40 @@ static struct batch *batch_of(struct packets *packets, int cpu)
     return &packets->batches.items[cpu];
 }
 
-/* Returns 0 if the trace can take no more. */
-static uint32_t class_id(struct packets *packets, const struct event *event)
+static const struct trace_class *add_class(struct output *output, const struct event *event,
+                                           bool is_call)
 {
-    struct packet_class *known = &packets->classes[event->kind];
-    bool is_call = event->kind == RECORD_CALL_ENTRY || event->kind == RECORD_CALL_EXIT;
-    uint32_t *id =
-        is_call ? &packets->call_ids[syscall_slot(event->call)][event->kind == RECORD_CALL_EXIT]
-                : &known->id;
-
-    if (*id)
-        return *id;
-
-    struct trace_class class = known->class = record_class(event->kind);
+    struct trace_class class = record_class(event->kind);
+    struct trace_field fields[TRACE_MAX_FIELDS];
     AUTO_FREE char *call = is_call ? syscall_name(event->call) : NULL;
     AUTO_FREE char *name = xasprintf("%s%s", class.name, call ? call : "");
+    uint32_t id;
+
+    for (size_t i = 0; i < class.field_count; i++)
+        fields[i] = class.fields[i];
+    if (event->kind == RECORD_CALL_ENTRY)
+        class.field_count += call_fields(event->call, fields + class.field_count);
+    /* perf does not give a program's arguments. */
+    if (event->kind == RECORD_EXEC && event->texts[2])
+        fields[class.field_count++] = (struct trace_field){KERNEL_COMMAND_FIELD, TRACE_STRING};
     class.name = name;
-    trace_writer_add_class(packets->output->writer, &class, id, &packets->output->failure);
-    return *id;
+    class.fields = fields;
+    if (!trace_writer_add_class(output->writer, &class, &id, &output->failure))
+        return NULL;
+    return trace_writer_schema(output->writer)->classes.items[id];
+}
+
+/* Returns NULL if the trace can take no more. */
+static const struct trace_class *find_class(struct packets *packets, const struct event *event)
+{
+    bool is_call = event->kind == RECORD_CALL_ENTRY || event->kind == RECORD_CALL_EXIT;
+    const struct trace_class **class = &packets->classes[event->kind];
+
+    if (is_call)
+        class = &packets->call_classes[syscall_slot(event->call)][event->kind == RECORD_CALL_EXIT];
+    if (!*class)
+        *class = add_class(packets->output, event, is_call);
+    return *class;
 }
 
 static uint8_t *put_text(uint8_t *at, const char *text)
@@ -58,20 +76,19 @@ static uint64_t ticks_of(const struct packets *packets, struct batch *batch, uin
 
 void packets_put(struct packets *packets, const struct event *event)
 {
-    const struct trace_class *class = &packets->classes[event->kind].class;
+    const struct trace_class *class = find_class(packets, event);
     struct batch *batch = batch_of(packets, event->cpu);
     const char *const *text = event->texts;
     const uint64_t *word = event->words;
-    uint32_t id = class_id(packets, event);
 
-    if (!id)
+    if (!class)
         return;
     if (batch->events.length > OUTPUT_BATCH_SIZE)
         output_flush_batch(packets->output, batch);
 
     uint64_t ticks = ticks_of(packets, batch, event->time);
     uint8_t *start = (uint8_t *)buf_reserve(&batch->events, MAX_EVENT_SIZE);
-    uint8_t *at = trace_put_header(start, id, ticks, batch->time);
+    uint8_t *at = trace_put_header(start, class->id, ticks, batch->time);
     at = trace_put_integer(at, (uint64_t)event->tid << 32 | event->pid, TRACE_THREAD_SIZE);
     for (size_t i = 0; i < class->field_count; i++) {
         size_t size = trace_type_size(class->fields[i].type);

@@ -11,11 +11,9 @@ struct packets {
     const struct clock_bridge *bridge;
 
     VEC(struct batch) batches; /* by CPU */
-    struct packet_class {
-        uint32_t id; /* 0 until it is in the trace */
-        struct trace_class class;
-    } classes[RECORD_CLASS_COUNT];
-    uint32_t call_ids[SYSCALL_SLOTS][2];
+    /* Each is NULL until it is in the trace, whose writer owns it. */
+    const struct trace_class *classes[RECORD_CLASS_COUNT];
+    const struct trace_class *call_classes[SYSCALL_SLOTS][2];
     uint64_t count;
     uint64_t lost;
 };
@@ -29,7 +27,7 @@ struct event {
     enum record_kind kind;
     uint32_t call;
     const uint64_t *words;
-    const char *texts[2];
+    const char *texts[3];
 };
 
 void packets_put(struct packets *packets, const struct event *event);

@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "record/kernel/call-arguments.h"
 #include "record/kernel/cpu-rings.h"
 #include "record/kernel/hooks.h"
 #include "record/kernel/perf.h"
@@ -245,6 +246,10 @@ static bool settle(struct programs *programs, const struct kernel_options *optio
         .stores_in_order = true,
 #endif
     };
+    for (uint32_t call = 0; call < SYSCALL_NUMBERS && options->groups & GROUP_SYSCALLS; call++) {
+        programs->settings.shapes[0][call] = call_shape_of(call);
+        programs->settings.shapes[1][call] = call_shape_of(call | CALL_32_BIT);
+    }
     return true;
 }
 

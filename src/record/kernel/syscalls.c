@@ -3,7 +3,6 @@
 #include <asm/unistd.h>
 
 #include "base/memory.h"
-#include "record/kernel/bpf/records.h"
 
 /* Pointers would have to be relocated at every start. */
 static const char names[2][SYSCALL_NUMBERS][48] = {

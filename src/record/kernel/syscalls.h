@@ -1,11 +1,9 @@
 /* The names of system calls, from the headers that sdtkit was built with. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "record/kernel/bpf/records.h"
 
 enum {
-    SYSCALL_NUMBERS = 1024,
     /* One for each number and one for all higher numbers, for 64-bit and for 32-bit code. */
     SYSCALL_SLOTS = 2 * (SYSCALL_NUMBERS + 1),
 };

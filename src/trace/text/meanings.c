@@ -1,5 +1,6 @@
 #include "trace/text/meanings.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <sys/wait.h>
 
@@ -19,6 +20,8 @@ enum meaning meaning_of(const struct trace_class *class, size_t field)
         return MEANS_STATUS;
     if (text_ends_with(name, "_pid") || text_ends_with(name, "_tid"))
         return MEANS_TASK;
+    if (text_starts_with(name, "dirfd"))
+        return MEANS_DIRECTORY;
     if (!strcmp(name, "wait"))
         return MEANS_WAIT;
     if (!strcmp(name, "signal"))
@@ -85,6 +88,8 @@ bool meaning_put(struct buf *out, enum meaning meaning, int64_t number)
         return put_signal(out, number);
     case MEANS_STATUS:
         return put_status(out, (int)number);
+    case MEANS_DIRECTORY:
+        return number == AT_FDCWD && put_name(out, "", "AT_FDCWD");
     case MEANS_TASK:
         return number == KERNEL_HIDDEN_THREAD && put_name(out, "", "?");
     default:

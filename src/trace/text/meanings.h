@@ -10,8 +10,9 @@ enum meaning {
     MEANS_WAIT,    /* an enum kernel_wait */
     MEANS_RESULT,  /* a system call's result */
     MEANS_SIGNAL,
-    MEANS_STATUS, /* an exit status, as from wait() */
-    MEANS_TASK,   /* a pid or tid */
+    MEANS_STATUS,    /* an exit status, as from wait() */
+    MEANS_DIRECTORY, /* a descriptor, or AT_FDCWD */
+    MEANS_TASK,      /* a pid or tid */
 };
 
 enum meaning meaning_of(const struct trace_class *class, size_t field);

@@ -5,7 +5,6 @@
 
 enum {
     MAX_GENERATIONS = 128,
-    PATH_SIZE = 4096,
     TASK_TRACED = 0x8,
     GROUP_STOP_EVENT = 128, /* PTRACE_EVENT_STOP */
     SIGILL = 4,
@@ -92,9 +91,17 @@ PROGRAM(process_exec)
     uint32_t old_tid = ARGUMENT(uint32_t, 1);
     if (settings.is_in_namespace)
         old_tid = old_tid == (uint32_t)current()->pid ? TID_OF(ids) : 0;
-    EMIT_WITH(ids, RECORD_EXEC, 0, RECORD_NAME_SIZE + PATH_SIZE,
+
+    uint64_t start = current()->mm->arg_start, whole_size = current()->mm->arg_end - start;
+    uint64_t size = whole_size;
+    barrier_var(size);
+    if (size > RECORD_PATH_SIZE)
+        size = RECORD_PATH_SIZE;
+    EMIT_WITH(ids, RECORD_EXEC, whole_size, RECORD_NAME_SIZE + RECORD_PATH_SIZE + ((size + 7) & -8),
               (bpf_get_current_comm(extra, RECORD_NAME_SIZE),
-               bpf_probe_read_kernel_str(extra + RECORD_NAME_SIZE, PATH_SIZE, path)),
+               bpf_probe_read_kernel_str(extra + RECORD_NAME_SIZE, RECORD_PATH_SIZE, path),
+               bpf_probe_read_user(extra + RECORD_NAME_SIZE + RECORD_PATH_SIZE, size,
+                                   (const void *)start)),
               old_tid);
     return 0;
 }

@@ -10,7 +10,7 @@
 /* A record holds the fields of its event class, in order, unless a comment here says otherwise. */
 enum record_kind {
     RECORD_SNAPSHOT,
-    RECORD_CALL_ENTRY,  /* the call in `number`; the address; perhaps a struct record_stack */
+    RECORD_CALL_ENTRY,  /* the call in `number`; see struct call_shape */
     RECORD_CALL_EXIT,   /* the call in `number`, or CALL_UNKNOWN; the result */
     RECORD_FAULT_ENTRY, /* its fields, then the address of the instruction */
     RECORD_FAULT_EXIT,
@@ -30,7 +30,7 @@ enum record_kind {
     RECORD_WAIT_TASK,
     RECORD_KTHREAD_STOP,
     RECORD_FORK,
-    RECORD_EXEC,
+    RECORD_EXEC, /* `number` has the size of the arguments, whose start follows the path */
     RECORD_RENAME,
     RECORD_EXIT, /* `number` says whether it is the last thread of its process */
     RECORD_PROCESS_WAIT,
@@ -74,7 +74,26 @@ enum {
 
     RECORD_NAME_SIZE = 16,
     RECORD_STACK_SIZE = 8192,
-    RING_OVERRUN = 2 * RECORD_STACK_SIZE,
+    RECORD_PATH_SIZE = 4096,
+    RING_OVERRUN = 3 * RECORD_STACK_SIZE,
+
+    SYSCALL_NUMBERS = 1024,
+};
+
+/*
+ * The arguments of a system call that are recorded, counted from 1; or 0. The words of its entry
+ * are the address of the call, the two descriptors with the first in the low half, and perhaps the
+ * number of paths. Then come a struct record_path for each path, and perhaps a struct record_stack.
+ */
+struct call_shape {
+    uint8_t descriptors[2];
+    uint8_t paths[2];
+};
+
+struct record_path {
+    uint64_t address;
+    uint64_t size; /* of the text, with its NUL and padding; 0 if it could not be read */
+    char text[];
 };
 
 /* Its words follow, and then its strings: the second starts RECORD_NAME_SIZE after the first. */
@@ -117,6 +136,7 @@ struct program_settings {
     bool is_in_namespace;
     bool copies_stacks;
     bool stores_in_order; /* the processor needs no barrier between two stores */
+    struct call_shape shapes[2][SYSCALL_NUMBERS]; /* of 64-bit calls, and of 32-bit ones */
 };
 
 struct program_state {

@@ -61,7 +61,7 @@ struct signal_struct {
 };
 
 struct mm_struct {
-    unsigned long start_stack;
+    unsigned long start_stack, arg_start, arg_end;
 };
 
 struct thread_info {
@@ -87,7 +87,7 @@ struct task_struct {
 };
 
 struct pt_regs___x86 {
-    unsigned long ip, sp, bp, orig_ax;
+    unsigned long ip, sp, bp, orig_ax, bx, cx, dx, si, di, r8, r10;
 };
 
 struct pt_regs___arm64 {
