@@ -7,7 +7,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "analyse/export/csv.h"
 #include "analyse/export/dump.h"
+#include "analyse/export/folded.h"
 #include "analyse/export/perfetto.h"
 #include "analyse/report/summary-json.h"
 #include "analyse/report/summary-text.h"
@@ -49,8 +51,11 @@ static uint64_t count_in_order(struct selection *selection)
     return count;
 }
 
-/* Of dump with these options, or of export if there are none. */
-static void check_text(const struct filter *filter, const struct dump_options *options)
+static __typeof__(export_csv) *const exports[] = {export_perfetto, export_folded, export_csv};
+
+/* Of dump with these options, or if there are none, of export in this format. */
+static void check_text(const struct filter *filter, const struct dump_options *options,
+                       size_t format)
 {
     AUTO_ERROR error = {0};
     AUTO_FREE char *text = NULL;
@@ -62,7 +67,7 @@ static void check_text(const struct filter *filter, const struct dump_options *o
     if (options)
         dump_events(&selection, options, stream);
     else
-        assert(export_trace(&selection, &(struct span_options){0}, stream, &error));
+        assert(exports[format](&selection, &(struct span_options){0}, stream, &error));
     selection_close(&selection);
     fclose(stream);
     for (size_t i = 0; i < size; i += printable_length(text + i) ?: 1)
@@ -102,6 +107,8 @@ static void check_report(const struct filter *filter, uint64_t count)
     struct summary summary = {0};
     const struct span_options options = {.sums_labels = true, .slowest = 3};
     const struct timeline_observer observer = {&summary.timeline, .interval = check_interval};
+    const struct text_limit limit = {3, true};
+    const struct text_options text = {count % 2, limit, limit, limit, limit, limit};
     FILE *stream = fopen("/dev/null", "w");
 
     assert(selection_open(&selection, "in", filter, &error));
@@ -109,7 +116,7 @@ static void check_report(const struct filter *filter, uint64_t count)
     assert(summary.event_count == count);
     VEC_EACH (thread, &summary.threads)
         check_thread(&summary, *thread);
-    summary_print_text(&summary, &(struct text_limits){3, 3, 3, 3, true}, stream);
+    summary_print_text(&summary, &summary, &text, stream);
     summary_print_json(&summary, stream);
     summary_free(&summary);
     selection_close(&selection);
@@ -156,8 +163,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     }
     check_report(&filter, count_in_order(&selection));
-    check_text(&filter, &(struct dump_options){size % 2, size % 3});
-    check_text(&filter, NULL);
+    check_text(&filter, &(struct dump_options){size % 2, size % 3}, 0);
+    check_text(&filter, NULL, size % COUNT_OF(exports));
     check_writer(selection.schema, parts[1]);
     selection_close(&selection);
     return 0;

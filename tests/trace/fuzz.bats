@@ -17,6 +17,7 @@ seed() {
     mkdir corpus
     seed everything <"$BATS_TEST_DIRNAME/everything.script"
     seed spans <<<'load 3 600'
+    seed requests <<<$'property slow_probes load:query_done=uprobe\nload-requests 2 400 10'
     seed abandoned <<<$'load 2 40\nlost 9000 1\nload 2 40\nabandon'
     for losses in 0 1; do
         {
