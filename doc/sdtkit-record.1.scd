@@ -8,7 +8,7 @@ sdtkit-record - write each hit of a program's static probes, and the kernel's ev
 
 *sdtkit record* *-o* _trace_ [_option_]... *--* _command_ [_argument_]...
 
-*sdtkit record* *-o* _trace_ [_option_]... *--pid* _pid_
+*sdtkit record* *-o* _trace_ [_option_]... *--pid* _pid_ [*--pid* _pid_]...
 
 *sdtkit record* *-o* _trace_ [_option_]... *--all*
 
@@ -64,13 +64,24 @@ recorded, and any process or site that was not.
 	only the *-C*, *-I* and *-D* that follow, up to the next *--against-with*.
 
 *-p*, *--pid* _pid_
-	Record a running process until it ends, *--duration* has passed, or
-	sdtkit is interrupted, and then leave it as it was. A user who may load
-	BPF programs gets uprobes, which record only that process, and drop
-	events that sdtkit cannot keep up with. Warnings count those events and
-	its new children. Others get breakpoints, which also follow new children.
-	Children that it already has are not recorded, and a warning names them.
-	This option can be given only once.
+	Record a running process, with the descendants that it has and those that
+	it starts, and then leave them as they were. May be repeated. Recording
+	ends when all the named processes have, *--duration* has passed, or sdtkit
+	is interrupted.
+
+	Root gets uprobes, which never stop a process, and drop and count the
+	events that sdtkit cannot keep up with. Other processes that run the same
+	files are slowed, but not recorded. Without *--probes*, the system's own
+	libraries are probed only in the named processes. Other users get
+	breakpoints.
+
+*-u*, *--user* _name_
+	Run the command as this user, given by name or number, with the user's
+	groups and *HOME*, *SHELL*, *USER* and *LOGNAME*. sdtkit must be root and
+	stays so: the trace is root's, and *--kernel* has all its events. Probes
+	are recorded in process, as they are if the command is *runuser*(1), *su*(1)
+	or *setpriv*(1). After a later change of user they need breakpoints, and a
+	warning says so at once.
 
 *--duration* _seconds_
 	Stop recording after this long. A command goes on, and is waited for.
@@ -182,6 +193,10 @@ sdtkit report sort.trace
 Watch a server's queries for ten seconds:
 
 	sdtkit record -o queries --probes 'postgresql:query\_\_\*' --duration 10 --pid 4242
+
+Start a server as its own user, with the kernel's events:
+
+	sudo sdtkit record -o trace --kernel --user postgres -- postgres -D data
 
 See where a build's time goes, and which of make's functions make system calls:
 

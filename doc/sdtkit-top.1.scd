@@ -65,7 +65,7 @@ that fits, if one does. Otherwise pass *--key*.
 *--pair* _begin_*,*_end_, *--key* _span_*=*_argument_
 	As in *sdtkit-report*(1).
 
-*-p*, *--pid* _pid_, *--duration* _seconds_, *--probes* _glob_, *--skip* _glob_, *--breakpoints*
+*-p*, *--pid* _pid_, *-u*, *--user* _name_, *--duration* _seconds_, *--probes* _glob_, *--skip* _glob_, *--breakpoints*
 	Choose what to watch, as in *sdtkit-record*(1).
 
 *--against* _file.d_, *--against-with* _file.d_, *-C*, *-I* _directory_, *-D* _name_

@@ -40,6 +40,9 @@ bool recording_take_option(struct record_options *options, const char *command, 
         return take_duration(options, command, value);
     case 'p':
         return take_pid(options, command, value);
+    case 'u':
+        options->watch.user = value;
+        return true;
     case 'x':
         VEC_PUSH(&options->skipped, value);
         return true;

@@ -4,13 +4,14 @@
 #include "cli/watching.h"
 #include "record/record.h"
 
-#define RECORDING_LETTERS WATCHING_LETTERS "p:"
+#define RECORDING_LETTERS WATCHING_LETTERS "p:u:"
 
 // clang-format off
 #define RECORDING_OPTIONS                                                                          \
     {"duration", required_argument, NULL, 't'},                                                    \
     {"pid", required_argument, NULL, 'p'},                                                         \
     {"skip", required_argument, NULL, 'x'},                                                        \
+    {"user", required_argument, NULL, 'u'},                                                        \
     WATCHING_OPTIONS
 // clang-format on
 
@@ -22,6 +23,7 @@
     "  -p, --pid PID          record a running process and its descendants, until it ends or "     \
     "you\n"                                                                                        \
     "                         interrupt; may be repeated\n"                                        \
+    "  -u, --user NAME        run the command as this user; sdtkit itself stays root\n"            \
     "  --duration SECONDS     stop recording after this long\n"
 
 #define RECORDING_DEFAULTS ((struct record_options){.buffer_size = 1 << 20})

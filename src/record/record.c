@@ -68,6 +68,11 @@ static void take_hit(void *context, const struct hit *hit)
     output_hit(&((struct recording *)context)->output, hit);
 }
 
+static void warn_of_changed_user(void *context, pid_t pid, uid_t user)
+{
+    shortfalls_print_changed_user(((struct recording *)context)->findings->command, pid, user);
+}
+
 static void report_object(const struct object *object, struct findings *findings)
 {
     struct location location = {.file = object->path};
@@ -270,8 +275,9 @@ static bool can_begin(struct recording *recording, struct error *error)
 
     if (!named)
         return false;
-    if (*options->watch.command &&
-        !session_can_launch(recording->session, options->watch.command, error))
+    if (options->watch.user && !*options->watch.command)
+        return error_set(error, NULL, "--user needs a command to run");
+    if (*options->watch.command && !session_can_launch(recording->session, &options->watch, error))
         return false;
     if (!options->kernel.groups)
         return true;
@@ -306,6 +312,7 @@ static struct session *create_session(struct recording *recording)
     struct session_settings settings = {
         .observer = {.found = found, .hit = take_hit, .poll = poll_output, .context = recording},
         .consumer = output_consumer(&recording->output),
+        .sharing.may_be_lent = true,
         .sharing.discard = options->discard,
         .sharing.only_traps = options->watch.only_traps || options->pids.count,
         .sharing.ring_size = options->buffer_size,
@@ -316,6 +323,7 @@ static struct session *create_session(struct recording *recording)
     };
 
     settings.observer.end = end_watching;
+    settings.observer.changed_user = warn_of_changed_user;
     if (options->kernel.groups)
         settings.observer.drain = drain_kernel;
     return session_new(&settings);

@@ -370,14 +370,6 @@ END
     done
 }
 
-@test "root follows a child that becomes another user, and shares no memory with it" {
-    [ "$(id -u)" = 0 ] || skip_for_lack "root"
-    become_ordinary
-    record "${as_user[@]}" ./app ticks 5 exec cat /proc/self/maps
-    assert_equal "$(count app:tick)" 5
-    assert_lacks "$output" SYSV
-}
-
 @test "32-bit programs take the slower way" {
     need_x86_64
     COMPILER=i686-linux-gnu-gcc build app-32 app.c -static 2>/dev/null

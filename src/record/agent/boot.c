@@ -22,7 +22,9 @@ static bool can_have_agent(const struct shared *shared, pid_t tid)
 
     if (shared->code_segment < 0 || !proc_status(tid, &status))
         return false;
-    if (status.confinement != own->confinement || status.user != own->user || !proc_shares_ipc(tid))
+    if (status.confinement != own->confinement || !proc_shares_ipc(tid))
+        return false;
+    if (!shared->has_user || status.user != shared->user || !shared_may_serve(shared, tid))
         return false;
     return prlimit(tid, RLIMIT_AS, NULL, &space) != 0 || space.rlim_cur >= LEAST_ADDRESS_SPACE;
 }
@@ -34,17 +36,29 @@ void boot_expect(struct next_program *next, const struct shared *shared, pid_t t
     snprintf(next->name, sizeof next->name, "%s", name);
 }
 
-void boot_confirm(struct next_program *next, const struct shared *shared, pid_t pid,
+/* The first program decides, unless it is only there to start another as a different user. */
+static void choose_user(struct shared *shared, pid_t pid)
+{
+    struct proc_status status;
+
+    if (proc_status(pid, &status) && !switches_user(status.name))
+        shared_choose_user(shared, status.user, status.group);
+}
+
+void boot_confirm(struct next_program *next, struct shared *shared, pid_t pid,
                   const struct proc_auxiliary *auxiliary, untraced_list *untraced)
 {
-    if (next->can_have_agent && !auxiliary->is_secure)
+    if (next->can_have_agent && !auxiliary->is_secure && !shared->is_lent)
         return;
+    if (!shared->has_user)
+        choose_user(shared, pid);
 
     AUTO_FREE char *program = xasprintf("/proc/%d/exe", pid);
     if (gains_privileges(program))
         untraced_add(untraced, pid, NULL, "it is set-user-ID, and ran without its privileges")
             ->hides_nothing = true;
-    next->can_have_agent = can_have_agent(shared, pid);
+    next->can_have_agent =
+        can_have_agent(shared, pid) && !(shared->is_lent && auxiliary->is_secure);
     proc_name(pid, next->name);
 }
 

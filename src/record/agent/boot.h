@@ -15,7 +15,7 @@ struct next_program {
 void boot_expect(struct next_program *next, const struct shared *shared, pid_t tid,
                  const char *name);
 /* For a program that is stopped at its exec. Checks again if `next` may be out of date. */
-void boot_confirm(struct next_program *next, const struct shared *shared, pid_t pid,
+void boot_confirm(struct next_program *next, struct shared *shared, pid_t pid,
                   const struct proc_auxiliary *auxiliary, untraced_list *untraced);
 /* Returns whether the stopped program will start in the agent. */
 bool boot_agent(const struct shared *shared, struct starts *starts, pid_t pid, const char *name,

@@ -6,7 +6,8 @@ static bool has_ticket(const struct shared *shared, const struct request *reques
 {
     struct proof proof;
 
-    return memory_peek(tid, request->proof_address, &proof, sizeof proof) == sizeof proof &&
+    return shared_may_serve(shared, tid) &&
+           memory_peek(tid, request->proof_address, &proof, sizeof proof) == sizeof proof &&
            proof.ticket == request->ticket && proof.secret == shared->secret;
 }
 
@@ -51,6 +52,8 @@ struct sender request_identify(const struct shared *shared, struct request *requ
     if (!sender.is_verified)
         sender = search_descendants(shared, request, sender);
     request->owner = sender.tid;
+    if (!shared_may_name(shared, sender.pid, sender.tid))
+        return (struct sender){UNKNOWN_ID, UNKNOWN_ID, .is_gone = sender.is_gone};
     return sender;
 }
 

@@ -66,9 +66,13 @@ static void notice_claims(struct rings *rings)
 
         if (!pid)
             continue;
-        *origin = (struct trace_origin){pid, claim->tid, TRACE_NO_CPU, ""};
+
+        pid_t tid = __atomic_load_n(&claim->tid, __ATOMIC_RELAXED);
+        if (!shared_may_name(rings->shared, pid, tid))
+            pid = tid = UNKNOWN_ID;
+        *origin = (struct trace_origin){pid, tid, TRACE_NO_CPU, ""};
         /* A thread's name is its process's unless it was changed, so it will do if that is gone. */
-        if (claim->tid != pid)
+        if (tid != pid)
             proc_name(pid, process_name);
         memcpy(origin->name, *process_name ? process_name : claim->name, sizeof origin->name - 1);
     }

@@ -10,6 +10,8 @@
 
 #include "record/patch/jump.h"
 #include "record/process/machine.h"
+#include "record/process/privileges.h"
+#include "record/process/proc.h"
 
 enum {
     RING_BUDGET = 256 << 20, /* for all the threads of a recording */
@@ -79,7 +81,8 @@ bool shared_open(struct shared *shared, const struct shared_options *options, bo
     const struct agent_header *image = options->only_traps ? NULL : jump_agent_image(&image_size);
     size_t code_size = image ? image->fast_start_table + sizeof *shared->fast_start_table : 0;
 
-    *shared = (struct shared){.code_segment = -1, .ring_segment = -1};
+    *shared = (struct shared){.code_segment = -1, .ring_segment = -1, .user = geteuid()};
+    shared->has_user = !options->may_be_lent || !image || shared->user != 0;
     if (!create_segments(shared, options, code_size))
         return error_errno(error, NULL, "create shared memory");
     if (getrandom(&shared->secret, sizeof shared->secret, 0) < 0 ||
@@ -101,6 +104,45 @@ bool shared_open(struct shared *shared, const struct shared_options *options, bo
     control->uses_counter = uses_counter;
     control->has_thread_pointer = machine_has_thread_pointer();
     return true;
+}
+
+static bool set_permissions(int segment, uid_t user, gid_t group, mode_t mode)
+{
+    struct shmid_ds settings = {.shm_perm = {.uid = user, .gid = group, .mode = mode}};
+
+    return segment < 0 || shmctl(segment, IPC_SET, &settings) == 0;
+}
+
+void shared_choose_user(struct shared *shared, uid_t user, gid_t group)
+{
+    shared->has_user = true;
+    if (user == shared->user)
+        return;
+    shared->is_lent = true;
+    shared->user = user;
+
+    /* The code stays root's, since an owner could make it writable. */
+    bool is_given = set_permissions(shared->code_segment, 0, group, 0750) &&
+                    set_permissions(shared->control_segment, user, group, 0600) &&
+                    set_permissions(shared->ring_segment, user, group, 0600);
+    if (!is_given)
+        shared->code_segment = -1;
+}
+
+bool shared_may_serve(const struct shared *shared, pid_t tid)
+{
+    return !shared->is_lent || is_open_to_user(tid, shared->user);
+}
+
+bool shared_may_name(const struct shared *shared, pid_t pid, pid_t tid)
+{
+    struct proc_status status;
+
+    if (!shared->is_lent)
+        return true;
+    if (proc_status(tid, &status) && status.pid != pid)
+        return false;
+    return !proc_status(pid, &status) || status.real_user == shared->user;
 }
 
 uint32_t shared_bell(const struct shared *shared)

@@ -1,8 +1,14 @@
 /* The recorder's side of the memory that it shares with agents. See runtime/protocol.h. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "base/error.h"
 #include "runtime/protocol.h"
+
+enum {
+    UNKNOWN_ID = -1, /* in place of one that an agent may not name */
+};
 
 struct shared_options {
     bool once;
@@ -10,6 +16,7 @@ struct shared_options {
     bool only_traps;    /* no process gets the agent */
     uint64_t ring_size; /* a power of two, or 0 for no rings */
     bool for_library;   /* libsdtkit writes to the rings, so they need no agent */
+    bool may_be_lent;   /* see shared_choose_user() */
 };
 
 /* A traced program can overwrite the control block, so the recorder keeps its own copy of sizes. */
@@ -19,6 +26,9 @@ struct shared {
     uint64_t ring_size;
     unsigned ring_count;
     uint64_t secret;
+    uid_t user;    /* whose processes may have the agent */
+    bool has_user; /* that is settled */
+    bool is_lent;  /* to a user who is not the recorder's, so that nothing in it can be believed */
     int code_segment; /* -1 if there is to be no agent */
     int control_segment;
     int ring_segment;
@@ -33,6 +43,16 @@ static inline struct ring *shared_ring(const struct shared *shared, unsigned ind
 
 bool shared_open(struct shared *shared, const struct shared_options *options, bool uses_counter,
                  struct error *error);
+
+/*
+ * Whoever can write to this memory can read and change all the events in it, so it only ever has
+ * one user. Root may choose another than itself, once, before any process has the agent.
+ */
+void shared_choose_user(struct shared *shared, uid_t user, gid_t group);
+/* Whether the thread has no privilege that the memory's user lacks, so that it may be served. */
+bool shared_may_serve(const struct shared *shared, pid_t tid);
+/* Whether an agent may give these ids as its own. They must not be another user's. */
+bool shared_may_name(const struct shared *shared, pid_t pid, pid_t tid);
 
 /*
  * The bell is a futex that wakes the recorder. Read it before looking for work, and give that value

@@ -30,7 +30,8 @@ const struct address_space *address_spaces_get(struct address_spaces *address_sp
         return address_spaces_add(address_spaces);
 
     const struct address_space *address_space = find_address_space(address_spaces, number);
-    return address_space ? address_space : address_spaces->list.items[0];
+    bool is_valid = address_space && address_space->is_for_agent;
+    return is_valid ? address_space : address_spaces->list.items[0];
 }
 
 static void address_space_free(struct address_space *address_space)

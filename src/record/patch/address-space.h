@@ -9,8 +9,9 @@
 struct address_space {
     uint32_t number;
     pid_t made_for;
-    bool is_kept;    /* the current sweep found a process that uses it */
-    bool was_missed; /* the previous sweep found none */
+    bool is_for_agent; /* only then may a request name it */
+    bool is_kept;      /* the current sweep found a process that uses it */
+    bool was_missed;   /* the previous sweep found none */
     VEC(struct instance *) instances;
     region_list regions;
     uint64_t loader_state;
@@ -40,7 +41,7 @@ struct address_spaces {
     size_t growth; /* rough bytes added since address_spaces_drop_unkept() */
 };
 
-/* Returns the empty address space for a number that is not known. */
+/* Returns the empty address space for a number that no agent has been given. */
 const struct address_space *address_spaces_get(struct address_spaces *address_spaces,
                                                uint32_t number);
 /* Marks the address space as still in use. An unknown number is ignored. */

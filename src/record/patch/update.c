@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+#include "record/process/privileges.h"
+
 enum {
     MAX_ROUNDS = 4,
 };
@@ -238,6 +240,7 @@ enum update_result update_prepare(const struct patcher *patcher, const struct up
         proposal_withdraw(proposal);
     take_regions(address_space, update);
     address_space->made_for = update->pid;
+    address_space->is_for_agent = request != NULL;
     patcher->address_spaces->growth += sizeof *address_space +
                                        address_space->regions.count * sizeof(struct region) +
                                        update->address_space->instances.count * sizeof(void *);
@@ -249,6 +252,10 @@ enum update_result update_prepare(const struct patcher *patcher, const struct up
             update_give_up(patcher, update, "its memory is closed to other processes");
         return UPDATE_FAILED;
     }
+    /* The sender was checked, but could have run a set-user-ID program before its memory was open.
+     */
+    if (request && patcher->agents_user && !is_open_to_user(update->tid, *patcher->agents_user))
+        return UPDATE_FAILED;
 
     size_t kept = is_planned ? take_up(proposal, address_space)
                              : propose(patcher, update, address_space, memory);

@@ -16,6 +16,7 @@ struct patcher {
     untraced_list *untraced;
     pid_t command_pid;
     bool has_rings;
+    const uid_t *agents_user; /* if it is not the recorder's; else NULL */
 };
 
 struct update {

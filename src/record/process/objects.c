@@ -176,12 +176,18 @@ static char *find_file(pid_t pid, const struct mapping *mapping, struct stat *st
     return found;
 }
 
+/* Its owner may have put a FIFO or a terminal in the file's place meanwhile. */
+static int open_file(const char *path)
+{
+    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+}
+
 int mapping_open(pid_t pid, const struct mapping *mapping)
 {
     struct stat status;
     AUTO_FREE char *path = find_file(pid, mapping, &status);
 
-    return path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    return path ? open_file(path) : -1;
 }
 
 static bool is_system_file(const char *path)
@@ -258,7 +264,7 @@ struct object *objects_find(struct objects *objects, pid_t pid, const struct map
         return object;
 
     struct object draft = draft_of(mapping->path, identity);
-    AUTO_CLOSE fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    AUTO_CLOSE fd = path ? open_file(path) : -1;
     int failure = path ? errno : ENOENT;
     return looks_like_elf(pid, maps, mapping) ? add(objects, &draft, fd, failure) : NULL;
 }
@@ -273,7 +279,7 @@ struct object *objects_find_named(struct objects *objects, const char *path,
         return object;
 
     struct object draft = draft_of(path, identity);
-    AUTO_CLOSE fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    AUTO_CLOSE fd = open_file(path);
     if (fd < 0 || fstat(fd, &status) != 0)
         return add(objects, &draft, -1, errno);
 

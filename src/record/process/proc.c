@@ -70,11 +70,18 @@ static uint64_t column(const char *line, unsigned index, int base)
     return value;
 }
 
+/* The line has the real, effective and saved ids. */
+static bool has_one_id(const char *line)
+{
+    return column(line, 0, 10) == column(line, 1, 10) && column(line, 1, 10) == column(line, 2, 10);
+}
+
 bool proc_status(pid_t pid, struct proc_status *status)
 {
     AUTO_BUF text = {0};
     bool is_read = proc_read(pid, "status", &text);
     const char *name = field(&text, "Name:\t");
+    const char *users = field(&text, "\nUid:"), *groups = field(&text, "\nGid:");
 
     *status = (struct proc_status){
         .state = *field(&text, "\nState:\t"),
@@ -82,7 +89,11 @@ bool proc_status(pid_t pid, struct proc_status *status)
         .parent = (pid_t)column(field(&text, "\nPPid:"), 0, 10),
         .tracer = (pid_t)column(field(&text, "\nTracerPid:"), 0, 10),
         .own_tid = (pid_t)column(field(&text, "\nNSpid:"), -1, 10),
-        .user = column(field(&text, "\nUid:"), 1, 10),
+        .real_user = column(users, 0, 10),
+        .user = column(users, 1, 10),
+        .group = column(groups, 1, 10),
+        .is_privileged =
+            !has_one_id(users) || !has_one_id(groups) || column(field(&text, "\nCapPrm:"), 0, 16),
         .confinement = column(field(&text, "\nSeccomp_filters:"), 0, 10) +
                        column(field(&text, "\nSeccomp:"), 0, 10),
         .has_memory = *field(&text, "\nVmSize:"),

@@ -52,20 +52,25 @@ static int failure_status(int number)
     return number == ENOENT ? 127 : 126;
 }
 
-bool session_can_launch(struct session *session, char *const *command, struct error *error)
+bool session_can_launch(struct session *session, const struct watch_options *options,
+                        struct error *error)
 {
-    AUTO_FREE char *path = find_program(command[0]);
+    const char *name = options->command[0];
 
+    if (options->user && !user_can_become(options->user, error))
+        return false;
+
+    AUTO_FREE char *path = find_program(name);
     if (!path)
         session->status = W_EXITCODE(failure_status(errno), 0);
-    return path || error_errno(error, command[0], "run it");
+    return path || error_errno(error, name, "run it");
 }
 
 static _Noreturn void run_command(const struct watch_options *options, int go, int failure)
 {
     char byte;
 
-    if (read(go, &byte, 1) == 1) {
+    if (read(go, &byte, 1) == 1 && (!options->user || user_become(options->user))) {
         if (options->diverts_output)
             dup2(STDERR_FILENO, STDOUT_FILENO);
         guardian_restore_signals();

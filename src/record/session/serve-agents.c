@@ -106,7 +106,7 @@ static void serve_discard(struct session *session, struct discard_request *reque
 {
     AUTO_CLOSE memory = sender.is_verified ? memory_open(sender.tid) : -1;
 
-    if (memory >= 0)
+    if (memory >= 0 && shared_may_serve(&session->shared, sender.tid))
         request->end = address_space_first_patched(
             address_spaces_get(&session->address_spaces, request->address_space), memory,
             request->start, request->end);

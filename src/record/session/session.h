@@ -34,7 +34,8 @@ bool session_open(struct session *session, struct error *error);
 int session_agent_segment(const struct session *session);
 
 /* These find the commonest failures early, without starting or touching any process. */
-bool session_can_launch(struct session *session, char *const *command, struct error *error);
+bool session_can_launch(struct session *session, const struct watch_options *options,
+                        struct error *error);
 /* `ids` may be those of threads. Returns their processes, which the session keeps, or NULL. */
 const pid_list *session_name_processes(struct session *session, const pid_list *ids,
                                        struct error *error);

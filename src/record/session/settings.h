@@ -17,6 +17,8 @@ struct observer {
     bool (*poll)(void *context, bool is_last);
     /* Called when a nested `sdtkit cover` reports that a site fired. */
     void (*fired)(void *context, struct target *target, const char *sample);
+    /* Called once, when a process gets breakpoints because it has changed from root to `user`. */
+    void (*changed_user)(void *context, pid_t pid, uid_t user);
     /* Empties the kernel's buffers. Returns the nanoseconds within which to call it again. */
     uint64_t (*drain)(void *context);
     /*

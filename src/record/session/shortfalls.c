@@ -1,6 +1,9 @@
 #include "record/session/shortfalls.h"
 
 #include <inttypes.h>
+#include <pwd.h>
+
+#include "findings/report.h"
 
 static const struct rule untraced_process = {"untraced-process", SEVERITY_WARNING,
                                              "A process was not watched, or not to its end", NULL};
@@ -11,6 +14,8 @@ static const struct rule unwatched_site = {"unwatched-site", SEVERITY_WARNING,
 static const struct rule blocked_uprobe = {"blocked-uprobe", SEVERITY_WARNING,
                                            "Another tracer missed a site's hits",
                                            "start the other tracer first"};
+static const struct rule changed_user = {"changed-user", SEVERITY_WARNING,
+                                         "A process of another user's needs breakpoints", NULL};
 
 static void add_target(const struct target *target, struct findings *findings)
 {
@@ -52,4 +57,26 @@ void shortfalls_add(const struct objects *objects, const untraced_list *untraced
         VEC_EACH (target, &object->targets)
             add_target(*target, findings);
     }
+}
+
+void shortfalls_print_changed_user(const char *own_command, pid_t pid, uid_t user)
+{
+    const struct passwd *account = getpwuid(user);
+    AUTO_FREE char *name = account ? xstrdup(account->pw_name) : xasprintf("%u", user);
+    struct findings findings = {.command = own_command};
+    AUTO_BUF command = {0};
+    char program[16];
+
+    proc_name(pid, program);
+    proc_command(pid, &command);
+
+    struct finding *finding = findings_add(
+        &findings, &changed_user, NULL, NULL,
+        "%s (process %d) runs as user %s, so its probes need breakpoints, which are hundreds of "
+        "times slower",
+        program, pid, name);
+    findings_hint(&findings, finding, "for full speed, end sdtkit's command with: --user %s -- %s",
+                  name, buf_text(&command));
+    report_print_findings(stderr, &findings, SEVERITY_WARNING, SEVERITY_WARNING);
+    findings_free(&findings);
 }

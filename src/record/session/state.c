@@ -31,6 +31,7 @@ struct patcher session_patcher(struct session *session)
         .untraced = &session->untraced,
         .command_pid = session->pid,
         .has_rings = session->shared.ring_count > 0,
+        .agents_user = session->shared.is_lent ? &session->shared.user : NULL,
     };
 }
 
@@ -56,6 +57,19 @@ static void arm(struct session *session, const struct update *update,
     }
 }
 
+static void tell_of_changed_user(struct session *session, pid_t pid)
+{
+    const struct shared *shared = &session->shared;
+    struct proc_status status;
+
+    if (!session->observer.changed_user || session->has_told_of_user || shared->code_segment < 0 ||
+        proc_own_status()->user != 0 || !proc_status(pid, &status))
+        return;
+    session->has_told_of_user = status.user != 0 && status.user != shared->user;
+    if (session->has_told_of_user)
+        session->observer.changed_user(session->observer.context, pid, status.user);
+}
+
 const struct address_space *session_update(struct session *session, const struct update *update)
 {
     struct patcher patcher = session_patcher(session);
@@ -74,6 +88,12 @@ const struct address_space *session_update(struct session *session, const struct
     close_pointee(&prepared.memory);
     if (result == UPDATE_FAILED)
         return update->address_space;
+    /* It may have become a set-user-ID program before it was held, which has none of these files.
+     */
+    if (update->request && !shared_may_serve(&session->shared, update->tid))
+        prepared.address_space = address_spaces_add(&session->address_spaces);
+    if (!update->request && prepared.address_space->has_trap_sites)
+        tell_of_changed_user(session, update->pid);
     tracees_set_address_space(&session->tracees, update->pid, prepared.address_space);
     return prepared.address_space;
 }

@@ -38,8 +38,9 @@ struct session {
     int launch_error;
     bool has_ended;
     bool is_attached;
-    bool must_close; /* the observer has asked to stop */
-    bool is_closed;  /* nothing is watched any more, though the command may go on */
+    bool has_told_of_user; /* observer.changed_user has been called */
+    bool must_close;       /* the observer has asked to stop */
+    bool is_closed;        /* nothing is watched any more, though the command may go on */
 };
 
 /* In nanoseconds since the start. */

@@ -5,6 +5,7 @@
 
 struct watch_options {
     char *const *command;
+    const char *user;   /* to run it as, or NULL */
     string_list probes; /* patterns; none means all */
     string_list against;
     struct load_options load;
