@@ -189,7 +189,11 @@ static void enter_call(struct events *events, struct thread *thread, const struc
     thread->call = event.call = record->number;
     thread->call_time = record->time;
     thread->in_agents_fault = thread->is_newborn = thread->has_left_early = false;
-    thread->in_agents_call = code_map_is_agent(&events->code, map, record->words[0] - 1);
+
+    /* The agent starts no program of its own, but makes the call for a static or Go program. */
+    bool is_exec = record->number == SYS_execve || record->number == SYS_execveat;
+    thread->in_agents_call =
+        !is_exec && code_map_is_agent(&events->code, map, record->words[0] - 1);
     if (thread->in_agents_call)
         return;
 
