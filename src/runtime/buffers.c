@@ -188,6 +188,10 @@ static void set_key(struct ring *ring)
     uint64_t thread = machine_thread_pointer();
     int32_t offset = __atomic_load_n(&threads.tid_offset, __ATOMIC_RELAXED);
 
+    /* The loader's first probes fire before the thread has its pointer. */
+    if (!thread || ring->has_sought_key)
+        return;
+    ring->has_sought_key = true;
     if (!offset)
         __atomic_compare_exchange_n(&threads.tid_offset, &offset,
                                     find_tid_offset(thread, ring->tid), false, __ATOMIC_RELAXED,
@@ -213,6 +217,8 @@ void buffers_prefer(struct ring *ring)
     static uint64_t turns;
 
     ring->turn = __atomic_add_fetch(&turns, 1, __ATOMIC_RELAXED);
+    if (agent.control->has_thread_pointer)
+        set_key(ring);
     if (ring->key)
         put_in_cache(ring->key ^ threads.token, ring);
 }
@@ -284,8 +290,6 @@ struct ring *buffers_adopt(unsigned index, int tid)
     ring->token = __atomic_load_n(&threads.token, __ATOMIC_RELAXED);
     __atomic_store_n(&ring->tid, tid, __ATOMIC_RELAXED);
     __atomic_store_n(&mapped[index].tid, tid, __ATOMIC_RELAXED);
-    if (control->has_thread_pointer)
-        set_key(ring);
     buffers_prefer(ring);
     return ring;
 }

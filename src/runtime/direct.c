@@ -3,6 +3,7 @@
 
 enum {
     WORD = 8,
+    NO_PAGE = 1,
 };
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -11,19 +12,19 @@ struct direct_memory {
     struct ring *ring;
     const struct capture_plan *plan;
     const uint64_t *registers;
-    uint64_t *sequence;
     uint64_t page;         /* the address of the last page that was looked up, */
     const uint16_t *state; /* and where its state is */
+    uint64_t *sequence;
     bool has_failed;       /* a string could not be read */
 };
 
-TRACE_INLINE const uint16_t *find_state(const struct direct_memory *memory, uint64_t address)
+TRACE_INLINE const uint16_t *find_state(const struct direct_memory *memory, uint64_t address, bool is_restartable)
 {
     static const uint16_t readable = PAGE_READABLE, unknown = 0;
 
     if (direct_is_sure(memory->plan, memory->registers, address))
         return &readable;
-    return LIKELY(memory->ring->sequence && address < PAGES_END) ? pages_find(address) : &unknown;
+    return LIKELY(is_restartable && address < PAGES_END) ? pages_find(address) : &unknown;
 }
 
 /* As machine_copy_words(), whose words must all lie in one page. */
@@ -33,8 +34,11 @@ TRACE_INLINE struct copied_words copy(struct direct_memory *memory, void *to, ui
     uint64_t page = from & -(uint64_t)SMALLEST_PAGE;
 
     if (page != memory->page) {
+        uint64_t *sequence = memory->ring->sequence;
+
+        memory->sequence = sequence ? sequence : &memory->ring->no_sequence;
         memory->page = page;
-        memory->state = find_state(memory, from);
+        memory->state = find_state(memory, from, sequence);
         __atomic_store_n(&memory->ring->reading, page, __ATOMIC_RELEASE);
     }
     return machine_copy_words(to, from, size, memory->state, memory->sequence);
@@ -111,48 +115,65 @@ TRACE_INLINE struct capture_text read_text(void *context, uint8_t *to, uint64_t 
     return (struct capture_text){size, false};
 }
 
-/* Takes any argument. Returns false if it cannot be read. */
-static __attribute__((noinline)) bool
-get_any(struct direct_memory *memory, const struct capture_argument *argument, uint64_t *value)
+TRACE_INLINE struct direct_memory direct_memory(struct ring *ring, const struct capture_plan *plan,
+                                                const uint64_t *registers)
 {
-    return capture_value(argument, memory->registers, read_number, memory, value);
+    return (struct direct_memory){ring, plan, registers, .page = NO_PAGE};
 }
 
-/* Returns the field's end, or NULL. */
-TRACE_INLINE uint8_t *put_number(uint8_t *at, struct direct_memory *memory,
-                                 const struct capture_argument *argument)
-{
-    uint64_t place = capture_place(argument, memory->registers), value;
-    size_t size = argument->field_size;
-    bool is_as_it_stands = size == argument->size && !argument->shift;
+struct number {
+    uint64_t value;
+    bool is_read;
+};
 
-    if (LIKELY(is_as_it_stands)) {
+/* It has a direct_memory of its own, so that the compiler can keep the caller's in registers. */
+static __attribute__((noinline)) struct number get_any(struct ring *ring,
+                                                       const struct capture_plan *plan,
+                                                       const uint64_t *registers,
+                                                       const struct capture_argument *argument)
+{
+    struct direct_memory memory = direct_memory(ring, plan, registers);
+    struct number number = {0};
+
+    number.is_read = capture_value(argument, registers, read_number, &memory, &number.value);
+    return number;
+}
+
+/* Takes any argument, but is quick only for an operand that is wanted as it stands. */
+TRACE_INLINE struct number get(struct direct_memory *memory,
+                               const struct capture_argument *argument, size_t size)
+{
+    uint64_t place = capture_place(argument, memory->registers), word;
+
+    if (LIKELY(size == argument->size && !argument->shift)) {
         if (argument->source == CAPTURE_VALUE)
-            return trace_put_integer(at, place, size);
-        if (LIKELY(argument->source == CAPTURE_MEMORY && left_in_page(place) >= WORD))
-            return copy(memory, at, place, WORD).size ? at + size : NULL;
+            return (struct number){place, true};
+        if (LIKELY(argument->source == CAPTURE_MEMORY && left_in_page(place) >= WORD)) {
+            struct copied_words words = copy(memory, &word, place, WORD);
+
+            return (struct number){words.last, words.size};
+        }
+        if (argument->source == CAPTURE_SURE_MEMORY && left_in_page(place) >= WORD) {
+            __builtin_memcpy(&word, (const void *)place, WORD); // NOLINT(performance-*)
+            return (struct number){word, true};
+        }
     }
-    return get_any(memory, argument, &value) ? trace_put_integer(at, value, size) : NULL;
+    memory->page = NO_PAGE;
+    return get_any(memory->ring, memory->plan, memory->registers, argument);
 }
 
 /* Returns the field's end, or NULL. */
 TRACE_INLINE uint8_t *put_string(uint8_t *at, struct direct_memory *memory,
-                                 const struct capture_argument *argument)
+                                 const struct capture_argument *argument, uint64_t address)
 {
-    uint64_t address = capture_place(argument, memory->registers), limit = argument->default_length;
-    uint64_t value;
+    uint64_t limit = argument->default_length;
 
-    if (argument->source == CAPTURE_NOTHING)
-        return trace_finish_string(at, 0, false);
-    if (!LIKELY(argument->source == CAPTURE_VALUE && argument->size == WORD)) {
-        if (!get_any(memory, argument, &value))
-            return NULL;
-        address = value;
-    }
     if (argument->length_argument) {
-        if (!get_any(memory, &memory->plan->arguments[argument->length_argument - 1], &value))
+        struct number length = get(memory, &memory->plan->arguments[argument->length_argument - 1], 0);
+
+        if (!length.is_read)
             return NULL;
-        limit = capture_limit(argument, value);
+        limit = capture_limit(argument, length.value);
     }
     at = capture_put_string(at, address, limit, read_text, memory);
     return memory->has_failed ? NULL : at;
@@ -162,14 +183,19 @@ uint8_t *direct_put_fields(uint8_t *at, const struct capture_plan *plan, const u
                            struct ring *ring)
 {
     const struct capture_argument *argument = plan->arguments, *end = argument + plan->count;
-    uint64_t no_sequence;
-    struct direct_memory memory = {ring, plan, registers, ring->sequence, .page = UINT64_MAX};
+    struct direct_memory memory = direct_memory(ring, plan, registers);
 
-    if (!memory.sequence)
-        memory.sequence = &no_sequence;
-    for (; argument < end && at; argument++)
-        at = argument->field_size ? put_number(at, &memory, argument)
-                                  : put_string(at, &memory, argument);
+    for (; argument < end && at; argument++) {
+        size_t size = argument->field_size;
+        struct number number = get(&memory, argument, size ? size : WORD);
+
+        if (!LIKELY(number.is_read))
+            at = argument->source == CAPTURE_NOTHING ? trace_finish_string(at, 0, false) : NULL;
+        else if (size)
+            at = trace_put_integer(at, number.value, size);
+        else
+            at = put_string(at, &memory, argument, number.value);
+    }
     __atomic_store_n(&ring->reading, 0, __ATOMIC_RELEASE);
     return at;
 }

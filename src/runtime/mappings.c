@@ -6,6 +6,7 @@
  */
 #include "runtime/hooks.h"
 
+#include <fcntl.h>
 #include <link.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
@@ -43,18 +44,44 @@ static bool is_ordinary(long protection)
     return !((int)protection & ~(PROT_READ | PROT_WRITE | PROT_EXEC));
 }
 
+/*
+ * HotSpot maps its archive of classes as the loader maps a library, and could no more survive its
+ * truncation. It has the names of the JDK's classes and methods, and so most of Java's strings.
+ */
+static bool is_class_archive(int flags, unsigned fd)
+{
+    static const char directory[] = "/proc/self/fd/", suffix[] = ".jsa";
+    char link[32] = "", path[256], *start = link + sizeof link - 1;
+    uint32_t found, wanted;
+
+    if (flags != (MAP_PRIVATE | MAP_FIXED) || !pages_are_enabled())
+        return false;
+    for (; fd; fd /= 10)
+        *--start = (char)('0' + fd % 10);
+    start -= sizeof directory - 1;
+    memory_copy(start, (uintptr_t)directory, sizeof directory - 1);
+
+    long length = SYSCALL(readlinkat, AT_FDCWD, start, path, sizeof path);
+    if (length < (long)sizeof found || length == sizeof path)
+        return false;
+    __builtin_memcpy(&found, path + length - sizeof found, sizeof found);
+    __builtin_memcpy(&wanted, suffix, sizeof wanted);
+    return found == wanted;
+}
+
 /* A file can be truncated, and a huge page that was not reserved may not be there. */
 static long map(struct hook_call *call)
 {
     const long *given = hook_system_arguments(call);
     int flags = (int)given[3];
     bool may_lack_pages = flags & MAP_HUGETLB && flags & MAP_NORESERVE;
-    bool is_safe = flags & MAP_ANONYMOUS && !may_lack_pages && is_ordinary(given[2]);
+    bool will_last = flags & MAP_ANONYMOUS ? !may_lack_pages : is_class_archive(flags, given[4]);
+    bool is_safe = will_last && is_ordinary(given[2]);
     unsigned found;
 
     long result = flags & MAP_FIXED ? change(call, 0, PAGE_EXCLUDED, &found) : hook_pass_on(call);
     if (!has_failed(result))
-        pages_update(result, given[1], 0, is_safe ? PAGE_ANONYMOUS : PAGE_EXCLUDED);
+        pages_update(result, given[1], 0, is_safe ? PAGE_MAPPED : PAGE_EXCLUDED);
     return result;
 }
 
@@ -69,9 +96,9 @@ static long remap(struct hook_call *call)
     found = pages_withdraw(given[0], given[1], 0, 0);
 
     long result = hook_pass_on(call);
-    bool is_safe = (found & (PAGE_ANONYMOUS | PAGE_EXCLUDED)) == PAGE_ANONYMOUS;
+    bool is_safe = (found & (PAGE_MAPPED | PAGE_EXCLUDED)) == PAGE_MAPPED;
     if (!has_failed(result))
-        pages_update(result, given[2], 0, is_safe ? PAGE_ANONYMOUS : PAGE_EXCLUDED);
+        pages_update(result, given[2], 0, is_safe ? PAGE_MAPPED : PAGE_EXCLUDED);
     pages_end_change();
     return result;
 }
@@ -107,7 +134,7 @@ static long move_break(struct hook_call *call)
 
     long result = hook_pass_on(call);
     if (wanted > (uint64_t)before && (uint64_t)SYSCALL(brk, 0) == wanted)
-        pages_update(before, wanted - before, ALL_BITS, PAGE_ANONYMOUS);
+        pages_update(before, wanted - before, ALL_BITS, PAGE_MAPPED);
     pages_end_change();
     return result;
 }
@@ -186,7 +213,7 @@ void mappings_add_loaded(void)
     uint64_t bottom = agent.first_stack - FIRST_STACK_SIZE, top = agent_auxiliary(AT_EXECFN);
     int tid = (int)SYSCALL(gettid);
     if (top > agent.first_stack)
-        pages_update(bottom, top - bottom, ALL_BITS, PAGE_ANONYMOUS);
+        pages_update(bottom, top - bottom, ALL_BITS, PAGE_MAPPED);
     add_file(tid, agent_auxiliary(AT_PHDR) - sizeof(ElfW(Ehdr)));
     for (const struct link_map *map = agent_first_object(); map; map = map->l_next)
         if (map->l_addr)

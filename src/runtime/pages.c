@@ -187,11 +187,9 @@ static void find_sequence(struct ring *ring)
     uint64_t offset_address = __atomic_load_n(&rseq_offset_address, __ATOMIC_ACQUIRE), offset = 0;
     struct rseq_area area;
 
-    if (!offset_address || ring->has_sought_sequence)
+    if (!offset_address || !ring->key || ring->has_sought_sequence)
         return;
     ring->has_sought_sequence = true;
-    if (!ring->key)
-        return;
     memory_read(ring->tid, &offset, offset_address, sizeof offset);
 
     uint64_t address = (ring->key ^ ring->token) + offset;
@@ -202,7 +200,7 @@ static void find_sequence(struct ring *ring)
 
 static bool awaits_test(unsigned state)
 {
-    return state & (PAGE_ANONYMOUS | PAGE_LOADED) &&
+    return state & (PAGE_MAPPED | PAGE_LOADED) &&
            !(state & (PAGE_NODE | PAGE_READABLE | PAGE_EXCLUDED));
 }
 

@@ -20,7 +20,7 @@
 
 enum page_state {
     PAGE_READABLE = 1,    /* the assembly knows this bit */
-    PAGE_ANONYMOUS = 2,   /* from the C library's mmap() or brk(), or on the first stack */
+    PAGE_MAPPED = 2,      /* from the C library's mmap() or brk(), or on the first stack */
     PAGE_LOADED = 4,      /* in a segment of the program or a library */
     PAGE_EXCLUDED = 8,    /* never to be read directly, whatever else is set */
     PAGE_TICKET = 0x7ff0, /* names the hit that is testing the page */

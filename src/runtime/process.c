@@ -110,7 +110,6 @@ static void report_objects(enum request_kind kind)
         pages_enable(load->rseq_offset);
     else if (pages_are_enabled())
         pages_disable();
-    mappings_add_loaded();
     call_end(&call);
 }
 
@@ -128,6 +127,7 @@ void agent_start(int control_segment, const uint64_t *stack, uint64_t start_bit)
         __atomic_or_fetch(&agent.control->started, start_bit, __ATOMIC_RELAXED);
     else
         report_objects(REQUEST_START);
+    mappings_add_loaded();
 }
 
 /*
@@ -155,9 +155,12 @@ void agent_load(void)
     }
     if (agent.loader_state && *agent.loader_state != RT_CONSISTENT)
         return;
-    if (has_loaded || !fast_start_finish())
+
+    /* Direct reads begin only when the recorder has seen the C library's hooks. */
+    if (has_loaded || agent.is_fast || !fast_start_finish())
         report_objects(REQUEST_LOAD);
     has_loaded = true;
+    mappings_add_loaded();
 }
 
 void agent_report_unseen_load(void)

@@ -11,20 +11,24 @@ copy_start:
     testb $1, (%rcx) /* PAGE_READABLE */
     jz copy_abandoned
     mov %rdx, %rcx
-    xor %eax, %eax
-    movabs $-0x0101010101010101, %r9
-    movabs $0x8080808080808080, %r10
-1:  mov (%rsi, %rax), %rdx
-    mov %rdx, (%rdi, %rax)
-    add $8, %rax
+    mov (%rsi), %rdx
+    mov %rdx, (%rdi)
+    mov $8, %eax
     cmp %rcx, %rax
     jae copy_end
-    lea (%rdx, %r9), %r8
+    movabs $-0x0101010101010101, %r9
+    movabs $0x8080808080808080, %r10
+1:  lea (%rdx, %r9), %r8
     mov %rdx, %r11
     not %r11
     and %r10, %r8
     test %r11, %r8
-    jz 1b
+    jnz copy_end
+    mov (%rsi, %rax), %rdx
+    mov %rdx, (%rdi, %rax)
+    add $8, %rax
+    cmp %rcx, %rax
+    jb 1b
 copy_end:
     ret
     .byte 0x0f, 0xb9, 0x3d /* ud1, with the signature that the C library gave the kernel */

@@ -85,6 +85,23 @@ is_gone() {
     assert_lacks "$stderr" warning
 }
 
+@test "a new thread's first hit does not wait for the recorder" {
+    need_x86_64
+    sdtkit record -o trace sh -c 'app die 19 threads 10 fork 10 & echo $! >pid; wait' 3>&- &
+    recorder=$!
+    wait_until test -s pid
+    wait_until grep -q '^State:.T' "/proc/$(cat pid)/status"
+    worker=$(worker_of $recorder)
+    kill -STOP "$worker"
+    kill -CONT "$(cat pid)"
+    wait_until is_gone "$(cat pid)" || has_waited=1
+    kill -CONT "$worker"
+    wait $recorder
+    [ -z "${has_waited-}" ]
+    assert_equal "$(sdtkit dump --event app:tick trace | cut -d' ' -f2,3 | sort | uniq -c | awk '{ print $1, $2 }' | sort | xargs)" \
+        "10 app 10 app 10 app 20 app"
+}
+
 @test "--discard never waits, and counts what it drops" {
     need_x86_64
     sdtkit record -o trace --discard --buffer-size 128K --probes app:tick \

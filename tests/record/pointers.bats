@@ -8,8 +8,8 @@ load subjects
 setup_file() {
     sdtkit gen --header -o "$BATS_FILE_TMPDIR/vanishing.h" "$SUBJECTS/vanishing.d"
     [ "$(uname -m)" = x86_64 ] || return 0
-    build vanishing vanishing.c -w
-    build vanishing-static vanishing.c -w -static 2>/dev/null
+    build vanishing vanishing.c -w -fno-stack-protector
+    build vanishing-static vanishing.c -w -fno-stack-protector -static 2>/dev/null
     gcc -shared -fPIC -xc -o "$BATS_FILE_TMPDIR/libvariable.so" - <<<'char variable[100];'
     export PATH=$BATS_FILE_TMPDIR:$PATH BIN=$BATS_FILE_TMPDIR
 }
@@ -47,6 +47,12 @@ texts_of_ways() {
             "$(sed -n 's/^slow-.* survived/ null null/p; s/\(.*\) survived/ \1 null/p' <<<"$output")"
         rm -f libvariable.so # a static program's loader keeps no list that the agent can find
     done
+}
+
+@test "reads are direct in a program whose libraries were seen before, and after a hit in the loader" {
+    need_rseq
+    record env vanishing early
+    assert_equal "$(events | xargs)" "vanishing:text(text=early) vanishing:text(text=late) vanishing:text(text=late)"
 }
 
 @test "with no restartable sequences, every read is a system call" {

@@ -1,5 +1,5 @@
 /*
- * usage: vanishing ways|edges|race|step [blind]
+ * usage: vanishing ways|edges|race|step|early [blind]
  * It gives probes pointers to memory that they have read before, and that then goes away.
  */
 #define _GNU_SOURCE
@@ -23,6 +23,9 @@
 #include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
+#ifdef __x86_64__
+#include <asm/prctl.h>
+#endif
 
 #define SDTKIT_USE_SYS_SDT_H /* whose operands may be in memory */
 #include "vanishing.h"
@@ -144,6 +147,24 @@ static char *file_page(void)
     if (ftruncate(file, PAGE) != 0)
         abort();
     return mmap(NULL, PAGE, WRITABLE, MAP_SHARED, file, 0);
+}
+
+static char *fixed_file_page(const char *name)
+{
+    file = open(name, O_RDWR | O_CREAT, 0600);
+    if (ftruncate(file, PAGE) != 0)
+        abort();
+    return mmap(private_page(), PAGE, WRITABLE, MAP_PRIVATE | MAP_FIXED, file, 0);
+}
+
+static char *java_archive(void)
+{
+    return fixed_file_page("classes.jsa");
+}
+
+static char *other_archive(void)
+{
+    return fixed_file_page("classes.tar");
 }
 
 static char *moved_file_page(void)
@@ -338,6 +359,8 @@ static const struct way {
     {"variable", variable, protect},
     {"stack", first_stack, protect},
     {"dlclose", plugin_variable, close_plugin},
+    {"java", java_archive, unmap},
+    {"slow-private-file", other_archive, truncate_file},
     {"slow-truncate", file_page, truncate_file},
     {"slow-moved-file", moved_file_page, truncate_file},
     {"slow-raw", raw_page, unmap_raw},
@@ -446,6 +469,22 @@ static void race(void)
 }
 
 #ifdef __x86_64__
+/* The first hit has no thread pointer, as one in the loader has none. */
+static void start_early(void)
+{
+    long thread;
+
+    raw(SYS_arch_prctl, ARCH_GET_FS, (long)&thread, 0, 0, 0);
+    raw(SYS_arch_prctl, ARCH_SET_FS, 0, 0, 0, 0);
+    fire_text("early");
+    raw(SYS_arch_prctl, ARCH_SET_FS, thread, 0, 0, 0);
+
+    char *text = strdup("late");
+    fire_text(text);
+    blind();
+    fire_text(text);
+}
+
 enum {
     TRAP_FLAG = 0x100,
 };
@@ -492,6 +531,8 @@ int main(int argc, char **argv)
 #ifdef __x86_64__
     if (!strcmp(argv[1], "step"))
         step();
+    if (!strcmp(argv[1], "early"))
+        start_early();
 #endif
     return 0;
 }
