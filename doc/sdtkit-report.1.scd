@@ -111,6 +111,9 @@ their ends may be among the lost. So are the older half, whenever one pair has
 131072 spans open in a thread. *NESTING* shows 32 levels and 65536 rows, and
 counts the spans that it leaves out.
 
+A gap in a trace from *sdtkit record --ring* also leaves the open spans
+unmatched. Gaps count in the duration, but not in rates or in any thread's time.
+
 A pair keeps figures for up to 2048 labels. Beyond that, those with the least
 time are summed as *(others)*. A label that may have spans among the others has
 *>=* before its count. A label from the probe that ends a span is not known while
@@ -225,8 +228,8 @@ unknown until an event shows its state again. If its exit is lost, it lasts unti
 	change from the baseline such as *+10%*.
 
 	A condition fails if no such span was timed, if the pair is in doubt, or if a
-	trace that it needs is incomplete or has lost events. A span that never ended
-	is in no time, so to fail on those too, require *unended <= 0*.
+	trace that it needs is incomplete, or has gaps or lost events. A span that never
+	ended is in no time, so to fail on those too, require *unended <= 0*.
 
 *--baseline* _trace_
 	Read this trace too, with the same options and filters. The text then starts with
@@ -263,6 +266,9 @@ Later releases may add members.
 
 *count*, *rate*, *lost*
 	Of all selected events.
+
+*gaps*
+	Only in a flight recorder's trace: the *start* and *duration* of each gap.
 
 *events*
 	Each probe's *name*, *count* and *rate*, also if it never fired.

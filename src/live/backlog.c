@@ -1,10 +1,13 @@
 #include "live/backlog.h"
 
+#include <malloc.h>
+
 #include "trace/decode.h"
 
 enum {
     /* The most that a packet takes in a file besides its events: with padding, and an empty one. */
     PACKET_OVERHEAD = 3 * PACKET_HEADER_SIZE,
+    KEPT_FREE_SIZE = 64 << 20,
 };
 
 struct held_packet {
@@ -43,6 +46,7 @@ static void hold(void *context, const struct packet *packet, const void *events)
     *backlog->end = held;
     backlog->end = &held->next;
     backlog->size += size;
+    backlog->arrived += size;
     VEC_PUSH(&backlog->unread, held);
     if (packet->first_time < backlog->earliest_arrival)
         backlog->earliest_arrival = packet->first_time;
@@ -50,6 +54,9 @@ static void hold(void *context, const struct packet *packet, const void *events)
 
 void backlog_start(struct backlog *backlog, struct output *output)
 {
+    /* Memory that went back to the kernel after each poll would cost page faults in the next. */
+    mallopt(M_MMAP_THRESHOLD, 2 * PACKET_MAX_EVENTS_SIZE);
+    mallopt(M_TRIM_THRESHOLD, KEPT_FREE_SIZE);
     *backlog = (struct backlog){
         .output = output,
         .schema = trace_writer_schema(output->writer),
@@ -229,6 +236,16 @@ void backlog_write(struct backlog *backlog, uint64_t limit)
 {
     take_fronts(backlog, limit, true);
     backlog->earliest_arrival = UINT64_MAX;
+}
+
+uint64_t backlog_estimate_limit(const struct backlog *backlog, uint64_t size)
+{
+    uint64_t total = 0;
+
+    for (const struct held_packet *held = backlog->oldest; held; held = held->next)
+        if ((total += held->size) > size)
+            return held->packet.last_time + 1;
+    return UINT64_MAX;
 }
 
 static uint64_t size_before(const struct backlog *backlog, uint64_t limit)

@@ -20,6 +20,7 @@ struct backlog {
     VEC(struct held_packet *) unread; /* those with events that backlog_read() has not reached */
     uint64_t earliest_arrival; /* the first time in any packet that came since the last write */
     uint64_t last_poll;
+    uint64_t arrived; /* how many bytes; the caller may reset this */
     uint64_t horizon; /* events before this time may have been dropped, and no later one has */
     uint64_t dropped; /* how many; the caller may reset this */
 };
@@ -46,6 +47,8 @@ void backlog_cut_at_horizon(struct backlog *backlog);
 /* Returns the latest limit, up to this one, for which backlog_write() needs at most `room` bytes.
  */
 uint64_t backlog_fit(const struct backlog *backlog, uint64_t limit, uint64_t room);
+/* Returns a limit that has about `size` bytes before it, or UINT64_MAX if there are fewer. */
+uint64_t backlog_estimate_limit(const struct backlog *backlog, uint64_t size);
 /* Moves the events before `limit` to the trace. A failure goes to the output. */
 void backlog_write(struct backlog *backlog, uint64_t limit);
 void backlog_free(struct backlog *backlog);

@@ -9,6 +9,11 @@
 enum {
     /* Of --max-size, for the marks of one poll and for what the metadata gains at the end. */
     RESERVE = 16 * 1024,
+    /*
+     * No buffer is emptied during a write, so a large ring that went out at once would hold up the
+     * program. Each poll writes this much more than has arrived.
+     */
+    CATCH_UP_SIZE = 8 << 20,
 };
 
 static const struct rule size_limit = {"size-limit", SEVERITY_WARNING, "The trace was full",
@@ -70,7 +75,7 @@ static void open_window(struct flight *flight, uint64_t end)
         trace_write_gap(output->writer, flight->window_end, backlog->horizon, backlog->dropped,
                         &output->failure);
         backlog->dropped = 0;
-        flight->window_start = backlog->horizon;
+        flight->window_start = flight->written_until = backlog->horizon;
         output->wants_snapshot = true;
     }
     flight->window_end = time_later(flight->window_end, end);
@@ -133,14 +138,18 @@ static void look_for_triggers(struct flight *flight, uint64_t limit, bool is_las
         take_pending_signal(flight);
 }
 
-static void write_window(struct flight *flight, uint64_t limit)
+static void write_window(struct flight *flight, uint64_t limit, bool is_last)
 {
     struct backlog *backlog = &flight->backlog;
     uint64_t end = time_earlier(limit, flight->window_end);
     bool has_late_events = backlog->earliest_arrival < end;
+    uint64_t portion = CATCH_UP_SIZE + backlog->arrived;
 
+    backlog->arrived = 0;
     if (end <= flight->written_until && !has_late_events)
         return;
+    if (!is_last)
+        end = time_earlier(end, backlog_estimate_limit(backlog, portion));
 
     uint64_t fitting = backlog_fit(backlog, end, find_room(flight));
     backlog_write(backlog, fitting);
@@ -156,7 +165,7 @@ static void advance(struct flight *flight, uint64_t limit, bool is_last)
         return;
     if (is_last)
         open_window(flight, limit);
-    write_window(flight, limit);
+    write_window(flight, limit, is_last);
 }
 
 /* A recording may run for days, so a trigger that cannot fire is pointed out at the start too. */
@@ -181,15 +190,17 @@ static void check_names_early(struct flight *flight)
 static bool poll(void *context)
 {
     struct flight *flight = context;
+    uint64_t limit = backlog_settle(&flight->backlog);
 
     if (!flight->signal_time && guardian_take_kept_signal())
         flight->signal_time = clock_ticks(flight->output->clock);
-    advance(flight, backlog_settle(&flight->backlog), false);
+    advance(flight, limit, false);
     if (flight->has_stopped)
         return false;
     /* The ring leaves room for its trigger and what follows, which matter more than old events. */
-    backlog_shrink(&flight->backlog,
-                   time_earlier(flight->options->ring_size, find_room(flight) / 2));
+    if (flight->written_until >= time_earlier(limit, flight->window_end))
+        backlog_shrink(&flight->backlog,
+                       time_earlier(flight->options->ring_size, find_room(flight) / 2));
     check_names_early(flight);
     return true;
 }

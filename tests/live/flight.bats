@@ -68,7 +68,7 @@ assert_whole_windows() {
 
 @test "a span that hangs is written while the program runs, as is the ring at SIGUSR2" {
     # The limit is longer than the matcher lasts, so the open span is carried over.
-    start_recording --trigger 'shop:job > 1200ms' shop touch ready wait go begin wait done end wait stop
+    start_recording --trigger 'shop:job > 1200ms' shop touch ready wait go begin wait finish end wait stop
     wait_until test -e ready
     kill -USR2 "$recorder"
     wait_until has_event sdtkit:trigger
@@ -76,12 +76,19 @@ assert_whole_windows() {
     touch go
     wait_until grep -q "still open after 1.20 s" log
     wait_until has_event shop:job_start
-    touch "done"
+    touch finish
     wait_until has_event shop:job_done
     touch stop
     wait "$recorder"
     assert_contains "$(events trace)" "detail=took "
     assert_equal "$(report '[.gaps, (.spans[] | select(.name == "shop:job") | .count)]')" "[null,1]"
+}
+
+@test "a ring that takes several polls to write loses nothing" {
+    need_fast_path
+    record --probes 'shop:*' --ring 64M --after 0 --trigger shop:batch_start shop million begin flood flood
+    assert_lacks "$stderr" "kept from"
+    assert_equal "$(report '[.gaps, (.spans[] | select(.name == "shop:request") | .count)]')" "[null,1080000]"
 }
 
 @test "without a trigger, a crash or the end writes the last events" {

@@ -96,6 +96,9 @@ int main(int argc, char **argv)
     for (char **step = argv + 1; step < argv + argc; step++) {
         if (!strcmp(*step, "flood")) {
             flood();
+        } else if (!strcmp(*step, "million")) {
+            for (int i = 0; i < 1000000; i++)
+                request("tea", 0);
         } else if (!strcmp(*step, "slow")) {
             request("feast", 1000 * atoi(*++step));
         } else if (!strcmp(*step, "begin")) {
