@@ -19,7 +19,7 @@ struct live_thread {
     struct recorded_process process;
     struct thread_spans spans;
     uint64_t *latest_starts; /* by the pair's index */
-    bool was_dead;           /* at the latest restart */
+    uint64_t dead_at;        /* a time at which it no longer existed, or 0 */
 };
 
 /* The beginning of an open span, on its way from one matcher to the next. */
@@ -29,12 +29,13 @@ struct carried_span {
     const char *pair_name;
     bool has_key;
     bool is_superseded;
-    bool is_dead;
+    uint64_t dead_at;
 };
 
 struct luggage {
     VEC(struct carried_span) spans;
     const struct live_thread *thread; /* whose spans are being packed */
+    const struct clock *clock;
     struct arena arena;
 };
 
@@ -150,15 +151,18 @@ bool live_span_may_end(const struct timeline_span *span)
     return result == 0 || errno != ESRCH;
 }
 
-/* A dead thread's last events may be unread yet, so its spans are kept until the next restart. */
+/* Events lag behind, so a dead thread's spans stay until they reach the moment it was found dead.
+ */
 static void pack(void *context, const struct timeline_span *span)
 {
     struct luggage *luggage = context;
     const struct live_thread *thread = luggage->thread;
     struct arena *arena = &luggage->arena;
-    bool is_dead = !live_span_may_end(span);
+    uint64_t dead_at = 0;
 
-    if (is_dead && thread->was_dead)
+    if (!live_span_may_end(span))
+        dead_at = thread->dead_at ?: clock_ticks(luggage->clock);
+    if (dead_at && dead_at < span->end)
         return;
 
     struct trace_event event = {
@@ -173,7 +177,7 @@ static void pack(void *context, const struct timeline_span *span)
     VEC_PUSH(&luggage->spans, (struct carried_span){event, luggage->spans.count,
                                                     arena_strdup(arena, span->pair->name),
                                                     span->pair->key.begin != NULL,
-                                                    is_superseded(thread, span), is_dead});
+                                                    is_superseded(thread, span), dead_at});
 }
 
 static int compare_starts(const void *left, const void *right)
@@ -197,7 +201,7 @@ static void unpack(struct live_spans *live, const struct carried_span *span)
         struct live_thread *thread = find_thread(live, &span->event);
         take_role(live, thread, role, &span->event);
         thread->latest_starts[pair->index] += span->is_superseded;
-        thread->was_dead |= span->is_dead;
+        thread->dead_at = span->dead_at ?: thread->dead_at;
     }
 }
 
@@ -287,9 +291,9 @@ static void start_matcher(struct live_spans *live)
     pairing_start(&live->pairing, &live->table);
 }
 
-bool live_spans_restart(struct live_spans *live, struct error *error)
+bool live_spans_restart(struct live_spans *live, const struct clock *clock, struct error *error)
 {
-    struct luggage luggage = {0};
+    struct luggage luggage = {.clock = clock};
 
     VEC_EACH (thread, &live->threads) {
         luggage.thread = *thread;

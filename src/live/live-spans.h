@@ -9,6 +9,7 @@
 
 #include "analyse/timeline/pairing.h"
 #include "findings/findings.h"
+#include "record/output/clock.h"
 
 enum {
     /* If more spans than this are open at a restart, the oldest are forgotten. */
@@ -51,7 +52,7 @@ static inline bool live_spans_need_restart(const struct live_spans *live)
  * Fails if an option names an argument that its span lacks. An option for a span that is not known
  * yet waits for it.
  */
-bool live_spans_restart(struct live_spans *live, struct error *error);
+bool live_spans_restart(struct live_spans *live, const struct clock *clock, struct error *error);
 /* Takes a probe or a loss. One that comes after later events counts as happening with them. */
 void live_spans_take(struct live_spans *live, const struct trace_event *event);
 

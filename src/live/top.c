@@ -87,7 +87,7 @@ static bool restart(struct top *top)
 {
     size_t class_count = top->spans.schema->classes.count;
 
-    if (!live_spans_restart(&top->spans, top->error))
+    if (!live_spans_restart(&top->spans, top->backlog.output->clock, top->error))
         return false;
     while (top->counts.count < class_count)
         VEC_PUSH(&top->counts, 0);

@@ -163,12 +163,12 @@ static void tell_of_doubts(struct triggers *triggers)
     }
 }
 
-static bool restart(struct triggers *triggers, struct error *error)
+static bool restart(struct triggers *triggers, const struct clock *clock, struct error *error)
 {
     size_t count = triggers->schema->classes.count;
 
     tell_of_doubts(triggers);
-    if (!live_spans_restart(&triggers->spans, error))
+    if (!live_spans_restart(&triggers->spans, clock, error))
         return false;
     free(triggers->wanted);
     free(triggers->by_class);
@@ -190,7 +190,7 @@ bool triggers_poll(struct triggers *triggers, struct backlog *backlog, uint64_t 
     uint64_t frequency = triggers->schema->clock.frequency;
 
     if (limit >= triggers->next_restart || live_spans_need_restart(&triggers->spans)) {
-        if (!restart(triggers, error))
+        if (!restart(triggers, backlog->output->clock, error))
             return false;
         triggers->next_restart = limit + frequency;
     }

@@ -113,6 +113,9 @@ int main(int argc, char **argv)
             in_threads(3, count_up);
         } else if (!strcmp(*step, "leave-open")) {
             in_threads(1, leave_span_open);
+        } else if (!strcmp(*step, "churn")) {
+            for (int i = atoi(*++step); i > 0; i--)
+                in_threads(1, leave_span_open);
         } else if (!strcmp(*step, "overlap")) {
             overlap_until(*++step);
         } else if (!strcmp(*step, "touch")) {

@@ -25,8 +25,20 @@ any_span() {
     assert_equal "$(jq -sc '[([.[].spans[].count] | add), ([.[].events[].count] | add)]' <<<"$output")" "[40001,80003]"
     # The slow one lasts through an interval, and is timed whole.
     assert_equal "$(jq -s '.[].spans[].groups[] | select(.label == "feast") | .p50 >= 2.49e8' <<<"$output")" true
-    assert_equal "$(jq -s 'any(.[].spans[]; .open == 1 and .longest_open >= 1e8)' <<<"$output")" true
     assert_equal "$(jq -s 'all(.[] | .interval as $length | .events[] | .rate * $length / 1e9 / .count; . > 0.99 and . < 1.01)' <<<"$output")" true
+}
+
+@test "a span is timed though its process is gone before top catches up" {
+    need_fast_path
+    start_top shop error touch ready wait go slow 350 touch finished
+    wait_until test -e ready
+    worker=$(pgrep -P "$watcher")
+    kill -STOP "$worker"
+    touch go
+    wait_until test -e finished || true # the worker must not stay stopped
+    kill -CONT "$worker"
+    wait "$watcher"
+    any_span '.count == 1 and .max >= 3.49e8'
 }
 
 @test "a pipe gets a line for each interval, and a terminal a screen" {
