@@ -68,6 +68,7 @@ include src/scan/local.am
 include src/verify/tapset.am
 include src/adopt/local.am
 include src/record/local.am
+include src/record/annotate/local.am
 include src/record/declarations/local.am
 include src/record/kernel/local.am
 include src/trace/local.am

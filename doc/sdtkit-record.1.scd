@@ -29,6 +29,8 @@ their labels and quirks. Other arguments are numbers called arg1 to arg12.
 A string ends at a NUL, or at its length if it comes with one; _providers.md_ says
 when it does. Strings are cut, and marked so, after 4096 bytes.
 
+A pointer to a function or a variable gets that symbol's name.
+
 A string or a number at a bad address is recorded as unreadable. So is a variable
 that a site names, if the binary has several of that name, or is stripped and
 does not show which one is meant. The summary names such arguments.
@@ -50,6 +52,11 @@ recorded, and any process or site that was not.
 *--skip* _glob_
 	Leave out the probes that match, even if *--probes* matches them too. May
 	be repeated.
+
+*--stack* _glob_
+	Give each event of the probes that match a field *stack*, with the calls
+	that led to it. The thread waits while its stack is read. May be repeated.
+	With *--pid* this implies *--breakpoints*.
 
 *--against* _file.d_
 	Take names and types from this provider file. May be repeated. A probe that

@@ -22,6 +22,7 @@ static const char usage[] =
     "\n"
     "  -o, --output TRACE     a new directory (default " DEFAULT_TRACE ")\n"
     "  -f, --force            replace TRACE if it is a trace\n" RECORDING_USAGE
+    "  --stack GLOB           keep the stack at each hit of the probes that match\n"
     "  --discard              drop and count events when a buffer is full, rather than wait\n"
     "  --buffer-size SIZE     of each thread's buffer: a power of two, 128K to 256M (default 1M)\n"
     "\n" FLIGHT_USAGE "\n"
@@ -93,6 +94,9 @@ static const char *settle(struct record_options *options)
 
     if (kernel->watches_all && !kernel->groups)
         kernel->groups = DEFAULT_GROUPS;
+    /* A uprobe does not stop the thread, so its stack could not be read. */
+    if (options->pids.count && options->stacks.count)
+        options->watch.only_traps = true;
     if (!options->path)
         options->path = DEFAULT_TRACE;
     if (!strcmp(options->path, "-"))
@@ -127,6 +131,7 @@ static int run(int argc, char **argv, struct record_options *options, struct fli
         {"kernel", optional_argument, NULL, 'k'},
         {"kernel-buffer-size", required_argument, NULL, 'K'},
         {"output", required_argument, NULL, 'o'},
+        {"stack", required_argument, NULL, 'S'},
         FLIGHT_OPTIONS,
         RECORDING_OPTIONS,
         {0},
@@ -155,6 +160,8 @@ static int run(int argc, char **argv, struct record_options *options, struct fli
             options->replace = true;
         } else if (option == 'o') {
             options->path = optarg;
+        } else if (option == 'S') {
+            VEC_PUSH(&options->stacks, optarg);
         } else if (flight_has_option(option)) {
             if (!flight_take_option(flight, argv[0], option, optarg))
                 return EXIT_TROUBLE;
@@ -176,6 +183,7 @@ int cli_record(int argc, char **argv)
     int status = run(argc, argv, &options, &flight);
 
     flight_options_free(&flight);
+    VEC_FREE(&options.stacks);
     recording_options_free(&options);
     return status;
 }

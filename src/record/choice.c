@@ -47,18 +47,31 @@ static bool is_selected(const struct choice *choice, const char *name)
     return !choice->probes->count || matches_any(choice->probes, name);
 }
 
-bool choice_takes(const struct choice *choice, struct target *target)
+static bool python_needs_line(const struct choice *choice)
+{
+    return is_selected(choice, "python:function__entry") ||
+           is_selected(choice, "python:function__return");
+}
+
+enum site_use choice_make(const struct choice *choice, struct target *target)
 {
     const char *name = target->site->full_name;
+    bool is_python_line = text_equal(name, PYTHON_LINE) && target->is_well_known;
 
-    if (!is_selected(choice, name))
-        return false;
-    if (is_named(choice, name))
-        return true;
     /* It is by far Python's most frequent probe, and function__entry has the same strings. */
-    if (text_equal(name, PYTHON_LINE) && target->is_well_known)
+    if (is_python_line && !is_named(choice, name))
         target_omit_strings(target);
-    return !text_equal(name, RUBY_C_RETURN);
+    if (!is_selected(choice, name)) {
+        bool is_needed =
+            is_python_line && python_needs_line(choice) && !matches_any(choice->skipped, name);
+
+        return is_needed ? SITE_IS_ONLY_ARMED : SITE_IS_OFF;
+    }
+    if (text_equal(name, RUBY_C_RETURN) && !is_named(choice, name))
+        return SITE_IS_OFF;
+    if (matches_any(choice->stacks, name) && !target->site->is_sled)
+        target_keep_stacks(target);
+    return SITE_IS_RECORDED;
 }
 
 static bool has_probe(const struct objects *objects, const char *pattern)
@@ -129,6 +142,10 @@ void choice_report(const struct choice *choice, const struct objects *objects,
         if (!has_probe(objects, *pattern))
             findings_add(findings, &needless_pattern, NULL, NULL, "no probe matches --skip '%s'",
                          *pattern);
+    VEC_EACH (pattern, choice->stacks)
+        if (!was_armed(objects, *pattern))
+            findings_add(findings, &needless_pattern, NULL, NULL,
+                         "no recorded probe matches --stack '%s'", *pattern);
     report_quirks(choice, objects, findings);
     report_undeclared(objects, findings);
 }

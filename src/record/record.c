@@ -6,6 +6,7 @@
 
 #include "base/printable.h"
 #include "base/text.h"
+#include "record/annotate/annotator.h"
 #include "record/choice.h"
 #include "record/kernel/tracer.h"
 #include "record/output/output.h"
@@ -45,6 +46,7 @@ struct recording {
     struct clock clock;
     struct session *session;
     struct output output;
+    struct annotator annotator;
     struct tracer *tracer; /* NULL without kernel events */
     struct buf command;
     struct arena arena;
@@ -53,19 +55,27 @@ struct recording {
 static void found(void *context, struct target *target)
 {
     struct recording *recording = context;
+    enum site_use use = choice_make(&recording->choice, target);
     AUTO_ERROR error = {0};
 
-    if (!choice_takes(&recording->choice, target))
+    if (use == SITE_IS_OFF)
         return;
     target->is_wanted = target->site->is_sled ||
                         output_class(&recording->output, target, 0, &target->plan.class_id, &error);
     if (!target->is_wanted)
         target->failure = arena_strdup(&recording->arena, error.message);
+    else if (!target->site->is_sled)
+        annotator_add_target(&recording->annotator, target, use == SITE_IS_ONLY_ARMED);
+}
+
+static bool take_load(void *context, pid_t pid, pid_t tid)
+{
+    return annotator_reload(&((struct recording *)context)->annotator, pid, tid);
 }
 
 static void take_hit(void *context, const struct hit *hit)
 {
-    output_hit(&((struct recording *)context)->output, hit);
+    annotator_hit(&((struct recording *)context)->annotator, hit);
 }
 
 static void warn_of_changed_user(void *context, pid_t pid, uid_t user)
@@ -229,6 +239,7 @@ static bool poll_output(void *context, bool is_last)
     if (recording->tracer)
         tracer_flush(recording->tracer);
     output_flush(&recording->output);
+    annotator_tidy(&recording->annotator);
     if (hooks && !hooks->poll(hooks->context))
         return false;
     if (recording->tracer && recording->output.wants_snapshot)
@@ -279,6 +290,8 @@ static bool can_begin(struct recording *recording, struct error *error)
         return error_set(error, NULL, "--user needs a command to run");
     if (*options->watch.command && !session_can_launch(recording->session, &options->watch, error))
         return false;
+    if (options->stacks.count && !annotator_prepare_stacks(&recording->annotator, error))
+        return false;
     if (!options->kernel.groups)
         return true;
     recording->tracer = tracer_open(&options->kernel, named, error);
@@ -310,8 +323,12 @@ static struct session *create_session(struct recording *recording)
 {
     const struct record_options *options = recording->options;
     struct session_settings settings = {
-        .observer = {.found = found, .hit = take_hit, .poll = poll_output, .context = recording},
-        .consumer = output_consumer(&recording->output),
+        .observer = {.found = found,
+                     .hit = take_hit,
+                     .loaded = take_load,
+                     .poll = poll_output,
+                     .context = recording},
+        .consumer = annotator_consumer(&recording->annotator),
         .sharing.may_be_lent = true,
         .sharing.discard = options->discard,
         .sharing.only_traps = options->watch.only_traps || options->pids.count,
@@ -383,10 +400,11 @@ static void summarise(const struct recording *recording, struct buf *summary)
 int record(const struct record_options *options, struct findings *findings, struct buf *summary,
            struct error *error)
 {
-    struct recording recording = {options, findings,
-                                  .choice = {&options->watch.probes, &options->skipped}};
+    struct recording recording = {
+        options, findings, .choice = {&options->watch.probes, &options->skipped, &options->stacks}};
     const struct error *failure = &recording.output.failure;
 
+    recording.annotator.output = &recording.output;
     recording.session = create_session(&recording);
     if (run(&recording, error) && options->path)
         summarise(&recording, summary);
@@ -400,6 +418,7 @@ int record(const struct record_options *options, struct findings *findings, stru
     int status = options->pids.count ? 0 : session_exit_status(recording.session);
     tracer_free(recording.tracer);
     buf_free(&recording.command);
+    annotator_free(&recording.annotator);
     output_free(&recording.output);
     session_free(recording.session);
     model_free(&recording.against);

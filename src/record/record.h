@@ -23,6 +23,7 @@ struct record_options {
     struct watch_options watch;
     struct kernel_options kernel;
     string_list skipped;              /* patterns of probes */
+    string_list stacks;               /* patterns of the probes whose stacks are kept */
     const struct record_hooks *hooks; /* or NULL */
     const char *path;                 /* NULL if the hooks take every event */
     bool replace;

@@ -119,3 +119,47 @@ python:gc__start(arg1=2)'
     record --skip python:line "${PYTHON[@]}" -c pass
     assert_contains "$stderr" "reliably only while python:line is on [missed-calls]"
 }
+
+@test "Python's calls are all there when only they are asked for" {
+    need_debian
+    write_python_program
+    record --probes 'python:function__*' "${PYTHON[@]}" work.py
+    assert_equal "$(groups python:function '.[] | select(.label == "fib") | .count')" 465
+    assert_equal "$(count python:line)" 0
+    assert_lacks "$stderr" missed-calls
+    assert_equal "$(groups python:function '.[] | select(.label == "nap") | .self >= 2e8')" true
+    assert_readers_agree trace
+}
+
+@test "PostgreSQL's queries are labelled by their text, and its lock waits as in its log" {
+    need_debian
+    BIN=$BATS_FILE_TMPDIR
+    mkdir -p "$BIN/app" "$BIN/plugins"
+    become_ordinary
+    PATH=$(dirname "$(find /usr/lib/postgresql -name initdb | sort -V | tail -n 1)"):$PATH
+    cat >work <<'END'
+set -e
+export PGHOST=$PWD PGDATABASE=postgres PGUSER=test
+pg_ctl -s -w -D data -l log start \
+    -o "-h '' -k $PWD -c fsync=off -c log_lock_waits=on -c deadlock_timeout=1 -c autovacuum=off"
+trap 'pg_ctl -s -w -D data stop' EXIT
+psql -qc 'create table a as select 1 as n' -c 'create table b ()'
+cat >hold.sql <<'SQL'
+begin;
+update a set n = 2;
+lock b;
+select pg_advisory_xact_lock(7, 8);
+\! psql -qc 'update a set n = 3' & psql -qc 'select * from b' & psql -qc 'select pg_advisory_xact_lock_shared(7, 8)' &
+\! until [ "$(grep -c 'still waiting' log)" -ge 3 ]; do sleep 0.02; done
+commit;
+SQL
+psql -qf hold.sql | cat >/dev/null
+END
+    "${as_user[@]}" initdb -N -U test -A trust --no-locale data >/dev/null
+    run -0 "${as_user[@]}" timeout 120 sdtkit record -o trace sh work 3>&-
+    assert_equal "$(groups postgresql:lock__wait '.[].label' | sort)" \
+        "$(sed -n 's/.* acquired \(.*\) after .*/\1/p' log | sort)"
+    assert_equal "$(groups postgresql:lock__wait length)" 3
+    assert_contains "$(groups postgresql:query '.[].label')" "update a set n = 3"
+    assert_readers_agree trace
+}

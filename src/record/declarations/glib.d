@@ -3,7 +3,7 @@
  * defined, and so any width, because newer releases count it in 64 bits.
  */
 provider glib {
-    /* @label name */
+    /* @label callback */
     probe main__before_dispatch(const char *name, void *source, void *dispatch, void *callback,
                                 void *data);
     probe main__after_dispatch(const char *name, void *source, void *dispatch, int is_finished);

@@ -76,6 +76,11 @@ const struct address_space *session_update(struct session *session, const struct
     struct prepared_update prepared;
     enum update_result result = update_prepare(&patcher, update, &prepared);
 
+    if (result == UPDATE_READY && session->observer.loaded) {
+        rings_drain(&session->rings, true);
+        session->shared.control->meets_forks =
+            session->observer.loaded(session->observer.context, update->pid, update->tid);
+    }
     if (result == UPDATE_READY) {
         bool is_followed =
             prepared.writes_code && tracees_follow_to_write(&session->tracees, update->tid);
