@@ -24,7 +24,7 @@ agent_image: /* a struct agent_header */
     .long 0 /* there is no fast start, and so no hook that the agent sets itself */
     OFFSET(agent_address_space)
     OFFSET(agent_pool)
-    .long 0 /* nor does a program's own system call get a hook */
+    OFFSET(syscall_entry)
 
 /*
  * Runs from a copy, before a new program's first instruction. It needs nothing more from the
@@ -82,10 +82,11 @@ start_entry:
     strb w9, [x10, :lo12:vector_features]
     b agent_start
 
-    .macro pairs operation, first, second, rest:vararg
-    \operation x\first, x\second, [sp, 8 * \first]
+/* Stores or loads registers, each at the place of its number in an array at `base`. */
+    .macro pairs operation, base, first, second, rest:vararg
+    \operation x\first, x\second, [sp, \base + 8 * \first]
     .ifnb \rest
-    pairs \operation, \rest
+    pairs \operation, \base, \rest
     .endif
     .endm
 
@@ -98,8 +99,8 @@ probe_entry:
     .cfi_startproc
     sub sp, sp, 272
     .cfi_adjust_cfa_offset 272
-    pairs stp, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-    pairs stp, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29
+    pairs stp, 0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+    pairs stp, 0, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29
     mrs x0, nzcv
     stp x0, x30, [sp, 256]
     .cfi_rel_offset x30, 264
@@ -113,7 +114,7 @@ probe_entry:
     ldp x0, x30, [sp, 256]
     .cfi_restore x30
     msr nzcv, x0
-    pairs ldp, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17
+    pairs ldp, 0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17
     add sp, sp, 272
     .cfi_adjust_cfa_offset -272
     ret
@@ -127,7 +128,7 @@ hook_entry:
     .cfi_startproc
     sub sp, sp, 96
     .cfi_adjust_cfa_offset 96
-    pairs stp, 0, 1, 2, 3, 4, 5
+    pairs stp, 0, 0, 1, 2, 3, 4, 5
     stp x6, x30, [sp, 80]
     .cfi_rel_offset x30, 88
     add x0, sp, 80
@@ -136,7 +137,7 @@ hook_entry:
     mov x0, sp
     bl agent_hook
     tst w0, 0xff
-    pairs ldp, 0, 1, 2, 3, 4, 5
+    pairs ldp, 0, 0, 1, 2, 3, 4, 5
     ldr x17, [sp, 56]
     ldr x16, [sp, 72]
     ldp x6, x30, [sp, 80]
@@ -147,6 +148,31 @@ hook_entry:
     mov x0, x16
     ret
 1:  br x17
+    .cfi_endproc
+
+/*
+ * A stub has pushed x16 and x30, and calls this in place of a system call instruction. Like the
+ * instruction, it changes only x0. The number and the arguments are at the start of the frame.
+ */
+syscall_entry:
+    .cfi_startproc
+    sub sp, sp, 176
+    .cfi_adjust_cfa_offset 176
+    str x8, [sp]
+    pairs stp, 8, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17
+    mrs x0, nzcv
+    stp x0, x30, [sp, 160]
+    .cfi_rel_offset x30, 168
+    mov x0, sp
+    bl agent_take_own_syscall
+    ldp x1, x30, [sp, 160]
+    .cfi_restore x30
+    msr nzcv, x1
+    ldr x1, [sp, 16]
+    pairs ldp, 8, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17
+    add sp, sp, 176
+    .cfi_adjust_cfa_offset -176
+    ret
     .cfi_endproc
 
 /* Without vector registers, gcc calls this to clear even a small array. */

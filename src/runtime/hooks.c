@@ -2,6 +2,7 @@
 #include "runtime/hooks.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 
 #ifndef SYS_process_madvise
 #define SYS_process_madvise 440 /* Linux 5.10 */
@@ -95,6 +96,20 @@ bool agent_hook(struct hook_call *call)
     default:
         return take_system_call(call, system_calls[call->hook]);
     }
+}
+
+long agent_take_own_syscall(const long *call)
+{
+    struct hook_call hooked = {.arguments = {call[0], call[1], call[2], call[3], call[4], call[5]},
+                               .seventh = &call[6],
+                               .original = machine_syscall,
+                               .hook = HOOK_SYSCALL};
+    long result = agent_hook(&hooked) ? hooked.result : hook_pass_on(&hooked);
+    bool maps_code = (int)call[0] == SYS_mmap && call[3] & PROT_EXEC && !(call[4] & MAP_ANONYMOUS);
+
+    if (maps_code && mapping_or_null(result))
+        agent_report_unseen_load();
+    return result;
 }
 
 // NOLINTEND(performance-no-int-to-ptr)

@@ -22,6 +22,11 @@ struct hook_call {
  * function's own code runs next, with nothing of the agent's on the stack.
  */
 bool agent_hook(struct hook_call *call);
+/*
+ * Makes a watched system call for which the program has an instruction of its own, as if it had
+ * called syscall(). `call` is the number and six arguments.
+ */
+long agent_take_own_syscall(const long *call);
 
 /* Runs the function's own code, which sets the program's errno. An int has arbitrary high bits. */
 static inline long hook_pass_on(const struct hook_call *call)

@@ -198,7 +198,7 @@ struct agent_header {
     uint32_t hook_backs;    /* an address for each hook that the agent set itself */
     uint32_t address_space; /* the number of the process's address_space */
     uint32_t pool;          /* a page for the recorder's first stubs, and the last of the image */
-    uint32_t syscall_entry; /* only on x86-64 */
+    uint32_t syscall_entry;
 };
 
 struct agent_boot {

@@ -1,37 +1,21 @@
-/*
- * Makes the watched system calls of a program that has instructions of its own for them. They are
- * dealt with as if it had called syscall(). record/patch/x86-64/syscall.c makes the stubs.
- */
+/* Finds a stack for a program's own system call. record/patch/x86-64/syscall.c makes the stubs. */
 #include "runtime/hooks.h"
 
 #include <signal.h>
-#include <sys/mman.h>
 
-/* These are called from, and defined in, x86-64.S. A `call` is the number and six arguments. */
+/* These are called from, and defined in, x86-64.S. */
 long agent_own_syscall(const long *call, bool is_go);
 __attribute__((visibility("hidden"))) long
 call_on_stack(const long *call, bool is_go, long (*function)(const long *, bool), void *top);
 
 /* It is not inlined, because its frame must not be on a goroutine's stack. */
-__attribute__((noinline)) static long take_call(const long *call)
-{
-    struct hook_call hooked = {.arguments = {call[0], call[1], call[2], call[3], call[4], call[5]},
-                               .seventh = &call[6],
-                               .original = machine_syscall,
-                               .hook = HOOK_SYSCALL};
-    long result = agent_hook(&hooked) ? hooked.result : hook_pass_on(&hooked);
-    bool maps_code = (int)call[0] == SYS_mmap && call[3] & PROT_EXEC && !(call[4] & MAP_ANONYMOUS);
-
-    if (maps_code && mapping_or_null(result))
-        agent_report_unseen_load();
-    return result;
-}
-
-/*
- * A goroutine's stack may have only a few hundred bytes left. Each of Go's threads has a large one
- * for signals, which needs no locking and no freeing after a vfork child's exec.
- */
-long agent_own_syscall(const long *call, bool is_go)
+__attribute__((noinline)) /*
+                           * A goroutine's stack may have only a few hundred bytes left. Each of
+                           * Go's threads has a large one for signals, which needs no locking and no
+                           * freeing after a vfork child's exec.
+                           */
+                          long
+                          agent_own_syscall(const long *call, bool is_go)
 {
     stack_t spare = {.ss_flags = SS_DISABLE};
 
@@ -44,6 +28,6 @@ long agent_own_syscall(const long *call, bool is_go)
     }
     /* A thread that has none, or is using it, is not on a goroutine's stack. */
     if (spare.ss_flags & (SS_DISABLE | SS_ONSTACK))
-        return take_call(call);
+        return agent_take_own_syscall(call);
     return call_on_stack(call, false, agent_own_syscall, (char *)spare.ss_sp + spare.ss_size);
 }

@@ -79,6 +79,42 @@ pass_in_guest() {
     assert_equal "$output $(count app:tick)" "0 o -1 Invalid argument 200"
 }
 
+@test "a site in a library that BTI guards is recorded in process" {
+    sdtkit gen --header -o "$BIN/plugin.h" "$SUBJECTS/plugin.d"
+    build libplugin.so plugin.c -shared -fPIC -nostartfiles
+    assert_contains "$(readelf -n "$BIN/libplugin.so")" "AArch64 feature: BTI"
+    build app app.c -Wl,-rpath,"$BIN"
+    record --probes 'plugin:*' app plugins 3
+    assert_contains "$stderr" "6 events in trace, 0 lost; 2 sites: 2 in process"
+}
+
+@test "a static program is free of ptrace, its filter is obeyed, and each exec is followed" {
+    build app app.c
+    for flags in -static "-static-pie -s"; do
+        # shellcheck disable=SC2086
+        build unlinked unlinked.c $flags
+        for steps in "prctl execv" "seccomp syscall" fexecve spawn; do
+            # shellcheck disable=SC2086
+            record unlinked tracer fail tracer $steps "$BIN/app" ticks 2
+            assert_equal "$flags $steps $output $(count app:tick)" "$flags $steps free"$'\n'"free 2"
+            assert_contains "$stderr" "exec: Permission denied"
+            assert_lacks "$stderr" warning
+        done
+    done
+}
+
+@test "root attaches with uprobes" {
+    build app app.c
+    run -0 in-guest sh -ec 'cp "$BIN/app" /tmp/attached
+        /tmp/attached wait 1 &
+        until [ -e ready ]; do sleep 1; done
+        sdtkit record -o trace --pid $! --duration 3 --probes app:text
+        touch stop
+        wait $!'
+    assert_contains "$output" "by uprobe"
+    assert_equal "$(events | uniq)" "app:text(text=guarded)"
+}
+
 @test "record's tests pass" {
     pass_in_guest record
 }
@@ -93,4 +129,8 @@ pass_in_guest() {
 
 @test "the tests of losses pass" {
     pass_in_guest losses
+}
+
+@test "the tests of pointers pass" {
+    pass_in_guest pointers
 }

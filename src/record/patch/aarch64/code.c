@@ -90,7 +90,20 @@ static bool copy_page_address(struct buf *out, uint64_t base, uint32_t instructi
 
     bool fits = set_field(&instruction, DISTANCE_SHIFT, DISTANCE_BITS, pages >> 2);
     put_instruction(out, instruction);
-    return fits && put_branch(out, base, address + INSTRUCTION_SIZE);
+    return fits;
+}
+
+bool put_moved(struct buf *out, uint64_t base, uint32_t instruction, uint64_t address)
+{
+    if (matches(instruction, page_address))
+        return copy_page_address(out, base, instruction, address);
+    for (size_t i = 0; i < COUNT_OF(ordinary); i++) {
+        if (matches(instruction, ordinary[i])) {
+            put_instruction(out, instruction);
+            return true;
+        }
+    }
+    return false;
 }
 
 /* It cannot reach its target from a stub, so it chooses between two branches that can. */
@@ -108,19 +121,12 @@ bool put_copy(struct buf *out, uint64_t base, uint32_t instruction, uint64_t add
 {
     if (is_branch(instruction))
         return put_branch(out, base, branch_target(instruction, address));
-    if (matches(instruction, page_address))
-        return copy_page_address(out, base, instruction, address);
     if (matches(instruction, conditional_branch) || matches(instruction, compare_and_branch))
         return copy_conditional(out, base, instruction, address, DISTANCE_BITS);
     if (matches(instruction, test_and_branch))
         return copy_conditional(out, base, instruction, address, TEST_BITS);
-    for (size_t i = 0; i < COUNT_OF(ordinary); i++) {
-        if (matches(instruction, ordinary[i])) {
-            put_instruction(out, instruction);
-            return put_branch(out, base, address + INSTRUCTION_SIZE);
-        }
-    }
-    return false;
+    return put_moved(out, base, instruction, address) &&
+           put_branch(out, base, address + INSTRUCTION_SIZE);
 }
 
 uint32_t instruction_at(const struct code *code, size_t offset)

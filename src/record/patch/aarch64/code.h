@@ -13,6 +13,8 @@ bool put_branch(struct buf *out, uint64_t base, uint64_t to);
 void put_reference(struct buf *out, uint32_t opcode, size_t offset);
 /* Fills it up to `size` with instructions that are undefined. */
 void put_padding(struct buf *out, size_t size);
+/* The instruction at `address`, for another place. It also returns false for most branches. */
+bool put_moved(struct buf *out, uint64_t base, uint32_t instruction, uint64_t address);
 /*
  * Code that does what the instruction at `address` does, and goes where it would. It also returns
  * false for an instruction that cannot be moved.

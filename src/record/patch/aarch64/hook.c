@@ -55,13 +55,6 @@ bool jump_from_hook(struct stub_space *space, uint64_t agent, enum hook hook,
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-/* own_syscalls_find() finds none, so static and Go programs stay under ptrace. */
-bool jump_from_syscall(struct stub_space *space, uint64_t agent, const struct object *object,
-                       const struct code *code, struct rewrite *rewrite)
-{
-    return false;
-}
-
 /*
  * There is no fast start. Its stubs are shared by all processes, so they could get back to their
  * functions only by an indirect branch, which BTI forbids.
