@@ -52,7 +52,7 @@ mount -t sysfs sys /sys
 mount -t devtmpfs dev /dev
 for module in netfs 9pnet 9pnet_virtio 9p; do insmod /\$module.ko; done
 mkdir -p '$SRCDIR' && mount -t 9p -o trans=virtio,ro sources '$SRCDIR'
-mkdir -p '$1' && mount -t 9p -o trans=virtio,msize=262144 shared '$1'
+mkdir -p '$1' && mount -t 9p -o trans=virtio,msize=262144,cache=mmap shared '$1'
 touch '$guest/up'
 while read -r job; do
     { sh \$job/command >\$job/out 2>\$job/err; echo \$? >\$job/status; } &

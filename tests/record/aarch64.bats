@@ -89,7 +89,8 @@ pass_in_guest() {
 }
 
 @test "a static program is free of ptrace, its filter is obeyed, and each exec is followed" {
-    build app app.c
+    # The filter kills for faccessat(), which the dynamic loader calls here.
+    build app app.c -static 2>/dev/null
     for flags in -static "-static-pie -s"; do
         # shellcheck disable=SC2086
         build unlinked unlinked.c $flags
@@ -101,6 +102,22 @@ pass_in_guest() {
             assert_lacks "$stderr" warning
         done
     done
+}
+
+# These two are tests of other files without their breakpoints, which take minutes here.
+@test "each event has its own process and thread" {
+    build app app.c
+    record app fork 100 serial 50
+    assert_ticks_in_order
+    assert_equal "$(sdtkit dump --format=json --event app:tick trace | jq -sc '[.[].pid], [.[].tid] | unique | length')" \
+        $'2\n52'
+    assert_readers_agree trace
+}
+
+@test "threads throw through probed frames" {
+    COMPILER=g++ build throws throws.cc
+    record throws
+    assert_equal "$output $(count app:tick) $(count app:handler)" "1000 4000 4000 4000"
 }
 
 @test "root attaches with uprobes" {
