@@ -62,6 +62,8 @@ const struct link_map *agent_first_object(void);
 #ifdef MACHINE_HAS_FAST_START
 bool fast_start_begin(void);
 bool fast_start_finish(void);
+/* Returns NULL unless the file is in the table. */
+const struct fast_start_file *fast_start_look_up(const char *path);
 #else
 #define fast_start_begin() false
 #define fast_start_finish() false

@@ -83,6 +83,7 @@ struct hook_set {
 struct fast_start_file {
     struct file_identity identity;
     uint32_t hook_set; /* an index into hook_sets plus 1, or 0 for none */
+    bool is_leaf;      /* see record/process/leaf.h */
     uint64_t head;     /* from head_hash(), or 0 if the file does not start at its address 0 */
 };
 

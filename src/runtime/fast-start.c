@@ -10,7 +10,7 @@
 uint64_t agent_hook_backs[HOOK_COUNT];
 static uint64_t vdso, loader;
 
-static const struct fast_start_file *find(const char *path)
+const struct fast_start_file *fast_start_look_up(const char *path)
 {
     struct stat status;
     uint32_t slot;
@@ -72,14 +72,14 @@ static const char *loader_name(void)
 
 bool fast_start_begin(void)
 {
-    const struct fast_start_file *program = find("/proc/self/exe");
+    const struct fast_start_file *program = fast_start_look_up("/proc/self/exe");
 
     vdso = agent_auxiliary(AT_SYSINFO_EHDR);
     loader = agent_auxiliary(AT_BASE);
     if (!program || program->hook_set || !loader)
         return false;
 
-    const struct hook_set *set = hooks_of(find(loader_name()));
+    const struct hook_set *set = hooks_of(fast_start_look_up(loader_name()));
     if (!set || !set->hooks[HOOK_LOADER].address || !set_hooks(set, loader))
         return false;
     agent.loader_state = set->loader_state ? (const int *)(set->loader_state + loader) : NULL;
@@ -98,7 +98,7 @@ bool fast_start_finish(void)
             continue;
 
         /* The name may have come to lead to another file since the loader opened it. */
-        const struct fast_start_file *file = find(map->l_name);
+        const struct fast_start_file *file = fast_start_look_up(map->l_name);
         if (!file || !file->head || !map->l_addr ||
             file->head != head_hash((const uint64_t *)map->l_addr))
             return false;

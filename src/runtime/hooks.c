@@ -40,9 +40,10 @@ static bool take_system_call(struct hook_call *call, int number)
 
     switch (number) {
     case SYS_execve:
-        return finish(call, agent_exec(call, AT_FDCWD, (const char *)given[0]));
+        return finish(call, agent_exec(call, AT_FDCWD, (const char *)given[0],
+                                       exec_is_of_leaf((const char *)given[0], (void *)given[2])));
     case SYS_execveat:
-        return finish(call, agent_exec(call, (int)given[0], (const char *)given[1]));
+        return finish(call, agent_exec(call, (int)given[0], (const char *)given[1], false));
 #ifdef SYS_fork
     case SYS_fork:
         return finish(call, agent_fork(call, 0));
@@ -81,7 +82,7 @@ bool agent_hook(struct hook_call *call)
     case HOOK_SYSCALL:
         return take_system_call(call, (int)call->arguments[0]);
     case HOOK_FEXECVE:
-        return finish(call, agent_exec(call, (int)call->arguments[0], NULL));
+        return finish(call, agent_exec(call, (int)call->arguments[0], NULL, false));
     case HOOK_FORK:
         return finish(call, agent_fork(call, 0));
     case HOOK_VFORK:

@@ -47,7 +47,10 @@ static inline long *hook_system_arguments(struct hook_call *call)
 void agent_load(void);
 void agent_report_unseen_load(void);
 /* Takes the program's directory and path as execveat() does. */
-long agent_exec(const struct hook_call *call, int directory, const char *path);
+long agent_exec(const struct hook_call *call, int directory, const char *path, bool is_leaf);
+
+/* leaf.c: takes the arguments of execve(). */
+bool exec_is_of_leaf(const char *path, const char *const *environment);
 
 /* children.c */
 void agent_before_vfork(void);

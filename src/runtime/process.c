@@ -198,8 +198,13 @@ static bool announce_exec(int directory, const char *path)
     return true;
 }
 
-long agent_exec(const struct hook_call *call, int directory, const char *path)
+long agent_exec(const struct hook_call *call, int directory, const char *path, bool is_leaf)
 {
+    if (is_leaf) {
+        check_jumps();
+        return hook_pass_on(call);
+    }
+
     bool is_followed = announce_exec(directory, path);
     long result = hook_pass_on(call);
     struct recorder_call failure;

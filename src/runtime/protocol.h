@@ -146,7 +146,8 @@ struct control {
     bool discard;      /* a full ring drops events rather than wait */
     bool uses_counter; /* time is the processor's counter, not CLOCK_MONOTONIC */
     bool has_thread_pointer;
-    bool meets_forks; /* a fork waits in its first hit, so that its mappings can be read */
+    bool skips_leaves; /* an exec of a leaf need not be reported */
+    bool meets_forks;  /* a fork waits in its first hit, so that its mappings can be read */
 
     _Alignas(128) uint32_t bell; /* a futex */
     uint32_t is_asleep;

@@ -165,6 +165,33 @@ build_twins() {
     assert_contains "$output" "swap:two never fired"
 }
 
+@test "a program that can run no other code is left alone, once it is known to have no probes" {
+    need_x86_64
+    unset "${!LD_@}"
+    run -0 sdtkit cover -q sh -c 'cat /proc/self/maps >first; cat /proc/self/maps >second; app everything'
+    assert_contains "$(cat first)" /SYSV
+    assert_lacks "$(cat second)" /SYSV
+    # Its environment can add a library.
+    run -1 sdtkit cover sh -c "cat /dev/null; cat /dev/null; LD_PRELOAD=$BIN/plugins/libplugin.so cat /dev/null"
+    assert_contains "$output" "fired: plugin:loaded"
+}
+
+@test "a program that needs only the C library is followed if it can start or load another" {
+    for call in 'system(v[1])' 'pclose(popen(v[1], "w"))' 'execlp("sh", "sh", "-c", v[1], NULL)' '!dlopen(v[2], 2)'; do
+        echo "int main(int n, char **v) { return n > 1 && $call; }" |
+            gcc -include stdio.h -include stdlib.h -include unistd.h -include dlfcn.h -xc -o starter -
+        run -1 sdtkit cover sh -c "./starter; ./starter; ./starter 'app plugins 1' $BIN/plugins/libplugin.so"
+        assert_contains "$output" "fired: plugin:loaded"
+    done
+}
+
+@test "an exec of such a program with a bad environment fails as it does alone" {
+    echo 'int main(void) { char *v[] = {"cat", 0}, *bad[] = {(char *)0x10000, 0};
+        return execve("/bin/cat", v, bad) + execve("/bin/cat", v, (char **)0x10000) + 2; }' |
+        gcc -include unistd.h -xc -o starter -
+    run -0 sdtkit cover -q sh -c '/bin/cat /dev/null; ./starter && app everything'
+}
+
 @test "a site is disarmed once seen" {
     for way in "" --breakpoints; do
         # With a breakpoint still there, the ticks would take an hour.

@@ -60,14 +60,35 @@ static uint64_t read_head(const struct instance *instance, int memory)
     return head_hash(words);
 }
 
+void fast_start_follow_leaves(struct fast_start *fast_start, const struct shared *shared)
+{
+    fast_start->follows_leaves = true;
+    __atomic_store_n(&shared->control->skips_leaves, false, __ATOMIC_SEQ_CST);
+}
+
+/* A leaf runs the system's loader and C library, so those must be known to need no recorder. */
+static void judge_leaves(struct fast_start *fast_start, const struct shared *shared,
+                         const struct object *object)
+{
+    bool is_libc = object->hooks[HOOK_EXECVE].address && !object->is_loader;
+
+    if (!object->is_system || !(is_libc || object->is_loader))
+        return;
+    if (needs_recorder(object))
+        fast_start_follow_leaves(fast_start, shared);
+    else if (is_libc && !fast_start->follows_leaves)
+        __atomic_store_n(&shared->control->skips_leaves, true, __ATOMIC_RELAXED);
+}
+
 void fast_start_offer(struct fast_start *fast_start, const struct shared *shared,
                       const struct instance *instance, int memory)
 {
     struct object *object = instance->object;
     struct fast_start_table *table = shared->fast_start_table;
-    struct fast_start_file file = {.identity = object->identity};
+    struct fast_start_file file = {.identity = object->identity, .is_leaf = object->is_leaf};
     uint32_t slot;
 
+    judge_leaves(fast_start, shared, object);
     if (!table || object->was_offered || fast_start->file_count == MAX_FAST_START_FILES ||
         needs_recorder(object))
         return;

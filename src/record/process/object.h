@@ -66,6 +66,7 @@ struct object {
     bool is_loader;
     bool is_static;
     bool is_go;
+    bool is_leaf;          /* see leaf.h */
     bool is_command;       /* the program that the user named */
     bool checks_leaks;     /* LeakSanitizer, which needs ptrace for itself */
     bool bypasses_libc;    /* it makes its own system call to exec, as Go does */

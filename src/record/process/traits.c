@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "record/process/leaf.h"
 #include "record/process/own-syscalls.h"
 #include "record/process/symbols.h"
 
@@ -179,6 +180,7 @@ void traits_read(struct object *object, const struct image *image, int fd)
 
     object->is_static = linkage.is_program && !linkage.has_needs;
     find_hooks(object, &dynamic, &linkage);
+    object->is_leaf = linkage.is_program && program_is_leaf(image);
     object->relocates_its_code = linkage.relocates_its_code;
     object->checks_leaks =
         may_check_leaks(&linkage) && symbols_find(&dynamic, "__lsan_do_leak_check", true);

@@ -61,6 +61,9 @@ static void serve_exec(struct session *session, struct request *request, struct 
     else if (!tracees_follow(&session->tracees, sender.tid) && proc_status(sender.tid, &status) &&
              !nested_adopt(&session->nested, status.tracer))
         reason = status.tracer ? "a debugger or another tracer has it" : "ptrace was refused";
+    /* Even rm must now wait until the inner run's report has been read. */
+    if (session->nested.runs.count)
+        fast_start_follow_leaves(&session->fast_start, &session->shared);
     if (reason && !(sender.is_verified ? proc_has_exited(sender.tid) : sender.is_gone))
         untraced_add(&session->untraced, sender.pid, *name ? basename(name) : NULL, reason);
     request_answer(request);
