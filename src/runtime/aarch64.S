@@ -151,8 +151,8 @@ hook_entry:
     .cfi_endproc
 
 /*
- * A stub has pushed x16 and x30, and calls this in place of a system call instruction. Like the
- * instruction, it changes only x0. The number and the arguments are at the start of the frame.
+ * A stub has pushed x16 and x30, and calls this before a system call instruction. It sets x16 if
+ * it has made the call, with the result in x0. The frame starts with the number and the arguments.
  */
 syscall_entry:
     .cfi_startproc
@@ -164,12 +164,14 @@ syscall_entry:
     stp x0, x30, [sp, 160]
     .cfi_rel_offset x30, 168
     mov x0, sp
+    add x1, sp, 8
     bl agent_take_own_syscall
+    and x16, x0, 0xff
+    str x16, [sp, 136]
     ldp x1, x30, [sp, 160]
     .cfi_restore x30
     msr nzcv, x1
-    ldr x1, [sp, 16]
-    pairs ldp, 8, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17
+    pairs ldp, 8, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17
     add sp, sp, 176
     .cfi_adjust_cfa_offset -176
     ret

@@ -99,18 +99,34 @@ bool agent_hook(struct hook_call *call)
     }
 }
 
-long agent_take_own_syscall(const long *call)
+/* A loader maps a library's data after its code, so the next mmap() finds the code in place. */
+static void watch_for_libraries(const long *arguments)
+{
+    static int mapping_thread; /* whose last mmap() was of code, or 0 */
+    bool is_of_file = !(arguments[3] & MAP_ANONYMOUS);
+    int tid = is_of_file ? (int)SYSCALL(gettid) : 0;
+
+    if (tid && tid == mapping_thread) {
+        mapping_thread = 0;
+        agent_report_unseen_load();
+    }
+    if (is_of_file && arguments[2] & PROT_EXEC)
+        mapping_thread = tid;
+}
+
+bool agent_take_own_syscall(const long *call, long *result)
 {
     struct hook_call hooked = {.arguments = {call[0], call[1], call[2], call[3], call[4], call[5]},
                                .seventh = &call[6],
                                .original = machine_syscall,
                                .hook = HOOK_SYSCALL};
-    long result = agent_hook(&hooked) ? hooked.result : hook_pass_on(&hooked);
-    bool maps_code = (int)call[0] == SYS_mmap && call[3] & PROT_EXEC && !(call[4] & MAP_ANONYMOUS);
 
-    if (maps_code && mapping_or_null(result))
-        agent_report_unseen_load();
-    return result;
+    if ((int)call[0] == SYS_mmap)
+        watch_for_libraries(call + 1);
+    if ((int)call[0] == SYS_mmap || !agent_hook(&hooked))
+        return false;
+    *result = hooked.result;
+    return true;
 }
 
 // NOLINTEND(performance-no-int-to-ptr)

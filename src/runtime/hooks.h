@@ -23,10 +23,11 @@ struct hook_call {
  */
 bool agent_hook(struct hook_call *call);
 /*
- * Makes a watched system call for which the program has an instruction of its own, as if it had
- * called syscall(). `call` is the number and six arguments.
+ * Takes a watched system call for which the program has an instruction of its own, as if it had
+ * called syscall(). `call` is the number and six arguments. Returns true if it has made the call,
+ * which it does only for an exec: otherwise the program's own instruction is to make it.
  */
-long agent_take_own_syscall(const long *call);
+bool agent_take_own_syscall(const long *call, long *result);
 
 /* Runs the function's own code, which sets the program's errno. An int has arbitrary high bits. */
 static inline long hook_pass_on(const struct hook_call *call)

@@ -4,18 +4,17 @@
 #include <signal.h>
 
 /* These are called from, and defined in, x86-64.S. */
-long agent_own_syscall(const long *call, bool is_go);
-__attribute__((visibility("hidden"))) long
-call_on_stack(const long *call, bool is_go, long (*function)(const long *, bool), void *top);
+bool agent_own_syscall(long *call, bool is_go);
+__attribute__((visibility("hidden"))) bool call_on_stack(long *call, bool is_go,
+                                                         bool (*function)(long *, bool), void *top);
 
-/* It is not inlined, because its frame must not be on a goroutine's stack. */
-__attribute__((noinline)) /*
-                           * A goroutine's stack may have only a few hundred bytes left. Each of
-                           * Go's threads has a large one for signals, which needs no locking and no
-                           * freeing after a vfork child's exec.
-                           */
-                          long
-                          agent_own_syscall(const long *call, bool is_go)
+/*
+ * Returns true if the call has been made, and its result has taken the place of its number.
+ *
+ * A goroutine's stack may have only a few hundred bytes left. Each of Go's threads has a large one
+ * for signals, which needs no locking and no freeing after a vfork child's exec.
+ */
+bool agent_own_syscall(long *call, bool is_go)
 {
     stack_t spare = {.ss_flags = SS_DISABLE};
 
@@ -24,10 +23,10 @@ __attribute__((noinline)) /*
                   machine_syscall(SYS_sigaltstack, 0, (long)&spare, 0, 0, 0, 0) < 0)) {
         __atomic_store_n(&agent.is_silenced, true, __ATOMIC_SEQ_CST);
         agent_misses();
-        return machine_syscall(call[0], call[1], call[2], call[3], call[4], call[5], call[6]);
+        return false;
     }
     /* A thread that has none, or is using it, is not on a goroutine's stack. */
     if (spare.ss_flags & (SS_DISABLE | SS_ONSTACK))
-        return agent_take_own_syscall(call);
+        return agent_take_own_syscall(call, &call[0]);
     return call_on_stack(call, false, agent_own_syscall, (char *)spare.ss_sp + spare.ss_size);
 }

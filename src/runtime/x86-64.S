@@ -130,8 +130,8 @@ hook_entry:
     .cfi_endproc
 
 /*
- * A stub calls this in place of a system call instruction, with %cl set in a Go program. Like the
- * instruction, it changes only %rax, %rcx and %r11.
+ * A stub calls this before a system call instruction, with %cl set in a Go program. Like the
+ * instruction, it changes only %rax, %rcx and %r11. It sets %cl if it has made the call.
  */
 syscall_entry:
     .cfi_startproc
@@ -144,7 +144,8 @@ syscall_entry:
     lea agent_own_syscall(%rip), %rdx
     lea -16(%rsp), %rcx
     call call_on_stack
-    .irp r, rcx, rdi, rsi, rdx, r10, r8, r9
+    mov %eax, %ecx
+    .irp r, rax, rdi, rsi, rdx, r10, r8, r9
     pop %\r
     .cfi_adjust_cfa_offset -8
     .endr

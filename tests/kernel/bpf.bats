@@ -35,6 +35,14 @@ setup() {
         "$(sed -n '1d; s/^[0-9]* *\([a-z_0-9]*\)(.*/\1/p' seen | grep -v 'wait4\|sigreturn' | sort | uniq -c)"
 }
 
+@test "so are those of a stripped static program, whose own instructions are hooked" {
+    gcc -O2 -static -s -o unlinked "$SRCDIR/tests/record/subjects/unlinked.c"
+    record --kernel=syscalls ./unlinked seccomp execv /bin/true
+    assert_events 1 syscall_entry_seccomp
+    assert_events 1 syscall_entry_prctl
+    assert_events 1 syscall_entry_execve
+}
+
 @test "waiting for the recorder is named as that, and a stop by a signal is not" {
     record --kernel --buffer-size 128K app-subject only-probes 2000000
     assert_events some 'switch_out\(wait=recorder'

@@ -11,6 +11,7 @@
 
 enum {
     REACH = 256,            /* how far before a system call its number is sought */
+    NAMED_HOOK_SIZE = 9,    /* as far as the jump of a hook by name may reach into its function */
     NAMED_HOOK_REACH = 128, /* a function that is hooked by name makes its call within this */
 };
 
@@ -99,6 +100,12 @@ static bool add_hook(const struct scan *scan, const uint8_t *first, const uint8_
 {
     if (!first || call + SYSCALL_SIZE - first > CODE_WINDOW)
         return false;
+
+    /* Two patches must not share bytes. */
+    for (enum hook hook = 0; hook < HOOK_COUNT; hook++)
+        if (scan->address + (first - scan->code) - scan->object->hooks[hook].address <
+            NAMED_HOOK_SIZE)
+            return false;
 
     struct code code = {scan->address + (first - scan->code), .size = call + SYSCALL_SIZE - first};
     memcpy(code.bytes, first, code.size);

@@ -1,7 +1,8 @@
 /*
  * A hook on the instruction before a system call. Its stub does what that instruction does, and
- * looks at the number. The agent makes a watched call. Any other is made by the program's own
- * instruction, so a thread that blocks or is created there has nothing of ours on its stack.
+ * looks at the number. The agent hears of a watched call, and makes an exec. Any other call is made
+ * by the program's own instruction, so a thread that blocks or is created there has nothing of ours
+ * on its stack.
  */
 #include "record/patch/jump.h"
 
@@ -15,7 +16,7 @@
 enum {
     NUMBER_SHIFT = 10,
     AGENT_CALL = (4 + 2 * MAX_WATCHED_SYSCALLS) * INSTRUCTION_SIZE, /* offsets in a stub */
-    ENTRY = AGENT_CALL + 4 * INSTRUCTION_SIZE,
+    ENTRY = AGENT_CALL + 6 * INSTRUCTION_SIZE,
 };
 
 bool jump_from_syscall(struct stub_space *space, uint64_t agent, const struct object *object,
@@ -34,14 +35,18 @@ bool jump_from_syscall(struct stub_space *space, uint64_t agent, const struct ob
         put_instruction(&out, SUBTRACT_NUMBER | numbers[i] << NUMBER_SHIFT);
         put_reference(&out, BRANCH_IF_ZERO, AGENT_CALL);
     }
+
+    size_t own_call = out.length;
     put_instruction(&out, STUB_POP);
     put_branch(&out, stub, call);
     put_padding(&out, AGENT_CALL);
 
     put_reference(&out, STUB_LOAD_ENTRY, ENTRY);
     put_instruction(&out, STUB_CALL);
+    put_reference(&out, BRANCH_IF_ZERO, own_call);
     put_instruction(&out, STUB_POP);
     put_branch(&out, stub, call + INSTRUCTION_SIZE);
+    put_padding(&out, ENTRY);
     buf_append(&out, &entry, sizeof entry);
     stub_space_put(space, stub, out.data, out.length);
     return rewrite_to_branch(rewrite, code, 0, stub);

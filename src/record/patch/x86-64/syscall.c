@@ -1,7 +1,8 @@
 /*
  * A hook on a system call instruction. Its stub does what the instructions up to the call do, and
- * looks at the number. The agent makes a watched call. Any other is made by the program's own
- * instruction, so a thread that blocks or is created there has nothing of ours on its stack.
+ * looks at the number. The agent hears of a watched call, and makes an exec. Any other call is made
+ * by the program's own instruction, so a thread that blocks or is created there has nothing of ours
+ * on its stack.
  */
 #include "record/patch/jump.h"
 
@@ -64,6 +65,8 @@ bool jump_from_syscall(struct stub_space *space, uint64_t agent, const struct ob
     put_jump(&out, stub, end - SYSCALL_SIZE);
     put_agent_call(&out, agent_entry(agent, offsetof(struct agent_header, syscall_entry)),
                    object->is_go);
+    PUT(&out, 0x84, 0xc9, 0x0f, 0x84); /* test %cl, %cl; jz */
+    put_displacement(&out, stub, end - SYSCALL_SIZE);
     put_jump(&out, stub, end);
     put_padding(&out, STUB_SIZE);
     stub_space_put(space, stub, out.data, out.length);
