@@ -67,6 +67,7 @@ const struct fast_start_file *fast_start_look_up(const char *path);
 #else
 #define fast_start_begin() false
 #define fast_start_finish() false
+#define fast_start_look_up(path) ((void)(path), NULL)
 #endif
 
 /* Returns -errno on failure, and -EPERM for a call that a filter would refuse. */
