@@ -6,11 +6,11 @@ sdtkit-record - write each hit of a program's static probes, and the kernel's ev
 
 # SYNOPSIS
 
-*sdtkit record* *-o* _trace_ [_option_]... *--* _command_ [_argument_]...
+*sdtkit record* [_option_]... *--* _command_ [_argument_]...
 
-*sdtkit record* *-o* _trace_ [_option_]... *--pid* _pid_ [*--pid* _pid_]...
+*sdtkit record* [_option_]... *--pid* _pid_ [*--pid* _pid_]...
 
-*sdtkit record* *-o* _trace_ [_option_]... *--all*
+*sdtkit record* [_option_]... *--all*
 
 # DESCRIPTION
 
@@ -41,7 +41,8 @@ recorded, and any process or site that was not.
 # OPTIONS
 
 *-o*, *--output* _trace_
-	The directory to write. It must be new or empty, and cannot be *-*.
+	The directory to write. It must be new or empty, and cannot be *-*. The
+	default is *sdtkit.trace*, which is also what the other commands read.
 
 *-f*, *--force*
 	Replace _trace_ if it is a trace. Nothing else is ever removed.

@@ -105,3 +105,66 @@ END
     assert_equal "$(count app:tick)" 82
     assert_lacks "$stderr" warning
 }
+
+@test "two commands name PostgreSQL's slowest query and its lock, as the server's log does" {
+    become_ordinary
+    cat >server <<'END'
+set -e
+export PGHOST=$PWD PGDATABASE=postgres PGUSER=bench PATH=$POSTGRES:$PATH
+pg_ctl -s -w -D data -l log start
+trap 'pg_ctl -s -w -D data stop' EXIT
+eval "$1"
+END
+    # A session holds a table until the server has logged a wait for it, which it does after a second.
+    cat >work <<'END'
+psql -q -c begin -c 'lock pgbench_tellers' \
+    -c '\! touch locked; timeout 60 sh -c "until grep -q still.waiting log; do sleep 0.05; done"' -c commit &
+timeout 60 sh -c 'until [ -e locked ]; do sleep 0.05; done'
+pgbench -n -c 4 -t 50 >/dev/null
+END
+    "${as_user[@]}" "$POSTGRES/initdb" -N -U bench -A trust data >/dev/null
+    printf '%s\n' "listen_addresses = ''" "unix_socket_directories = '$PWD'" 'fsync = off' \
+        'log_lock_waits = on' 'log_min_duration_statement = 500' "log_line_prefix = '%p '" >>data/postgresql.conf
+    "${as_user[@]}" sh server 'pgbench -q -i 2>/dev/null' 3>&-
+    rm log
+    run -0 "${as_user[@]}" sdtkit record -- sh server 'sh work' 3>&-
+    run -0 sdtkit report
+    [ "$(wc -l <<<"$output")" -le 100 ]
+    answer=$(head -n 10 <<<"$output")
+    echo "$answer" && cat log
+
+    read -r pid duration < <(sdtkit report --format=json |
+        jq -r '.spans[] | select(.name == "postgresql:query").slowest[0] | "\(.pid) \(.duration / 1e6 | floor)"')
+    read -r logged statement < <(sed -n "s/^$pid LOG:  duration: \([0-9]*\).*  statement:/\1/p" log | sort -nr)
+    lock=$(sed -n "s/^$pid LOG:  process $pid acquired \(.* on relation [0-9]* of database [0-9]*\) after .*/\1/p" log)
+    assert_contains "$statement $lock" 'UPDATE pgbench_tellers SET'
+    assert_contains "$lock" 'RowExclusiveLock on relation'
+    [[ $answer == *$'\nSLOWEST postgresql:query\n'*" in postgres $pid/$pid"$'\n'"    began query=$statement"$'\n    spent '*" in postgresql:lock__wait $lock" ]]
+    # The clients that waited together differ only in when they next had a CPU.
+    longest=$(sed -n 's/.* LOG:  duration: \([0-9]*\).*/\1/p' log | sort -n | tail -n 1)
+    ((duration <= logged + 10 && 5 * duration >= 4 * longest))
+}
+
+@test "two commands name a Python program's slowest function" {
+    cat >work.py <<'END'
+import time
+def parse(n):
+    return str(n)
+def fetch():
+    time.sleep(0.25)
+def handle(n):
+    for i in range(100):
+        parse(i)
+    fetch()
+def main():
+    for n in range(4):
+        handle(n)
+main()
+END
+    run -0 sdtkit record -- /usr/bin/python3 -S -I work.py
+    run -0 sdtkit report
+    assert_contains "${lines[5]}" 'python:function BY function, most self time first'
+    [[ ${lines[6]} =~ ^\ +4\ .*\ fetch$ ]] || fail "$output"
+    assert_contains "$(sdtkit export --format=folded)" \
+        'python3;python:function <module>;python:function main;python:function handle;python:function fetch '
+}
