@@ -151,10 +151,10 @@ static void write_window(struct flight *flight, uint64_t limit, bool is_last)
     if (!is_last)
         end = time_earlier(end, backlog_estimate_limit(backlog, portion));
 
-    uint64_t fitting = backlog_fit(backlog, end, find_room(flight));
+    uint64_t room = find_room(flight), fitting = backlog_fit(backlog, end, room);
     backlog_write(backlog, fitting);
     flight->written_until = time_later(flight->written_until, fitting);
-    flight->has_stopped = fitting < end;
+    flight->has_stopped = fitting < end || room == 0;
 }
 
 static void advance(struct flight *flight, uint64_t limit, bool is_last)
