@@ -44,6 +44,9 @@ In a string, control characters and bytes that are not UTF-8 are shown as
 *\\xNN*. A null or bad pointer is *<unreadable>*, and *<cut>* follows a string
 of which only the start was recorded.
 
+A pointer to a function or a variable is shown as that symbol's name. In JSON the
+pointer keeps its address, and the name is in _argument_*\_\_symbol*.
+
 Where the recorder dropped events, there is an event *sdtkit:lost* with their
 count. Standard error gets a warning for these, whatever *--event* selects, and
 for a trace whose recorder was killed or could not write. A trace that is still

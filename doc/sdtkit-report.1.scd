@@ -82,8 +82,9 @@ These need kernel events:
 
 Two probes form a pair if their names differ only in the last word, which
 follows *\_*, *-* or the provider's colon. The words are *start* with *done*,
-*end* or *finish*; *entry* with *return* or *exit*; *begin* with *end*; and
-*enter* with *exit*. So *gc\_\_start* and *gc\_\_done* make the span *gc*.
+*end* or *finish*; *entry* with *return*, *exit* or *acquired*; *begin* with
+*end*; *enter* with *entered* or *exit*; and *before_dispatch* with
+*after_dispatch*. So *gc\_\_start* and *gc\_\_done* make the span *gc*.
 
 Without a key, an end closes the latest open span of its pair in its own thread.
 Spans may therefore recurse, and those of different pairs may nest or overlap.

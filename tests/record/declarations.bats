@@ -65,7 +65,7 @@ END
     need_debian
     record --probes 'ruby:*' ruby --disable-gems -e \
         'TracePoint.new {}.enable; def fib(n) = n < 2 ? n : fib(n - 1) + fib(n - 2); fib(10)'
-    assert_equal "$(groups ruby:method '.[] | select(.label == "fib") | .count')" 177
+    assert_equal "$(label_count ruby:method fib)" 177
     assert_contains "$stderr" "ruby:cmethod__return can crash Ruby 3.1"
     assert_lacks "$stderr" undeclared-probe
     assert_equal "$(count ruby:cmethod__return)" 0
@@ -124,7 +124,7 @@ python:gc__start(arg1=2)'
     need_debian
     write_python_program
     record --probes 'python:function__*' "${PYTHON[@]}" work.py
-    assert_equal "$(groups python:function '.[] | select(.label == "fib") | .count')" 465
+    assert_equal "$(label_count python:function fib)" 465
     assert_equal "$(count python:line)" 0
     assert_lacks "$stderr" missed-calls
     assert_equal "$(groups python:function '.[] | select(.label == "nap") | .self >= 2e8')" true

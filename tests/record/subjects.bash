@@ -51,6 +51,12 @@ count() {
         jq --arg name "$1" '[.events[] | select(.name == $name) | .count] | add // 0'
 }
 
+# label_count SPAN LABEL: how many of the trace's spans have that label.
+label_count() {
+    sdtkit report --format=json trace | jq --arg name "$1" --arg wanted "$2" \
+        '.spans[] | select(.name == $name) | .groups[] | select(.label == $wanted) | .count'
+}
+
 # Each thread's ticks must count up from 0, so none is missing, repeated or out of order.
 assert_ticks_in_order() {
     sdtkit dump --event app:tick trace | awk -F'[ =,)]+' '

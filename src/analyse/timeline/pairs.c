@@ -4,8 +4,11 @@
 
 /* The last words that make two probes a pair. If a probe fits several rows, the first one wins. */
 static const struct pair_request last_words[] = {
-    {"start", "done"},   {"entry", "return"}, {"begin", "end"},  {"start", "end"},
-    {"start", "finish"}, {"entry", "exit"},   {"enter", "exit"},
+    {"start", "done"},     {"entry", "return"},
+    {"begin", "end"},      {"start", "end"},
+    {"start", "finish"},   {"entry", "exit"},
+    {"enter", "entered"},  {"enter", "exit"},
+    {"entry", "acquired"}, {"before_dispatch", "after_dispatch"},
 };
 
 static const char separators[] = "_-:";
