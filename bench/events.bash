@@ -10,6 +10,12 @@ expect() {
     [ "$2" = "$3" ] || { echo "$1 wrote $2 events, not $3" >&2 && exit 1; }
 }
 
+# with_sdtkit THREADS [PROGRAM [EVENTS-OF-A-STEP]]: prints nanoseconds.
+with_sdtkit() {
+    sdtkit record -f -o trace "${2:-./loop}" "$1" "$events" 2>/dev/null
+    expect sdtkit "$(sdtkit report --format=json trace | jq .count)" $(($1 * events * ${3:-1}))
+}
+
 # with_lttng THREADS [PROGRAM EVENT]: prints nanoseconds.
 # LTTng gets a /run and a /dev/shm of its own, so that it meets no other daemon or program.
 with_lttng() {

@@ -13,17 +13,13 @@
 #include "loop.h"
 #endif
 
-#ifndef CLOCK
-#define CLOCK CLOCK_MONOTONIC
-#endif
-
 static int events;
 
 static double now(void)
 {
     struct timespec time;
 
-    clock_gettime(CLOCK, &time);
+    clock_gettime(CLOCK_MONOTONIC, &time);
     return time.tv_sec * 1e9 + time.tv_nsec;
 }
 
