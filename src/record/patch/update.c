@@ -101,7 +101,6 @@ static bool has_hooks_for_malloc(const struct object *object)
 static uint64_t find_rseq_offset(const struct address_space *address_space)
 {
     uint64_t address = 0;
-    bool has_libc = false;
 
     VEC_EACH (each, &address_space->instances) {
         const struct instance *instance = *each;
@@ -111,11 +110,13 @@ static uint64_t find_rseq_offset(const struct address_space *address_space)
             continue;
         if (instance->hides_mappings || object->bypasses_libc)
             return 0;
-        has_libc |= has_hooks_for_malloc(object);
-        if (object->rseq_offset && (instance->reports_loads || object->is_static) && !address)
+
+        /* A C library that is not loaded yet will get all its hooks, or be reported. */
+        bool is_watched = object->is_static ? has_hooks_for_malloc(object) : instance->reports_loads;
+        if (object->rseq_offset && is_watched && !address)
             address = object->rseq_offset + instance->bias;
     }
-    return has_libc ? address : 0;
+    return address;
 }
 
 static void summarise(struct address_space *address_space)
