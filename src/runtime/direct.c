@@ -199,3 +199,17 @@ uint8_t *direct_put_fields(uint8_t *at, const struct capture_plan *plan, const u
     __atomic_store_n(&ring->reading, 0, __ATOMIC_RELEASE);
     return at;
 }
+
+size_t direct_read(struct ring *ring, const struct capture_plan *plan, const uint64_t *registers,
+                   void *to, uint64_t from, size_t size)
+{
+    struct direct_memory memory = direct_memory(ring, plan, registers);
+    size_t in_whole_words = left_in_page(from) & -(size_t)WORD;
+
+    if (size > in_whole_words)
+        return 0;
+
+    size_t done = copy(&memory, to, from, size).size;
+    __atomic_store_n(&ring->reading, 0, __ATOMIC_RELEASE);
+    return done < size ? done : size;
+}

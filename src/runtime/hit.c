@@ -43,8 +43,11 @@ static size_t read_own(const struct capture_memory *memory, void *to, uint64_t f
 
     is_sure |= direct_is_sure(own->plan, own->registers, from) &&
                direct_is_sure(own->plan, own->registers, from + size - 1);
-    if (!is_sure && own->ring)
-        return pages_read(own->ring, to, from, size);
+    if (!is_sure && own->ring) {
+        size_t done = direct_read(own->ring, own->plan, own->registers, to, from, size);
+
+        return done ? done : pages_read(own->ring, to, from, size);
+    }
     if (!is_sure)
         return memory_read(memory->tid, to, from, size);
     memory_copy(to, from, size);

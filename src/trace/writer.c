@@ -174,6 +174,30 @@ static size_t skip_plain_events(const uint16_t *sizes, struct event_cursor *curs
 }
 
 /*
+ * The same for more events of the class of the last one, if that has strings. The next string can
+ * then be searched without waiting for its event's class to be looked up.
+ */
+static size_t skip_repeated_events(struct event_cursor *cursor, const uint8_t *limit)
+{
+    const struct trace_class *class = cursor->class;
+    const uint8_t *next = cursor->next;
+    uint64_t time = cursor->time, first_byte = TRACE_HEADER_TINY | (uint64_t) class->id << 2;
+    size_t count = 0;
+
+    for (; class->has_strings && limit - next > 3 && *next == first_byte; count++) {
+        size_t room = limit - next - 3, size = measure_body_with_strings(class, next + 3, room);
+
+        if (size > room)
+            break;
+        time = extend_time(time, trace_get_integer(next + 1, 2), 16);
+        next += 3 + size;
+    }
+    cursor->next = next;
+    cursor->time = time;
+    return count;
+}
+
+/*
  * Advances over the events of one packet, which ends where it is full or time goes back. Returns
  * what is wrong with the event after them, or NULL.
  */
@@ -200,6 +224,7 @@ static const char *fill_packet(const struct trace_writer *writer, struct event_c
             break;
         if (count++ == 0)
             packet->first_time = step.time;
+        count += skip_repeated_events(&step, limit);
         count += skip_plain_events(writer->plain_sizes, &step, limit);
         accepted = step;
     }

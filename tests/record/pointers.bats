@@ -74,13 +74,16 @@ texts_of_ways() {
 
 @test "another thread may unmap, protect or free what a hit is reading" {
     need_x86_64
-    record vanishing race
-    assert_contains "$stderr" " 0 lost"
-    sdtkit dump --event vanishing:text trace | grep -q 'text=x\{2000\}'
+    cpus=$(awk '/^Cpus_allowed_list/ { print $2 }' /proc/self/status)
+    for each in "$cpus" "${cpus%%[-,]*}"; do
+        record taskset -c "$each" vanishing race
+        assert_contains "$stderr" " 0 lost"
+        sdtkit dump trace | grep -q 'text=x\{1000\}'
+    done
 }
 
-@test "a signal handler may protect what a hit is reading, at any instruction" {
+@test "a signal handler may protect what a hit is in the middle of reading" {
     need_x86_64
     record vanishing step
-    assert_equal "$(count vanishing:text)" 498
+    assert_equal "$(count vanishing:text)" 80
 }

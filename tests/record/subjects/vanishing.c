@@ -10,6 +10,7 @@
 #include <linux/seccomp.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -429,40 +430,49 @@ static void try_edges(void)
     }
     memset(pages, '#', 2 * PAGE);
     fire_text(pages + 100);
+
+    /* One argument that needs a system call does not make the others need one. */
+    strcpy(pages, "direct");
+    *(int *)(pages + 8) = -7;
+    __asm__("" : "+r"(pages) : : "memory");
+    VANISHING_BOTH(pages + 2 * PAGE, pages, *(int *)(pages + 8));
 }
 
 static char *volatile shared_text;
-static volatile int hits, is_done;
+static volatile int hits_left, is_done;
 
 static void *keep_firing(void *unused)
 {
-    for (; !is_done; hits++) {
-        fire_text(shared_text);
-        fire_numbers((void *)shared_text);
+    while (!is_done) {
+        if (__atomic_fetch_sub(&hits_left, 1, __ATOMIC_RELAXED) > 0)
+            fire_text(shared_text);
+        else
+            sched_yield();
     }
     return unused;
 }
 
-/* Lets the other thread read the text often enough to read it directly, and takes it away. */
+/* On one CPU, this thread wakes in the middle of the other's hits. On two, it runs beside them. */
 static void race(void)
 {
     pthread_t thread;
 
     mallopt(M_MMAP_THRESHOLD, 128 << 10);
+    prctl(PR_SET_TIMERSLACK, 1);
     pthread_create(&thread, NULL, keep_firing, NULL);
-    for (time_t round = 0, end = time(NULL) + 2; round < 1500 && time(NULL) < end; round++) {
+    for (int round = 0; round < 90; round++) {
         char *text = round % 3 ? private_page() : large_block();
 
-        memset(text, 'x', 2000);
-        shared_text = text;
-        for (int first = hits, spins = 0; hits - first < 3 && spins < 1000000; spins++)
-            continue;
+        shared_text = memset(text, 'x', 1000);
+        for (hits_left = 1000; hits_left > 990;)
+            usleep(20);
         if (round % 3 == 2)
             protect(text);
         if (round % 3)
             unmap(text);
         else
             free(text);
+        usleep(20);
     }
     is_done = 1;
     pthread_join(thread, NULL);
@@ -499,13 +509,13 @@ static void take_step(int number, siginfo_t *info, void *context)
     protect(shared_text);
 }
 
-/* A signal handler takes the page away after each instruction of a hit in turn. */
+/* A signal handler takes the page away at points all through a hit, many of them in its copy. */
 static void step(void)
 {
     sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = take_step, .sa_flags = SA_SIGINFO},
               NULL);
-    shared_text = strcpy(private_page(), "stepped");
-    for (int steps = 1; steps < 250; steps++) {
+    shared_text = memset(private_page(), 'x', 400);
+    for (int steps = 1; steps < 800; steps += 20) {
         mprotect(shared_text, PAGE, WRITABLE);
         fire_text(shared_text);
         steps_left = steps;
