@@ -15,10 +15,11 @@ struct direct_memory {
     uint64_t page;         /* the address of the last page that was looked up, */
     const uint16_t *state; /* and where its state is */
     uint64_t *sequence;
-    bool has_failed;       /* a string could not be read */
+    bool has_failed; /* a string could not be read */
 };
 
-TRACE_INLINE const uint16_t *find_state(const struct direct_memory *memory, uint64_t address, bool is_restartable)
+TRACE_INLINE const uint16_t *find_state(const struct direct_memory *memory, uint64_t address,
+                                        bool is_restartable)
 {
     static const uint16_t readable = PAGE_READABLE, unknown = 0;
 
@@ -169,7 +170,8 @@ TRACE_INLINE uint8_t *put_string(uint8_t *at, struct direct_memory *memory,
     uint64_t limit = argument->default_length;
 
     if (argument->length_argument) {
-        struct number length = get(memory, &memory->plan->arguments[argument->length_argument - 1], 0);
+        struct number length =
+            get(memory, &memory->plan->arguments[argument->length_argument - 1], 0);
 
         if (!length.is_read)
             return NULL;

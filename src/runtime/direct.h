@@ -21,8 +21,8 @@ uint8_t *direct_put_fields(uint8_t *at, const struct capture_plan *plan, const u
                            struct ring *ring);
 
 /*
- * Reads up to `size` bytes, and may overwrite 7 more. It may stop early after a word that has a NUL.
- * Returns 0 if a system call has to read them.
+ * Reads up to `size` bytes, and may overwrite 7 more. It may stop early after a word that has a
+ * NUL. Returns 0 if a system call has to read them.
  */
 size_t direct_read(struct ring *ring, const struct capture_plan *plan, const uint64_t *registers,
                    void *to, uint64_t from, size_t size);

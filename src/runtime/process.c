@@ -106,7 +106,7 @@ static void report_objects(enum request_kind kind)
             break;
         map_regions(load);
     }
-    if (load->rseq_offset && agent.is_fast)
+    if (load->rseq_offset && agent.ring_anchor)
         pages_enable(load->rseq_offset);
     else if (pages_are_enabled())
         pages_disable();
@@ -155,9 +155,7 @@ void agent_load(void)
     }
     if (agent.loader_state && *agent.loader_state != RT_CONSISTENT)
         return;
-
-    /* Direct reads begin only when the recorder has seen the C library's hooks. */
-    if (has_loaded || agent.is_fast || !fast_start_finish())
+    if (has_loaded || !fast_start_finish())
         report_objects(REQUEST_LOAD);
     has_loaded = true;
     mappings_add_loaded();

@@ -112,7 +112,8 @@ static uint64_t find_rseq_offset(const struct address_space *address_space)
             return 0;
 
         /* A C library that is not loaded yet will get all its hooks, or be reported. */
-        bool is_watched = object->is_static ? has_hooks_for_malloc(object) : instance->reports_loads;
+        bool is_watched =
+            object->is_static ? has_hooks_for_malloc(object) : instance->reports_loads;
         if (object->rseq_offset && is_watched && !address)
             address = object->rseq_offset + instance->bias;
     }
