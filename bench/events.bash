@@ -32,6 +32,7 @@ with_lttng() {
         } >/dev/null
         "$3" "$1" "$2"
         lttng destroy >/dev/null' sh "$1" "$events" "${2:-./loop-lttng}" "${3:-loop:step}"
+    [ -z "${PEER_MAY_DROP-}" ] || return 0
     expect LTTng "$(babeltrace2 lttng-trace -c sink.utils.counter -p step=+0 | awk '/Event messages/ { print $1 }')" \
         $(($1 * events))
 }
