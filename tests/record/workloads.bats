@@ -104,6 +104,12 @@ END
     assert_equal "$output" $'permission denied\nTracerPid:\t0'
     assert_equal "$(count app:tick)" 82
     assert_lacks "$stderr" warning
+
+    # The agent can do without faccessat, but not without sigaltstack.
+    FORBID=269 record ./spawner 0 "$BIN/app" ticks 2
+    assert_equal "$(count app:tick)" 2
+    FORBID=131 record sh -c "app ticks 1; ./spawner 0 $BIN/app ticks 2"
+    assert_contains "$stderr" "its seccomp filter forbids"
 }
 
 @test "two commands name PostgreSQL's slowest query and its lock, as the server's log does" {
