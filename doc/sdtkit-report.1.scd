@@ -325,7 +325,7 @@ and each state. A _usage_ has a split *time*; the counts *faults*,
 	Each also has *syscalls*, the split *time*, and *max_time* for the longest.
 	Each of the *slowest* has a split *time*. If another thread ended a wait in it,
 	*longest_wait* has the *duration* and *state* of the longest such wait, and
-	*waker_pid*, *waker_tid* and *waker_name*.
+	*waker_pid*, *waker_tid* and *waker_name*. Its *inside* may have one too.
 
 # EXIT STATUS
 

@@ -328,6 +328,12 @@ END
     spent 80 ns in p:lock()
     woken by holder 2/2, after 60 ns asleep
 '
+    # A timer ends most of this wait, as PostgreSQL's check for deadlocks does.
+    printf '%s\n' '0 2@1 exec holder' '0 1 probe query_start' '10 1 probe lock_start' '20 1 out asleep' \
+        '900 0 wakes 1' '910 1 in' '920 1 out asleep' '950 2 wakes 1' '960 1 in' '970 1 probe lock_done' \
+        '1000 1 probe query_done' '1001 1 probe query_start' '1002 1 probe query_done' | kernel_trace timer
+    assert_contains "$(sdtkit report timer)" 'woken by holder 2/2, after 30 ns asleep'
+    assert_equal "$(analysed '.spans[0].slowest[0].inside.longest_wait.waker_pid' timer)" 2
 }
 
 @test "the cost of probes is estimated from how they were recorded, and is not called own code" {

@@ -262,12 +262,29 @@ static void print_inside(const struct timeline_span *span, const struct text_opt
     print_detail("spent", &line, options, stream);
 }
 
+/*
+ * Returns the wait that explains the span, or NULL. A timer may cut a long wait for a lock in two,
+ * so within the span that took the time, a short last part counts too.
+ */
+static const struct span_wait *find_notable_wait(const struct timeline_span *span)
+{
+    const struct timeline_span *inside = span->inside;
+
+    if (is_notable_part(span->longest_wait.duration, span))
+        return &span->longest_wait;
+    if (!inside || !inside->longest_wait.duration || !is_notable_part(inside->self, span))
+        return NULL;
+
+    const struct span_wait *wait = &inside->longest_wait;
+    return is_notable_part(span->split->in[wait->state], span) ? wait : NULL;
+}
+
 static void print_waker(const struct timeline_span *span, FILE *stream)
 {
-    const struct span_wait *wait = &span->longest_wait;
+    const struct span_wait *wait = find_notable_wait(span);
     AUTO_BUF line = {0};
 
-    if (!is_notable_part(wait->duration, span))
+    if (!wait)
         return;
     buf_puts(&line, "    woken by ");
     put_thread(&line, wait->waker);

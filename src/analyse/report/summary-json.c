@@ -165,16 +165,6 @@ static void put_beginning(struct json *json, const struct timeline_span *span)
     put_arguments(json, "args", &span->first);
 }
 
-static void put_inside(struct json *json, const struct timeline_span *inside)
-{
-    json_open(json, "inside", '{');
-    json_string(json, "name", inside->pair->name);
-    json_number(json, "duration", inside->end - inside->start);
-    json_number(json, "self", inside->self);
-    put_beginning(json, inside);
-    json_close(json, '}');
-}
-
 static void put_wait(struct json *json, const struct span_wait *wait)
 {
     json_open(json, "longest_wait", '{');
@@ -183,6 +173,18 @@ static void put_wait(struct json *json, const struct span_wait *wait)
     json_number(json, "waker_pid", wait->waker->process->pid);
     json_number(json, "waker_tid", wait->waker->tid);
     json_string(json, "waker_name", wait->waker->process->name);
+    json_close(json, '}');
+}
+
+static void put_inside(struct json *json, const struct timeline_span *inside)
+{
+    json_open(json, "inside", '{');
+    json_string(json, "name", inside->pair->name);
+    json_number(json, "duration", inside->end - inside->start);
+    json_number(json, "self", inside->self);
+    put_beginning(json, inside);
+    if (inside->longest_wait.duration)
+        put_wait(json, &inside->longest_wait);
     json_close(json, '}');
 }
 

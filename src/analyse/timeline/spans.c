@@ -251,6 +251,7 @@ static void add_to_longest(const struct span_tree *tree, struct longest_spans *l
         keep_longer_wait(&span.longest_wait, &open->inner->longest_wait);
     if (is_one_stretch && costliest) {
         describe_span(&inside, costliest, costliest->accounted_until);
+        inside.longest_wait = costliest->longest_wait;
         span.inside = &inside;
     }
     longest_spans_add(longest, &span, tree->options->slowest);
