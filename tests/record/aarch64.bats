@@ -120,6 +120,15 @@ pass_in_guest() {
     assert_equal "$output $(count app:tick) $(count app:handler)" "1000 4000 4000 4000"
 }
 
+@test "libsdtkit writes its own trace, by the same counter and rings" {
+    local subjects=$SRCDIR/tests/library/subjects
+    gcc -O2 -pthread -D_GNU_SOURCE -I"$SRCDIR/include" -I"$subjects" -o "$BIN/values" \
+        "$subjects/values.c" "$AARCH64_GUEST/bin/libsdtkit.a"
+    SDTKIT=/bin/sdtkit values trace
+    assert_contains "$(events)" "app:step(number=1, text=one)"
+    assert_readers_agree trace
+}
+
 @test "root attaches with uprobes" {
     build app app.c
     run -0 in-guest sh -ec 'cp "$BIN/app" /tmp/attached

@@ -10,8 +10,8 @@ make_guest() {
     local architecture=$1 host=$2-linux-gnu kernel name
     command -v dpkg >/dev/null || skip_for_lack "Debian's package tools"
     mkdir -p kernel root/{lib,proc,dev,sys,opt}
-    kernel=$(kernel_package "linux-image-$3" "$architecture") &&
-        (cd kernel && unpack_packages "$architecture" "$kernel") || skip_for_download "a kernel"
+    kernel=$(kernel_package "linux-image-$3" "$architecture") || skip_for_download "a kernel"
+    (cd kernel && unpack_packages "$architecture" "$kernel") || skip_for_download "a kernel"
     (cd root && unpack_packages "$architecture" busybox-static) || skip_for_download busybox
     prepare_cross "$architecture" || skip_for_download "libraries"
     cross_build "$2"
