@@ -34,7 +34,7 @@ aarch64_guest_start() {
     local guest=$AARCH64_GUEST tool
     cross_build aarch64 || return
     mkdir -p "$guest"/{bin,jobs,include/sys}
-    for tool in in-guest sdtkit gcc g++ strip objcopy; do
+    for tool in in-guest sdtkit gcc g++ strip objcopy timeout; do
         ln -s "$AARCH64_TOOLS" "$guest/bin/$tool"
     done
     ln -s "$CROSS_BUILD/libsdtkit.a" "$guest/bin"
