@@ -36,7 +36,7 @@ assert_in_process() {
     echo 'provider ruby { probe method__entry(const char *class_name, const char *method, const char *file, int line); };' >ruby.d
     record --against ruby.d --probes 'ruby:*' ruby --disable-gems -e \
         'TracePoint.new {}.enable; def fib(n) = n < 2 ? n : fib(n - 1) + fib(n - 2); begin; raise "x"; rescue; p fib(15); end'
-    assert_equal "$output $(events | grep -c 'class_name=Object, method=fib, file=-e, line=1')" "610 1973"
+    assert_equal "$output $(events --event ruby:method__entry trace | grep -c 'class_name=Object, method=fib, file=-e, line=1')" "610 1973"
     assert_readers_agree trace
     USE_ZEND_DTRACE=1 record php -n -r \
         'function fib($n) { return $n < 2 ? $n : fib($n - 1) + fib($n - 2); } try { throw new Error; } catch (Error) { echo fib(15); }'

@@ -407,8 +407,8 @@ static void try_edges(void)
     char *pages = mmap(NULL, 3 * PAGE, WRITABLE, ANONYMOUS, -1, 0);
 
     mprotect(pages + 2 * PAGE, PAGE, PROT_NONE);
-    fire_text(pages);
-    fire_text(pages + PAGE);
+    for (size_t at = 0; at < 2 * PAGE; at += 4096)
+        fire_text(pages + at);
     if (is_blind)
         blind();
     for (char *end = pages + PAGE; end <= pages + 2 * PAGE; end += PAGE) {
