@@ -8,6 +8,7 @@ enum {
     /* The most that a packet takes in a file besides its events: with padding, and an empty one. */
     PACKET_OVERHEAD = 3 * PACKET_HEADER_SIZE,
     KEPT_FREE_SIZE = 64 << 20,
+    POLLS_PER_TRIM = 100,
 };
 
 struct held_packet {
@@ -75,6 +76,9 @@ uint64_t backlog_settle(struct backlog *backlog)
 {
     uint64_t limit = backlog->last_poll;
 
+    /* Otherwise the recorder would stay as large as its greatest burst of events made it. */
+    if (++backlog->poll_count % POLLS_PER_TRIM == 0)
+        malloc_trim(0);
     backlog->last_poll = clock_ticks(backlog->output->clock);
     return limit;
 }

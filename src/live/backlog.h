@@ -20,6 +20,7 @@ struct backlog {
     VEC(struct held_packet *) unread; /* those with events that backlog_read() has not reached */
     uint64_t earliest_arrival; /* the first time in any packet that came since the last write */
     uint64_t last_poll;
+    unsigned poll_count;
     uint64_t arrived; /* how many bytes; the caller may reset this */
     uint64_t horizon; /* events before this time may have been dropped, and no later one has */
     uint64_t dropped; /* how many; the caller may reset this */

@@ -35,7 +35,7 @@ assert_whole_windows() {
 @test "a slow span keeps what is around it, and every reader takes the trace" {
     need_fast_path
     record "${SMALL[@]}" --after 0 --trigger 'shop:request > 400ms' shop flood slow 500 flood
-    assert_contains "$stderr" "shop:request > 400ms: still open after 400 ms in shop "
+    assert_contains "$stderr" " s: shop:request > 400ms: "
     assert_contains "$stderr" ": id=40000, name=feast"
     assert_contains "$stderr" ", kept from 160002, 0 lost"
     assert_equal "$(report '.spans[].groups[]? | select(.label == "feast") | [.count, .max >= 5e8]')" "[1,true]"

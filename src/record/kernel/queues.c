@@ -3,6 +3,10 @@
 #include <limits.h>
 #include <string.h>
 
+enum {
+    USUAL_CAPACITY = 512 * 1024,
+};
+
 struct queue *queues_add(struct queues *queues, int cpu)
 {
     struct queue *queue = xcalloc(1, sizeof *queue);
@@ -58,9 +62,17 @@ static void drop_taken(struct queue *queue)
 
     if (!queue->taken)
         return;
+
+    /* A queue grows while the recorder is held up, and would keep that memory for days. */
+    bool is_oversized = queue->records.capacity > USUAL_CAPACITY &&
+                        queue->records.length < queue->records.capacity / 64;
     memmove(queue->records.data, queue->records.data + queue->taken, left);
     buf_truncate(&queue->records, left);
     queue->taken = 0;
+    if (is_oversized) {
+        queue->records.capacity = left + USUAL_CAPACITY / 2;
+        queue->records.data = xreallocarray(queue->records.data, queue->records.capacity, 1);
+    }
 }
 
 void queues_merge(struct queues *queues, uint64_t limit,
