@@ -68,9 +68,9 @@ static void found(void *context, struct target *target)
         annotator_add_target(&recording->annotator, target, use == SITE_IS_ONLY_ARMED);
 }
 
-static bool take_load(void *context, pid_t pid, pid_t tid)
+static void take_load(void *context, pid_t pid, pid_t tid, uint32_t address_space)
 {
-    return annotator_reload(&((struct recording *)context)->annotator, pid, tid);
+    annotator_reload(&((struct recording *)context)->annotator, pid, tid, address_space);
 }
 
 static void take_hit(void *context, const struct hit *hit)

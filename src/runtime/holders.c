@@ -6,8 +6,6 @@
 
 #include <sys/shm.h>
 
-int holders_met_pid;
-
 static bool is_overwritten(const struct ring *ring, int tid)
 {
     uintptr_t mark;
@@ -75,16 +73,14 @@ static struct ring *claim_ring(void)
         return NULL;
 
     /* A signal handler may have forked since the hit asked for its thread's id. */
-    int tid = (int)SYSCALL(gettid), pid = (int)SYSCALL(getpid), index = -1;
-    if (control->meets_forks && pid != holders_met_pid)
-        holders_met_pid = pid;
-    else if (shares_recorders_ids())
-        index = control_claim_ring(control, control->ring_count, tid);
+    int tid = (int)SYSCALL(gettid);
+    int index = shares_recorders_ids() ? control_claim_ring(control, control->ring_count, tid) : -1;
     if (index >= 0) {
         struct ring_claim *claim = &control->claims[index];
 
         SYSCALL(prctl, PR_GET_NAME, claim->name);
-        __atomic_store_n(&claim->pid, pid, __ATOMIC_RELEASE);
+        claim->address_space = agent_address_space;
+        __atomic_store_n(&claim->pid, (int32_t)SYSCALL(getpid), __ATOMIC_RELEASE);
         ring = buffers_adopt(index, tid);
     }
     agent_leave(mask);

@@ -5,9 +5,6 @@
 
 #pragma GCC visibility push(hidden)
 
-/* The process whose mappings the recorder has seen. In a new fork, this is still its parent. */
-extern int holders_met_pid;
-
 /* `mark` is a variable in the hit's frame. Once it is overwritten, the hit is known to be over. */
 static inline void holders_hold(struct ring *ring, uintptr_t *mark)
 {

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "runtime/areas.h"
-#include "runtime/holders.h"
+#include "runtime/buffers.h"
 #include "runtime/hooks.h"
 #include "runtime/pages.h"
 
@@ -83,7 +83,6 @@ static void report_objects(enum request_kind kind)
 
     struct load_request *load = &call.request->load;
     load->agent = (uintptr_t)agent_image;
-    holders_met_pid = call.request->pid;
     load->address_space = agent_address_space;
     load->loader_state = (uintptr_t)agent.loader_state;
     load->has_sites = has_sites;

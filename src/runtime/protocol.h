@@ -130,6 +130,7 @@ struct ring_claim {
     int32_t tid;   /* set first; 0 while the ring is free */
     int32_t pid;   /* set last */
     char name[16]; /* the thread's */
+    uint32_t address_space;
 };
 
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): writers get their own cache lines
@@ -147,7 +148,6 @@ struct control {
     bool uses_counter; /* time is the processor's counter, not CLOCK_MONOTONIC */
     bool has_thread_pointer;
     bool skips_leaves; /* an exec of a leaf need not be reported */
-    bool meets_forks;  /* a fork waits in its first hit, so that its mappings can be read */
 
     _Alignas(128) uint32_t bell; /* a futex */
     uint32_t is_asleep;

@@ -31,6 +31,8 @@ NAMES="on_read on_write on_read table+0x10 zeroed+0xfffff getppid 0x10 0x0"
             assert_equal "$(handlers)" "$NAMES"
         done
     done
+    record sh -c 'origins daemon | cat'
+    assert_equal "$(handlers)" "$NAMES"
     assert_readers_agree trace
     sdtkit dump --format=json --event origins:handle__start trace | jq -es '.[0].args |
         (.handler | test("^0x[0-9a-f]+$")) and .handler__symbol == "on_read"'

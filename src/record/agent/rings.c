@@ -75,6 +75,8 @@ static void notice_claims(struct rings *rings)
         if (tid != pid)
             proc_name(pid, process_name);
         memcpy(origin->name, *process_name ? process_name : claim->name, sizeof origin->name - 1);
+        if (rings->consumer.claimed)
+            rings->consumer.claimed(rings->consumer.context, pid, claim->address_space);
     }
 }
 

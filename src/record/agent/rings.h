@@ -20,6 +20,9 @@ struct ring_consumer {
                    const uint8_t *bytes, size_t size);
     void (*loss)(void *context, const struct trace_origin *origin, uint64_t count);
     void *context;
+    /* May be NULL. A thread has taken a ring without a request, and none of its events is read yet.
+     */
+    void (*claimed)(void *context, pid_t pid, uint32_t address_space);
 };
 
 /* Set the first members, and zero the rest. */

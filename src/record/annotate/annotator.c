@@ -255,9 +255,17 @@ static void take_loss(void *context, const struct trace_origin *origin, uint64_t
     output_loss(((struct annotator *)context)->output, origin, count);
 }
 
+static void take_claim(void *context, pid_t pid, uint32_t address_space)
+{
+    struct annotator *annotator = context;
+
+    if (annotator->needs_layouts)
+        layouts_inherit(&annotator->layouts, pid, address_space);
+}
+
 struct ring_consumer annotator_consumer(struct annotator *annotator)
 {
-    return (struct ring_consumer){take_events, take_loss, annotator};
+    return (struct ring_consumer){take_events, take_loss, annotator, take_claim};
 }
 
 /* Returns NULL if the hit's fields do not suit its class. The output then deals with that. */
@@ -304,7 +312,7 @@ static uint32_t annotate_hit(struct annotator *annotator, struct layout *layout,
 void annotator_hit(struct annotator *annotator, const struct hit *hit)
 {
     struct annotated_class class = *annotated_class(annotator, hit->target->plan.class_id);
-    /* A fork waits in its first hit, so this is the time to look at its mappings. */
+    /* Its process is alive now, and may not be when its next events are read. */
     struct layout *layout = layout_of(annotator, &hit->origin);
     struct hit annotated = *hit;
 
@@ -322,11 +330,10 @@ void annotator_hit(struct annotator *annotator, const struct hit *hit)
     output_hit(annotator->output, &annotated);
 }
 
-bool annotator_reload(struct annotator *annotator, pid_t pid, pid_t tid)
+void annotator_reload(struct annotator *annotator, pid_t pid, pid_t tid, uint32_t address_space)
 {
     if (annotator->needs_layouts)
-        layouts_reload(&annotator->layouts, pid, tid);
-    return annotator->needs_layouts;
+        layouts_reload(&annotator->layouts, pid, tid, address_space);
 }
 
 void annotator_tidy(struct annotator *annotator)

@@ -31,11 +31,8 @@ void annotator_add_target(struct annotator *annotator, const struct target *targ
 struct ring_consumer annotator_consumer(struct annotator *annotator);
 void annotator_hit(struct annotator *annotator, const struct hit *hit);
 
-/*
- * A process has loaded or unloaded files, and its earlier events have all been passed on. Returns
- * whether the annotator needs to see each process while it is alive.
- */
-bool annotator_reload(struct annotator *annotator, pid_t pid, pid_t tid);
+/* A process has loaded or unloaded files, and its earlier events have all been passed on. */
+void annotator_reload(struct annotator *annotator, pid_t pid, pid_t tid, uint32_t address_space);
 /* Call this regularly, each time after the rings have been emptied. */
 void annotator_tidy(struct annotator *annotator);
 void annotator_free(struct annotator *annotator);

@@ -19,6 +19,8 @@ struct layout {
     struct code_files *files;
     pid_t pid;
     VEC(struct loaded_file) loaded; /* by address */
+    uint32_t address_space;         /* or 0, if it is not known */
+    bool is_loader;                 /* its process loaded these files, and is no mere fork */
     bool was_read;
     bool is_fresh;
     bool has_ended;
@@ -29,6 +31,13 @@ static void clear(struct layout *layout)
     VEC_EACH (loaded, &layout->loaded)
         free(loaded->path);
     VEC_FREE(&layout->loaded);
+}
+
+static void layout_free(struct layout *layout)
+{
+    if (layout)
+        clear(layout);
+    free(layout);
 }
 
 /* Gathers the mappings of the file that starts at `mapping`. Returns the one after them. */
@@ -100,9 +109,56 @@ struct layout *layouts_find(struct layouts *layouts, pid_t pid, pid_t tid)
     return layout;
 }
 
-void layouts_reload(struct layouts *layouts, pid_t pid, pid_t tid)
+void layouts_reload(struct layouts *layouts, pid_t pid, pid_t tid, uint32_t address_space)
 {
-    layout_read(find_or_add(layouts, pid), tid);
+    struct layout *layout = find_or_add(layouts, pid);
+
+    layout_read(layout, tid);
+    layout->address_space = address_space;
+    layout->is_loader = true;
+}
+
+static const struct layout *find_sharer(const struct layouts *layouts, uint32_t address_space)
+{
+    VEC_EACH (layout, &layouts->all)
+        if ((*layout)->address_space == address_space)
+            return *layout;
+    for (size_t i = 0; i < KEPT_LAYOUTS; i++)
+        if (layouts->ended[i] && layouts->ended[i]->address_space == address_space)
+            return layouts->ended[i];
+    return NULL;
+}
+
+void layouts_inherit(struct layouts *layouts, pid_t pid, uint32_t address_space)
+{
+    struct layout *layout = find_or_add(layouts, pid);
+
+    if (layout->was_read || !address_space)
+        return;
+
+    const struct layout *sharer = find_sharer(layouts, address_space);
+    if (!sharer)
+        return;
+    VEC_EACH (loaded, &sharer->loaded) {
+        struct loaded_file copy = *loaded;
+
+        copy.path = xstrdup(loaded->path);
+        VEC_PUSH(&layout->loaded, copy);
+    }
+    layout->address_space = address_space;
+    layout->was_read = true;
+}
+
+static void retire(struct layouts *layouts, struct layout *layout)
+{
+    if (!layout->is_loader) {
+        layout_free(layout);
+        return;
+    }
+
+    struct layout **slot = &layouts->ended[layouts->ended_count++ % KEPT_LAYOUTS];
+    layout_free(*slot);
+    *slot = layout;
 }
 
 void layouts_tidy(struct layouts *layouts)
@@ -113,8 +169,7 @@ void layouts_tidy(struct layouts *layouts)
         struct layout *layout = *each;
 
         if (layout->has_ended) {
-            clear(layout);
-            free(layout);
+            retire(layouts, layout);
             continue;
         }
         layout->has_ended = kill(layout->pid, 0) != 0 && errno == ESRCH;
@@ -126,10 +181,10 @@ void layouts_tidy(struct layouts *layouts)
 
 void layouts_free(struct layouts *layouts)
 {
-    VEC_EACH (layout, &layouts->all) {
-        clear(*layout);
-        free(*layout);
-    }
+    VEC_EACH (layout, &layouts->all)
+        layout_free(*layout);
+    for (size_t i = 0; i < KEPT_LAYOUTS; i++)
+        layout_free(layouts->ended[i]);
     VEC_FREE(&layouts->all);
     code_files_free(&layouts->files);
 }

@@ -84,7 +84,7 @@ static void write_loss(void *context, const struct trace_origin *origin, uint64_
 
 struct ring_consumer output_consumer(struct output *output)
 {
-    return (struct ring_consumer){write_events, write_loss, output};
+    return (struct ring_consumer){write_events, write_loss, .context = output};
 }
 
 void output_flush_batch(struct output *output, struct batch *batch)

@@ -15,11 +15,8 @@ struct observer {
 
     /* Called at every tick, and a last time when watching is over. False stops the watching. */
     bool (*poll)(void *context, bool is_last);
-    /*
-     * Called when a process has loaded or unloaded files, after the rings have been emptied.
-     * Returns whether each fork must wait in its first hit from now on.
-     */
-    bool (*loaded)(void *context, pid_t pid, pid_t tid);
+    /* Called when a process has loaded or unloaded files, after the rings have been emptied. */
+    void (*loaded)(void *context, pid_t pid, pid_t tid, uint32_t address_space);
     /* Called when a nested `sdtkit cover` reports that a site fired. */
     void (*fired)(void *context, struct target *target, const char *sample);
     /* Called once, when a process gets breakpoints because it has changed from root to `user`. */

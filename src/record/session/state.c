@@ -78,8 +78,8 @@ const struct address_space *session_update(struct session *session, const struct
 
     if (result == UPDATE_READY && session->observer.loaded) {
         rings_drain(&session->rings, true);
-        session->shared.control->meets_forks =
-            session->observer.loaded(session->observer.context, update->pid, update->tid);
+        session->observer.loaded(session->observer.context, update->pid, update->tid,
+                                 prepared.address_space->number);
     }
     if (result == UPDATE_READY) {
         bool is_followed =

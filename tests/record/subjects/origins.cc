@@ -90,6 +90,17 @@ static void load_each(char **paths)
     }
 }
 
+// The process that loaded the files has long ended when a worker fires, and the worker ends at
+// once.
+static void serve_once()
+{
+    if (fork() != 0)
+        _exit(0);
+    usleep(300000);
+    if (fork() == 0)
+        pass_pointers();
+}
+
 int main(int, char **words)
 {
     if (!strcmp(words[1], "throw"))
@@ -102,6 +113,8 @@ int main(int, char **words)
         load_each(words + 2);
     if (!strcmp(words[1], "child") && fork() == 0)
         pass_pointers();
+    if (!strcmp(words[1], "daemon"))
+        serve_once();
     while (!strcmp(words[1], "wait") && access("stop", F_OK) != 0) {
         handle((void *)on_read);
         usleep(1000);
