@@ -177,6 +177,23 @@ assert_all_fired() {
     assert_contains "$(cat log)" "its file was loaded later, so its first hits may be missing"
 }
 
+@test "uprobes find a library that a descendant loads later" {
+    need_uprobes
+    mkfifo go
+    start sh -c 'app wait 1 plugins 2000000000 & echo $! >pid; exec cat go'
+    sdtkit record -o trace --pid $subject 2>log 3>&- &
+    wait_until has_ticks
+    touch stop
+    has_calls() { [ "$(count plugin:called)" -gt 0 ]; }
+    found=0
+    wait_until has_calls || found=$?
+    kill "$(cat pid)"
+    echo >go
+    wait $!
+    assert_equal $found 0
+    assert_contains "$(cat log)" "its file was loaded later"
+}
+
 @test "a system library's uprobes are only in the named process, and the trace says so" {
     need_uprobes
     library=$(g++ -print-file-name=libstdc++.so.6)

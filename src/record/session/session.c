@@ -20,7 +20,7 @@ enum {
     MAX_STOPS_IN_A_ROW = 64,
 };
 
-static const uint64_t tick = 50 * MILLISECOND, uprobes_pause = 5 * MILLISECOND,
+static const uint64_t tick = 50 * MILLISECOND, uprobes_pause = 10 * MILLISECOND,
                       leaving_patience = 2000 * MILLISECOND;
 
 struct session *session_new(const struct session_settings *settings)

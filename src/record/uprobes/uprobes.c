@@ -10,6 +10,10 @@
 #include "record/uprobes/links.h"
 #include "record/uprobes/samples.h"
 
+enum {
+    MAX_SKIPPED_SEARCHES = 16,
+};
+
 struct uprobes {
     struct uprobes_settings settings;
     struct programs *programs;
@@ -22,6 +26,8 @@ struct uprobes {
     VEC(struct object *) confined; /* to the named processes */
     pid_list starting;             /* have called exec, and may still be loading libraries */
     uint64_t last_searched;        /* a key of the map of members */
+    uint64_t last_library_size;
+    unsigned skipped_searches;
 };
 
 typedef VEC(struct target *) target_list;
@@ -154,12 +160,22 @@ static bool ask_members(const struct uprobes *uprobes, enum bpf_cmd command, con
 static void search_next_member(struct uprobes *uprobes)
 {
     uint64_t *key = &uprobes->last_searched;
+    struct proc_status status;
     struct member member;
     bool has_next = ask_members(uprobes, BPF_MAP_GET_NEXT_KEY, key, key) ||
                     ask_members(uprobes, BPF_MAP_GET_NEXT_KEY, NULL, key);
 
-    if (has_next && ask_members(uprobes, BPF_MAP_LOOKUP_ELEM, key, &member))
-        search_thread(uprobes, (pid_t)member.tid);
+    if (!has_next || !ask_members(uprobes, BPF_MAP_LOOKUP_ELEM, key, &member) ||
+        !proc_status((pid_t)member.tid, &status))
+        return;
+
+    /* A memory map is slow to read, and with as much code as the last it is likely the same. */
+    bool looks_the_same = status.library_size == uprobes->last_library_size;
+    if (looks_the_same && uprobes->skipped_searches++ < MAX_SKIPPED_SEARCHES)
+        return;
+    uprobes->skipped_searches = 0;
+    uprobes->last_library_size = status.library_size;
+    search_thread(uprobes, (pid_t)member.tid);
 }
 
 static void take_exec(struct uprobes *uprobes, const struct member *member, uint64_t inode)
