@@ -33,8 +33,12 @@ static bool can_read_all(struct reader *reader, const void *start, size_t size)
 /* Whether the environment may have LD_PRELOAD, GCONV_PATH or the like. */
 static bool may_add_libraries(const char *const *environment)
 {
-    struct reader reader = {.tid = (int)SYSCALL(gettid)};
+    struct reader reader;
 
+    /* For an initialiser, clang would call memset(), which the agent does not have. */
+    reader.tid = (int)SYSCALL(gettid);
+    for (size_t i = 0; i < REMEMBERED_PAGES; i++)
+        reader.pages[i] = 0;
     for (; can_read_all(&reader, environment, sizeof *environment); environment++) {
         const char *name = *environment;
 
