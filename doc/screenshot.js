@@ -12,5 +12,5 @@ await withViewer(
         await viewer.press('0');
         await viewer.page.screenshot({ path });
     },
-    { viewport: { width: 1280, height: 690 }, deviceScaleFactor: 1.5 },
+    { viewport: { width: 1280, height: 730 }, deviceScaleFactor: 1.5 },
 );

@@ -1,5 +1,6 @@
 // usage: node drive.js PAGE
-// Prints milliseconds: to open the page, for a frame while a key pans it, and for a search.
+// Prints milliseconds: to open the page, for a frame while a key pans it, for a search of its events
+// and of its spans, and for the flame graph.
 
 import { withViewer } from '../../tests/viewer/browser.js';
 
@@ -27,9 +28,16 @@ async function frameTime({ page }, key) {
     return time;
 }
 
+async function searchTime(viewer, box, texts) {
+    const times = [];
+
+    for (const text of texts)
+        times.push(await timed(() => viewer.page.fill(box, text).then(() => viewer.settle())));
+    return median(times);
+}
+
 await withViewer(async (viewer) => {
     const opens = [];
-    const searches = [];
     const framesByZoom = [];
 
     for (let round = 0; round < 5; round++) {
@@ -43,10 +51,17 @@ await withViewer(async (viewer) => {
         for (const key of 'dada') frames.push(await frameTime(viewer, key));
         framesByZoom.push(median(frames));
     }
-    await viewer.press('/');
-    for (const text of ['=12', 'absent', 'e', '1234', 'l=4 -5'])
-        searches.push(
-            await timed(() => viewer.page.fill('#search', text).then(() => viewer.settle())),
-        );
-    console.log(median(opens), Math.max(...framesByZoom), median(searches));
+    await viewer.press('0');
+
+    const flame = await timed(() => viewer.press('4'));
+    await viewer.press('1');
+
+    const hasSpans = await viewer.page.isVisible('#graph-find');
+    const find = hasSpans
+        ? await searchTime(viewer, '#graph-find', ['123', 'absent', 'e', 'orders -5', 'load'])
+        : 0;
+    await viewer.press('Escape', '/');
+
+    const search = await searchTime(viewer, '#search', ['=12', 'absent', 'e', '1234', 'l=4 -5']);
+    console.log(median(opens), Math.max(...framesByZoom), search, find, flame);
 });

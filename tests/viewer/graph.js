@@ -228,6 +228,8 @@ export async function survivesRounding(viewer) {
 }
 
 export async function unfoldsChosenSpan(viewer) {
+    await viewer.page.fill('#graph-find', 'core');
+    assert.ok((await viewer.countPixels('match'))[0] > 5000);
     await viewer.page.click('#details button:has-text("app:core")');
     await viewer.hover(0.5, 'app:core');
 }

@@ -104,7 +104,9 @@ export async function addsUpStacks(viewer) {
     ]);
     await viewer.press('ArrowRight', 'ArrowDown');
     assert.match(await viewer.text('#details'), /^rows .*Time 10\.0 ms/);
-    await viewer.press('0');
+    await viewer.press('f');
+    assert.match(await viewer.text('#details'), /^rows .*Duration 10\.0 ms Start 0\.025/);
+    await viewer.press('0', '4', '0');
     await page.uncheck('#flame-merge');
     await page.selectOption('#flame-threads', 'worker 3');
     assert.deepEqual(

@@ -124,7 +124,13 @@ export function startAddress(store, viewParts) {
         const fragment = `${new URLSearchParams(members)}`;
 
         clearTimeout(timer);
-        if (fragment !== location.hash.slice(1)) history[method](null, '', `#${fragment}`);
+        if (fragment === location.hash.slice(1)) return;
+        try {
+            history[method](null, '', `#${fragment}`);
+        } catch {
+            // A key that is held down can still exceed the browser's limit.
+            writeSoon();
+        }
     }
 
     function read() {

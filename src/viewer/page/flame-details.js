@@ -3,7 +3,6 @@
 import { button, element, facts, section, swatch, table } from 'viewer/dom.js';
 import { timeValue } from 'viewer/figures.js';
 import { count, counted, duration, percent } from 'viewer/format.js';
-import { rowSelection } from 'viewer/selection.js';
 import { nameLink, ROW_LIMIT } from 'viewer/tally-table.js';
 
 /** @typedef {import('viewer/flame-tree.js').Frame} Frame */
@@ -36,7 +35,7 @@ export function explainFrame(store, flame) {
     const { trace } = store;
     const { root, unended } = flame.tree;
     const { focus } = flame;
-    const { parent, children, longest } = focus;
+    const { parent, children } = focus;
 
     if (!root.count) return [];
 
@@ -44,7 +43,7 @@ export function explainFrame(store, flame) {
     const actions = element(
         'div',
         'actions',
-        button('', 'Show the longest', () => store.zoomTo(rowSelection(trace, 'span', longest))),
+        button('', 'Show the longest', () => flame.showLongest()),
         parent && button('', 'Up', () => flame.zoomTo(parent)),
     );
     const leftOut =

@@ -3,7 +3,7 @@
 import { byId, fill, menu, oncePerFrame, typedById } from 'viewer/dom.js';
 import { summariseFrame } from 'viewer/flame-details.js';
 import { growTree } from 'viewer/flame-tree.js';
-import { duration, seconds } from 'viewer/format.js';
+import { count, duration, seconds } from 'viewer/format.js';
 import { caption, LEAST_LABEL_ROOM } from 'viewer/paint-tracks.js';
 import { rowSelection } from 'viewer/selection.js';
 import { Surface } from 'viewer/surface.js';
@@ -111,10 +111,9 @@ export class FlameGraph {
             store.showAll();
         });
         this.#scroller.addEventListener('scroll', this.#redraw);
-        this.#scroller.addEventListener('keydown', (event) => this.#move(event));
         canvas.addEventListener('pointermove', (event) => this.#hover(event));
         canvas.addEventListener('pointerleave', hideTooltip);
-        canvas.addEventListener('click', (event) => this.zoomTo(this.#pick(event)));
+        canvas.addEventListener('click', (event) => this.zoomTo(this.#pick(event)?.[0]));
     }
 
     get tree() {
@@ -150,47 +149,38 @@ export class FlameGraph {
         this.store.announce('view');
     }
 
-    /** @param {KeyboardEvent} event */
-    #move(event) {
-        const { store, focus } = this;
-        const siblings = focus.parent?.children ?? [];
-        const place = siblings.indexOf(focus);
-        /** @type {Record<string, Frame | undefined>} */
-        const targets = {
-            ArrowUp: focus.parent,
-            ArrowDown: focus.children[0],
-            ArrowLeft: siblings[place - 1],
-            ArrowRight: siblings[place + 1],
-            0: this.tree.root,
-        };
+    /** @param {number} direction 1 for the next narrower frame beside the focus, or -1 */
+    step(direction) {
+        const siblings = this.focus.parent?.children ?? [];
 
-        if (event.altKey || event.ctrlKey || event.metaKey) return;
-        if (event.key === 'Enter' && focus.count)
-            store.zoomTo(rowSelection(store.trace, 'span', focus.longest));
-        if (!(event.key in targets)) return;
-        event.preventDefault();
-        // Each step is an entry in the history, and browsers refuse a flood of those.
-        if (!event.repeat) this.zoomTo(targets[event.key]);
+        this.zoomTo(siblings[siblings.indexOf(this.focus) + direction]);
+    }
+
+    showLongest() {
+        const { store, focus } = this;
+
+        if (focus.count) store.zoomTo(rowSelection(store.trace, 'span', focus.longest));
     }
 
     /** @param {MouseEvent} event */
     #pick({ offsetX, offsetY }) {
         const depth = Math.floor((offsetY + this.#scroller.scrollTop - PADDING) / ROW_HEIGHT);
-        const box = this.#boxes.find(
+
+        return this.#boxes.find(
             ({ frames, x, width }) =>
                 frames[0].depth === depth && offsetX >= x && offsetX < x + width,
-        );
-
-        return box?.frames[0];
+        )?.frames;
     }
 
     /** @param {PointerEvent} event */
     #hover(event) {
-        const frame = this.#pick(event);
+        const frames = this.#pick(event);
 
-        this.#canvas.style.cursor = frame ? 'pointer' : '';
-        if (frame) showTooltip(summariseFrame(this.store.trace, frame, this.tree.root), event);
-        else hideTooltip();
+        this.#canvas.style.cursor = frames ? 'pointer' : '';
+        if (!frames) hideTooltip();
+        else if (frames.length > 1)
+            showTooltip([`${count(frames.length)} frames, too narrow to draw`], event);
+        else showTooltip(summariseFrame(this.store.trace, frames[0], this.tree.root), event);
     }
 
     /** Returns the frames that hold a span which matches the search, if there is a search. */
@@ -219,7 +209,7 @@ export class FlameGraph {
         if (width <= LEAST_LABEL_ROOM) return;
 
         const text = isCrowd
-            ? `${frames.length} others`
+            ? `${count(frames.length)} others`
             : caption(frame.title(trace), duration(frame.total), width);
         const ink = isFaded ? 'var(--muted)' : 'var(--text)';
         this.#surface.text(text, x + 5, top + (ROW_HEIGHT - 1) / 2, width - 9, ink);

@@ -64,8 +64,9 @@ function leaveControl(event, control) {
 /**
  * @param {Store} store
  * @param {Graph} graph
+ * @param {import('viewer/flame.js').FlameGraph} flame
  */
-export function startKeys(store, graph) {
+export function startKeys(store, graph, flame) {
     const help = typedById('help', HTMLDialogElement);
     const move = makeMover(store, graph);
     const stepper = new Stepper(store, graph.layout);
@@ -99,6 +100,15 @@ export function startKeys(store, graph) {
         ArrowUp: () => stepper.climb(-1),
         ArrowDown: () => stepper.climb(1),
     };
+    /** @type {typeof anywhere} */
+    const inFlame = {
+        0: () => flame.zoomTo(flame.tree.root),
+        ArrowLeft: () => flame.step(-1),
+        ArrowRight: () => flame.step(1),
+        ArrowUp: () => flame.zoomTo(flame.focus.parent),
+        ArrowDown: () => flame.zoomTo(flame.focus.children[0]),
+        f: () => flame.showLongest(),
+    };
 
     byId('show-help').addEventListener('click', () => help.showModal());
     help.addEventListener('click', ({ target }) => target === help && help.close());
@@ -106,7 +116,7 @@ export function startKeys(store, graph) {
         const { target, code } = event;
         const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
         const isGraph = store.tab === 'graph';
-        const action = anywhere[key] ?? (isGraph ? inGraph[key] : undefined);
+        const action = { graph: inGraph, flame: inFlame }[store.tab]?.[key] ?? anywhere[key];
 
         if (help.open || event.ctrlKey || event.metaKey || event.altKey) return;
         if (target instanceof HTMLElement && target.matches('[type=search], select')) {

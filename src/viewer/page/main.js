@@ -31,7 +31,7 @@ try {
     startDetails(store, flame);
     startSpanSearch(store);
 
-    startKeys(store, graph);
+    startKeys(store, graph, flame);
     startTheme(store);
     store.showTab('graph');
     chooseOpening(store);

@@ -2,6 +2,7 @@
 
 import { counted, duration, seconds, tick } from 'viewer/format.js';
 import { TrackPainter } from 'viewer/paint-tracks.js';
+import { MAX_LANES } from 'viewer/rows.js';
 import { isTask } from 'viewer/selection.js';
 import { processColour } from 'viewer/theme.js';
 
@@ -101,6 +102,8 @@ function paintRows({ store, surface, scale, shift }, rows) {
         } else if (kind === 'more' && thread) {
             const text = `Spans nest ${counted(thread.lanes.length, 'level')} deep. Click to show all.`;
 
+            if (store.matches)
+                painter.foldedMatches(thread.lanes.slice(MAX_LANES), store.matches, top, height);
             surface.text(text, scale.left + 5, top + height / 2, 400, 'var(--accent)');
         }
     }

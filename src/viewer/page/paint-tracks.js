@@ -54,6 +54,9 @@ export function caption(name, note, width) {
  */
 const fitsSmall = (text, room) => room > Math.min(5.4 * text.length, 160);
 
+/** @type {Look} */
+const MARKED = { colourOf: () => 'var(--match)', nameOf: () => '', leastHeight: 0.6 };
+
 export class TrackPainter {
     /** @type {Parameters<import('viewer/surface.js').Surface['text']>[]} */
     #labels = [];
@@ -196,11 +199,26 @@ export class TrackPainter {
             nameOf: (row) => (matches.hasSpan(row) ? '' : look.nameOf(row)),
             ink: 'var(--muted)',
         };
-        const marked = { ...look, colourOf: () => 'var(--match)', leastHeight: 0.6 };
         this.#slices(lane, faded, top, height);
         this.surface.flush();
-        this.#slices(matches.within(lane), marked, top, height);
+        this.#slices(
+            matches.within(lane),
+            { ...look, ...MARKED, nameOf: look.nameOf },
+            top,
+            height,
+        );
         this.surface.flush();
+    }
+
+    /**
+     * Marks the matches of lanes that are folded away, all in one row.
+     * @param {Track[]} lanes
+     * @param {import('viewer/span-search.js').Matches} matches
+     * @param {number} top
+     * @param {number} height
+     */
+    foldedMatches(lanes, matches, top, height) {
+        for (const lane of lanes) this.#slices(matches.within(lane), MARKED, top, height);
     }
 
     /**

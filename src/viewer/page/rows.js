@@ -32,7 +32,7 @@ const HEIGHTS = { run: 18, interval: 22, span: 19, event: 16, heading: 24, more:
 const PADDING = 4;
 const MAX_INDENT = 6;
 /** Lanes beyond MAX_LANES start folded, and so do all CPUs if there are more than MAX_CPUS. */
-const MAX_LANES = 12;
+export const MAX_LANES = 12;
 const MAX_CPUS = 8;
 const DORMANT = 'dormant';
 

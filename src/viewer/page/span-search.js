@@ -104,8 +104,8 @@ export function startSpanSearch(store) {
     }
 
     /** @param {KeyboardEvent} event */
-    function visitNext({ key, shiftKey, repeat }) {
-        const rows = key === 'Enter' && !repeat ? store.matches?.longestFirst : undefined;
+    function visitNext({ key, shiftKey }) {
+        const rows = key === 'Enter' ? store.matches?.longestFirst : undefined;
 
         if (!rows?.length) return;
         place = shiftKey ? (place > 0 ? place : rows.length) - 1 : (place + 1) % rows.length;

@@ -64,7 +64,7 @@ export function startOffers(store) {
         offerWindow(trace, store.wanted.from, store.wanted.to);
         offer.prepend(element('b', '', 'This page does not reach that far. '));
         offer.scrollIntoView({ block: 'nearest' });
-        offer.animate({ backgroundColor: ['var(--warning)', 'transparent'] }, 900);
+        offer.animate({ backgroundColor: ['var(--flash)', 'transparent'] }, 1500);
     });
 }
 
