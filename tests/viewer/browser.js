@@ -86,7 +86,7 @@ export class Viewer {
         await this.settle();
 
         // Real moves are slow, so made-up ones find the place, and a real one confirms it.
-        const [x, top] = await this.point(share, 0);
+        const [x, top] = (await this.point(share, 0)).map(Math.round);
         const titles = await this.page.$eval(
             '#graph-canvas',
             (canvas, [clientX, first]) =>
@@ -104,6 +104,8 @@ export class Viewer {
         );
 
         const y = top + 6 + 8 * titles.indexOf(title);
+        // Firefox sends no event if the mouse is already there.
+        await this.page.mouse.move(x - 1, y);
         await this.page.mouse.move(x, y);
         assert.equal(await this.page.textContent('#tooltip:not([hidden]) h2'), title);
         return [x, y];
@@ -111,6 +113,24 @@ export class Viewer {
 
     async click(share, title) {
         await this.page.mouse.click(...(await this.hover(share, title)));
+    }
+
+    /** Firefox's driver counts each click as a first one, so there the second is made up. */
+    async doubleClick(x, y) {
+        if (!process.env.FIREFOX) return this.page.mouse.dblclick(x, y, { delay: 60 });
+        await this.page.mouse.click(x, y);
+        await this.settle();
+        await this.page.evaluate(
+            (place) => {
+                const target = document.elementFromPoint(place.clientX, place.clientY);
+
+                for (const type of ['mousedown', 'dblclick'])
+                    target.dispatchEvent(
+                        new MouseEvent(type, { ...place, detail: 2, bubbles: true }),
+                    );
+            },
+            { clientX: x, clientY: y },
+        );
     }
 
     async drag(from, to) {
@@ -166,17 +186,23 @@ export class Viewer {
     }
 }
 
-function launch() {
+function launch({ colorScheme }) {
     const { CHROMIUM, FIREFOX } = process.env;
 
-    // This channel drives a stock Firefox, where the default needs Playwright's own build.
-    if (FIREFOX) return firefox.launch({ executablePath: FIREFOX, channel: 'moz-firefox' });
-    return chromium.launch({ executablePath: CHROMIUM });
+    if (!FIREFOX) return chromium.launch({ executablePath: CHROMIUM });
+    return firefox.launch({
+        executablePath: FIREFOX,
+        // This channel drives a stock Firefox, where the default needs Playwright's own build.
+        channel: 'moz-firefox',
+        firefoxUserPrefs: {
+            'layout.css.prefers-color-scheme.content-override': colorScheme === 'dark' ? 0 : 1,
+        },
+    });
 }
 
 /** Runs `use`, and fails if the page logs an error or asks for anything but its own file. */
 export async function withViewer(use, options = {}) {
-    const browser = await launch();
+    const browser = await launch(options);
 
     try {
         const page = await browser.newPage({

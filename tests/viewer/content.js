@@ -2,6 +2,8 @@
 
 import assert from 'node:assert/strict';
 import { execSync } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { readReport, sdtkit } from './commands.js';
 
 const totalOf = (split) => Object.values(split).reduce((sum, [time]) => sum + time, 0);
@@ -209,10 +211,17 @@ export async function keepsTextAndNumbers(viewer) {
     assert.equal(await countMarkup(), 0);
 }
 
-/** The file is beside the page, so it would load but for the policy. */
+/** The picture would load but for the policy. It is served, since Firefox exempts local files. */
 export async function forbidsLoading(viewer, faults) {
+    const server = createServer((_, response) => {
+        response.setHeader('Content-Type', 'image/svg+xml');
+        response.end('<svg xmlns="http://www.w3.org/2000/svg"/>');
+    });
+
+    await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+
     const refused = await viewer.page.evaluate(
-        () =>
+        (address) =>
             new Promise((done) => {
                 const image = new Image();
 
@@ -220,8 +229,9 @@ export async function forbidsLoading(viewer, faults) {
                     done(event.effectiveDirective),
                 );
                 image.onload = () => done('nothing');
-                image.src = 'picture.svg';
+                image.src = address;
             }),
+        `http://127.0.0.1:${server.address().port}/picture.svg`,
     );
 
     assert.equal(refused, 'img-src');
@@ -232,6 +242,7 @@ export async function forbidsLoading(viewer, faults) {
     await viewer.settle();
     faults.splice(0, faults.length, ...faults.filter((fault) => !fault.includes('picture.svg')));
 }
+forbidsLoading.options = { offline: false };
 
 export async function showsLosses(viewer) {
     assert.ok((await viewer.countPixels('loss-event'))[0] > 100);

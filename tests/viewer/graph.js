@@ -62,7 +62,7 @@ export async function movesByMouse(viewer) {
     await viewer.drag(await viewer.point(0.7, 100), await viewer.point(0.2, 100));
     await viewer.hover(0.2, 'shop:note');
     await viewer.page.click('#zoom-all');
-    await mouse.dblclick(...(await viewer.hover(0.3, 'shop:order')));
+    await viewer.doubleClick(...(await viewer.hover(0.3, 'shop:order')));
     assert.equal(await viewer.text('#window-length'), '62.5 ms');
     await viewer.page.click('#zoom-all');
     await viewer.dragOverview(0.5, 0.6);
@@ -131,7 +131,13 @@ export async function linksViews(viewer) {
     await viewer.click(0.7, 'shop:note');
     await viewer.press('3');
     assert.match(await viewer.text('#events [aria-selected=true]'), /Closing time/);
-    await page.dblclick('#events [role=option]:has-text("kernel:irq_entry")', { delay: 60 });
+
+    const row = page.locator('#events [role=option]:has-text("kernel:irq_entry")');
+    await row.scrollIntoViewIfNeeded();
+    await viewer.settle();
+
+    const { x, y } = await row.boundingBox();
+    await viewer.doubleClick(x + 300, y + 12);
     await viewer.hover(0.5, 'kernel:irq_entry');
 }
 

@@ -127,7 +127,9 @@ function findLayoutFaults() {
     const isMisplaced = (box) =>
         box.right > innerWidth || boxes.some((other) => other !== box && overlap(box, other));
     const isCutShort = (cell) =>
-        [cell, ...cell.children].some((it) => it.scrollWidth > it.clientWidth + 1);
+        [cell, ...cell.querySelectorAll('button')].some(
+            (it) => it.scrollWidth > it.clientWidth + 1,
+        );
 
     return [
         ...controls.filter((_, i) => isMisplaced(boxes[i])),

@@ -104,6 +104,7 @@ END
 }
 
 @test "rounding at the edge of a column, or of the overview, does no harm" {
+    [ -z "${FIREFOX-}" ] || skip_for_lack "a way to drag past the edge of Firefox's window"
     make-trace trace <<'END'
 kernel syscalls,sched,process all bpf
 cpu 0
@@ -230,7 +231,6 @@ END
 
 @test "the page's policy lets it load nothing" {
     story
-    echo '<svg xmlns="http://www.w3.org/2000/svg"/>' >picture.svg
     browse content forbidsLoading
 }
 
