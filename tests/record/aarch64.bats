@@ -120,6 +120,24 @@ pass_in_guest() {
     assert_equal "$output $(count app:tick) $(count app:handler)" "1000 4000 4000 4000"
 }
 
+@test "the counter's rate agrees with the clock" {
+    build app app.c
+    record sh -c 'for _ in 1 2; do cat /proc/uptime; app; cat /proc/uptime; sleep 2; done'
+    mapfile -t times < <(babeltrace2 --clock-seconds trace | sed 's/^\[\([0-9.]*\)\].*/\1/')
+    awk -v first="${times[0]}" -v second="${times[1]}" '{ at[NR] = $1 }
+        END { exit second - first < at[3] - at[2] - 0.02 || second - first > at[4] - at[1] + 0.02 }' <<<"$output"
+}
+
+# pointers.bats also forbids the slow way, which a hit that is preempted here often has to take.
+@test "strings and numbers at the end of a page are what a breakpoint reads" {
+    sdtkit gen --header -o "$BIN/vanishing.h" "$SUBJECTS/vanishing.d"
+    build vanishing vanishing.c -w
+    record --breakpoints vanishing edges
+    expected=$(events)
+    record vanishing edges
+    assert_equal "$(events)" "$expected"
+}
+
 @test "libsdtkit writes its own trace, by the same counter and rings" {
     local subjects=$SRCDIR/tests/library/subjects
     gcc -O2 -pthread -D_GNU_SOURCE -I"$SRCDIR/include" -I"$subjects" -o "$BIN/values" \
