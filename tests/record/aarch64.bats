@@ -139,9 +139,9 @@ pass_in_guest() {
 }
 
 @test "libsdtkit writes its own trace, by the same counter and rings" {
-    local subjects=$SRCDIR/tests/library/subjects
-    gcc -O2 -pthread -D_GNU_SOURCE -I"$SRCDIR/include" -I"$subjects" -o "$BIN/values" \
-        "$subjects/values.c" "$AARCH64_GUEST/bin/libsdtkit.a"
+    local sources=$SRCDIR/tests/library/subjects
+    gcc -O2 -pthread -D_GNU_SOURCE -I"$SRCDIR/include" -I"$sources" -o "$BIN/values" \
+        "$sources/values.c" "$AARCH64_GUEST/bin/libsdtkit.a"
     SDTKIT=/bin/sdtkit values trace
     assert_contains "$(events)" "app:step(number=1, text=one)"
     assert_readers_agree trace

@@ -11,16 +11,10 @@
 #include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <unwind.h>
 
 #include "app.h"
+#include "backtrace.h"
 #include "own-call.h"
-
-enum {
-    MARK = 0x5eed
-};
-
-static volatile int steps, failures;
 
 __attribute__((noipa)) static void fire(void)
 {
@@ -42,23 +36,6 @@ __attribute__((noipa)) static void step_through(pid_t self)
     fire();
     finish();
     __asm__ volatile("" : : "r"(mark));
-}
-
-static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *is_found)
-{
-    if ((void *)_Unwind_GetRegionStart(context) == step_through)
-        *(int *)is_found = _Unwind_GetGR(context, 19) == MARK;
-    return _URC_NO_REASON;
-}
-
-static void take_step(int number)
-{
-    int is_found = 0;
-
-    (void)number;
-    _Unwind_Backtrace(visit, &is_found);
-    failures += !is_found;
-    steps++;
 }
 
 static struct user_regs_struct resume(pid_t child, enum __ptrace_request how, long signal)
@@ -106,6 +83,7 @@ int main(void)
     for (int i = 0; i < 3; i++)
         fire();
     _Unwind_Backtrace(visit, &(int){0});
+    expected = step_through;
     signal(SIGUSR1, take_step);
     ptrace(PTRACE_TRACEME, 0, NULL, NULL);
     step_through(getpid());

@@ -2,17 +2,9 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/sdt.h>
-#include <unwind.h>
 
 #include "app.h"
-
-enum {
-    RBX = 3,
-    MARK = 0x5eed, /* see step_through() */
-};
-
-static void *expected;
-static int steps, failures;
+#include "backtrace.h"
 
 /* The first site's jump can land where it likes. The others' would land in this very code. */
 // clang-format off
@@ -26,23 +18,6 @@ __asm__(".text\n"
         "1: ret\n"
         ".cfi_endproc");
 // clang-format on
-
-static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *is_found)
-{
-    if ((void *)_Unwind_GetRegionStart(context) == expected)
-        *(int *)is_found = _Unwind_GetGR(context, RBX) == MARK;
-    return _URC_NO_REASON;
-}
-
-static void take_step(int number)
-{
-    int is_found = 0;
-
-    (void)number;
-    _Unwind_Backtrace(visit, &is_found);
-    failures += !is_found;
-    steps++;
-}
 
 __attribute__((noinline)) static void fire(void)
 {
