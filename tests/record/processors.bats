@@ -100,6 +100,7 @@ sdtkit record -f -o attached --pid $! --duration 1 --breakpoints
 touch stop
 wait
 compare-signals sigtrap sigtrap --breakpoints
+ip link set lo up
 compare-signals waits waits --breakpoints
 sdtkit record -o kernel --kernel=all --caller-in app app fork 1
 sdtkit dump kernel | grep -o 'kernel:.*' | sed 's/=0x[0-9a-f]*//' | sort -u
