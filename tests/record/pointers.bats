@@ -49,6 +49,46 @@ texts_of_ways() {
     done
 }
 
+@test "a file that can unmap memory without the C library makes every read a system call" {
+    need_x86_64
+    cat >main.c <<'EOF'
+#include <string.h>
+#include <sys/mman.h>
+#include "vanishing.h"
+void unmap(long number, char *page);
+int main(void) {
+    char *page = mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    strcpy(page, "here");
+    VANISHING_TEXT(page);
+    unmap(11, page);
+    VANISHING_TEXT(page);
+}
+EOF
+    echo 'void unmap(long number, char *page) { long call = NUMBER;
+        __asm__ volatile("syscall" : "+a"(call) : "D"(page), "S"(4096) : "rcx", "r11", "memory"); }' >unmap.c
+    gcc -O2 -I"$BIN" -c main.c
+    for number in 11 number; do
+        gcc -O2 -DNUMBER=$number -fPIC -c unmap.c
+        gcc -shared -o libunmap.so unmap.o
+        gcc -o inside main.o unmap.o
+        gcc -o static main.o unmap.o -static
+        gcc -o beside main.o ./libunmap.so
+        # At the second start, the library has been seen before.
+        record sh -ec './inside; ./static; ./beside; ./beside'
+        assert_equal "$(events | paste - - | uniq -c | xargs)" "4 vanishing:text(text=here) vanishing:text(text=<unreadable>)"
+    done
+}
+
+@test "constants that look like a system call are not patched" {
+    need_x86_64
+    echo 'const unsigned char bytes[] = {[0 ... 299] = 0x90, 0xb8, 59, 0, 0, 0, 0x0f, 0x05};
+        int main(void) { return ((const volatile unsigned char *)bytes)[300] != 0xb8; }' >constants.c
+    for linkage in -pie -static; do
+        gcc -O2 $linkage -Wl,-z,noseparate-code -o constants constants.c
+        record ./constants
+    done
+}
+
 @test "reads are direct in a program whose libraries were seen before, and after a hit in the loader" {
     need_rseq
     record env vanishing early

@@ -7,8 +7,8 @@ static bool needs_recorder(const struct object *object)
     VEC_EACH (target, &object->targets)
         if ((*target)->is_wanted)
             return true;
-    return !object->identity.inode || object->bypasses_libc || object->checks_leaks ||
-           object->hides_its_program;
+    return !object->identity.inode || object->bypasses_libc || object->hides_mappings ||
+           object->checks_leaks || object->hides_its_program;
 }
 
 /* Returns false unless one segment has them all. */

@@ -108,7 +108,7 @@ static uint64_t find_rseq_offset(const struct address_space *address_space)
 
         if (!object)
             continue;
-        if (instance->hides_mappings || object->bypasses_libc)
+        if (instance->hides_mappings || object->hides_mappings)
             return 0;
 
         /* A C library that is not loaded yet will get all its hooks, or be reported. */

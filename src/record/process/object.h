@@ -70,6 +70,7 @@ struct object {
     bool is_command;       /* the program that the user named */
     bool checks_leaks;     /* LeakSanitizer, which needs ptrace for itself */
     bool bypasses_libc;    /* it makes its own system call to exec, as Go does */
+    bool hides_mappings;   /* it may unmap or protect memory by a system call of its own */
     bool hides_syscalls;   /* one that the agent must hear of cannot be hooked */
     bool hides_its_loader; /* it is static, and has no symbol to say when it loads a library */
     bool relocates_its_code;

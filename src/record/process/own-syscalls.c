@@ -12,7 +12,7 @@
 enum {
     REACH = 256,            /* how far before a system call its number is sought */
     NAMED_HOOK_SIZE = 9,    /* as far as the jump of a hook by name may reach into its function */
-    NAMED_HOOK_REACH = 128, /* a function that is hooked by name makes its call within this */
+    NAMED_HOOK_REACH = 256, /* a function that is hooked by name makes its call within this */
 };
 
 size_t own_syscalls_watched(const struct object *object, uint32_t numbers[MAX_WATCHED_SYSCALLS])
@@ -75,6 +75,11 @@ static bool may_evade_hook(const struct approach *approach)
     return approach->exec_registers & NUMBER_REGISTER_BIT && !is_plain_exec;
 }
 
+static bool is_in_hooked_function(const struct object *object, enum hook hook, uint64_t address)
+{
+    return object->hooks[hook].address && address - object->hooks[hook].address < NAMED_HOOK_REACH;
+}
+
 /* Such a call must not be hooked again: the agent would take one seccomp filter for two. */
 static bool is_hooked_by_name(const struct object *object, const struct approach *approach,
                               uint64_t address)
@@ -85,10 +90,10 @@ static bool is_hooked_by_name(const struct object *object, const struct approach
         hook = HOOK_PRCTL;
     else if (approach->source != FROM_ARGUMENT)
         return false;
-    return object->hooks[hook].address && address - object->hooks[hook].address < NAMED_HOOK_REACH;
+    return is_in_hooked_function(object, hook, address);
 }
 
-/* One segment of code. */
+/* One section of code. */
 struct scan {
     struct object *object;
     const uint8_t *code, *end;
@@ -142,6 +147,26 @@ static bool take_candidate(struct scan *scan, const uint8_t *call)
     return add_hook(scan, approach.replaceable, call);
 }
 
+/*
+ * Returns false as soon as `take` does. It goes by sections, because a segment of code may hold the
+ * program's constants too, and those must not be patched whatever they look like.
+ */
+static bool scan_code(struct scan *scan, const struct image *image,
+                      bool (*take)(struct scan *, const uint8_t *call))
+{
+    VEC_EACH (section, &image->sections) {
+        if (!section_has_code(section))
+            continue;
+        scan->code = image->bytes + section->header.sh_offset;
+        scan->end = scan->code + section->header.sh_size;
+        scan->address = section->header.sh_addr;
+        for (const uint8_t *at = scan->code; (at = approach_find_call(at, scan->end)); at++)
+            if (!take(scan, at))
+                return false;
+    }
+    return true;
+}
+
 bool own_syscalls_find(struct object *object, const struct image *image)
 {
     struct scan scan = {object, .has_go_wrapper = false};
@@ -150,17 +175,47 @@ bool own_syscalls_find(struct object *object, const struct image *image)
     if (image->arch->machine != APPROACH_MACHINE || image->arch->pointer_size != 8 ||
         !image_section(image, ".text"))
         return false;
-    VEC_EACH (load, &image->loads) {
-        if (!(load->p_flags & PF_X))
-            continue;
-        scan.code = image->bytes + load->p_offset;
-        scan.end = scan.code + load->p_filesz;
-        scan.address = load->p_vaddr;
-        for (const uint8_t *at = scan.code; (at = approach_find_call(at, scan.end)); at++)
-            if (!take_candidate(&scan, at))
-                return false;
-    }
-    return scan.has_go_wrapper || !object->is_go;
+    return scan_code(&scan, image, take_candidate) && (scan.has_go_wrapper || !object->is_go);
+}
+
+/*
+ * A static program has the C library's code too. That gets its first memory with brk and mmap, has
+ * a second madvise in posix_madvise(), and keeps the numbers of harmless calls in registers.
+ */
+static bool may_take_pages(const struct object *object, const struct approach *approach)
+{
+    if (approach->source == FROM_REGISTER)
+        return !object->is_static;
+    if (approach->source != FROM_CONSTANT)
+        return approach->source == FROM_ARGUMENT;
+
+    uint64_t number = approach->constant;
+    if (number == SYS_brk || number == SYS_mmap || number == SYS_madvise)
+        return !object->is_static;
+    return number == SYS_munmap || number == SYS_mremap || number == SYS_mprotect ||
+           number == SYS_pkey_mprotect;
+}
+
+static bool hides_no_change(struct scan *scan, const uint8_t *call)
+{
+    const uint8_t *start = start_of_reach(scan->code, call);
+    int64_t number = approach_plain_number(start, call);
+    struct approach approach = {.source = FROM_CONSTANT, .constant = number};
+
+    for (enum hook hook = 0; hook < HOOK_COUNT; hook++)
+        if (hook_changes_mappings(hook) &&
+            is_in_hooked_function(scan->object, hook, scan->address + (call - scan->code)))
+            return true;
+    if (number < 0 && !approach_read(&approach, start, call, scan->end))
+        return true;
+    return !may_take_pages(scan->object, &approach);
+}
+
+bool own_syscalls_change_mappings(struct object *object, const struct image *image)
+{
+    struct scan scan = {object, .has_go_wrapper = false};
+
+    return !scan_code(&scan, image, hides_no_change);
 }
 #else
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -172,6 +227,11 @@ bool own_syscalls_include_exec(const struct image *image)
 }
 
 bool own_syscalls_find(struct object *object, const struct image *image)
+{
+    return false;
+}
+
+bool own_syscalls_change_mappings(struct object *object, const struct image *image)
 {
     return false;
 }

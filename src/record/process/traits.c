@@ -173,6 +173,21 @@ static bool bypasses_libc(const struct object *object, const struct image *image
     return !object->checks_leaks && own_syscalls_include_exec(image);
 }
 
+static bool hides_mappings(struct object *object, struct symbols *dynamic)
+{
+    if (object->bypasses_libc)
+        return true;
+    if (object->is_static)
+        return own_syscalls_change_mappings(object, dynamic->image);
+    if (object->is_loader || object->hooks[HOOK_EXECVE].address)
+        return false;
+
+    /* Reading all the system's code would slow every start, so only its allocators are read. */
+    bool is_trusted = object->is_system && !symbols_find(dynamic, "malloc", true) &&
+                      !symbols_find(dynamic, "munmap", true);
+    return !is_trusted && own_syscalls_change_mappings(object, dynamic->image);
+}
+
 void traits_read(struct object *object, const struct image *image, int fd)
 {
     AUTO_SYMBOLS dynamic = {image, .table = image_section(image, ".dynsym")};
@@ -187,6 +202,7 @@ void traits_read(struct object *object, const struct image *image, int fd)
     object->is_go = image_section(image, ".go.buildinfo");
     object->hides_its_program = linkage.is_program ? find_emulator(object, image) : NULL;
     object->bypasses_libc = bypasses_libc(object, image);
+    object->hides_mappings = hides_mappings(object, &dynamic);
     object->hides_its_loader =
         object->is_static && !object->is_go && !object->hooks[HOOK_LOADER].address;
     if (object->is_static || object->bypasses_libc)
