@@ -18,8 +18,7 @@ struct live_thread {
     /* The matcher knows a process by its index alone, so each thread can have a copy. */
     struct recorded_process process;
     struct thread_spans spans;
-    uint64_t *latest_starts; /* by the pair's index */
-    uint64_t dead_at;        /* a time at which it no longer existed, or 0 */
+    uint64_t dead_at; /* a time at which it no longer existed, or 0 */
 };
 
 /* The beginning of an open span, on its way from one matcher to the next. */
@@ -28,7 +27,7 @@ struct carried_span {
     size_t order;
     const char *pair_name;
     bool has_key;
-    bool is_superseded;
+    uint64_t superseded_at;
     uint64_t dead_at;
 };
 
@@ -54,8 +53,6 @@ static struct live_thread *find_thread(struct live_spans *live, const struct tra
         thread->thread =
             (struct recorded_thread){live->threads.count, &thread->process, .tid = event->tid};
         thread->spans.thread = &thread->thread;
-        thread->latest_starts =
-            arena_alloc(&live->arena, live->table.pairs.count * sizeof *thread->latest_starts);
         hash_index_add(&live->threads_by_id, &thread->link, hash);
         VEC_PUSH(&live->threads, thread);
     }
@@ -76,7 +73,6 @@ static void take_role(struct live_spans *live, struct live_thread *thread,
         pairing_take(&live->pairing, owner, role, values);
     if (!role->is_end) {
         span_begin(&live->tree, &hit);
-        thread->latest_starts[role->pair->index] = event->time;
         return;
     }
 
@@ -116,13 +112,7 @@ void live_spans_take(struct live_spans *live, const struct trace_event *event)
         take_role(live, find_thread(live, event), role, &in_order);
 }
 
-static bool is_superseded(const struct live_thread *thread, const struct timeline_span *span)
-{
-    return !span->pair->key.begin && span->start < thread->latest_starts[span->pair->index];
-}
-
 struct visit {
-    const struct live_thread *thread;
     span_visitor *visit;
     void *context;
 };
@@ -131,7 +121,7 @@ static void visit_unless_superseded(void *context, const struct timeline_span *s
 {
     const struct visit *visit = context;
 
-    if (!is_superseded(visit->thread, span))
+    if (!span->superseded_at)
         visit->visit(visit->context, span);
 }
 
@@ -139,7 +129,7 @@ void live_spans_visit_open(struct live_spans *live, span_visitor *visit, void *c
 {
     VEC_EACH (thread, &live->threads)
         spans_visit_open(&(*thread)->spans, live->now, visit_unless_superseded,
-                         &(struct visit){*thread, visit, context});
+                         &(struct visit){visit, context});
 }
 
 bool live_span_may_end(const struct timeline_span *span)
@@ -174,10 +164,10 @@ static void pack(void *context, const struct timeline_span *span)
         .fields = span->first.size ? arena_copy(arena, span->first.fields, span->first.size) : NULL,
         .fields_size = span->first.size,
     };
-    VEC_PUSH(&luggage->spans, (struct carried_span){event, luggage->spans.count,
-                                                    arena_strdup(arena, span->pair->name),
-                                                    span->pair->key.begin != NULL,
-                                                    is_superseded(thread, span), dead_at});
+    VEC_PUSH(&luggage->spans,
+             (struct carried_span){event, luggage->spans.count,
+                                   arena_strdup(arena, span->pair->name),
+                                   span->pair->key.begin != NULL, span->superseded_at, dead_at});
 }
 
 static int compare_starts(const void *left, const void *right)
@@ -200,7 +190,8 @@ static void unpack(struct live_spans *live, const struct carried_span *span)
 
         struct live_thread *thread = find_thread(live, &span->event);
         take_role(live, thread, role, &span->event);
-        thread->latest_starts[pair->index] += span->is_superseded;
+        span_supersede_latest(spans_of_pair(&live->tree, &thread->spans, pair),
+                              span->superseded_at);
         thread->dead_at = span->dead_at ?: thread->dead_at;
     }
 }

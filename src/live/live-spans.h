@@ -56,10 +56,7 @@ bool live_spans_restart(struct live_spans *live, const struct clock *clock, stru
 /* Takes a probe or a loss. One that comes after later events counts as happening with them. */
 void live_spans_take(struct live_spans *live, const struct trace_event *event);
 
-/*
- * Visits the open spans, with `now` as their end. It leaves out one without a key if another of its
- * pair has begun inside it: a program that skips the end probe after an error leaves such spans.
- */
+/* Visits the open spans that have not been superseded, with `now` as their end. */
 void live_spans_visit_open(struct live_spans *live, span_visitor *visit, void *context);
 /* Whether the span's thread, or with a key its process, still exists and so may end it. */
 bool live_span_may_end(const struct timeline_span *span);

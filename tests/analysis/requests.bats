@@ -64,6 +64,10 @@ LOOP='for (i = 0; i < 100; i++) { start(1, 10 * i, "7 " i); end(1, 10 * i + 45, 
         'thread 1 2 a' '10 p:job_start 1' '80 p:job_done 1' 'lost 120 2' '130 p:job_done 2' \
         'thread 3 3 b' '110 p:job_done 2' | make-trace trace
     assert_equal "$(job "$TIMES")" '[2,30,70,100,1,2,id]'
+    # The loss is from a shared buffer, and thread 2 first appears after it.
+    printf '%s\n' 'class p:job_start s32:id @key' 'class p:job_done s32:id' 'thread 1 1 a' '0 p:job_start 1' \
+        'thread 0 0 %00 0' 'lost 10 5' 'thread 1 2 a' '30 p:job_done 1' | make-trace --replace trace
+    assert_equal "$(job '[.count, .unended, .unbegun]')" '[0,1,1]'
 }
 
 @test "a span outlives the thread that began it, and its time is in no one thread's states" {
@@ -153,7 +157,7 @@ queries() {
         '[[100,0,1,1,{sql:outer},{rows:2}]]'
     assert_equal "$(job '.oldest_unended | map([.label, .age])')" '[[stuck,1000],[late,0]]'
     assert_contains "$(sdtkit report trace)" 'NEVER ENDED p:job
-  open for 1.00 us in app 1/1
+  no end within 1.00 us in app 1/1
     began sql=stuck'
     requests 's32:server s32:id' "$LOOP"
     mv trace "it's"
@@ -208,6 +212,21 @@ app;p:job;p:job;p:job 1 5'
     requests 's32:server @label s32:id' "$LOOP"
     assert_equal "$(sdtkit export --format=folded trace)" 'app;p:job 7 1035'
     run -2 sdtkit export --format=text trace
+}
+
+@test "a span whose end was skipped holds no later span, and the report bounds its time" {
+    END_FIELDS='' requests 'text:sql @label' 'start(1, 0, "=failed"); start(1, 30, "=next"); end(1, 50); start(1, 60, "=hung")'
+    assert_equal "$(sdtkit export --format=folded trace)" 'app;p:job next 20'
+    assert_equal "$(job '.oldest_unended | map([.label, .superseded_after])')" '[[failed,30],[hung,null]]'
+    assert_contains "$(sdtkit report trace)" $'sql=failed\n    its thread began another after 30 ns'
+    printf '%s\n' 'class p:a_start' 'class p:a_done' 'class p:b_start' 'class p:b_done' 'thread 1 1 app' \
+        '0 p:a_start' '10 p:b_start' '100 p:a_done' | make-trace --replace trace
+    assert_equal "$(sdtkit export --format=folded trace)" 'app;p:a 100'
+}
+
+@test "an unreadable label is not the empty one" {
+    END_FIELDS='' requests 'text:sql @label' 'start(1, 0, "="); end(1, 20); start(1, 30, "?"); end(1, 40)'
+    assert_equal "$(job '.groups | map(.total)')" '[20,10]'
 }
 
 @test "folded stacks lose no time to very many labels, or to a deep recursion" {

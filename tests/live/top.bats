@@ -79,6 +79,12 @@ any_span() {
     kill -0 "$program"
 }
 
+@test "a span is not open once its thread has begun another with its key, also after a restart" {
+    start_top shop begin begin wait stop
+    wait_until any_span '.name == "shop:job" and .longest_open > 3e8'
+    assert_equal "$(tail -n 1 intervals | jq -c '[.spans[] | [.name, .open]]')" '[["shop:batch",1],["shop:job",1]]'
+}
+
 @test "top leaves when its reader does, and refuses bad options" {
     need_to_attach
     shop touch ready wait stop 3>&- &

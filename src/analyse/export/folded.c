@@ -162,7 +162,7 @@ bool export_folded(struct selection *selection, const struct span_options *optio
 {
     struct folder folder = {.stream = stream};
     const struct timeline_observer observer = {
-        .context = &folder, .span_start = start_span, .span = end_span};
+        .context = &folder, .span_start = start_span, .span = end_span, .skips_unended = true};
     bool ok = timeline_run(&folder.timeline, selection, options, &observer, error);
 
     write_frames(&folder);

@@ -238,6 +238,18 @@ static void print_arguments(const struct timeline_span *span, const struct text_
         print_detail("ended", &last, options, stream);
 }
 
+/* If the program skipped the span's end probe, the span took no longer than this. */
+static void print_successor(const struct timeline_span *span, FILE *stream)
+{
+    AUTO_BUF line = {0};
+
+    if (span->has_end || !span->superseded_at)
+        return;
+    buf_puts(&line, "    its thread began another after ");
+    buf_put_duration(&line, (double)(span->superseded_at - span->start));
+    print_line(&line, stream);
+}
+
 static bool is_notable_part(uint64_t time, const struct timeline_span *span)
 {
     return time > (span->end - span->start) / 10;
@@ -322,7 +334,7 @@ static void print_span(const struct summary *summary, const struct timeline_span
     const struct scope *scope = &summary->selection->scope;
     AUTO_BUF line = {0};
 
-    buf_puts(&line, span->has_end ? "  " : "  open for ");
+    buf_puts(&line, span->has_end ? "  " : "  no end within ");
     buf_put_duration(&line, (double)(span->end - span->start));
     buf_puts(&line, " in ");
     put_thread(&line, span->thread);
@@ -332,6 +344,7 @@ static void print_span(const struct summary *summary, const struct timeline_span
     }
     print_line(&line, stream);
     print_arguments(span, options, stream);
+    print_successor(span, stream);
     print_inside(span, options, stream);
     print_waker(span, stream);
     if (span->split && scope->has_switches)

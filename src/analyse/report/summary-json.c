@@ -203,6 +203,8 @@ static void put_single_spans(struct json *json, const char *key, const struct sc
         if (span->has_end) {
             json_number(json, "end_tid", span->end_thread->tid);
             put_arguments(json, "end_args", &span->last);
+        } else if (span->superseded_at) {
+            json_number(json, "superseded_after", span->superseded_at - span->start);
         }
         if (span->inside)
             put_inside(json, span->inside);

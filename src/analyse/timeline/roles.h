@@ -43,7 +43,10 @@ void role_table_free(struct role_table *roles);
 static inline uint64_t role_value(const struct span_role *role, const struct trace_value *values,
                                   unsigned field)
 {
+    const struct trace_value *value = &values[field - 1];
+
+    /* The state tells an unreadable string from an empty one. */
     if (role->class->fields[field - 1].type == TRACE_STRING)
-        return hash_text(values[field - 1].string, values[field - 1].length);
-    return values[field - 1].unsigned_integer;
+        return hash_text(value->string, value->length) + (value->state == TRACE_STRING_UNREADABLE);
+    return value->unsigned_integer;
 }

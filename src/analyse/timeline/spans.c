@@ -29,6 +29,7 @@ struct open_span {
     struct open_span *later;
     uint64_t serial;
     uint64_t start;
+    uint64_t superseded_at;
     bool may_start_in_call;
 
     /* The event that began it. */
@@ -218,6 +219,7 @@ static inline void describe_span(struct timeline_span *out, const struct open_sp
     out->self = span->self;
     out->probe_cost = 0;
     out->tag = span->tag;
+    out->superseded_at = span->superseded_at;
     out->first = (struct span_probe){span->role, span->fields, span->fields_size};
     out->last = (struct span_probe){0};
     out->split = NULL;
@@ -278,6 +280,8 @@ static void abandon(struct span_tree *tree, struct open_span *span, uint64_t tim
     account_time(tree, span, time);
     describe_span(&reported, span, time);
     report_span(tree, span, &reported);
+    if (tree->abandoned)
+        VEC_PUSH(tree->abandoned, span->serial);
     coverage_abandon(&owner->coverage, span->serial, owner->open_count - 1);
     if (label)
         coverage_abandon(&label->coverage, span->serial, label->open_count - 1);
@@ -337,6 +341,28 @@ static inline uint64_t hash_key(const struct span_hit *hit)
                     role_value(role, hit->values, role->key_field));
 }
 
+/* Returns the thread's latest span among those that have the key of `link`, which may be NULL. */
+static struct open_span *find_own(struct hash_link *link, const struct thread_pair *owner)
+{
+    for (size_t i = 0; link && i < MAX_NAMESAKES; i++) {
+        if (((struct open_span *)link)->owner == owner)
+            return (struct open_span *)link;
+        link = hash_link_seek(link->next, link->hash);
+    }
+    return NULL;
+}
+
+static inline void supersede(struct open_span *span, uint64_t time)
+{
+    if (span && !span->superseded_at)
+        span->superseded_at = time;
+}
+
+void span_supersede_latest(struct thread_pair *owner, uint64_t time)
+{
+    supersede(owner->latest, time);
+}
+
 static void keep_event(struct span_tree *tree, struct open_span *span, const struct span_hit *hit)
 {
     const struct span_role *role = hit->role;
@@ -351,8 +377,14 @@ static void keep_event(struct span_tree *tree, struct open_span *span, const str
     span->fields_size = size;
     span->role = role;
     span->label_coverage = NULL;
-    if (role->key_field)
-        hash_index_add(&tree->by_key, &span->key, hash_key(hit));
+    if (role->key_field) {
+        uint64_t hash = hash_key(hit);
+
+        supersede(find_own(hash_index_find(&tree->by_key, hash), span->owner), span->start);
+        hash_index_add(&tree->by_key, &span->key, hash);
+    } else if (!role->pair->key.begin) {
+        supersede(span->earlier, span->start);
+    }
 
     struct open_span *earlier = span->earlier;
     if (earlier && earlier->has_label && !earlier->label_coverage)
@@ -371,7 +403,13 @@ void span_begin(struct span_tree *tree, const struct span_hit *hit)
     struct thread_pair *owner = hit->owner;
     struct thread_spans *thread = owner->thread;
     uint64_t time = hit->event->time;
+    uint64_t serial = ++tree->serial;
+    span_serials *skipped = tree->skipped;
 
+    if (skipped && skipped->count && skipped->items[skipped->count - 1] == serial) {
+        skipped->count--;
+        return;
+    }
     if (owner->open_count == MAX_OPEN_SPANS)
         abandon_all_but(tree, owner, MAX_OPEN_SPANS / 2, time);
 
@@ -381,10 +419,10 @@ void span_begin(struct span_tree *tree, const struct span_hit *hit)
     span->outer = thread->innermost;
     span->earlier = owner->latest;
     span->inner = span->later = NULL;
-    span->serial = ++tree->serial;
+    span->serial = serial;
     span->start = span->accounted_until = time;
     span->may_start_in_call = thread->may_be_in_call;
-    span->self = span->longest_wait.duration = 0;
+    span->self = span->superseded_at = span->longest_wait.duration = 0;
     span->probe_cost_at_start = thread->probe_cost.total;
     span->tag = span->costliest = NULL;
     keep_event(tree, span, hit);
@@ -422,9 +460,9 @@ static struct open_span *find_by_key(const struct span_tree *tree, const struct 
 
     struct hash_link *link = hash_index_find(&tree->by_key, hash);
     struct open_span *latest = (struct open_span *)link;
-    for (size_t i = 0; link && i < MAX_NAMESAKES; i++, link = hash_link_seek(link->next, hash))
-        if (((struct open_span *)link)->owner == hit->owner)
-            return (struct open_span *)link;
+    struct open_span *own_namesake = find_own(link, hit->owner);
+    if (own_namesake)
+        return own_namesake;
 
     /* If this thread has lost events since the span began, the span's true end may be among them.
      */

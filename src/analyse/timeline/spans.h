@@ -57,11 +57,17 @@ struct span_details {
     struct longest_spans unended;
 };
 
+typedef VEC(uint64_t) span_serials;
+
 /* The matcher's state that all threads share. Set the first three members of a zeroed tree. */
 struct span_tree {
     const struct timeline_observer *observer;
     const struct span_options *options;
     struct span_details *details; /* by the pair's index */
+
+    /* With these, a later reading can leave out the spans that never ended in an earlier one. */
+    span_serials *abandoned; /* if set, it gets the serial of each such span */
+    span_serials *skipped;   /* if set, the spans not to begin, with the next one last */
 
     struct hash_index by_key;   /* the open spans that have a key */
     struct hash_index by_label; /* a label_coverage for each label that is open in a thread */
@@ -122,6 +128,8 @@ static inline struct thread_pair *spans_of_pair(struct span_tree *tree, struct t
 }
 
 void span_begin(struct span_tree *tree, const struct span_hit *hit);
+/* Sets `superseded_at` in the pair's open span that began last. */
+void span_supersede_latest(struct thread_pair *owner, uint64_t time);
 /* Returns the span that an end closes. If there is none, counts the end and returns NULL. */
 struct open_span *span_match(struct span_tree *tree, const struct span_hit *hit);
 const struct recorded_thread *span_thread(const struct open_span *span);

@@ -5,6 +5,8 @@ void thread_tracker_add(struct thread_tracker *tracker, struct thread_figures *f
 {
     struct tracked_thread tracked = {figures, .shared_losses_seen = tracker->shared_losses};
 
+    /* The thread may have lived unseen, and ended a span among the lost events. */
+    figures->spans.abandoned_at = tracker->shared_loss_time;
     if (tracker->context.scope->has_kernel) {
         figures->spans.time = &figures->time;
         tracked.activity = xcalloc(1, sizeof *tracked.activity);

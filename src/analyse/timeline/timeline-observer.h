@@ -84,6 +84,11 @@ struct timeline_span {
     uint64_t self;       /* the part of its time in which no later span was open in its thread */
     uint64_t probe_cost; /* the part that recording probes may have taken; see probe-costs.h */
     void *tag;           /* what the observer's `span_start` returned */
+    /*
+     * When its thread first began another span of the pair with the same key, if any; or 0. Either
+     * the span recursed then, or the program had skipped its end probe, as many do after an error.
+     */
+    uint64_t superseded_at;
 
     /* The rest is valid only during the callback. */
     struct span_probe first;
@@ -118,4 +123,6 @@ struct timeline_observer {
      * to, which the observer may lower to the current event's time.
      */
     const uint64_t *shares_until;
+    /* Spans that will never end are not begun, so they hold no others and take no self time. */
+    bool skips_unended;
 };

@@ -4,6 +4,7 @@
 
 #include "analyse/timeline/kernel-tracker.h"
 #include "analyse/timeline/pairing.h"
+#include "base/order.h"
 
 enum {
     /* After so many, a reading goes on to the end, so that many pairs do not cost many readings. */
@@ -14,6 +15,7 @@ enum pass_purpose {
     PASS_FINAL,
     PASS_TRIAL,  /* its results stand, unless it finds keys */
     PASS_SURVEY, /* only looks for keys */
+    PASS_CENSUS, /* looks for keys, and lists the spans that never end */
 };
 
 /* What timeline_run() needs only while it reads. */
@@ -249,7 +251,7 @@ static void find_doubts(struct timeline_pass *pass)
     }
 }
 
-/* Frees what one reading made. The inferred keys stay. */
+/* Frees what one reading made. What it found for the next stays. */
 static void clear(struct timeline *timeline)
 {
     VEC_EACH (figures, &timeline->threads) {
@@ -265,7 +267,13 @@ static void clear(struct timeline *timeline)
     name_pool_free(&timeline->names);
     arena_free(&timeline->arena);
     *timeline = (struct timeline){.inferred_keys = timeline->inferred_keys,
-                                  .key_arena = timeline->key_arena};
+                                  .key_arena = timeline->key_arena,
+                                  .unended = timeline->unended};
+}
+
+static int compare_descending(const void *left, const void *right)
+{
+    return compare_numbers(*(const uint64_t *)right, *(const uint64_t *)left);
 }
 
 /* Reads the selection once, into a clear timeline, and adds any keys that it finds. */
@@ -288,6 +296,13 @@ static bool read_once(struct timeline *timeline, struct selection *selection,
         .options = options,
         .details = arena_alloc(&timeline->arena, table->pairs.count * sizeof(struct span_details)),
     };
+    if (purpose == PASS_CENSUS) {
+        timeline->unended.count = 0;
+        timeline->tree.abandoned = &timeline->unended;
+    } else if (timeline->observer.skips_unended) {
+        VEC_SORT(&timeline->unended, compare_descending);
+        timeline->tree.skipped = &timeline->unended;
+    }
 
     struct timeline_pass pass = {
         .timeline = timeline,
@@ -342,8 +357,9 @@ bool timeline_run(struct timeline *timeline, struct selection *selection,
 
     /* An observer cannot take back what it was told, and may hold pointers into the selection. */
     struct selection second = {0};
+    enum pass_purpose purpose = observer->skips_unended ? PASS_CENSUS : PASS_SURVEY;
     bool ok = selection_open(&second, selection->path, selection->filter, error) &&
-              read_until_settled(timeline, &second, options, PASS_SURVEY, error);
+              read_until_settled(timeline, &second, options, purpose, error);
     clear(timeline);
     selection_close(&second);
     timeline->observer = *observer;
@@ -359,5 +375,6 @@ void timeline_free(struct timeline *timeline)
 {
     clear(timeline);
     VEC_FREE(&timeline->inferred_keys);
+    VEC_FREE(&timeline->unended);
     arena_free(&timeline->key_arena);
 }

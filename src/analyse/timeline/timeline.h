@@ -35,6 +35,7 @@ struct timeline {
 
     argument_requests inferred_keys;
     struct arena key_arena; /* holds their names, and outlives each reading */
+    span_serials unended;   /* of the latest survey, if the observer skips them */
     struct name_pool names;
     struct arena arena;
 };

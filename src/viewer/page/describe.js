@@ -37,7 +37,7 @@ function describedAt({ about, events, descriptions }, track, time, passes) {
 function linkToSpan({ spans }, span, link) {
     const time = duration(span.to - span.from);
 
-    return link(`${spans.hasEnd[span.row] ? time : `${time} or more`} · ${span.title}`, span);
+    return link(`${spans.hasEnd[span.row] ? time : `no end within ${time}`} · ${span.title}`, span);
 }
 
 /**
@@ -116,7 +116,7 @@ function ofSpan(trace, selection, link) {
             'Ended with',
             trace.spans.hasEnd[row]
                 ? describedAt(trace, endThread.probes, to, (probe) => ends.includes(probe))
-                : 'no end was seen, so it may have lasted longer',
+                : 'no end was seen, so its true length is unknown',
         ],
         [
             'Ended in',
