@@ -124,6 +124,10 @@ assert_whole_windows() {
     # Each thread counts from 0.
     sdtkit dump trace 2>/dev/null | awk -F'[ =)]+' '$5 != count[$3]++ { print; exit 1 }'
 
+    record --max-size 256K shop flood slow 1
+    run -1 sdtkit report --require='shop:request.max < 1000s' trace
+    assert_contains "$output" "was recorded with warnings"
+
     record --max-size 1G shop threads
     assert_lacks "$stderr" warning
     assert_equal "$(report '.events[].count | select(. > 0)')" 300000

@@ -104,6 +104,9 @@ static bool measure_reliably(const struct condition *condition, const struct sum
         buf_printf(reason, "%s has gaps", selection->path);
     } else if (!selection->schema->is_complete) {
         buf_printf(reason, "%s is incomplete", selection->path);
+    } else if (trace_schema_property(selection->schema, "warnings")) {
+        /* Nearly all of them mean that a process, a site or a stretch of time is missing. */
+        buf_printf(reason, "%s was recorded with warnings", selection->path);
     } else if (!figures) {
         buf_printf(reason, "no span called %s was timed in %s", name, selection->path);
     } else if (figures->pair->doubt) {
