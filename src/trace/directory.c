@@ -104,8 +104,10 @@ bool directory_claim(struct trace_directory *directory, const char *path, bool r
         return true;
     if (!holds_only_a_trace(directory))
         return error_set(error, path, "this exists and holds files that are not part of a trace");
-    return replace ? remove_files(directory, error)
-                   : error_set(error, path, "this trace already exists");
+    if (replace)
+        return remove_files(directory, error);
+    error_set(error, path, "this trace already exists");
+    return error_hint(error, "name another, or replace it with sdtkit record -f");
 }
 
 bool directory_has_writer(const struct trace_directory *directory)
