@@ -65,8 +65,8 @@ python3;python:function main;python:function load 200133752
 
 - A semicolon in a label becomes a comma, and a control character *\\xNN*.
 - Spans of a pair with a key are side by side, and never on top of each other.
-- A span that never ended has no time of its own, but is in the stacks of those
-  that began after it in its thread.
+- A span that never ended is left out, as in the viewer's flame graph, and its
+  time stays with the span around it. Each takes 8 bytes of memory.
 - A label from the probe that ends a span is only on top of a stack.
 - A span more than 256 deep counts for the one at that depth.
 - Among very many stacks, one may have several lines, which the tools add up.
@@ -80,7 +80,8 @@ Times are in nanoseconds.
 	The pair, and the span's label and times.
 
 *age*
-	In place of *duration* and *self*, how long a span that never ended was open.
+	In place of *duration* and *self*, for a span that never ended; see
+	*NEVER ENDED* in *sdtkit-report*(1).
 
 *process*, *pid*, *tid*, *end_tid*
 	Where it began, and the thread in which it ended.

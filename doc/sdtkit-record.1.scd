@@ -172,11 +172,10 @@ _flight-recorder.md_ walks through a use of these options.
 # SIGNALS
 
 SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1 and SIGUSR2 are passed to the command,
-unless it sent them. One that another process sends to the whole process group
-therefore reaches the command twice.
+unless they were sent to the whole process group and so have reached it already.
 With *--pid*, or *--all* alone, these signals end the recording. With *--ring*,
-SIGUSR2 only writes the ring. If sdtkit is
-killed, the program goes on and the trace so far can be read.
+SIGUSR2 only writes the ring. If sdtkit is killed, the program goes on and the
+trace so far can be read.
 
 # EXIT STATUS
 

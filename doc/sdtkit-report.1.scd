@@ -24,9 +24,9 @@ shows the rest, and the JSON always has everything.
 *SLOWEST*
 	The leading pair's longest spans. Each has its thread, its arguments and the
 	command that shows it in the viewer. *spent* names the span inside it that had
-	the most self time, with its label or else its arguments. With kernel events, *time* is
-	its longest states, and *woken by* the thread that ended its longest wait.
-	*spent* and *woken by* are left out for a tenth of the span or less.
+	the most self time, with its label or else its arguments. With kernel events,
+	*time* is its longest states, and *woken by* the thread that ended its longest
+	wait. *spent* and *woken by* are left out for a tenth of the span or less.
 
 _span_ *BY* _argument_
 	The figures of each label, largest total first. *SELF* is the time in which a
@@ -42,9 +42,11 @@ _span_ *BY* _argument_
 	figure of a span.
 
 *NEVER ENDED*
-	The oldest of those beginnings, with their arguments, and how long each was
-	open until the trace ended or events were lost. With kernel events, the end of
-	its thread or process also counts.
+	The oldest of those beginnings, with their arguments and their age: the time
+	until the trace ended or events were lost, or with kernel events until the
+	thread or process ended. The work may have stopped sooner, since programs skip
+	end probes after errors. So the report also says when the thread next began
+	such a span, with the same key if there is one.
 
 *NESTING*
 	Each span under the one that it began in. Without *--full*, only if that takes
@@ -229,8 +231,10 @@ unknown until an event shows its state again. If its exit is lost, it lasts unti
 	change from the baseline such as *+10%*.
 
 	A condition fails if no such span was timed, if the pair is in doubt, or if a
-	trace that it needs is incomplete, or has gaps or lost events. A span that never
-	ended is in no time, so to fail on those too, require *unended <= 0*.
+	trace that it needs is incomplete, has gaps or lost events, or was recorded with
+	a warning, such as that of *--max-size* or of a process that was not watched. A
+	span that never ended is in no time, so to fail on those too, require
+	*unended <= 0*.
 
 *--baseline* _trace_
 	Read this trace too, with the same options and filters. The text then starts with
@@ -291,7 +295,8 @@ Later releases may add members.
 
 	Each of its *slowest* has *duration*, *start*, *pid*, *tid*, any *label*, and
 	*args*, and the end's *end_tid* and *end_args*. Each of its *oldest_unended*
-	has an *age* in place of a duration and an end. One of the slowest may have
+	has an *age* in place of a duration and an end, and *superseded_after* if its
+	thread began another such span that much later. One of the slowest may have
 	*inside*, the span within it that had the most self time: its *name*,
 	*duration*, *self*, *start*, any *label*, and *args*.
 
@@ -348,8 +353,7 @@ sudo sdtkit record -o trace --kernel -- ./app
 sdtkit report trace
 ```
 
-Fail if one request in a hundred takes over 5 ms. This also fails if no request
-was timed, or if the trace is damaged, incomplete or has lost events:
+Fail if one request in a hundred takes over 5 ms:
 
 ```
 sdtkit report --require='app:request.p99 <= 5ms' trace

@@ -8,7 +8,7 @@ sdtkit-top - show live rates and percentiles of a program's probes
 
 *sdtkit top* [_option_]... *--* _command_ [_argument_]...
 
-*sdtkit top* [_option_]... *--pid* _pid_
+*sdtkit top* [_option_]... *--pid* _pid_ [*--pid* _pid_]...
 
 # DESCRIPTION
 
@@ -59,7 +59,7 @@ that fits, if one does. Otherwise pass *--key*.
 *--by* _span_*=*_argument_
 	Label this span by an argument, in place of its *@label*.
 
-*--labels* _count_
+*--labels* _number_
 	How many labels of each span to show. The default is 5.
 
 *--pair* _begin_*,*_end_, *--key* _span_*=*_argument_
@@ -101,10 +101,10 @@ is for each second.
 Figures are about a tenth of a second behind the program. Above 1,000 spans in
 an interval, a percentile is right to within 0.4%.
 
-A span without a key is not counted as open once another of its kind has begun
-inside it, since a program that skips the end probe after an error leaves such
-spans behind. At most 131,072 open spans are carried from one interval to the
-next; older ones are forgotten.
+A program that skips the end probe after an error leaves spans open. So a span
+is not counted as open once its thread has begun another of its kind, with the
+same key if it has one. At most 131,072 open spans are carried from one interval
+to the next; older ones are forgotten.
 
 # EXIT STATUS
 
