@@ -18,7 +18,7 @@ on_terminal() {
 completed() {
     printf '%s\n' '. /usr/share/bash-completion/bash_completion' ". '$SRCDIR/completion/sdtkit'" \
         "$1"$'\t\001echo \047result:\005\047' exit |
-        INPUTRC=/dev/null HISTFILE=/dev/null TERM=dumb script -qec 'bash --norc -i' /dev/null |
+        INPUTRC=/dev/null HISTFILE=$BATS_TEST_TMPDIR/history TERM=dumb script -qec 'bash --norc -i' /dev/null |
         tr -d '\r' | sed -n 's/^result://p'
 }
 
