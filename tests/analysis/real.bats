@@ -17,7 +17,8 @@ record_kernel() {
 }
 
 # phase_holds FILTER: of the span's split, with the span as $span. It must also match the accounts,
-# which may have the time from a wake-up to the switch as scheduled.
+# which may have the time from a wake-up to the switch as scheduled. They also have the few faults
+# of the agent as it notes a new mapping, which the trace leaves out.
 phase_holds() {
     local window
     sdtkit report --format=json trace | jq '.spans[0]' >span
@@ -31,7 +32,8 @@ phase_holds() {
             .[state] | about($inside[state] - $doubt; $outside[state]);
         . == $thread.time and .unknown <= .total / 10 and
         .scheduled >= $inside.scheduled * 0.8 - 3e6 - .unknown - $inside.waits * 1e5 and
-        all("faults", "waits", "preemptions"; $inside[.] <= $thread[.] and $thread[.] <= $outside[.]) and
+        $inside.faults - 6 <= $thread.faults and $thread.faults <= $outside.faults and
+        all("waits", "preemptions"; $inside[.] <= $thread[.] and $thread[.] <= $outside[.]) and
         '"$1" span thread accounts
 }
 
