@@ -83,6 +83,11 @@ static void warn_of_changed_user(void *context, pid_t pid, uid_t user)
     shortfalls_print_changed_user(((struct recording *)context)->findings->command, pid, user);
 }
 
+static void warn_of_dropped_root(void *context, pid_t pid, uid_t user)
+{
+    shortfalls_print_dropped_root(((struct recording *)context)->findings->command, pid, user);
+}
+
 static void report_object(const struct object *object, struct findings *findings)
 {
     struct location location = {.file = object->path};
@@ -341,6 +346,7 @@ static struct session *create_session(struct recording *recording)
 
     settings.observer.end = end_watching;
     settings.observer.changed_user = warn_of_changed_user;
+    settings.observer.dropped_root = warn_of_dropped_root;
     if (options->kernel.groups)
         settings.observer.drain = drain_kernel;
     return session_new(&settings);

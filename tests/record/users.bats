@@ -8,6 +8,7 @@ load subjects
 setup_file() {
     build_subjects
     build impostor impostor.c -I"$SRCDIR/src"
+    build truncating.so truncating.c -shared -fPIC
 }
 
 setup() {
@@ -54,6 +55,44 @@ setup() {
     touch stop
     wait $!
     assert_equal "$(count app:kinds)" 1
+}
+
+@test "sdtkit says at once that a process has dropped root and kept root's buffers" {
+    need_x86_64
+    for prefix in env 'setpriv --bounding-set -sys_ptrace'; do
+        rm -f ready stop log
+        $prefix sdtkit record -f -o trace ./app ticks 1 become "$(id -u nobody)" wait 1 2>log 3>&- &
+        wait_until grep -q -e '--user, --pid or --breakpoints' log
+        touch stop
+        wait $!
+        assert_equal "$(grep -c 'app (process [0-9]*) became user nobody without an exec' log)" 1
+        assert_equal "$(count app:kinds)" 1
+    done
+}
+
+@test "no warning of kept buffers is given for root, or with --user or --breakpoints" {
+    for command in ./app '--user nobody ./app' "--breakpoints ./app become $(id -u nobody)"; do
+        # shellcheck disable=SC2086
+        sdtkit record -f -o trace $command wait 1 2>log 3>&- &
+        wait_until test -e ready
+        # Time for a few looks.
+        sleep 0.3
+        touch stop
+        wait $!
+        assert_lacks "$(cat log)" "without an exec"
+        rm ready stop ./done
+    done
+}
+
+@test "a file that is truncated while sdtkit reads it is named, and the recording goes on" {
+    cp "$BIN/truncating.so" .
+    # A size that no other file has.
+    truncate -s 1234567 plugins/libplugin.so
+    TRUNCATED=$PWD/plugins/libplugin.so LD_PRELOAD=$PWD/truncating.so \
+        ASAN_OPTIONS=${ASAN_OPTIONS-}:verify_asan_link_order=0 \
+        record --user nobody sh -c './app ticks 2 plugins 1; ./app ticks 5'
+    assert_contains "$stderr" "libplugin.so: warning: it was truncated while sdtkit read it"
+    assert_equal "$(count app:tick)" 7
 }
 
 @test "the user cannot read the trace, signal the recorder, or write the agent's code" {

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 #include "base/text.h"
 #include "record/process/handlers.h"
 #include "record/process/machine.h"
+#include "record/process/mapped-file.h"
 #include "record/process/target.h"
 #include "record/process/traits.h"
 #include "runtime/protocol.h"
@@ -128,15 +128,16 @@ static bool read_bytes(struct objects *objects, struct object *object, int fd, c
 static void read_file(struct objects *objects, struct object *object, int fd, size_t size)
 {
     AUTO_ERROR error = {0};
-    char *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, fd, 0);
+    char *bytes = mapped_file_open(fd, size);
 
-    if (bytes == MAP_FAILED) {
+    if (!bytes) {
         error_errno(&error, NULL, "read it");
     } else {
         read_bytes(objects, object, fd, bytes, size, &error);
-        munmap(bytes, size);
+        if (!mapped_file_close())
+            object->failure = "it was truncated while sdtkit read it";
     }
-    if (error.message)
+    if (error.message && !object->failure)
         object->failure = arena_strdup(&objects->arena, error.message);
 }
 

@@ -137,13 +137,23 @@ static void poll_observer(struct session *session, bool is_last)
         session->must_close = true;
 }
 
+static void check_processes(struct session *session, uint64_t now)
+{
+    struct sweep *sweep = &session->sweep;
+    bool has_told = sweep->dropper;
+
+    sweep_check_processes(sweep, &session->address_spaces, &session->rings, now);
+    if (sweep->dropper && !has_told && session->observer.dropped_root)
+        session->observer.dropped_root(session->observer.context, sweep->dropper,
+                                       sweep->droppers_user);
+}
+
 static void close_session(struct session *session)
 {
     uint64_t deadline = session_now(session) + leaving_patience;
 
     if (!session->has_ended)
-        sweep_for_other_tracers(&session->sweep, &session->address_spaces, &session->shared,
-                                session_now(session));
+        check_processes(session, session_now(session));
     session->is_closed = true;
     shared_close(&session->shared);
     if (session->observer.end)
@@ -221,8 +231,8 @@ static void take_tick(struct session *session, uint64_t now)
     tracees_tidy(&session->tracees, &session->untraced);
     sweep_address_spaces(&session->sweep, &session->address_spaces, &session->shared,
                          &session->tracees, now);
-    if (!session->is_closed && now >= session->sweep.next_tracer_check)
-        sweep_for_other_tracers(&session->sweep, &session->address_spaces, &session->shared, now);
+    if (!session->is_closed && now >= session->sweep.next_check)
+        check_processes(session, now);
 }
 
 bool session_run(struct session *session, struct error *error)

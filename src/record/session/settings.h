@@ -21,6 +21,8 @@ struct observer {
     void (*fired)(void *context, struct target *target, const char *sample);
     /* Called once, when a process gets breakpoints because it has changed from root to `user`. */
     void (*changed_user)(void *context, pid_t pid, uid_t user);
+    /* Called once, when a process that still has root's buffers is seen to have become `user`. */
+    void (*dropped_root)(void *context, pid_t pid, uid_t user);
     /* Empties the kernel's buffers. Returns the nanoseconds within which to call it again. */
     uint64_t (*drain)(void *context);
     /*

@@ -16,6 +16,9 @@ static const struct rule blocked_uprobe = {"blocked-uprobe", SEVERITY_WARNING,
                                            "start the other tracer first"};
 static const struct rule changed_user = {"changed-user", SEVERITY_WARNING,
                                          "A process of another user's needs breakpoints", NULL};
+static const struct rule dropped_root = {
+    "dropped-root", SEVERITY_WARNING, "A process that dropped root still has root's buffers",
+    "if you do not trust it, record with --user, --pid or --breakpoints"};
 
 static void add_target(const struct target *target, struct findings *findings)
 {
@@ -59,10 +62,16 @@ void shortfalls_add(const struct objects *objects, const untraced_list *untraced
     }
 }
 
-void shortfalls_print_changed_user(const char *own_command, pid_t pid, uid_t user)
+static char *name_of_user(uid_t user)
 {
     const struct passwd *account = getpwuid(user);
-    AUTO_FREE char *name = account ? xstrdup(account->pw_name) : xasprintf("%u", user);
+
+    return account ? xstrdup(account->pw_name) : xasprintf("%u", user);
+}
+
+void shortfalls_print_changed_user(const char *own_command, pid_t pid, uid_t user)
+{
+    AUTO_FREE char *name = name_of_user(user);
     struct findings findings = {.command = own_command};
     AUTO_BUF command = {0};
     char program[16];
@@ -77,6 +86,21 @@ void shortfalls_print_changed_user(const char *own_command, pid_t pid, uid_t use
         program, pid, name);
     findings_hint(&findings, finding, "for full speed, end sdtkit's command with: --user %s -- %s",
                   name, buf_text(&command));
+    report_print_findings(stderr, &findings, SEVERITY_WARNING, SEVERITY_WARNING);
+    findings_free(&findings);
+}
+
+void shortfalls_print_dropped_root(const char *own_command, pid_t pid, uid_t user)
+{
+    AUTO_FREE char *name = name_of_user(user);
+    struct findings findings = {.command = own_command};
+    char program[16];
+
+    proc_name(pid, program);
+    findings_add(&findings, &dropped_root, NULL, NULL,
+                 "%s (process %d) became user %s without an exec, so it can still read and change "
+                 "the events of root's processes, and send sdtkit requests in their name",
+                 program, pid, name);
     report_print_findings(stderr, &findings, SEVERITY_WARNING, SEVERITY_WARNING);
     findings_free(&findings);
 }

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "record/patch/other-tracers.h"
+#include "record/process/privileges.h"
 
 enum {
     LEAST_GROWTH = 128 * 1024,
@@ -101,10 +102,12 @@ void sweep_address_spaces(struct sweep *sweep, struct address_spaces *address_sp
     sweep->not_before = now + rest_after(start);
 }
 
-static void check_process(struct address_spaces *address_spaces, const struct shared *shared,
-                          pid_t pid)
+/* Returns whether the process was seen to have the agent. */
+static bool check_for_uprobes(struct address_spaces *address_spaces, const struct shared *shared,
+                              pid_t pid)
 {
     AUTO_MAPS maps = {0};
+    bool has_agent = false;
 
     maps_read(&maps, pid);
     VEC_EACH (mapping, &maps.list) {
@@ -112,6 +115,28 @@ static void check_process(struct address_spaces *address_spaces, const struct sh
 
         if (address)
             other_tracers_check(address_spaces, pid, address, &maps);
+        has_agent |= address != 0;
+    }
+    return has_agent;
+}
+
+static bool has_ring(const struct rings *rings, pid_t pid)
+{
+    for (unsigned i = 0; i < rings->used; i++)
+        if (rings->readers[i].origin.pid == (uint32_t)pid)
+            return true;
+    return false;
+}
+
+/* runuser and its kind are about to exec, which takes the buffers away. */
+static void check_user(struct sweep *sweep, pid_t pid)
+{
+    struct proc_status status;
+
+    if (proc_status(pid, &status) && status.user != 0 && status.real_user != 0 &&
+        !switches_user(status.name)) {
+        sweep->dropper = pid;
+        sweep->droppers_user = status.user;
     }
 }
 
@@ -123,17 +148,23 @@ static bool has_jump_sites(const struct address_spaces *address_spaces)
     return false;
 }
 
-void sweep_for_other_tracers(struct sweep *sweep, struct address_spaces *address_spaces,
-                             const struct shared *shared, uint64_t now)
+void sweep_check_processes(struct sweep *sweep, struct address_spaces *address_spaces,
+                           const struct rings *rings, uint64_t now)
 {
+    const struct shared *shared = rings->shared;
     clock_t start = clock();
     pid_list processes = {0};
 
     if (shared->code && has_jump_sites(address_spaces))
         proc_descendants(getpid(), &processes);
-    VEC_EACH (pid, &processes)
-        check_process(address_spaces, shared, *pid);
+    VEC_EACH (pid, &processes) {
+        /* Without CAP_SYS_PTRACE, as in a container, root cannot read another user's maps. */
+        bool has_buffers = check_for_uprobes(address_spaces, shared, *pid) || has_ring(rings, *pid);
+
+        if (has_buffers && shared->user == 0 && !sweep->dropper)
+            check_user(sweep, *pid);
+    }
     VEC_FREE(&processes);
     /* This goes on for the whole recording, so it rests for longer: 1% of a processor at most. */
-    sweep->next_tracer_check = now + SECOND / 10 + 4 * rest_after(start);
+    sweep->next_check = now + SECOND / 10 + 4 * rest_after(start);
 }

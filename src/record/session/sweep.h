@@ -4,18 +4,24 @@
  */
 #pragma once
 
+#include "record/agent/rings.h"
 #include "record/agent/shared.h"
 #include "record/ptrace/tasks.h"
 
 /* Zero it at first. */
 struct sweep {
     uint64_t not_before; /* in nanoseconds */
-    uint64_t next_tracer_check;
+    uint64_t next_check;
+    pid_t dropper; /* the first process that was seen to leave root and keep root's buffers, or 0 */
+    uid_t droppers_user;
 };
 
-/* Looks in every process for uprobes that clash with jumps, and sets the time of the next look. */
-void sweep_for_other_tracers(struct sweep *sweep, struct address_spaces *address_spaces,
-                             const struct shared *shared, uint64_t now);
+/*
+ * Looks in every process for uprobes that clash with jumps and for a change of user, and sets the
+ * time of the next look.
+ */
+void sweep_check_processes(struct sweep *sweep, struct address_spaces *address_spaces,
+                           const struct rings *rings, uint64_t now);
 
 /* Frees the address spaces that no process uses, if enough has been added since the last time. */
 void sweep_address_spaces(struct sweep *sweep, struct address_spaces *address_spaces,

@@ -262,6 +262,12 @@ static void hide(int unused)
     prctl(PR_SET_DUMPABLE, 0);
 }
 
+static void become(int user)
+{
+    if (setuid(user))
+        abort();
+}
+
 /* Makes process_vm_readv() fail, as some containers do. */
 static void sandbox(int unused)
 {
@@ -318,29 +324,14 @@ static const struct {
     const char *name;
     void (*run)(int);
 } actions[] = {
-    {"ticks", ticks},
-    {"threads", two_threads},
-    {"crowd", crowd},
-    {"fork", forks},
-    {"serial", one_by_one},
-    {"everything", everything},
-    {"strings", strings},
-    {"vanishing", vanishing},
-    {"signals", signals},
-    {"jumps", jumps},
-    {"trap", own_trap},
-    {"plugins", plugins},
-    {"die", die},
-    {"wait", until_stopped},
-    {"exit", exit},
-    {"leak", leak},
-    {"enabled", show_enabled},
-    {"busy", busy},
-    {"hide", hide},
-    {"sandbox", sandbox},
-    {"vfork", vforks},
-    {"strict", strict},
-    {"count", count_user_signals},
+    {"ticks", ticks},     {"threads", two_threads},  {"crowd", crowd},
+    {"fork", forks},      {"serial", one_by_one},    {"everything", everything},
+    {"strings", strings}, {"vanishing", vanishing},  {"signals", signals},
+    {"jumps", jumps},     {"trap", own_trap},        {"plugins", plugins},
+    {"die", die},         {"wait", until_stopped},   {"exit", exit},
+    {"leak", leak},       {"enabled", show_enabled}, {"busy", busy},
+    {"hide", hide},       {"become", become},        {"sandbox", sandbox},
+    {"vfork", vforks},    {"strict", strict},        {"count", count_user_signals},
 };
 
 static void *exec_in_thread(void *command)
