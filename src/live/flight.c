@@ -219,9 +219,7 @@ static void finish(void *context, struct findings *findings)
         findings_add(findings, &size_limit, NULL, NULL,
                      "the trace reached --max-size, so recording stopped");
     triggers_list_unknown(&flight->triggers, &names);
-    VEC_EACH (name, &names)
-        findings_add(findings, &unknown_name_rule, NULL, NULL,
-                     "nothing that was recorded fits '%s'", *name);
+    warn_of_unknown_names(findings, &names);
     VEC_FREE(&names);
 }
 

@@ -339,6 +339,13 @@ void live_spans_list_unknown(const struct live_spans *live, string_list *names)
     list_unknown_spans(live, &live->options->labels, names);
 }
 
+void warn_of_unknown_names(struct findings *findings, const string_list *names)
+{
+    VEC_EACH (name, names)
+        findings_add(findings, &unknown_name_rule, NULL, NULL,
+                     "nothing that was recorded fits '%s'", *name);
+}
+
 void live_spans_free(struct live_spans *live)
 {
     clear(live);

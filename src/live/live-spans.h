@@ -64,6 +64,7 @@ bool live_span_may_end(const struct timeline_span *span);
 /* Sets `doubt` in each pair whose spans since the restart may have been matched wrongly. */
 void live_spans_judge(struct live_spans *live);
 extern const struct rule unknown_name_rule;
+void warn_of_unknown_names(struct findings *findings, const string_list *names);
 /* Lists the names in the options that no probe or span has. */
 void live_spans_list_unknown(const struct live_spans *live, string_list *names);
 void live_spans_free(struct live_spans *live);

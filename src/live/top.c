@@ -224,9 +224,7 @@ static void finish(void *context, struct findings *findings)
     if (top->has_stopped || !advance(top, top->backlog.output->end_ticks, true))
         return;
     live_spans_list_unknown(&top->spans, &names);
-    VEC_EACH (name, &names)
-        findings_add(findings, &unknown_name_rule, NULL, NULL,
-                     "nothing that was recorded fits '%s'", *name);
+    warn_of_unknown_names(findings, &names);
     VEC_FREE(&names);
 }
 

@@ -331,7 +331,10 @@ static struct session *create_session(struct recording *recording)
         .observer = {.found = found,
                      .hit = take_hit,
                      .loaded = take_load,
+                     .changed_user = warn_of_changed_user,
+                     .dropped_root = warn_of_dropped_root,
                      .poll = poll_output,
+                     .end = end_watching,
                      .context = recording},
         .consumer = annotator_consumer(&recording->annotator),
         .sharing.may_be_lent = true,
@@ -344,9 +347,6 @@ static struct session *create_session(struct recording *recording)
         .arms_sleds = options->pids.count > 0,
     };
 
-    settings.observer.end = end_watching;
-    settings.observer.changed_user = warn_of_changed_user;
-    settings.observer.dropped_root = warn_of_dropped_root;
     if (options->kernel.groups)
         settings.observer.drain = drain_kernel;
     return session_new(&settings);

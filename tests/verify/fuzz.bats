@@ -28,7 +28,7 @@ fuzz() {
         echo 'void f(long n) { DTRACE_PROBE2(app, a, n, 7); }' | COMPILER=clang with_sdt seeds/$target.o \
             --target=$target-linux-gnu -ffreestanding -DSTAP_SDT_ARG_CONSTRAINT=nr -c
     done
-    gcc -O2 -I"$SRCDIR/include" -I"$BUILDDIR/include" -c -o seeds/markers.o "$SRCDIR/examples/libsdtkit/shop.c"
+    gcc -O2 -I"$SRCDIR/include" -c -o seeds/markers.o "$SRCDIR/examples/libsdtkit/shop.c"
     fuzz binary
 }
 
