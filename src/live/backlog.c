@@ -2,12 +2,14 @@
 
 #include <malloc.h>
 
+#include "analyse/timeline/time-window.h"
 #include "trace/decode.h"
 
 enum {
     /* The most that a packet takes in a file besides its events: with padding, and an empty one. */
     PACKET_OVERHEAD = 3 * PACKET_HEADER_SIZE,
     KEPT_FREE_SIZE = 64 << 20,
+    READING_SIZE = 128 << 10, /* the least that is worth reading at once */
     POLLS_PER_TRIM = 100,
 };
 
@@ -23,6 +25,31 @@ struct held_packet {
     bool is_read;
     uint8_t bytes[];
 };
+
+/* Moves the limit past about `size` more bytes, if they have settled. */
+static void raise_limit(struct backlog *backlog, uint64_t size)
+{
+    uint64_t total = 0, limit = backlog->settled;
+
+    VEC_EACH (held, &backlog->unread) {
+        if ((total += (*held)->size) >= size) {
+            limit = time_earlier(limit, (*held)->packet.last_time + 1);
+            break;
+        }
+    }
+    backlog->limit = time_later(backlog->limit, limit);
+}
+
+static void keep_pace(struct backlog *backlog)
+{
+    if (!backlog->usual_unread_size)
+        backlog->usual_unread_size = backlog->unread_size;
+    if (backlog->limit == backlog->settled ||
+        backlog->unread_size < backlog->usual_unread_size + READING_SIZE)
+        return;
+    raise_limit(backlog, backlog->unread_size - backlog->usual_unread_size);
+    backlog->read_more(backlog->context, backlog->limit);
+}
 
 static void hold(void *context, const struct packet *packet, const void *events)
 {
@@ -51,6 +78,8 @@ static void hold(void *context, const struct packet *packet, const void *events)
     VEC_PUSH(&backlog->unread, held);
     if (packet->first_time < backlog->earliest_arrival)
         backlog->earliest_arrival = packet->first_time;
+    backlog->unread_size += size;
+    keep_pace(backlog);
 }
 
 void backlog_start(struct backlog *backlog, struct output *output)
@@ -74,13 +103,17 @@ void backlog_start(struct backlog *backlog, struct output *output)
  */
 uint64_t backlog_settle(struct backlog *backlog)
 {
-    uint64_t limit = backlog->last_poll;
+    /* What was left for the time between two polls waits no longer. */
+    backlog->limit = backlog->settled;
+    backlog->settled = backlog->last_poll;
+    backlog->usual_unread_size = 0;
+    raise_limit(backlog, backlog->read_more ? READING_SIZE : UINT64_MAX);
 
     /* Otherwise the recorder would stay as large as its greatest burst of events made it. */
     if (++backlog->poll_count % POLLS_PER_TRIM == 0)
         malloc_trim(0);
     backlog->last_poll = clock_ticks(backlog->output->clock);
-    return limit;
+    return backlog->limit;
 }
 
 /* The writer has checked these events, so a step cannot fail. */
@@ -146,7 +179,9 @@ void backlog_read(struct backlog *backlog, uint64_t limit, const bool *wanted,
         merge(backlog, limit, wanted, reader, context);
     VEC_EACH (held, &backlog->unread) {
         (*held)->is_read = (*held)->packet.last_time < limit;
-        if (!(*held)->is_read)
+        if ((*held)->is_read)
+            backlog->unread_size -= (*held)->size;
+        else
             backlog->unread.items[kept++] = *held;
     }
     backlog->unread.count = kept;
@@ -165,8 +200,7 @@ static void remove_packet(struct backlog *backlog, struct held_packet **link)
 
 void backlog_shrink(struct backlog *backlog, uint64_t capacity)
 {
-    VEC_EACH (held, &backlog->unread)
-        capacity += (*held)->size;
+    capacity += backlog->unread_size;
     for (struct held_packet **link = &backlog->oldest; *link && backlog->size > capacity;) {
         const struct packet *packet = &(*link)->packet;
 

@@ -5,6 +5,9 @@
  * Packets arrive out of order, since each thread's buffer is emptied on its own. So everything here
  * works up to a `limit`: a time so long ago that the events before it have arrived. Each limit must
  * be given to backlog_read() first, and to the other functions after that.
+ *
+ * No buffer is emptied while events are read, so reading those of a whole poll at once would hold
+ * up a busy program. Instead `read_more` is asked to read about as much as each packet brings.
  */
 #pragma once
 
@@ -12,6 +15,10 @@
 #include "trace/reader.h"
 
 struct backlog {
+    /* The caller may set these two. The limit is for backlog_read(). */
+    void (*read_more)(void *context, uint64_t limit);
+    void *context;
+
     struct output *output;
     const struct trace_schema *schema;
     struct held_packet *oldest; /* a list, in order of arrival */
@@ -19,6 +26,10 @@ struct backlog {
     uint64_t size;                    /* of the list, in bytes of memory */
     VEC(struct held_packet *) unread; /* those with events that backlog_read() has not reached */
     uint64_t earliest_arrival; /* the first time in any packet that came since the last write */
+    uint64_t unread_size;
+    uint64_t usual_unread_size; /* what the latest poll left, or 0 until the next packet arrives */
+    uint64_t limit;             /* the latest that was handed out */
+    uint64_t settled;           /* the greatest that may be */
     uint64_t last_poll;
     unsigned poll_count;
     uint64_t arrived; /* how many bytes; the caller may reset this */
@@ -32,7 +43,7 @@ void backlog_start(struct backlog *backlog, struct output *output);
 uint64_t backlog_settle(struct backlog *backlog);
 
 /* An event's `time` is in ticks here. */
-typedef void backlog_reader(void *context, const struct trace_event *event);
+typedef void backlog_reader(void *context, struct trace_event *event);
 
 /*
  * Passes on the unread events before `limit` whose classes are `wanted`, earliest first. `wanted`

@@ -34,11 +34,13 @@ struct flight {
     struct error *error;
 };
 
-static uint64_t to_ticks(const struct flight *flight, uint64_t nanoseconds)
+static void read_more(void *context, uint64_t limit)
 {
-    double frequency = (double)flight->backlog.schema->clock.frequency;
+    struct flight *flight = context;
 
-    return (uint64_t)((double)nanoseconds * frequency / NANOSECONDS_PER_SECOND);
+    if (!flight->has_stopped)
+        flight->has_stopped =
+            !triggers_read(&flight->triggers, &flight->backlog, limit, flight->error);
 }
 
 static void start(void *context, struct output *output)
@@ -48,6 +50,9 @@ static void start(void *context, struct output *output)
 
     flight->output = output;
     backlog_start(&flight->backlog, output);
+    if (options->conditions.count)
+        flight->backlog.read_more = read_more;
+    flight->backlog.context = flight;
     triggers_start(&flight->triggers, &options->conditions, &options->spans,
                    flight->backlog.schema);
     flight->window_end = options->ring_size ? output->clock->start_ticks : UINT64_MAX;
@@ -99,8 +104,9 @@ static void take_trigger(struct flight *flight, const struct trigger *trigger)
 {
     struct output *output = flight->output;
     bool is_news = trigger->first_time >= flight->window_end;
+    uint64_t after = trace_ticks_in(&flight->backlog.schema->clock, flight->options->after);
 
-    open_window(flight, trigger->last_time + to_ticks(flight, flight->options->after) + 1);
+    open_window(flight, trigger->last_time + after + 1);
     trace_write_trigger(output->writer, trigger->first_time, trigger->condition.text,
                         buf_text(&trigger->detail), &output->failure);
     if (is_news)
@@ -125,15 +131,15 @@ static void look_for_triggers(struct flight *flight, uint64_t limit, bool is_las
         backlog_read(&flight->backlog, limit, NULL, NULL, NULL);
         return;
     }
-    if (!triggers_poll(&flight->triggers, &flight->backlog, limit, flight->error)) {
-        flight->has_stopped = true;
+    read_more(flight, limit);
+    if (flight->has_stopped)
         return;
-    }
     if (!is_last)
         triggers_check_open_spans(&flight->triggers);
     VEC_EACH (trigger, &flight->triggers.list)
         if (trigger->first_time)
             take_trigger(flight, trigger);
+    triggers_rearm(&flight->triggers);
     if (flight->signal_time && flight->signal_time < limit)
         take_pending_signal(flight);
 }

@@ -12,79 +12,127 @@ const struct rule unknown_name_rule = {
     "a span is named as in sdtkit report, such as app:request, and --probes must include both its "
     "probes"};
 
+/* The counts are since the latest refresh. */
+struct live_stack {
+    struct span_stack spans;
+    uint64_t matched;
+    uint64_t unbegun;
+    uint64_t unended;
+};
+
 struct live_thread {
     struct hash_link link;
     struct recorded_thread thread;
     /* The matcher knows a process by its index alone, so each thread can have a copy. */
     struct recorded_process process;
-    struct thread_spans spans;
+    VEC(struct live_stack *) stacks; /* by the pair's index; NULL for those that it has not used */
+    uint64_t lost_at;
     uint64_t dead_at; /* a time at which it no longer existed, or 0 */
 };
 
-/* The beginning of an open span, on its way from one matcher to the next. */
-struct carried_span {
-    struct trace_event event;
-    size_t order;
-    const char *pair_name;
-    bool has_key;
-    uint64_t superseded_at;
-    uint64_t dead_at;
-};
+static struct live_thread *seek_thread(struct live_spans *live, const struct trace_event *event,
+                                       uint64_t hash)
+{
+    struct live_thread *thread = (struct live_thread *)hash_index_find(&live->threads_by_id, hash);
 
-struct luggage {
-    VEC(struct carried_span) spans;
-    const struct live_thread *thread; /* whose spans are being packed */
-    const struct clock *clock;
-    struct arena arena;
-};
+    if (thread)
+        return thread;
+    thread = xcalloc(1, sizeof *thread);
+    thread->process = (struct recorded_process){.index = event->pid, .pid = event->pid};
+    memcpy(thread->process.name, event->process, TRACE_NAME_SIZE);
+    thread->thread = (struct recorded_thread){.process = &thread->process, .tid = event->tid};
+    hash_index_add(&live->threads_by_id, &thread->link, hash);
+    VEC_PUSH(&live->threads, thread);
+    return thread;
+}
 
-static struct live_thread *find_thread(struct live_spans *live, const struct trace_event *event)
+static inline struct live_thread *find_thread(struct live_spans *live,
+                                              const struct trace_event *event)
 {
     uint64_t hash = hash_mix(0, (uint64_t)event->pid << 32 | event->tid);
-    struct live_thread *thread = live->last_thread;
 
-    if (thread && thread->link.hash == hash)
-        return thread;
-    thread = (struct live_thread *)hash_index_find(&live->threads_by_id, hash);
-    if (!thread) {
-        thread = arena_alloc(&live->arena, sizeof *thread);
-        thread->process = (struct recorded_process){.index = event->pid, .pid = event->pid};
-        memcpy(thread->process.name, event->process, TRACE_NAME_SIZE);
-        thread->thread =
-            (struct recorded_thread){live->threads.count, &thread->process, .tid = event->tid};
-        thread->spans.thread = &thread->thread;
-        hash_index_add(&live->threads_by_id, &thread->link, hash);
-        VEC_PUSH(&live->threads, thread);
+    if (!live->last_thread || live->last_thread->link.hash != hash)
+        live->last_thread = seek_thread(live, event, hash);
+    return live->last_thread;
+}
+
+static inline struct live_stack **find_slot(struct live_thread *thread, const struct pair *pair)
+{
+    while (thread->stacks.count <= pair->index)
+        VEC_PUSH(&thread->stacks, NULL);
+    return &thread->stacks.items[pair->index];
+}
+
+static inline void forget(struct live_spans *live, struct open_span *span)
+{
+    matcher_close(&live->matcher, span);
+    matcher_recycle(&live->matcher, span);
+    live->open_count--;
+}
+
+/* Counts the stack's spans that began before `time` as never ended. The stack may be NULL. */
+static void abandon_before(struct live_spans *live, struct live_stack *stack, uint64_t time)
+{
+    for (struct open_span *span = stack ? stack->spans.latest : NULL, *earlier; span;
+         span = earlier) {
+        earlier = span->earlier;
+        if (span->start < time) {
+            forget(live, span);
+            stack->unended++;
+        }
     }
-    return live->last_thread = thread;
+}
+
+static void abandon_oldest(struct live_spans *live)
+{
+    for (uint64_t age = live->now; live->open_count > MAX_LIVE_SPANS / 2; age /= 2)
+        VEC_EACH (thread, &live->threads)
+            VEC_EACH (stack, &(*thread)->stacks)
+                abandon_before(live, *stack, live->now + 1 - age);
 }
 
 static void take_role(struct live_spans *live, struct live_thread *thread,
                       const struct span_role *role, const struct trace_event *event)
 {
-    struct trace_value values[TRACE_MAX_FIELDS];
-    struct thread_pair *owner = spans_of_pair(&live->tree, &thread->spans, role->pair);
-    struct span_hit hit = {owner, role, event, values};
-    bool is_surveyed = live->pairing.surveys[role->pair->index];
+    struct live_stack **slot = find_slot(thread, role->pair);
 
-    if (role->needs_values || is_surveyed)
+    if (!*slot) {
+        *slot = xcalloc(1, sizeof **slot);
+        span_stack_start(&(*slot)->spans, &thread->thread, role->pair);
+    }
+
+    struct trace_value values[TRACE_MAX_FIELDS];
+    struct span_hit hit = {&(*slot)->spans, role, event, values};
+    bool is_surveyed = pairing_is_surveying(&live->pairing, role->pair);
+
+    if (role->key_field || is_surveyed)
         trace_event_values(event, values);
-    if (is_surveyed)
-        pairing_take(&live->pairing, owner, role, values);
+    /* A survey costs more than the matching, and one round of it is evidence enough. */
+    if (is_surveyed && pairing_take(&live->pairing, &hit))
+        pairing_conclude(&live->pairing, role->pair);
     if (!role->is_end) {
-        span_begin(&live->tree, &hit);
+        if (live->open_count == MAX_LIVE_SPANS)
+            abandon_oldest(live);
+        matcher_begin(&live->matcher, &hit, sizeof(struct open_span));
+        live->open_count++;
         return;
     }
 
-    struct open_span *span = span_match(&live->tree, &hit);
-    if (span)
-        span_end(&live->tree, span, &hit);
+    struct open_span *span = matcher_find(&live->matcher, &hit, thread->lost_at);
+    if (!span) {
+        (*slot)->unbegun++;
+        return;
+    }
+    (*slot)->matched++;
+    live->ended(live->context, span, &hit);
+    forget(live, span);
 }
 
-static void abandon_all(struct live_spans *live)
+static void abandon_thread(struct live_spans *live, struct live_thread *thread)
 {
-    VEC_EACH (thread, &live->threads)
-        spans_abandon(&live->tree, &(*thread)->spans, live->now);
+    thread->lost_at = live->now;
+    VEC_EACH (stack, &thread->stacks)
+        abandon_before(live, *stack, UINT64_MAX);
 }
 
 /* The ends of open spans may be among the lost events. A CPU's buffer holds no probes. */
@@ -93,131 +141,46 @@ static void take_loss(struct live_spans *live, const struct trace_event *event)
     if (event->cpu != TRACE_NO_CPU)
         return;
     live->has_losses = true;
-    if (trace_loss_is_shared(event))
-        abandon_all(live);
-    else
-        spans_abandon(&live->tree, &find_thread(live, event)->spans, live->now);
+    if (!trace_loss_is_shared(event)) {
+        abandon_thread(live, find_thread(live, event));
+        return;
+    }
+    VEC_EACH (thread, &live->threads)
+        abandon_thread(live, *thread);
 }
 
-void live_spans_take(struct live_spans *live, const struct trace_event *event)
+void live_spans_take(struct live_spans *live, struct trace_event *event)
 {
-    struct trace_event in_order = *event;
+    const span_roles *roles = &live->tables.roles.by_class[event->class->id];
 
-    if (event->time > live->now)
-        live->now = event->time;
-    in_order.time = live->now;
+    event->time = live->now = time_later(live->now, event->time);
     if (event->class->id == TRACE_LOSS_CLASS)
         take_loss(live, event);
-    VEC_EACH (role, &live->roles.by_class[event->class->id])
-        take_role(live, find_thread(live, event), role, &in_order);
+    VEC_EACH (role, roles)
+        take_role(live, find_thread(live, event), role, event);
 }
 
-struct visit {
-    span_visitor *visit;
-    void *context;
-};
-
-static void visit_unless_superseded(void *context, const struct timeline_span *span)
+void live_spans_visit_open(const struct live_spans *live, span_visitor *visit, void *context)
 {
-    const struct visit *visit = context;
+    VEC_EACH (thread, &live->threads) {
+        VEC_EACH (stack, &(*thread)->stacks) {
+            const struct open_span *span = *stack ? (*stack)->spans.latest : NULL;
 
-    if (!span->superseded_at)
-        visit->visit(visit->context, span);
-}
-
-void live_spans_visit_open(struct live_spans *live, span_visitor *visit, void *context)
-{
-    VEC_EACH (thread, &live->threads)
-        spans_visit_open(&(*thread)->spans, live->now, visit_unless_superseded,
-                         &(struct visit){visit, context});
-}
-
-bool live_span_may_end(const struct timeline_span *span)
-{
-    pid_t pid = (pid_t)span->thread->process->pid;
-    long result =
-        span->pair->key.begin ? kill(pid, 0) : syscall(SYS_tgkill, pid, span->thread->tid, 0);
-
-    return result == 0 || errno != ESRCH;
-}
-
-/* Events lag behind, so a dead thread's spans stay until they reach the moment it was found dead.
- */
-static void pack(void *context, const struct timeline_span *span)
-{
-    struct luggage *luggage = context;
-    const struct live_thread *thread = luggage->thread;
-    struct arena *arena = &luggage->arena;
-    uint64_t dead_at = 0;
-
-    if (!live_span_may_end(span))
-        dead_at = thread->dead_at ?: clock_ticks(luggage->clock);
-    if (dead_at && dead_at < span->end)
-        return;
-
-    struct trace_event event = {
-        .time = span->start,
-        .class = span->first.role->class,
-        .pid = thread->process.pid,
-        .tid = thread->thread.tid,
-        .process = arena_copy(arena, thread->process.name, TRACE_NAME_SIZE),
-        .fields = span->first.size ? arena_copy(arena, span->first.fields, span->first.size) : NULL,
-        .fields_size = span->first.size,
-    };
-    VEC_PUSH(&luggage->spans,
-             (struct carried_span){event, luggage->spans.count,
-                                   arena_strdup(arena, span->pair->name),
-                                   span->pair->key.begin != NULL, span->superseded_at, dead_at});
-}
-
-static int compare_starts(const void *left, const void *right)
-{
-    const struct carried_span *a = left, *b = right;
-
-    /* A thread's spans are visited from the innermost. */
-    return compare_numbers(a->event.time, b->event.time) ?: compare_numbers(b->order, a->order);
-}
-
-static void unpack(struct live_spans *live, const struct carried_span *span)
-{
-    VEC_EACH (role, &live->roles.by_class[span->event.class->id]) {
-        const struct pair *pair = role->pair;
-        /* If the pair has just been given a key, the wrong spans were taken to be open. */
-        bool is_matched_alike = span->has_key == (pair->key.begin != NULL);
-
-        if (role->is_end || !text_equal(pair->name, span->pair_name) || !is_matched_alike)
-            continue;
-
-        struct live_thread *thread = find_thread(live, &span->event);
-        take_role(live, thread, role, &span->event);
-        span_supersede_latest(spans_of_pair(&live->tree, &thread->spans, pair),
-                              span->superseded_at);
-        thread->dead_at = span->dead_at ?: thread->dead_at;
+            for (; span; span = span->earlier)
+                if (!span->superseded_at)
+                    visit(context, span);
+        }
     }
 }
 
-static void clear(struct live_spans *live)
+bool live_span_may_end(const struct open_span *span)
 {
-    abandon_all(live);
-    VEC_EACH (thread, &live->threads)
-        thread_spans_free(&(*thread)->spans);
-    VEC_FREE(&live->threads);
-    hash_index_free(&live->threads_by_id);
-    for (size_t i = 0; live->tree.details && i < live->table.pairs.count; i++)
-        span_details_free(&live->tree.details[i]);
-    span_tree_free(&live->tree);
-    if (live->pairing.table)
-        pairing_free(&live->pairing);
-    role_table_free(&live->roles);
-    probe_table_free(&live->table);
-    arena_free(&live->arena);
-    *live = (struct live_spans){live->schema,
-                                live->options,
-                                live->ended,
-                                live->context,
-                                .now = live->now,
-                                .inferred_keys = live->inferred_keys,
-                                .key_arena = live->key_arena};
+    const struct recorded_thread *thread = span->stack->thread;
+    pid_t pid = (pid_t)thread->process->pid;
+    long result =
+        span->role->pair->key.begin ? kill(pid, 0) : syscall(SYS_tgkill, pid, thread->tid, 0);
+
+    return result == 0 || errno != ESRCH;
 }
 
 static bool has_probe(const struct live_spans *live, const char *name)
@@ -232,17 +195,18 @@ static void keep_known(const struct live_spans *live, const argument_requests *a
                        argument_requests *known)
 {
     VEC_EACH (request, all)
-        if (probe_table_find_pair(&live->table, request->span))
+        if (probe_table_find_pair(&live->tables.table, request->span))
             VEC_PUSH(known, *request);
 }
 
 static bool fill_tables(struct live_spans *live, struct error *error)
 {
+    struct live_tables *tables = &live->tables;
     size_t count = live->schema->classes.count;
     struct selection probes = {
         .schema = live->schema,
-        .has_class = arena_alloc(&live->arena, count * sizeof *probes.has_class),
-        .tasks.kinds = arena_alloc(&live->arena, count * sizeof *probes.tasks.kinds),
+        .has_class = arena_alloc(&tables->table.arena, count * sizeof *probes.has_class),
+        .tasks.kinds = arena_alloc(&tables->table.arena, count * sizeof *probes.tasks.kinds),
     };
     struct span_options known = {0};
 
@@ -252,70 +216,155 @@ static bool fill_tables(struct live_spans *live, struct error *error)
         if (has_probe(live, request->begin) && has_probe(live, request->end))
             VEC_PUSH(&known.pairs, *request);
 
-    bool ok = probe_table_fill(&live->table, &probes, &known.pairs, error);
+    bool ok = probe_table_fill(&tables->table, &probes, &known.pairs, error);
     keep_known(live, &live->options->keys, &known.keys);
     keep_known(live, &live->options->labels, &known.labels);
-    ok = ok &&
-         role_table_fill(&live->roles, &live->table, &probes, &known, &live->inferred_keys, error);
+    ok = ok && role_table_fill(&tables->roles, &tables->table, &probes, &known,
+                               &live->inferred_keys, error);
     span_options_free(&known);
     return ok;
 }
 
-static void report_if_ended(void *context, const struct timeline_span *span)
+static void free_tables(struct live_tables *tables)
 {
-    const struct live_spans *live = context;
-
-    if (span->has_end)
-        live->ended(live->context, span);
+    role_table_free(&tables->roles);
+    probe_table_free(&tables->table);
 }
 
-static void start_matcher(struct live_spans *live)
+/* Returns NULL if the pair has just been given a key, for then the wrong spans are open. */
+static const struct span_role *find_new_role(const struct live_spans *live,
+                                             const struct span_role *old)
 {
-    static const struct span_options no_details;
-
-    live->observer = (struct timeline_observer){live, .span = report_if_ended};
-    live->tree = (struct span_tree){
-        .observer = &live->observer,
-        .options = &no_details,
-        .details = arena_alloc(&live->arena, live->table.pairs.count * sizeof *live->tree.details),
-    };
-    pairing_start(&live->pairing, &live->table);
+    VEC_EACH (role, &live->tables.roles.by_class[old->class->id])
+        if (!role->is_end && text_equal(role->pair->name, old->pair->name) &&
+            role->key_field == old->key_field)
+            return role;
+    return NULL;
 }
 
-bool live_spans_restart(struct live_spans *live, const struct clock *clock, struct error *error)
+/* Gives the stack's spans their roles in the new tables, and shows them to the new survey. */
+static void renew_spans(struct live_spans *live, struct span_stack *stack)
 {
-    struct luggage luggage = {.clock = clock};
+    struct open_span *span = stack->latest;
+    struct trace_value values[TRACE_MAX_FIELDS];
+
+    while (span && span->earlier)
+        span = span->earlier;
+    survey_stack_clear(&stack->survey);
+    for (struct open_span *later; span; span = later) {
+        const struct span_role *role = find_new_role(live, span->role);
+
+        later = span->later;
+        if (!role) {
+            forget(live, span);
+            continue;
+        }
+        span->role = role;
+        if (pairing_is_surveying(&live->pairing, role->pair)) {
+            trace_decode_fields(role->class, span->fields, values);
+            pairing_take(&live->pairing, &(struct span_hit){stack, role, .values = values});
+        }
+    }
+}
+
+/* Events lag behind, so a dead thread's spans stay until they reach the moment it was found dead.
+ */
+static void check_alive(struct live_spans *live, struct live_thread *thread,
+                        struct live_stack *stack, const struct clock *clock)
+{
+    if (!stack->spans.latest || live_span_may_end(stack->spans.latest))
+        return;
+    if (!thread->dead_at)
+        thread->dead_at = clock_ticks(clock);
+    if (thread->dead_at < live->now)
+        abandon_before(live, stack, UINT64_MAX);
+}
+
+/* Keeps only the thread's stacks that have open spans, under their pairs' new indexes. */
+static void prune_stacks(struct live_spans *live, struct live_thread *thread,
+                         const struct clock *clock)
+{
+    AUTO_FREE struct live_stack **old = thread->stacks.items;
+    size_t count = thread->stacks.count;
+
+    memset(&thread->stacks, 0, sizeof thread->stacks);
+    for (size_t i = 0; i < count; i++) {
+        struct live_stack *stack = old[i];
+
+        if (!stack)
+            continue;
+        check_alive(live, thread, stack, clock);
+        renew_spans(live, &stack->spans);
+        if (stack->spans.latest) {
+            *stack = (struct live_stack){.spans = stack->spans};
+            *find_slot(thread, stack->spans.latest->role->pair) = stack;
+        } else {
+            VEC_FREE(&stack->spans.survey.values);
+            free(stack);
+        }
+    }
+}
+
+static void prune_threads(struct live_spans *live, const struct clock *clock)
+{
+    size_t kept = 0;
 
     VEC_EACH (thread, &live->threads) {
-        luggage.thread = *thread;
-        spans_visit_open(&(*thread)->spans, live->now, pack, &luggage);
+        prune_stacks(live, *thread, clock);
+        if ((*thread)->stacks.count) {
+            live->threads.items[kept++] = *thread;
+        } else {
+            hash_index_remove(&live->threads_by_id, &(*thread)->link);
+            free(*thread);
+        }
     }
-    VEC_SORT(&luggage.spans, compare_starts);
-    if (live->pairing.table)
+    live->threads.count = kept;
+    live->last_thread = NULL;
+}
+
+static void forget_all(struct live_spans *live)
+{
+    VEC_EACH (thread, &live->threads)
+        abandon_thread(live, *thread);
+    prune_threads(live, NULL);
+}
+
+bool live_spans_refresh(struct live_spans *live, const struct clock *clock, struct error *error)
+{
+    struct live_tables old = live->tables;
+
+    if (live->pairing.table) {
         pairing_list_keys(&live->pairing, NULL, &live->inferred_keys, &live->key_arena);
-    clear(live);
+        pairing_free(&live->pairing);
+    }
+    live->tables = (struct live_tables){0};
 
     bool ok = fill_tables(live, error);
-    if (ok) {
-        size_t count = luggage.spans.count;
-
-        start_matcher(live);
-        for (size_t i = count > MAX_CARRIED_SPANS ? count - MAX_CARRIED_SPANS : 0; i < count; i++)
-            unpack(live, &luggage.spans.items[i]);
-    }
-    VEC_FREE(&luggage.spans);
-    arena_free(&luggage.arena);
+    pairing_start(&live->pairing, &live->tables.table);
+    if (ok)
+        prune_threads(live, clock);
+    else
+        forget_all(live);
+    free_tables(&old);
+    live->has_losses = false;
+    live->next_refresh = live->now + live->schema->clock.frequency;
     return ok;
 }
 
 void live_spans_judge(struct live_spans *live)
 {
-    AUTO_FREE struct match_counts *by_pair = xcalloc(live->table.pairs.count, sizeof *by_pair);
+    const struct probe_table *table = &live->tables.table;
+    AUTO_FREE struct match_counts *by_pair = xcalloc(table->pairs.count, sizeof *by_pair);
 
-    VEC_EACH (thread, &live->threads)
-        VEC_EACH (owner, &(*thread)->spans.pairs)
-            match_counts_add(&by_pair[(*owner)->figures.pair->index], &(*owner)->figures);
-    VEC_EACH (pair, &live->table.pairs)
+    VEC_EACH (thread, &live->threads) {
+        for (size_t i = 0; i < (*thread)->stacks.count; i++) {
+            const struct live_stack *stack = (*thread)->stacks.items[i];
+
+            if (stack)
+                match_counts_add(&by_pair[i], stack->matched, stack->unbegun, stack->unended);
+        }
+    }
+    VEC_EACH (pair, &table->pairs)
         pairing_judge(&live->pairing, *pair, &by_pair[(*pair)->index], live->has_losses);
 }
 
@@ -323,7 +372,7 @@ static void list_unknown_spans(const struct live_spans *live, const argument_req
                                string_list *names)
 {
     VEC_EACH (request, requests)
-        if (!probe_table_find_pair(&live->table, request->span))
+        if (!probe_table_find_pair(&live->tables.table, request->span))
             VEC_PUSH(names, request->span);
 }
 
@@ -348,7 +397,13 @@ void warn_of_unknown_names(struct findings *findings, const string_list *names)
 
 void live_spans_free(struct live_spans *live)
 {
-    clear(live);
+    forget_all(live);
+    VEC_FREE(&live->threads);
+    hash_index_free(&live->threads_by_id);
+    matcher_free(&live->matcher);
+    if (live->pairing.table)
+        pairing_free(&live->pairing);
+    free_tables(&live->tables);
     VEC_FREE(&live->inferred_keys);
     arena_free(&live->key_arena);
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "base/order.h"
 #include "base/text.h"
 #include "live/backlog.h"
 #include "live/live-spans.h"
@@ -14,7 +15,7 @@ struct top {
     struct top_figures figures;
     uint64_t interval_start;
     VEC(uint64_t) counts; /* by class id */
-    /* These two last until the matcher restarts. */
+    /* These two last until the spans are refreshed. */
     bool *wanted;              /* by class id; all are */
     struct top_span **by_pair; /* by the pair's index */
     bool has_stopped;
@@ -22,34 +23,39 @@ struct top {
     struct error *error;
 };
 
-static void take_span(void *context, const struct timeline_span *span)
+static void take_span(void *context, const struct open_span *open, const struct span_hit *end)
 {
     struct top *top = context;
-    struct top_span *figures = top->by_pair[span->pair->index];
-    const struct span_probe *probe = span->pair->label.begin ? &span->first : &span->last;
-    const struct span_role *role = probe->role;
-    uint64_t duration = span->end - span->start;
+    struct top_span *figures = top->by_pair[open->role->pair->index];
+    uint64_t duration = end->event->time - open->start;
     struct trace_value values[TRACE_MAX_FIELDS];
+    struct timeline_span span;
 
+    span_describe(&span, open, end->event->time);
+    span_describe_end(&span, end);
     distribution_add(&figures->durations, duration);
+
+    const struct span_probe *probe = span.pair->label.begin ? &span.first : &span.last;
+    const struct span_role *role = probe->role;
     if (!role->label_field || top->options->style.labels == 0)
         return;
     trace_decode_fields(role->class, probe->fields, values);
-    span_groups_add(&figures->groups, role_value(role, values, role->label_field), span,
+    span_groups_add(&figures->groups, role_value(role, values, role->label_field), &span,
                     (struct span_times){.total = duration});
 }
 
-static void take_open_span(void *context, const struct timeline_span *span)
+static void take_open_span(void *context, const struct open_span *span)
 {
-    struct top_span *figures = ((struct top *)context)->by_pair[span->pair->index];
+    const struct top *top = context;
+    struct top_span *figures = top->by_pair[span->role->pair->index];
 
     if (!live_span_may_end(span))
         return;
     figures->open_count++;
-    figures->longest_open = time_later(figures->longest_open, span->end - span->start);
+    figures->longest_open = time_later(figures->longest_open, top->spans.now - span->start);
 }
 
-static void take_event(void *context, const struct trace_event *event)
+static void take_event(void *context, struct trace_event *event)
 {
     struct top *top = context;
 
@@ -75,7 +81,7 @@ static struct top_span *find_span(struct top *top, const char *name)
 static void take_doubts(struct top *top)
 {
     live_spans_judge(&top->spans);
-    VEC_EACH (pair, &top->spans.table.pairs) {
+    VEC_EACH (pair, &top->spans.tables.table.pairs) {
         struct top_span *span = top->by_pair[(*pair)->index];
 
         if ((*pair)->doubt && !span->doubt)
@@ -83,18 +89,18 @@ static void take_doubts(struct top *top)
     }
 }
 
-static bool restart(struct top *top)
+static bool refresh(struct top *top)
 {
     size_t class_count = top->spans.schema->classes.count;
 
-    if (!live_spans_restart(&top->spans, top->backlog.output->clock, top->error))
+    if (!live_spans_refresh(&top->spans, top->backlog.output->clock, top->error))
         return false;
     while (top->counts.count < class_count)
         VEC_PUSH(&top->counts, 0);
     top->wanted = memset(xreallocarray(top->wanted, class_count, 1), true, class_count);
     free(top->by_pair);
-    top->by_pair = xcalloc(top->spans.table.pairs.count, sizeof *top->by_pair);
-    VEC_EACH (pair, &top->spans.table.pairs)
+    top->by_pair = xcalloc(top->spans.tables.table.pairs.count, sizeof *top->by_pair);
+    VEC_EACH (pair, &top->spans.tables.table.pairs)
         top->by_pair[(*pair)->index] = find_span(top, (*pair)->name);
     return true;
 }
@@ -116,7 +122,7 @@ static int compare_spans(const void *left, const void *right)
 
 static void list_probes(struct top *top)
 {
-    const struct probe_table *table = &top->spans.table;
+    const struct probe_table *table = &top->spans.tables.table;
 
     for (size_t id = 0; id < top->counts.count; id++)
         if (table->by_class[id])
@@ -163,26 +169,25 @@ static bool end_interval(struct top *top, uint64_t end)
         span_groups_finish(&(*span)->groups);
     }
     VEC_SORT(&figures->spans, compare_spans);
-    figures->tick_length = NANOSECONDS_PER_SECOND / (double)clock->frequency;
+    figures->tick_length = trace_tick_length(clock);
     figures->end = end - clock->start_ticks;
     figures->length = end - top->interval_start;
     if (!top_print(figures, &top->options->style, stdout))
         top->write_error = errno;
     clear_figures(top);
     top->interval_start = end;
-    return !top->write_error && restart(top);
+    return !top->write_error && refresh(top);
 }
 
 static bool advance(struct top *top, uint64_t limit, bool is_last)
 {
-    double frequency = (double)top->spans.schema->clock.frequency;
-    uint64_t length = (uint64_t)((double)top->options->interval * frequency / 1e9);
+    uint64_t length = trace_ticks_in(&top->spans.schema->clock, top->options->interval);
 
     /* Attaching takes a while, which would make the first rates too low. */
     top->interval_start = time_later(top->interval_start, top->backlog.output->attach_ticks);
-    if (live_spans_need_restart(&top->spans)) {
+    if (live_spans_need_refresh(&top->spans)) {
         take_doubts(top);
-        if (!restart(top))
+        if (!refresh(top))
             return false;
     }
     while (top->interval_start < limit) {
@@ -198,11 +203,20 @@ static bool advance(struct top *top, uint64_t limit, bool is_last)
     return true;
 }
 
+static void read_more(void *context, uint64_t limit)
+{
+    struct top *top = context;
+
+    top->has_stopped = top->has_stopped || !advance(top, limit, false);
+}
+
 static void start(void *context, struct output *output)
 {
     struct top *top = context;
 
     backlog_start(&top->backlog, output);
+    top->backlog.read_more = read_more;
+    top->backlog.context = top;
     top->spans =
         (struct live_spans){top->backlog.schema, &top->options->spans, take_span, .context = top};
     top->interval_start = output->clock->start_ticks;
@@ -212,7 +226,7 @@ static bool poll(void *context)
 {
     struct top *top = context;
 
-    top->has_stopped = top->has_stopped || !advance(top, backlog_settle(&top->backlog), false);
+    read_more(top, backlog_settle(&top->backlog));
     return !top->has_stopped;
 }
 

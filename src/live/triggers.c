@@ -30,9 +30,9 @@ static bool fire(struct trigger *trigger, uint64_t time)
 }
 
 static void fire_for_span(const struct triggers *triggers, struct trigger *trigger,
-                          const struct timeline_span *span, uint64_t time)
+                          const struct open_span *span, uint64_t time, const char *verb)
 {
-    const struct recorded_thread *thread = span->thread;
+    const struct recorded_thread *thread = span->stack->thread;
     struct buf *detail = &trigger->detail;
     uint64_t length = time - span->start;
 
@@ -41,36 +41,40 @@ static void fire_for_span(const struct triggers *triggers, struct trigger *trigg
     trigger->span_start = span->start;
     trigger->span_length = length;
     buf_truncate(detail, 0);
-    buf_puts(detail, span->has_end ? "took " : "still open after ");
-    buf_put_duration(detail, (double)length * triggers->tick_length);
+    buf_puts(detail, verb);
+    buf_put_duration(detail, (double)length * trace_tick_length(&triggers->schema->clock));
     buf_puts(detail, " in ");
     put_thread(detail, thread->process->name, thread->process->pid, thread->tid);
-    if (span->first.role->class->field_count) {
+    if (span->role->class->field_count) {
         buf_puts(detail, ": ");
-        span_probe_put_text(detail, &span->first);
+        span_probe_put_text(detail,
+                            &(struct span_probe){span->role, span->fields, span->fields_size});
     }
 }
 
-static void check_ended_span(void *context, const struct timeline_span *span)
+static void check_ended_span(void *context, const struct open_span *span,
+                             const struct span_hit *end)
 {
     struct triggers *triggers = context;
+    uint64_t time = end->event->time;
 
     VEC_EACH (trigger, &triggers->list)
-        if (trigger->pair == span->pair && span->end - span->start > trigger->limit_ticks)
-            fire_for_span(triggers, trigger, span, span->end);
+        if (trigger->pair == span->role->pair && time - span->start > trigger->limit_ticks)
+            fire_for_span(triggers, trigger, span, time, "took ");
 }
 
 /* An open span fires once, in the poll in which it passes the limit, and again if it ends. */
-static void check_open_span(void *context, const struct timeline_span *span)
+static void check_open_span(void *context, const struct open_span *span)
 {
     struct triggers *triggers = context;
 
     VEC_EACH (trigger, &triggers->list) {
-        uint64_t deadline = add_saturating(span->start, trigger->limit_ticks);
-        bool has_just_passed = deadline >= triggers->checked_until && deadline < span->end;
+        uint64_t deadline = span->start + trigger->limit_ticks;
+        bool has_just_passed =
+            deadline >= triggers->checked_until && deadline < triggers->spans.now;
 
-        if (trigger->pair == span->pair && has_just_passed && live_span_may_end(span))
-            fire_for_span(triggers, trigger, span, deadline);
+        if (trigger->pair == span->role->pair && has_just_passed && live_span_may_end(span))
+            fire_for_span(triggers, trigger, span, deadline, "still open after ");
     }
 }
 
@@ -101,7 +105,7 @@ static void fire_for_event(struct trigger *trigger, const struct trace_event *ev
     }
 }
 
-static void take_event(void *context, const struct trace_event *event)
+static void take_event(void *context, struct trace_event *event)
 {
     struct triggers *triggers = context;
     struct trigger *trigger = triggers->by_class[event->class->id];
@@ -127,9 +131,9 @@ void triggers_start(struct triggers *triggers, const trigger_conditions *conditi
 
 static void bind_span(struct triggers *triggers, struct trigger *trigger)
 {
-    const struct role_table *roles = &triggers->spans.roles;
+    const struct role_table *roles = &triggers->spans.tables.roles;
 
-    trigger->pair = probe_table_find_pair(&triggers->spans.table, trigger->condition.name);
+    trigger->pair = probe_table_find_pair(&triggers->spans.tables.table, trigger->condition.name);
     if (!trigger->pair)
         return;
     trigger->is_known = triggers->wanted[TRACE_LOSS_CLASS] = true;
@@ -151,7 +155,7 @@ static void bind_probe(struct triggers *triggers, struct trigger *trigger)
     }
 }
 
-/* A key that the matcher has found settles the doubt, from the next restart on. */
+/* A key that the matcher has found settles the doubt, from the next refresh on. */
 static void tell_of_doubts(struct triggers *triggers)
 {
     live_spans_judge(&triggers->spans);
@@ -163,12 +167,12 @@ static void tell_of_doubts(struct triggers *triggers)
     }
 }
 
-static bool restart(struct triggers *triggers, const struct clock *clock, struct error *error)
+static bool refresh(struct triggers *triggers, const struct clock *clock, struct error *error)
 {
     size_t count = triggers->schema->classes.count;
 
     tell_of_doubts(triggers);
-    if (!live_spans_restart(&triggers->spans, clock, error))
+    if (!live_spans_refresh(&triggers->spans, clock, error))
         return false;
     free(triggers->wanted);
     free(triggers->by_class);
@@ -184,24 +188,14 @@ static bool restart(struct triggers *triggers, const struct clock *clock, struct
     return true;
 }
 
-bool triggers_poll(struct triggers *triggers, struct backlog *backlog, uint64_t limit,
+bool triggers_read(struct triggers *triggers, struct backlog *backlog, uint64_t limit,
                    struct error *error)
 {
-    uint64_t frequency = triggers->schema->clock.frequency;
-
-    if (limit >= triggers->next_restart || live_spans_need_restart(&triggers->spans)) {
-        if (!restart(triggers, backlog->output->clock, error))
-            return false;
-        triggers->next_restart = limit + frequency;
-    }
-    triggers->tick_length = NANOSECONDS_PER_SECOND / (double)frequency;
-    VEC_EACH (trigger, &triggers->list) {
-        double ticks = (double)trigger->condition.limit / triggers->tick_length;
-
-        trigger->limit_ticks = ticks < (double)TRACE_MAX_TICKS ? (uint64_t)ticks : TRACE_MAX_TICKS;
-        trigger->first_time = trigger->last_time = trigger->span_start = 0;
-        buf_truncate(&trigger->detail, 0);
-    }
+    if (live_spans_need_refresh(&triggers->spans) &&
+        !refresh(triggers, backlog->output->clock, error))
+        return false;
+    VEC_EACH (trigger, &triggers->list)
+        trigger->limit_ticks = trace_ticks_in(&triggers->schema->clock, trigger->condition.limit);
     backlog_read(backlog, limit, triggers->wants_events ? triggers->wanted : NULL, take_event,
                  triggers);
     triggers->spans.now = limit;
@@ -212,6 +206,14 @@ void triggers_check_open_spans(struct triggers *triggers)
 {
     live_spans_visit_open(&triggers->spans, check_open_span, triggers);
     triggers->checked_until = triggers->spans.now;
+}
+
+void triggers_rearm(struct triggers *triggers)
+{
+    VEC_EACH (trigger, &triggers->list) {
+        trigger->first_time = trigger->last_time = trigger->span_start = 0;
+        buf_truncate(&trigger->detail, 0);
+    }
 }
 
 void triggers_list_unknown(const struct triggers *triggers, string_list *names)

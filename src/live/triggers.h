@@ -21,7 +21,7 @@ struct trigger {
     const struct pair *pair;
     uint64_t limit_ticks;
 
-    /* What met the condition in the latest triggers_poll(). The times are in ticks. */
+    /* What met the condition since triggers_rearm(). The times are in ticks. */
     uint64_t first_time; /* 0 if nothing did */
     uint64_t last_time;
     uint64_t span_start; /* of the span that `detail` describes, which is the longest; or 0 */
@@ -37,8 +37,6 @@ struct triggers {
     struct trigger **by_class; /* the trigger that an event of the class sets off, or NULL */
     bool wants_events;
     uint64_t checked_until;
-    uint64_t next_restart;
-    double tick_length; /* in nanoseconds */
     bool has_told_of_doubt;
 };
 
@@ -46,10 +44,12 @@ struct triggers {
 void triggers_start(struct triggers *triggers, const trigger_conditions *conditions,
                     const struct span_options *options, const struct trace_schema *schema);
 /* Reads the backlog up to `limit`. Fails if an option does not fit its span. */
-bool triggers_poll(struct triggers *triggers, struct backlog *backlog, uint64_t limit,
+bool triggers_read(struct triggers *triggers, struct backlog *backlog, uint64_t limit,
                    struct error *error);
 /* Call this after each poll in which the probes still fire. */
 void triggers_check_open_spans(struct triggers *triggers);
+/* Forgets what has met the conditions. */
+void triggers_rearm(struct triggers *triggers);
 /* Lists the names in conditions and options that no probe or span has had so far. */
 void triggers_list_unknown(const struct triggers *triggers, string_list *names);
 void triggers_free(struct triggers *triggers);

@@ -222,7 +222,7 @@ static bool catch_up(struct trace_reader *reader, struct error *error)
         reader->last_serial = UINT64_MAX;
         reader->follows = false;
     }
-    reader->tick_length = NANOSECONDS_PER_SECOND / (double)reader->schema.clock.frequency;
+    reader->tick_length = trace_tick_length(&reader->schema.clock);
     fill_heap(reader);
     return true;
 }
@@ -318,27 +318,6 @@ static bool advance(struct trace_reader *reader, struct merge_head *head)
     if (time_of(reader, file->packet.last_time) < reader->from)
         return next_packet(reader, head);
     return data_file_load_packet(file, place_for_damage(reader)) && next_event(reader, head);
-}
-
-void trace_event_fill(struct trace_event *event, const struct event_cursor *cursor,
-                      const struct trace_origin *origin)
-{
-    static const char no_name[TRACE_NAME_SIZE];
-
-    event->class = cursor->class;
-    event->fields = cursor->body;
-    event->pid = origin->pid;
-    event->tid = origin->tid;
-    event->cpu = origin->cpu;
-    event->process = origin->name;
-    if (event->class->names_thread) {
-        event->pid = trace_get_integer(event->fields, 4);
-        event->tid = trace_get_integer(event->fields + 4, 4);
-        event->fields += TRACE_THREAD_SIZE;
-        if (event->pid != origin->pid)
-            event->process = no_name;
-    }
-    event->fields_size = cursor->next - event->fields;
 }
 
 bool trace_read_event(struct trace_reader *reader, struct trace_event *event)

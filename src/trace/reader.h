@@ -59,8 +59,27 @@ bool trace_reader_check(const struct trace_reader *reader, struct error *error);
 bool trace_reader_follow(struct trace_reader *reader);
 
 /* Fills in all but the times and size, for the event that the cursor has just stepped over. */
-void trace_event_fill(struct trace_event *event, const struct event_cursor *cursor,
-                      const struct trace_origin *origin);
+static inline void trace_event_fill(struct trace_event *event, const struct event_cursor *cursor,
+                                    const struct trace_origin *origin)
+{
+    static const char no_name[TRACE_NAME_SIZE];
+
+    event->class = cursor->class;
+    event->fields = cursor->body;
+    event->pid = origin->pid;
+    event->tid = origin->tid;
+    event->cpu = origin->cpu;
+    event->process = origin->name;
+    if (event->class->names_thread) {
+        event->pid = trace_get_integer(event->fields, 4);
+        event->tid = trace_get_integer(event->fields + 4, 4);
+        event->fields += TRACE_THREAD_SIZE;
+        if (event->pid != origin->pid)
+            event->process = no_name;
+    }
+    event->fields_size = cursor->next - event->fields;
+}
+
 /* Decodes the event's fields. `values` needs room for one value for each. */
 void trace_event_values(const struct trace_event *event, struct trace_value *values);
 /* Returns one integer field, counted from 0. No string field may come before it. */

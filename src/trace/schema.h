@@ -94,6 +94,20 @@ struct trace_clock {
     uint64_t start_time; /* the same moment, in nanoseconds since 1970 */
 };
 
+/* In nanoseconds. */
+static inline double trace_tick_length(const struct trace_clock *clock)
+{
+    return NANOSECONDS_PER_SECOND / (double)clock->frequency;
+}
+
+/* The result is at most TRACE_MAX_TICKS, so it can be added to a time. */
+static inline uint64_t trace_ticks_in(const struct trace_clock *clock, uint64_t nanoseconds)
+{
+    double ticks = (double)nanoseconds / trace_tick_length(clock);
+
+    return ticks < (double)TRACE_MAX_TICKS ? (uint64_t)ticks : TRACE_MAX_TICKS;
+}
+
 /* Whose buffer a packet's events came from: one thread's, or one CPU's. */
 struct trace_origin {
     uint32_t pid;

@@ -67,7 +67,7 @@ assert_whole_windows() {
 }
 
 @test "a span that hangs is written while the program runs, as is the ring at SIGUSR2" {
-    # The limit is longer than the matcher lasts, so the open span is carried over.
+    # The limit is longer than a second, so the open span must outlast a refresh.
     start_recording --trigger 'shop:job > 1200ms' shop touch ready wait go begin wait finish end wait stop
     wait_until test -e ready
     kill -USR2 "$recorder"

@@ -79,7 +79,7 @@ any_span() {
     kill -0 "$program"
 }
 
-@test "a span is not open once its thread has begun another with its key, also after a restart" {
+@test "a span is not open once its thread has begun another with its key, also after a refresh" {
     start_top shop begin begin wait stop
     wait_until any_span '.name == "shop:job" and .longest_open > 3e8'
     assert_equal "$(tail -n 1 intervals | jq -c '[.spans[] | [.name, .open]]')" '[["shop:batch",1],["shop:job",1]]'

@@ -34,14 +34,14 @@ static enum survey_verdict judge(const struct pairing *pairing, const struct pai
     return survey ? key_survey_judge(survey, argument) : SURVEY_NO_EVIDENCE;
 }
 
-bool pairing_take(struct pairing *pairing, struct thread_pair *owner, const struct span_role *role,
-                  const struct trace_value *values)
+bool pairing_take(struct pairing *pairing, const struct span_hit *hit)
 {
+    const struct span_role *role = hit->role;
     struct key_survey *survey = pairing->surveys[role->pair->index];
     struct pair_argument argument;
 
-    if (pairing->is_concluded[role->pair->index] ||
-        !key_survey_take(survey, &owner->survey, role, values, owner->thread->thread->process))
+    if (!key_survey_take(survey, &hit->stack->survey, role, hit->values,
+                         hit->stack->thread->process))
         return false;
     if (key_survey_judge(survey, &argument) == SURVEY_KEY)
         pairing->settled = role->pair;
@@ -53,6 +53,12 @@ bool pairing_take(struct pairing *pairing, struct thread_pair *owner, const stru
     return true;
 }
 
+void pairing_conclude(struct pairing *pairing, const struct pair *pair)
+{
+    pairing->open_count -= pairing_is_surveying(pairing, pair);
+    pairing->is_concluded[pair->index] = true;
+}
+
 void pairing_take_gap(struct pairing *pairing)
 {
     VEC_EACH (each, &pairing->table->pairs) {
@@ -61,14 +67,13 @@ void pairing_take_gap(struct pairing *pairing)
         struct pair_argument argument;
         enum survey_verdict verdict = judge(pairing, pair, &argument);
 
-        if (!*survey || pairing->is_concluded[pair->index])
+        if (!pairing_is_surveying(pairing, pair))
             continue;
         if (verdict == SURVEY_NO_EVIDENCE) {
             key_survey_free(*survey);
             *survey = key_survey_new(pair);
         } else {
-            pairing->is_concluded[pair->index] = true;
-            pairing->open_count--;
+            pairing_conclude(pairing, pair);
         }
     }
 }
@@ -86,12 +91,13 @@ void pairing_list_keys(const struct pairing *pairing, const struct pair *only,
     }
 }
 
-void match_counts_add(struct match_counts *counts, const struct span_figures *thread)
+void match_counts_add(struct match_counts *counts, uint64_t matched, uint64_t unbegun,
+                      uint64_t unended)
 {
-    counts->matched += thread->durations.count;
-    counts->unbegun += thread->unbegun;
-    counts->more_unbegun += thread->unbegun ? thread->unbegun - 1 : 0;
-    counts->more_unended += thread->unended ? thread->unended - 1 : 0;
+    counts->matched += matched;
+    counts->unbegun += unbegun;
+    counts->more_unbegun += unbegun ? unbegun - 1 : 0;
+    counts->more_unended += unended ? unended - 1 : 0;
 }
 
 static bool is_suspicious(uint64_t unmatched, const struct match_counts *counts)

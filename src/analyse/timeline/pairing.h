@@ -5,8 +5,7 @@
  */
 #pragma once
 
-#include "analyse/timeline/key-survey.h"
-#include "analyse/timeline/spans.h"
+#include "analyse/timeline/matcher.h"
 
 struct pairing {
     struct probe_table *table;
@@ -21,10 +20,18 @@ struct pairing {
 void pairing_start(struct pairing *pairing, struct probe_table *table);
 void pairing_free(struct pairing *pairing);
 
-/* Call this for each event of a pair that has a survey. Returns whether `open_count` or `settled`
- * may have changed. */
-bool pairing_take(struct pairing *pairing, struct thread_pair *owner, const struct span_role *role,
-                  const struct trace_value *values);
+static inline bool pairing_is_surveying(const struct pairing *pairing, const struct pair *pair)
+{
+    return pairing->surveys[pair->index] && !pairing->is_concluded[pair->index];
+}
+
+/*
+ * Call this for each event of a pair that is being surveyed. Returns true at the end of a round,
+ * when `open_count` or `settled` may have changed.
+ */
+bool pairing_take(struct pairing *pairing, const struct span_hit *hit);
+/* The pair's survey takes no more events, and its verdict stands. */
+void pairing_conclude(struct pairing *pairing, const struct pair *pair);
 /*
  * Ends that come after a flight recorder's gap would look like evidence against a key. So a survey
  * that has a verdict stops there, and any other starts again.
@@ -43,7 +50,9 @@ struct match_counts {
     uint64_t more_unended;
 };
 
-void match_counts_add(struct match_counts *counts, const struct span_figures *thread);
+/* Adds the counts of one thread. */
+void match_counts_add(struct match_counts *counts, uint64_t matched, uint64_t unbegun,
+                      uint64_t unended);
 /* Sets the pair's `doubt` if there is one. */
 void pairing_judge(const struct pairing *pairing, struct pair *pair,
                    const struct match_counts *counts, bool has_losses);

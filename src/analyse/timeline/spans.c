@@ -1,14 +1,6 @@
 #include "analyse/timeline/spans.h"
 
-#include <string.h>
-
-#include "analyse/timeline/time-window.h"
 #include "base/order.h"
-
-enum {
-    /* An end looks for its own thread among so many open spans with its key. */
-    MAX_NAMESAKES = 64,
-};
 
 /* The time of one label of one pair in one thread. It exists while such a span is open. */
 struct label_coverage {
@@ -17,28 +9,17 @@ struct label_coverage {
     struct coverage coverage;
 };
 
-struct open_span {
-    struct hash_link key; /* in the tree's `by_key`, if the role has a key */
-    struct thread_pair *owner;
+struct timed_span {
+    struct open_span open;
     struct span_node *node; /* NULL if the tree has no room for it */
     /* These link all of the thread's open spans, in the order in which they began. */
-    struct open_span *outer;
-    struct open_span *inner;
-    /* These link those of its pair. `earlier` also links the free list. */
-    struct open_span *earlier;
-    struct open_span *later;
+    struct timed_span *outer;
+    struct timed_span *inner;
     uint64_t serial;
-    uint64_t start;
-    uint64_t superseded_at;
     bool may_start_in_call;
 
-    /* The event that began it. */
-    const struct span_role *role;
-    uint8_t *fields;
-    size_t fields_size;
-    size_t fields_capacity;
     uint64_t label;
-    bool has_label; /* that event has a label, which is summed */
+    bool has_label; /* its beginning has a label, which is summed */
     /* NULL while it has been its pair's only open span in the thread, as most spans are. */
     struct label_coverage *label_coverage;
 
@@ -48,13 +29,24 @@ struct open_span {
     uint64_t probe_cost_at_start;
     void *tag;
     /* Of the spans that have ended inside it, the one with the most self time; or NULL. */
-    struct open_span *costliest;
+    struct timed_span *costliest;
     struct span_wait
         longest_wait; /* until `inner` began, and in the spans that have ended inside */
 
     /* The thread's time when the span began: one element with kernel events, and none without. */
     struct time_split time_at_start[];
 };
+
+/* Accepts NULL. */
+static inline struct timed_span *timed(struct open_span *span)
+{
+    return (struct timed_span *)span;
+}
+
+static inline struct thread_pair *owner_of(const struct timed_span *span)
+{
+    return thread_pair_of(span->open.stack);
+}
 
 struct thread_pair *spans_seek_pair(struct span_tree *tree, struct thread_spans *thread,
                                     const struct pair *pair)
@@ -65,6 +57,7 @@ struct thread_pair *spans_seek_pair(struct span_tree *tree, struct thread_spans 
         return known[at];
 
     struct thread_pair *added = arena_alloc(&tree->arena, sizeof *added);
+    span_stack_start(&added->stack, thread->thread, pair);
     added->figures.pair = pair;
     added->thread = thread;
     VEC_INSERT(&thread->pairs, at, added);
@@ -106,7 +99,7 @@ static void add_share(span_shares *shares, const struct pair *pair, uint64_t tim
  * Any other time goes to the earliest span that was open inside it, so this must be called before
  * `inner` changes.
  */
-static inline void account_time(const struct span_tree *tree, struct open_span *span, uint64_t end)
+static inline void account_time(const struct span_tree *tree, struct timed_span *span, uint64_t end)
 {
     const uint64_t *shares_until = tree->observer->shares_until;
     uint64_t start = span->accounted_until;
@@ -117,14 +110,14 @@ static inline void account_time(const struct span_tree *tree, struct open_span *
     if (!span->inner)
         span->self += end - start;
     if (shares_until && start < *shares_until)
-        add_share(&span->shares, span->inner ? span->inner->owner->figures.pair : NULL,
+        add_share(&span->shares, span->inner ? span->inner->open.role->pair : NULL,
                   time_earlier(end, *shares_until) - start);
 }
 
 static inline struct label_coverage *open_label(struct span_tree *tree,
-                                                const struct open_span *span)
+                                                const struct timed_span *span)
 {
-    uint64_t hash = hash_mix(hash_mix(0, (uintptr_t)span->owner), span->label);
+    uint64_t hash = hash_mix(hash_mix(0, (uintptr_t)owner_of(span)), span->label);
     struct label_coverage *label = (struct label_coverage *)hash_index_find(&tree->by_label, hash);
 
     if (!label) {
@@ -136,7 +129,7 @@ static inline struct label_coverage *open_label(struct span_tree *tree,
         hash_index_add(&tree->by_label, &label->link, hash);
     }
     label->open_count++;
-    coverage_begin(&label->coverage, span->serial, span->start, NULL);
+    coverage_begin(&label->coverage, span->serial, span->open.start, NULL);
     return label;
 }
 
@@ -148,25 +141,18 @@ static void release_label(struct span_tree *tree, struct label_coverage *label)
     VEC_PUSH(&tree->spare_coverages, label);
 }
 
-/* Moves a span that is no longer open to the free list. */
-static inline void recycle(struct span_tree *tree, struct open_span *span)
-{
-    span->earlier = tree->spare;
-    tree->spare = span;
-}
-
 /* Keeps an ended span as the costliest in `outer`, which may be NULL, or else recycles it. */
-static inline void pass_outward(struct span_tree *tree, struct open_span *outer,
-                                struct open_span *ended)
+static inline void pass_outward(struct span_tree *tree, struct timed_span *outer,
+                                struct timed_span *ended)
 {
-    struct open_span *unwanted = ended;
+    struct timed_span *unwanted = ended;
 
     if (outer && (!outer->costliest || ended->self > outer->costliest->self)) {
         unwanted = outer->costliest;
         outer->costliest = ended;
     }
     if (unwanted)
-        recycle(tree, unwanted);
+        matcher_recycle(&tree->matcher, &unwanted->open);
 }
 
 static inline void keep_longer_wait(struct span_wait *longest, const struct span_wait *wait)
@@ -176,73 +162,48 @@ static inline void keep_longer_wait(struct span_wait *longest, const struct span
 }
 
 /* Takes a span off the lists of open ones. The caller must recycle it or pass it outward. */
-static inline void close_span(struct span_tree *tree, struct open_span *span, uint64_t time)
+static inline void close_span(struct span_tree *tree, struct timed_span *span, uint64_t time)
 {
-    struct thread_pair *owner = span->owner;
-
-    if (span->role->key_field)
-        hash_index_remove(&tree->by_key, &span->key);
+    matcher_close(&tree->matcher, &span->open);
     if (span->label_coverage)
         release_label(tree, span->label_coverage);
-    if (span->later)
-        span->later->earlier = span->earlier;
-    else
-        owner->latest = span->earlier;
-    if (span->earlier)
-        span->earlier->later = span->later;
     if (span->inner)
         span->inner->outer = span->outer;
     else
-        owner->thread->innermost = span->outer;
+        owner_of(span)->thread->innermost = span->outer;
     if (span->outer) {
         account_time(tree, span->outer, time);
         span->outer->inner = span->inner;
         keep_longer_wait(&span->outer->longest_wait, &span->longest_wait);
     }
-    owner->open_count--;
     if (span->costliest)
         pass_outward(tree, span->outer, span->costliest);
 }
 
-/*
- * Describes an open span as if it never ended. This assigns each member, since an initialiser
- * compiles to a slow `rep stos`.
- */
-static inline void describe_span(struct timeline_span *out, const struct open_span *span,
+static inline void describe_span(struct timeline_span *out, const struct timed_span *span,
                                  uint64_t end)
 {
-    out->thread = out->end_thread = span_thread(span);
-    out->pair = span->role->pair;
-    out->start = span->start;
-    out->end = time_later(end, span->start);
-    out->has_end = out->nests = false;
+    span_describe(out, &span->open, end);
     out->self = span->self;
-    out->probe_cost = 0;
     out->tag = span->tag;
-    out->superseded_at = span->superseded_at;
-    out->first = (struct span_probe){span->role, span->fields, span->fields_size};
-    out->last = (struct span_probe){0};
-    out->split = NULL;
     out->shares = &span->shares;
-    out->inside = NULL;
-    out->longest_wait.duration = 0;
 }
 
 /* A span that began inside this one and outlives it, as a transaction may, has its own costliest.
  */
-static const struct open_span *find_costliest(const struct open_span *span)
+static const struct timed_span *find_costliest(const struct timed_span *span)
 {
-    const struct open_span *own = span->costliest, *inner = span->inner;
+    const struct timed_span *own = span->costliest, *inner = span->inner;
 
-    if (!inner || inner->owner == span->owner || !inner->costliest)
+    if (!inner || inner->open.stack == span->open.stack || !inner->costliest)
         return own;
     return own && own->self >= inner->costliest->self ? own : inner->costliest;
 }
 
 static void add_to_longest(const struct span_tree *tree, struct longest_spans *longest,
-                           const struct open_span *open, struct timeline_span span)
+                           const struct timed_span *open, struct timeline_span span)
 {
-    const struct open_span *costliest = find_costliest(open);
+    const struct timed_span *costliest = find_costliest(open);
     struct timeline_span inside;
 
     /* After a missing end or a handover, the thread's later spans belong to other work. */
@@ -259,7 +220,7 @@ static void add_to_longest(const struct span_tree *tree, struct longest_spans *l
     longest_spans_add(longest, &span, tree->options->slowest);
 }
 
-static inline void report_span(const struct span_tree *tree, const struct open_span *open,
+static inline void report_span(const struct span_tree *tree, const struct timed_span *open,
                                const struct timeline_span *span)
 {
     struct span_details *details = &tree->details[span->pair->index];
@@ -271,9 +232,9 @@ static inline void report_span(const struct span_tree *tree, const struct open_s
         tree->observer->span(tree->observer->context, span);
 }
 
-static void abandon(struct span_tree *tree, struct open_span *span, uint64_t time)
+static void abandon(struct span_tree *tree, struct timed_span *span, uint64_t time)
 {
-    struct thread_pair *owner = span->owner;
+    struct thread_pair *owner = owner_of(span);
     struct label_coverage *label = span->label_coverage;
     struct timeline_span reported;
 
@@ -282,11 +243,11 @@ static void abandon(struct span_tree *tree, struct open_span *span, uint64_t tim
     report_span(tree, span, &reported);
     if (tree->abandoned)
         VEC_PUSH(tree->abandoned, span->serial);
-    coverage_abandon(&owner->coverage, span->serial, owner->open_count - 1);
+    coverage_abandon(&owner->coverage, span->serial, owner->stack.count - 1);
     if (label)
         coverage_abandon(&label->coverage, span->serial, label->open_count - 1);
     close_span(tree, span, time);
-    recycle(tree, span);
+    matcher_recycle(&tree->matcher, &span->open);
     owner->figures.unended++;
 }
 
@@ -294,99 +255,36 @@ static void abandon(struct span_tree *tree, struct open_span *span, uint64_t tim
 static void abandon_all_but(struct span_tree *tree, struct thread_pair *owner, size_t kept,
                             uint64_t time)
 {
-    struct open_span *span = owner->latest;
+    struct open_span *span = owner->stack.latest;
 
     for (size_t i = 0; i < kept; i++)
         span = span->earlier;
     while (span) {
         struct open_span *earlier = span->earlier;
 
-        abandon(tree, span, time);
+        abandon(tree, timed(span), time);
         span = earlier;
     }
     if (kept == 0)
         owner->open_calls.count = 0;
 }
 
-/* The span's `shares` and `fields` are empty, and may have memory from an earlier use. */
-static struct open_span *allocate_span(struct span_tree *tree, bool has_time)
-{
-    struct open_span *span = tree->spare;
-
-    if (!span)
-        return arena_alloc(&tree->arena,
-                           sizeof *span + (has_time ? sizeof *span->time_at_start : 0));
-    tree->spare = span->earlier;
-    span->shares.count = 0;
-    return span;
-}
-
 static struct span_node *find_node(struct span_tree *tree, const struct thread_spans *thread,
                                    const struct thread_pair *owner)
 {
-    if (owner->latest)
-        return owner->latest->node;
+    if (owner->stack.latest)
+        return timed(owner->stack.latest)->node;
 
     struct span_node *parent = thread->innermost ? thread->innermost->node : &tree->root;
     return find_child(tree, parent, owner->figures.pair);
 }
 
-/* A key such as a pointer or a descriptor means something only within its process. */
-static inline uint64_t hash_key(const struct span_hit *hit)
+static void keep_label(struct span_tree *tree, struct timed_span *span, const struct span_hit *hit)
 {
     const struct span_role *role = hit->role;
-    uint64_t process = hit->owner->thread->thread->process->index;
+    struct timed_span *earlier = timed(span->open.earlier);
 
-    return hash_mix(hash_mix(0, process << 32 | role->pair->index),
-                    role_value(role, hit->values, role->key_field));
-}
-
-/* Returns the thread's latest span among those that have the key of `link`, which may be NULL. */
-static struct open_span *find_own(struct hash_link *link, const struct thread_pair *owner)
-{
-    for (size_t i = 0; link && i < MAX_NAMESAKES; i++) {
-        if (((struct open_span *)link)->owner == owner)
-            return (struct open_span *)link;
-        link = hash_link_seek(link->next, link->hash);
-    }
-    return NULL;
-}
-
-static inline void supersede(struct open_span *span, uint64_t time)
-{
-    if (span && !span->superseded_at)
-        span->superseded_at = time;
-}
-
-void span_supersede_latest(struct thread_pair *owner, uint64_t time)
-{
-    supersede(owner->latest, time);
-}
-
-static void keep_event(struct span_tree *tree, struct open_span *span, const struct span_hit *hit)
-{
-    const struct span_role *role = hit->role;
-    size_t size = hit->event->fields_size;
-
-    if (size > span->fields_capacity) {
-        span->fields = xreallocarray(span->fields, size, 1);
-        span->fields_capacity = size;
-    }
-    if (size)
-        memcpy(span->fields, hit->event->fields, size);
-    span->fields_size = size;
-    span->role = role;
     span->label_coverage = NULL;
-    if (role->key_field) {
-        uint64_t hash = hash_key(hit);
-
-        supersede(find_own(hash_index_find(&tree->by_key, hash), span->owner), span->start);
-        hash_index_add(&tree->by_key, &span->key, hash);
-    } else if (!role->pair->key.begin) {
-        supersede(span->earlier, span->start);
-    }
-
-    struct open_span *earlier = span->earlier;
     if (earlier && earlier->has_label && !earlier->label_coverage)
         earlier->label_coverage = open_label(tree, earlier);
     span->has_label = role->label_field && tree->options->sums_labels;
@@ -400,7 +298,7 @@ static void keep_event(struct span_tree *tree, struct open_span *span, const str
 
 void span_begin(struct span_tree *tree, const struct span_hit *hit)
 {
-    struct thread_pair *owner = hit->owner;
+    struct thread_pair *owner = thread_pair_of(hit->stack);
     struct thread_spans *thread = owner->thread;
     uint64_t time = hit->event->time;
     uint64_t serial = ++tree->serial;
@@ -410,22 +308,23 @@ void span_begin(struct span_tree *tree, const struct span_hit *hit)
         skipped->count--;
         return;
     }
-    if (owner->open_count == MAX_OPEN_SPANS)
+    if (owner->stack.count == MAX_OPEN_SPANS)
         abandon_all_but(tree, owner, MAX_OPEN_SPANS / 2, time);
 
-    struct open_span *span = allocate_span(tree, thread->time != NULL);
-    span->owner = owner;
-    span->node = find_node(tree, thread, owner);
+    size_t size = sizeof(struct timed_span) + (thread->time ? sizeof(struct time_split) : 0);
+    struct span_node *node = find_node(tree, thread, owner);
+    struct timed_span *span = timed(matcher_begin(&tree->matcher, hit, size));
+    span->node = node;
     span->outer = thread->innermost;
-    span->earlier = owner->latest;
-    span->inner = span->later = NULL;
+    span->inner = NULL;
     span->serial = serial;
-    span->start = span->accounted_until = time;
+    span->accounted_until = time;
     span->may_start_in_call = thread->may_be_in_call;
-    span->self = span->superseded_at = span->longest_wait.duration = 0;
+    span->self = span->longest_wait.duration = 0;
+    span->shares.count = 0;
     span->probe_cost_at_start = thread->probe_cost.total;
     span->tag = span->costliest = NULL;
-    keep_event(tree, span, hit);
+    keep_label(tree, span, hit);
     if (thread->time) {
         *span->time_at_start = *thread->time;
         coverage_begin(&owner->coverage, span->serial, time,
@@ -437,10 +336,7 @@ void span_begin(struct span_tree *tree, const struct span_hit *hit)
         account_time(tree, span->outer, time);
         span->outer->inner = span;
     }
-    if (span->earlier)
-        span->earlier->later = span;
-    thread->innermost = owner->latest = span;
-    owner->open_count++;
+    thread->innermost = span;
     if (tree->observer->span_start) {
         struct timeline_span begun;
 
@@ -448,42 +344,6 @@ void span_begin(struct span_tree *tree, const struct span_hit *hit)
         span->tag = tree->observer->span_start(tree->observer->context, &begun,
                                                span->outer ? span->outer->tag : NULL);
     }
-}
-
-static struct open_span *find_by_key(const struct span_tree *tree, const struct span_hit *hit)
-{
-    struct open_span *own = hit->owner->latest;
-    uint64_t hash = hash_key(hit);
-
-    if (own && own->role->key_field && own->key.hash == hash)
-        return own;
-
-    struct hash_link *link = hash_index_find(&tree->by_key, hash);
-    struct open_span *latest = (struct open_span *)link;
-    struct open_span *own_namesake = find_own(link, hit->owner);
-    if (own_namesake)
-        return own_namesake;
-
-    /* If this thread has lost events since the span began, the span's true end may be among them.
-     */
-    if (latest && latest->start >= hit->owner->thread->abandoned_at)
-        return latest;
-    /* One site of a probe may lack an argument that the others have. */
-    return own && !own->role->key_field ? own : NULL;
-}
-
-struct open_span *span_match(struct span_tree *tree, const struct span_hit *hit)
-{
-    struct open_span *span = hit->role->key_field ? find_by_key(tree, hit) : hit->owner->latest;
-
-    if (!span)
-        hit->owner->figures.unbegun++;
-    return span;
-}
-
-const struct recorded_thread *span_thread(const struct open_span *span)
-{
-    return span->owner->thread->thread;
 }
 
 static void add_times(struct span_times *times, struct span_times more)
@@ -496,9 +356,10 @@ static void add_times(struct span_times *times, struct span_times more)
  * Adds a span's states and system calls to its pair's figures, without the time that other spans of
  * the pair have already added. Returns how much the span adds to the pair's total.
  */
-static uint64_t add_kernel_figures(const struct open_span *span, uint64_t time, bool is_handed_over)
+static uint64_t add_kernel_figures(const struct timed_span *span, uint64_t time,
+                                   bool is_handed_over)
 {
-    struct thread_pair *owner = span->owner;
+    struct thread_pair *owner = owner_of(span);
     const struct time_split *now = owner->thread->time;
     size_t at = coverage_find(&owner->coverage, span->serial);
     const struct coverage_splits *then = &owner->coverage.splits.items[at];
@@ -516,7 +377,7 @@ static uint64_t add_kernel_figures(const struct open_span *span, uint64_t time, 
     return coverage_end(&owner->coverage, span->serial, time, &splits);
 }
 
-static void add_to_group(struct span_tree *tree, const struct open_span *span,
+static void add_to_group(struct span_tree *tree, const struct timed_span *span,
                          const struct span_hit *hit, const struct timeline_span *ended)
 {
     struct span_groups *groups = &tree->details[ended->pair->index].groups;
@@ -534,13 +395,14 @@ static void add_to_group(struct span_tree *tree, const struct open_span *span,
     }
 }
 
-void span_end(struct span_tree *tree, struct open_span *span, const struct span_hit *hit)
+void span_end(struct span_tree *tree, struct open_span *open, const struct span_hit *hit)
 {
-    struct thread_pair *owner = span->owner;
+    struct timed_span *span = timed(open);
+    struct thread_pair *owner = owner_of(span);
     const struct thread_spans *thread = owner->thread;
     struct span_figures *figures = &owner->figures;
-    uint64_t time = hit->event->time, duration = time - span->start;
-    bool is_handed_over = owner != hit->owner;
+    uint64_t time = hit->event->time, duration = time - open->start;
+    bool is_handed_over = open->stack != hit->stack;
     bool may_cross_call = span->may_start_in_call || thread->may_be_in_call;
     bool is_longest = figures->durations.count == 0 || duration > figures->durations.max;
     struct timeline_span ended;
@@ -549,10 +411,8 @@ void span_end(struct span_tree *tree, struct open_span *span, const struct span_
     account_time(tree, span, time);
     describe_span(&ended, span, time);
     ended.probe_cost = time_earlier(thread->probe_cost.total - span->probe_cost_at_start, duration);
-    ended.end_thread = hit->owner->thread->thread;
-    ended.has_end = true;
+    span_describe_end(&ended, hit);
     ended.nests = !span->inner && !may_cross_call && !is_handed_over;
-    ended.last = (struct span_probe){hit->role, hit->event->fields, hit->event->fields_size};
 
     struct span_times times = {.self = span->self};
     if (thread->time) {
@@ -567,7 +427,7 @@ void span_end(struct span_tree *tree, struct open_span *span, const struct span_
         times.total = coverage_end(&owner->coverage, span->serial, time, NULL);
     }
     if (is_longest)
-        figures->longest_start = span->start;
+        figures->longest_start = open->start;
     if (is_longest && thread->time)
         figures->longest_split = split;
 
@@ -586,26 +446,15 @@ void span_end(struct span_tree *tree, struct open_span *span, const struct span_
     close_span(tree, span, time);
 
     /* Requests that overlap in one thread are not parts of each other. */
-    bool is_apart = is_handed_over || (span->role->key_field && owner->open_count > 0);
+    bool is_apart = is_handed_over || (open->role->key_field && owner->stack.count > 0);
     pass_outward(tree, is_apart ? NULL : span->outer, span);
-}
-
-void spans_visit_open(const struct thread_spans *thread, uint64_t time,
-                      void (*visit)(void *context, const struct timeline_span *span), void *context)
-{
-    for (const struct open_span *span = thread->innermost; span; span = span->outer) {
-        struct timeline_span described;
-
-        describe_span(&described, span, time);
-        visit(context, &described);
-    }
 }
 
 void spans_abandon(struct span_tree *tree, struct thread_spans *thread, uint64_t time)
 {
     thread->abandoned_at = time;
     while (thread->innermost)
-        abandon_all_but(tree, thread->innermost->owner, 0, time);
+        abandon_all_but(tree, owner_of(thread->innermost), 0, time);
 }
 
 void spans_abandon_unkeyed(struct span_tree *tree, struct thread_spans *thread, uint64_t time)
@@ -619,7 +468,7 @@ void spans_add_call(struct thread_spans *thread, const struct call_figures *call
 {
     if (thread->innermost)
         VEC_EACH (owner, &thread->pairs)
-            if ((*owner)->open_count)
+            if ((*owner)->stack.count)
                 calls_add(&(*owner)->open_calls, call);
 }
 
@@ -670,7 +519,7 @@ void thread_spans_free(struct thread_spans *thread)
     VEC_EACH (owner, &thread->pairs) {
         span_figures_free(&(*owner)->figures);
         VEC_FREE(&(*owner)->open_calls);
-        VEC_FREE(&(*owner)->survey.values);
+        VEC_FREE(&(*owner)->stack.survey.values);
         coverage_free(&(*owner)->coverage);
     }
     VEC_FREE(&thread->pairs);
@@ -685,14 +534,12 @@ static void free_children(struct span_node *node)
 
 void span_tree_free(struct span_tree *tree)
 {
-    for (struct open_span *span = tree->spare; span; span = span->earlier) {
-        VEC_FREE(&span->shares);
-        free(span->fields);
-    }
+    for (struct open_span *span = tree->matcher.spare; span; span = span->earlier)
+        VEC_FREE(&timed(span)->shares);
+    matcher_free(&tree->matcher);
     VEC_EACH (label, &tree->spare_coverages)
         coverage_free(&(*label)->coverage);
     VEC_FREE(&tree->spare_coverages);
-    hash_index_free(&tree->by_key);
     hash_index_free(&tree->by_label);
     free_children(&tree->root);
     arena_free(&tree->arena);

@@ -1,17 +1,10 @@
-/*
- * The span matcher: it pairs the probes that begin and end a span of time.
- *
- * Without a key, an end closes the latest open span of its pair in its own thread. So spans may
- * recurse, and spans of different pairs may nest or overlap. With a key, an end closes the latest
- * open span with the same value: in its own thread if there is one, or else in its process. A span
- * always counts for the thread in which it began.
- */
+/* Adds up the spans that the matcher finds in a trace: by pair, by label and by nesting. */
 #pragma once
 
 #include "analyse/timeline/call-figures.h"
 #include "analyse/timeline/coverage.h"
-#include "analyse/timeline/key-survey.h"
 #include "analyse/timeline/longest-spans.h"
+#include "analyse/timeline/matcher.h"
 #include "analyse/timeline/probe-costs.h"
 #include "analyse/timeline/span-groups.h"
 
@@ -59,7 +52,7 @@ struct span_details {
 
 typedef VEC(uint64_t) span_serials;
 
-/* The matcher's state that all threads share. Set the first three members of a zeroed tree. */
+/* The state that all threads share. Set the first three members of a zeroed tree. */
 struct span_tree {
     const struct timeline_observer *observer;
     const struct span_options *options;
@@ -69,29 +62,26 @@ struct span_tree {
     span_serials *abandoned; /* if set, it gets the serial of each such span */
     span_serials *skipped;   /* if set, the spans not to begin, with the next one last */
 
-    struct hash_index by_key;   /* the open spans that have a key */
+    struct matcher matcher;
     struct hash_index by_label; /* a label_coverage for each label that is open in a thread */
     VEC(struct label_coverage *) spare_coverages;
     uint64_t serial; /* of the latest span */
     struct span_node root;
     size_t node_count;
-    uint64_t left_out;       /* spans that are in no node, because the tree is too deep or large */
-    struct open_span *spare; /* a free list, so that memory does not grow with the trace */
+    uint64_t left_out; /* spans that are in no node, because the tree is too deep or large */
     struct arena arena;
 };
 
-/* The matcher's state for one pair in one thread. */
+/* The state for one pair in one thread. */
 struct thread_pair {
+    struct span_stack stack;
     struct span_figures figures;
     struct thread_spans *thread;
-    struct open_span *latest; /* the open span that began last, or NULL */
-    size_t open_count;
     struct coverage coverage;
-    struct survey_stack survey;
     call_table open_calls; /* system calls that will be added to the figures when a span ends */
 };
 
-/* The matcher's state for one thread. Set the thread of a zeroed value. */
+/* The state for one thread. Set the thread of a zeroed value. */
 struct thread_spans {
     const struct recorded_thread *thread;
     /* The caller brings these three up to date before each span_begin() and span_end(). */
@@ -100,17 +90,14 @@ struct thread_spans {
     struct probe_cost probe_cost;
 
     VEC(struct thread_pair *) pairs; /* those that the thread has used, sorted by their index */
-    struct open_span *innermost;     /* the open span that began last, or NULL */
+    struct timed_span *innermost;    /* the open span that began last, or NULL */
     uint64_t abandoned_at;           /* when spans_abandon() was last called */
 };
 
-/* One event, in one of its roles. */
-struct span_hit {
-    struct thread_pair *owner; /* of the event's thread */
-    const struct span_role *role;
-    const struct trace_event *event;
-    const struct trace_value *values; /* its fields, if the role needs them */
-};
+static inline struct thread_pair *thread_pair_of(struct span_stack *stack)
+{
+    return (struct thread_pair *)stack;
+}
 
 NEVER_NULL struct thread_pair *spans_seek_pair(struct span_tree *tree, struct thread_spans *thread,
                                                const struct pair *pair);
@@ -127,18 +114,10 @@ static inline struct thread_pair *spans_of_pair(struct span_tree *tree, struct t
     return spans_seek_pair(tree, thread, pair);
 }
 
+/* The hit's stack must be that of a thread_pair. */
 void span_begin(struct span_tree *tree, const struct span_hit *hit);
-/* Sets `superseded_at` in the pair's open span that began last. */
-void span_supersede_latest(struct thread_pair *owner, uint64_t time);
-/* Returns the span that an end closes. If there is none, counts the end and returns NULL. */
-struct open_span *span_match(struct span_tree *tree, const struct span_hit *hit);
-const struct recorded_thread *span_thread(const struct open_span *span);
-/* The time of span_thread(), which may not be the event's thread, must be up to date. */
-void span_end(struct span_tree *tree, struct open_span *span, const struct span_hit *hit);
-/* Describes each of the thread's open spans as if it ended at `time`, the innermost first. */
-void spans_visit_open(const struct thread_spans *thread, uint64_t time,
-                      void (*visit)(void *context, const struct timeline_span *span),
-                      void *context);
+/* The time of the span's thread, which may not be the event's thread, must be up to date. */
+void span_end(struct span_tree *tree, struct open_span *open, const struct span_hit *hit);
 /* Counts the thread's open spans as never ended. */
 void spans_abandon(struct span_tree *tree, struct thread_spans *thread, uint64_t time);
 /* The same, but keeps those with a key, which another thread may yet end. */

@@ -74,7 +74,7 @@ void thread_tracker_take_gap(struct thread_tracker *tracker, uint64_t time)
 
         thread_tracker_abandon_spans(tracker, thread, time);
         VEC_EACH (owner, &thread->figures->spans.pairs)
-            survey_stack_clear(&(*owner)->survey);
+            survey_stack_clear(&(*owner)->stack.survey);
         if (!thread->activity)
             continue;
         activity_forget(thread->activity, until);

@@ -80,12 +80,15 @@ static void check_progress(struct timeline_pass *pass)
 static void end_span(struct timeline_pass *pass, const struct span_hit *hit)
 {
     struct span_tree *tree = &pass->timeline->tree;
-    struct open_span *span = span_match(tree, hit);
+    struct thread_pair *owner = thread_pair_of(hit->stack);
+    struct open_span *span = matcher_find(&tree->matcher, hit, owner->thread->abandoned_at);
 
-    if (!span)
+    if (!span) {
+        owner->figures.unbegun++;
         return;
-    if (hit->role->key_field && span_thread(span) != hit->owner->thread->thread)
-        settle(thread_tracker_find(&pass->threads, span_thread(span)), hit->event->time);
+    }
+    if (span->stack != hit->stack)
+        settle(thread_tracker_find(&pass->threads, span->stack->thread), hit->event->time);
     span_end(tree, span, hit);
 }
 
@@ -101,12 +104,12 @@ static void match_spans(struct timeline_pass *pass, struct tracked_thread *threa
     settle(thread, event->time);
     VEC_EACH (role, roles) {
         struct thread_pair *owner = spans_of_pair(tree, &thread->figures->spans, role->pair);
-        struct span_hit hit = {owner, role, event, values};
-        struct key_survey *survey = pass->pairing.surveys[role->pair->index];
+        struct span_hit hit = {&owner->stack, role, event, values};
+        bool is_surveyed = pairing_is_surveying(&pass->pairing, role->pair);
 
-        if (role->needs_values || survey)
+        if (role->needs_values || is_surveyed)
             trace_event_values(event, values);
-        if (survey && pairing_take(&pass->pairing, owner, role, values))
+        if (is_surveyed && pairing_take(&pass->pairing, &hit))
             check_progress(pass);
         if (role->is_end)
             end_span(pass, &hit);
@@ -240,9 +243,14 @@ static void find_doubts(struct timeline_pass *pass)
     struct selection *selection = timeline->selection;
     AUTO_FREE struct match_counts *by_pair = xcalloc(timeline->table.pairs.count, sizeof *by_pair);
 
-    VEC_EACH (thread, &timeline->threads)
-        VEC_EACH (owner, &(*thread)->spans.pairs)
-            match_counts_add(&by_pair[(*owner)->figures.pair->index], &(*owner)->figures);
+    VEC_EACH (thread, &timeline->threads) {
+        VEC_EACH (owner, &(*thread)->spans.pairs) {
+            const struct span_figures *figures = &(*owner)->figures;
+
+            match_counts_add(&by_pair[figures->pair->index], figures->durations.count,
+                             figures->unbegun, figures->unended);
+        }
+    }
     VEC_EACH (pair, &timeline->table.pairs) {
         pairing_judge(&pass->pairing, *pair, &by_pair[(*pair)->index],
                       selection->lost || selection->gaps.count);
