@@ -50,6 +50,8 @@ static void put_tags(struct buf *out, const struct probe *probe)
         buf_printf(out, "@key %s\n", probe->arguments[probe->key_argument - 1].name);
     if (probe->label_argument)
         buf_printf(out, "@label %s\n", probe->arguments[probe->label_argument - 1].name);
+    if (probe->aborts)
+        buf_puts(out, "@aborts\n");
     if (probe->optional)
         buf_puts(out, "@optional\n");
 }

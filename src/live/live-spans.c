@@ -111,6 +111,8 @@ static void take_role(struct live_spans *live, struct live_thread *thread,
     if (is_surveyed && pairing_take(&live->pairing, &hit))
         pairing_conclude(&live->pairing, role->pair);
     if (!role->is_end) {
+        while (span_stack_has_aborted(hit.stack))
+            forget(live, hit.stack->latest);
         if (live->open_count == MAX_LIVE_SPANS)
             abandon_oldest(live);
         matcher_begin(&live->matcher, &hit, sizeof(struct open_span));
@@ -149,6 +151,15 @@ static void take_loss(struct live_spans *live, const struct trace_event *event)
         abandon_thread(live, *thread);
 }
 
+static void take_abort(struct live_spans *live, const struct trace_event *event)
+{
+    struct live_thread *thread = find_thread(live, event);
+
+    VEC_EACH (stack, &thread->stacks)
+        if (*stack && span_stack_abort(&(*stack)->spans, event) && live->aborted)
+            live->aborted(live->context, (*stack)->spans.latest);
+}
+
 void live_spans_take(struct live_spans *live, struct trace_event *event)
 {
     const span_roles *roles = &live->tables.roles.by_class[event->class->id];
@@ -158,6 +169,8 @@ void live_spans_take(struct live_spans *live, struct trace_event *event)
         take_loss(live, event);
     VEC_EACH (role, roles)
         take_role(live, find_thread(live, event), role, event);
+    if (event->class->aborts)
+        take_abort(live, event);
 }
 
 void live_spans_visit_open(const struct live_spans *live, span_visitor *visit, void *context)
@@ -167,7 +180,7 @@ void live_spans_visit_open(const struct live_spans *live, span_visitor *visit, v
             const struct open_span *span = *stack ? (*stack)->spans.latest : NULL;
 
             for (; span; span = span->earlier)
-                if (!span->superseded_at)
+                if (!span->superseded_at && !span->aborted_at)
                     visit(context, span);
         }
     }

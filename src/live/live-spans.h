@@ -21,11 +21,14 @@ struct live_tables {
     struct role_table roles;
 };
 
-/* Set the first four members of a zeroed value, and refresh it before the first event. */
+typedef void span_visitor(void *context, const struct open_span *span);
+
+/* Set the first five members of a zeroed value, and refresh it before the first event. */
 struct live_spans {
     const struct trace_schema *schema;
     const struct span_options *options;
     void (*ended)(void *context, const struct open_span *span, const struct span_hit *end);
+    span_visitor *aborted; /* may be NULL; the span may yet end */
     void *context;
 
     /* A refresh replaces these. */
@@ -58,9 +61,7 @@ bool live_spans_refresh(struct live_spans *live, const struct clock *clock, stru
 /* Takes a probe or a loss. If it comes after later events, its time is changed to theirs. */
 void live_spans_take(struct live_spans *live, struct trace_event *event);
 
-typedef void span_visitor(void *context, const struct open_span *span);
-
-/* Visits the open spans that have not been superseded. */
+/* Visits the open spans that have been neither superseded nor aborted. */
 void live_spans_visit_open(const struct live_spans *live, span_visitor *visit, void *context);
 /* Whether the span's thread, or with a key its process, still exists and so may end it. */
 bool live_span_may_end(const struct open_span *span);

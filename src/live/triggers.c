@@ -52,15 +52,24 @@ static void fire_for_span(const struct triggers *triggers, struct trigger *trigg
     }
 }
 
+static void check_length(struct triggers *triggers, const struct open_span *span, uint64_t end,
+                         const char *verb)
+{
+    VEC_EACH (trigger, &triggers->list)
+        if (trigger->pair == span->role->pair && end - span->start > trigger->limit_ticks)
+            fire_for_span(triggers, trigger, span, end, verb);
+}
+
 static void check_ended_span(void *context, const struct open_span *span,
                              const struct span_hit *end)
 {
-    struct triggers *triggers = context;
-    uint64_t time = end->event->time;
+    check_length(context, span, end->event->time, "took ");
+}
 
-    VEC_EACH (trigger, &triggers->list)
-        if (trigger->pair == span->role->pair && time - span->start > trigger->limit_ticks)
-            fire_for_span(triggers, trigger, span, time, "took ");
+static void check_aborted_span(void *context, const struct open_span *span)
+{
+    if (!span->superseded_at)
+        check_length(context, span, span->aborted_at, "aborted after ");
 }
 
 /* An open span fires once, in the poll in which it passes the limit, and again if it ends. */
@@ -122,7 +131,7 @@ void triggers_start(struct triggers *triggers, const trigger_conditions *conditi
 {
     *triggers = (struct triggers){
         .schema = schema,
-        .spans = {schema, options, check_ended_span, .context = triggers},
+        .spans = {schema, options, check_ended_span, check_aborted_span, .context = triggers},
     };
     VEC_PUSH(&triggers->list, (struct trigger){{.text = "crash"}, .is_known = true});
     VEC_EACH (condition, conditions)
@@ -137,9 +146,11 @@ static void bind_span(struct triggers *triggers, struct trigger *trigger)
     if (!trigger->pair)
         return;
     trigger->is_known = triggers->wanted[TRACE_LOSS_CLASS] = true;
-    for (size_t id = 0; id < roles->class_count; id++)
+    for (size_t id = 0; id < roles->class_count; id++) {
+        triggers->wanted[id] |= triggers->schema->classes.items[id]->aborts;
         VEC_EACH (role, &roles->by_class[id])
             triggers->wanted[id] |= role->pair == trigger->pair;
+    }
 }
 
 static void bind_probe(struct triggers *triggers, struct trigger *trigger)

@@ -48,6 +48,7 @@ struct probe {
     /* The arguments that @key and @label name, counted from 1; or 0 without the tag. */
     unsigned key_argument;
     unsigned label_argument;
+    bool aborts; /* @aborts: an error may have skipped the ends of its thread's open spans */
 
     /* These differ from a plain declaration's only if the probe was inferred from binaries. */
     const char *site_provider, *site_name; /* as sites spell them, which may be with hyphens */

@@ -59,7 +59,9 @@ void note_put_record(struct buf *out, const struct probe *probe)
 
 bool note_put_tagged_record(struct buf *out, const struct probe *probe)
 {
-    if (!probe_has_tagged_lengths(probe) && !probe->key_argument && !probe->label_argument)
+    bool has_span_tags = probe->key_argument || probe->label_argument || probe->aborts;
+
+    if (!probe_has_tagged_lengths(probe) && !has_span_tags)
         return false;
     note_put_record(out, probe);
     for (size_t i = 0; i < probe->argument_count; i++) {
@@ -73,6 +75,8 @@ bool note_put_tagged_record(struct buf *out, const struct probe *probe)
         buf_printf(out, ";@key %s", probe->arguments[probe->key_argument - 1].name);
     if (probe->label_argument)
         buf_printf(out, ";@label %s", probe->arguments[probe->label_argument - 1].name);
+    if (probe->aborts)
+        buf_puts(out, ";@aborts");
     return true;
 }
 
@@ -101,7 +105,8 @@ static bool decode_tag(const char *field, struct probe *probe)
 
     if (text_starts_with(field, length))
         return tags_apply_length(field + strlen(length), probe, &error);
-    if (text_starts_with(field, "@key ") || text_starts_with(field, "@label "))
+    if (text_starts_with(field, "@key ") || text_starts_with(field, "@label ") ||
+        text_equal(field, "@aborts"))
         return tags_apply_span_tag(field, probe);
     return *field == '@';
 }

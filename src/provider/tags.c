@@ -62,7 +62,7 @@ static const char *take_tag(struct tags *tags, const struct buf *before, const c
         tags->is_optional = true;
         return text_skip(end, ". ");
     }
-    end = match_tag(at, "key", 1) ?: match_tag(at, "label", 1);
+    end = match_tag(at, "key", 1) ?: match_tag(at, "label", 1) ?: match_tag(at, "aborts", 0);
     if (end && stands_alone(before, end)) {
         buf_append(&tags->span_tags, at, end - at);
         buf_putc(&tags->span_tags, '\n');
@@ -141,6 +141,10 @@ bool tags_apply_span_tag(const char *text, struct probe *probe)
 {
     bool is_key = match_tag(text, "key", 1);
 
+    if (match_tag(text, "aborts", 0)) {
+        probe->aborts = true;
+        return true;
+    }
     if (!is_key && !match_tag(text, "label", 1))
         return false;
 
@@ -171,6 +175,7 @@ static bool apply_span_tags(const struct tags *tags, struct probe *probe, struct
 
 void tags_copy_span_tags(struct probe *to, const struct probe *from)
 {
+    to->aborts |= from->aborts;
     if (to->argument_count != from->argument_count)
         return;
     if (from->key_argument)

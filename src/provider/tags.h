@@ -1,6 +1,6 @@
 /*
- * The tags in a probe's comment: "@optional", "@length STRING NUMBER", "@key ARGUMENT" and
- * "@label ARGUMENT". A tag counts only as a line or a sentence of its own.
+ * The tags in a probe's comment: "@optional", "@length STRING NUMBER", "@key ARGUMENT",
+ * "@label ARGUMENT" and "@aborts". A tag counts only as a line or a sentence of its own.
  */
 #pragma once
 
@@ -11,7 +11,7 @@
 
 struct tags {
     bool is_optional;
-    struct buf span_tags;  /* a line for each @key and @label, with its argument */
+    struct buf span_tags;  /* a line for each @key, @label and @aborts, with any argument */
     struct buf lengths;    /* a line of "STRING NUMBER" for each @length */
     bool has_stray_length; /* in a comment between this probe and the last, which describes neither
                             */
@@ -26,9 +26,9 @@ void tags_take(struct tags *tags, struct buf *text, size_t start);
  */
 bool tags_apply(const struct tags *tags, struct probe *probe, struct error *error);
 
-/* Applies a "@key ARGUMENT" or "@label ARGUMENT". Returns false if the text is anything else. */
+/* Applies a "@key ARGUMENT", "@label ARGUMENT" or "@aborts". Returns false for anything else. */
 bool tags_apply_span_tag(const char *text, struct probe *probe);
-/* Gives an earlier declaration the @key and @label of a later one, by the arguments' positions. */
+/* Gives an earlier declaration those tags of a later one, by the arguments' positions. */
 void tags_copy_span_tags(struct probe *to, const struct probe *from);
 void tags_free(struct tags *tags);
 

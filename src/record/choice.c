@@ -5,6 +5,7 @@
 #include "record/process/target.h"
 
 #define PYTHON_LINE "python:line"
+#define POSTGRESQL_ABORT "postgresql:transaction__abort"
 #define RUBY_C_RETURN "ruby:cmethod__return"
 
 static const struct rule no_match = {"no-probes", SEVERITY_WARNING, "There was nothing to record",
@@ -53,6 +54,14 @@ static bool python_needs_line(const struct choice *choice)
            is_selected(choice, "python:function__return");
 }
 
+/* An error skips these two probes, and the span would then seem to hang. */
+static bool postgresql_needs_abort(const struct choice *choice)
+{
+    return (is_selected(choice, "postgresql:query__done") ||
+            is_selected(choice, "postgresql:lock__wait__done")) &&
+           !matches_any(choice->skipped, POSTGRESQL_ABORT);
+}
+
 enum site_use choice_make(const struct choice *choice, struct target *target)
 {
     const char *name = target->site->full_name;
@@ -61,7 +70,8 @@ enum site_use choice_make(const struct choice *choice, struct target *target)
     /* It is by far Python's most frequent probe, and function__entry has the same strings. */
     if (is_python_line && !is_named(choice, name))
         target_omit_strings(target);
-    if (!is_selected(choice, name)) {
+    bool is_implied = text_equal(name, POSTGRESQL_ABORT) && postgresql_needs_abort(choice);
+    if (!is_selected(choice, name) && !is_implied) {
         bool is_needed =
             is_python_line && python_needs_line(choice) && !matches_any(choice->skipped, name);
 

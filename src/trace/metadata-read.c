@@ -10,7 +10,7 @@
 struct metadata_parser {
     struct tsdl_lexer lexer;
     struct trace_schema *schema;
-    struct map class_entries; /* the classes' printf formats, keys and labels, by name in env */
+    struct map class_entries; /* the classes' printf formats and tags, by name in env */
     struct error *error;
 };
 
@@ -175,6 +175,7 @@ static bool parse_class(struct metadata_parser *parser)
 
     class.key_field = trace_class_field(&class, class_entry(parser, ENV_KEY_PREFIX, id));
     class.label_field = trace_class_field(&class, class_entry(parser, ENV_LABEL_PREFIX, id));
+    class.aborts = class_entry(parser, ENV_ABORTS_PREFIX, id) != NULL;
     class.format = class_entry(parser, ENV_FORMAT_PREFIX, id);
     trace_schema_add(parser->schema, &class);
     return expect(parser, "}; };");

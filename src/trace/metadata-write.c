@@ -38,6 +38,8 @@ static void put_class_entries(struct buf *out, const struct trace_class *class)
     if (class->label_field)
         put_class_entry(out, ENV_LABEL_PREFIX, class->id,
                         class->fields[class->label_field - 1].name);
+    if (class->aborts)
+        put_class_entry(out, ENV_ABORTS_PREFIX, class->id, "yes");
 }
 
 static void put_env(struct buf *out, const struct trace_schema *schema)

@@ -17,6 +17,7 @@ enum {
 #define ENV_FORMAT_PREFIX ENV_PREFIX "printf_"
 #define ENV_KEY_PREFIX ENV_PREFIX "key_"
 #define ENV_LABEL_PREFIX ENV_PREFIX "label_"
+#define ENV_ABORTS_PREFIX ENV_PREFIX "aborts_"
 #define THREAD_CONTEXT "context := struct { u32 _pid; u32 _tid; };"
 
 /* The TSDL name of each enum trace_type. */

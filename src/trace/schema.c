@@ -44,6 +44,7 @@ struct trace_class *trace_schema_add(struct trace_schema *schema, const struct t
         .format = class->format ? arena_strdup(arena, class->format) : NULL,
         .key_field = class->key_field,
         .label_field = class->label_field,
+        .aborts = class->aborts,
         .names_thread = class->names_thread,
         .id = schema->classes.count,
         .fixed_size = class->names_thread ? TRACE_THREAD_SIZE : 0,

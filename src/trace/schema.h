@@ -78,6 +78,7 @@ struct trace_class {
     /* The fields that have the tags @key and @label, counted from 1; or 0. */
     unsigned key_field;
     unsigned label_field;
+    bool aborts; /* it has the tag @aborts */
     /* Each event has a 4-byte pid and tid before its fields, since threads share its buffer. */
     bool names_thread;
 

@@ -122,6 +122,7 @@ static struct probe *copy_probe(struct model *model, const char *provider, const
     probe->optional = declared->optional;
     probe->key_argument = declared->key_argument;
     probe->label_argument = declared->label_argument;
+    probe->aborts = declared->aborts;
     return probe;
 }
 

@@ -224,6 +224,21 @@ app;p:job;p:job;p:job 1 5'
     assert_equal "$(sdtkit export --format=folded trace)" 'app;p:a 100'
 }
 
+@test "@aborts marks its own thread's and provider's spans that have no key, and they may yet end" {
+    printf 'class %s\n' p:a_start p:a_done p:b_start p:b_done q:c_start q:c_done 'p:k_start s32:id @key' \
+        'p:k_done s32:id' p:open p:close 'p:fail @aborts' >script
+    printf '%s\n' 'thread 1 1 app' '1 p:open' '2 q:c_start' '3 p:k_start 7' '10 p:a_start' '20 p:b_start' \
+        '40 p:fail' '50 p:fail' '100 p:a_start' '110 p:fail' '130 p:a_done' \
+        'thread 1 2 app' '5 p:a_start' '200 p:close' >>script
+    make-trace trace <script
+    figures='[.spans[] | [.name, .count, .total, .aborted, .unended, (.longest_aborted | map(.duration))]] | sort'
+    assert_equal "$(report_json "$figures" --pair p:open,p:close trace | tr -d '"')" \
+        '[[p:a,1,30,1,1,[30]],[p:b,0,0,1,0,[20]],[p:k,0,0,0,1,[]],[p:open,0,0,0,1,[]],[q:c,0,0,0,1,[]]]'
+    assert_contains "$(sdtkit report trace)" $'1 ABORTED p:a\n  aborted after 30 ns in app 1/1'
+    assert_equal "$(sdtkit export --format=folded trace)" 'app;p:a 30'
+    assert_equal "$(sdtkit export trace | grep -c '"end":"aborted"')" 2
+}
+
 @test "an unreadable label is not the empty one" {
     END_FIELDS='' requests 'text:sql @label' 'start(1, 0, "="); end(1, 20); start(1, 30, "?"); end(1, 40)'
     assert_equal "$(job '.groups | map(.total)')" '[20,10]'

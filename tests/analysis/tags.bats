@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# @key and @label, on their way from a provider file to a trace.
+# @key, @label and @aborts, on their way from a provider file to a trace.
 
 load analysis
 
@@ -32,6 +32,16 @@ declare_probes() {
     sdtkit record -o trace -- ./a.out
     assert_readers_agree trace
     assert_equal "$(sed -n 's/^ *sdtkit_\(key\|label\)_[0-9]* = /\1 /p' trace/metadata | xargs)" 'key id; label name;'
+}
+
+@test "@aborts travels too, and the report tells an aborted span from one that never ended" {
+    declare_probes 'probe job_start();\nprobe job_done();\n/* Oh dear. @aborts. */\nprobe fail();'
+    gcc -O2 -x c - <<<'#include "p.h"
+        int main(void) { P_JOB_START(); P_FAIL(); P_JOB_START(); P_JOB_DONE(); }'
+    assert_contains "$(sdtkit gen --declarations a.out)" '* @aborts'
+    sdtkit record -o trace -- ./a.out
+    assert_readers_agree trace
+    assert_equal "$(report_json '.spans[0] | [.count, .aborted, .unended]' trace)" '[1,1,0]'
 }
 
 @test "record --against gives the tags to a binary that has no note" {

@@ -31,6 +31,12 @@ inserts() {
     events --event postgresql:query__start trace | grep -c 'query=INSERT INTO pgbench_history'
 }
 
+# Prints the first words of the queries that ended, and how many were aborted, unended and unbegun.
+query_figures() {
+    sdtkit report --format=json trace | jq -c '.spans[] | select(.name == "postgresql:query") |
+        [(.groups | map(.label | split(" ")[0]) | sort), .aborted, .unended, .unbegun]'
+}
+
 # code_and_semaphores PID
 code_and_semaphores() {
     local range start address size
@@ -88,4 +94,25 @@ code_and_semaphores() {
     assert_lacks "$(cat postgres.log)" "sdtkit record: warning"
     assert_equal "$(inserts)" 100
     [ "$(count kernel:syscall_entry_recvfrom)" -ge 700 ]
+}
+
+# Each -c is a query of its own, and the session is idle during \!.
+@test "a query that fails is aborted, so it fires no trigger when its session then idles" {
+    postgres_start sdtkit record -o trace --trigger 'postgresql:query > 1s' --ring 64M \
+        --probes 'postgresql:query__[sd]*' --user nobody --
+    psql -Xq -c 'SELECT 1 / 0' -c '\! sleep 1.4' -c 'BEGIN' -c 'ROLLBACK' \
+        -c "SET statement_timeout = '1100ms'" -c 'SELECT pg_sleep(60)' -c 'SELEKT' 2>errors || true
+    postgres_stop
+    assert_contains "$(cat errors)" "division by zero"
+    triggers=$(events --event sdtkit:trigger trace)
+    assert_lacks "$triggers" "1 / 0"
+    assert_contains "$triggers" "aborted after "
+    assert_equal "$(query_figures)" '[["BEGIN","ROLLBACK","SET"],3,0,0]'
+}
+
+@test "with statement__status, so is a query that fails without aborting its transaction" {
+    postgres_start sdtkit record -o trace --user nobody --
+    psql -Xq -c 'BEGIN' -c 'SAVEPOINT a' -c 'SELECT 1 / 0' -c 'SELECT 2' -c 'COMMIT' 2>/dev/null
+    postgres_stop
+    assert_equal "$(query_figures)" '[["BEGIN","COMMIT","SAVEPOINT"],2,0,0]'
 }

@@ -108,6 +108,8 @@ static void read_class(void)
             class.names_thread = true;
         } else if (text_starts_with(word, "format=")) {
             class.format = word + strlen("format=");
+        } else if (!strcmp(word, "@aborts")) {
+            class.aborts = true;
         } else if (!strcmp(word, "@key")) {
             class.key_field = class.field_count;
         } else if (!strcmp(word, "@label")) {

@@ -222,7 +222,7 @@ static void take_span(void *context, const struct timeline_span *span)
     put_span_probe(out, "began", &span->first);
     put_span_probe(out, "ended", &span->last);
     if (!span->has_end)
-        put_text(out, "end", "not recorded");
+        put_text(out, "end", span->is_aborted ? "aborted" : "not recorded");
     for (size_t i = 0; span->split && i < STATE_COUNT; i++)
         if (span->split->in[i])
             put_number(out, state_names[i].key, (int64_t)span->split->in[i]);

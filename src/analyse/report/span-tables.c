@@ -334,7 +334,10 @@ static void print_span(const struct summary *summary, const struct timeline_span
     const struct scope *scope = &summary->selection->scope;
     AUTO_BUF line = {0};
 
-    buf_puts(&line, span->has_end ? "  " : "  no end within ");
+    if (span->is_aborted)
+        buf_puts(&line, "  aborted after ");
+    else
+        buf_puts(&line, span->has_end ? "  " : "  no end within ");
     buf_put_duration(&line, (double)(span->end - span->start));
     buf_puts(&line, " in ");
     put_thread(&line, span->thread);
@@ -397,6 +400,27 @@ void print_costliest(const struct summary *summary, const struct text_options *o
             print_slowest(summary, pair, options, stream);
         if (shows_groups && !groups_come_first)
             print_groups(summary, figures, options, stream);
+    }
+}
+
+void print_aborted(const struct summary *summary, const struct text_options *options, FILE *stream)
+{
+    bool is_brief = !options->is_full && !options->slowest.is_asked;
+
+    VEC_EACH (figures, &summary->featured) {
+        const struct pair *pair = (*figures)->pair;
+        const struct longest_spans *aborted = &summary_details(summary, pair)->aborted;
+
+        if (aborted->spans.count == 0 || pair->doubt)
+            continue;
+
+        AUTO_FREE char *heading = xasprintf("%" PRIu64 " ABORTED", (*figures)->aborted);
+        print_heading(heading, pair, stream);
+        VEC_EACH (span, &aborted->spans) {
+            print_span(summary, *span, options, stream);
+            if (is_brief)
+                return;
+        }
     }
 }
 

@@ -7,6 +7,7 @@
 /* Prints SLOWEST and the tables by label. */
 void print_costliest(const struct summary *summary, const struct text_options *options,
                      FILE *stream);
+void print_aborted(const struct summary *summary, const struct text_options *options, FILE *stream);
 void print_unended(const struct summary *summary, const struct text_options *options, FILE *stream);
 /* Says which keys were inferred, which pairs are in doubt, and where probes took much of the time.
  */

@@ -118,6 +118,7 @@ static void put_figures(struct json *json, const struct scope *scope,
         put_split(json, "time", scope, &figures->split);
         put_calls(json, scope, &figures->calls);
     }
+    json_number(json, "aborted", figures->aborted);
     json_number(json, "unended", figures->unended);
     json_number(json, "unbegun", figures->unbegun);
     put_histogram(json, durations);
@@ -196,7 +197,8 @@ static void put_single_spans(struct json *json, const char *key, const struct sc
         const struct timeline_span *span = *each;
 
         json_open(json, NULL, '{');
-        json_number(json, span->has_end ? "duration" : "age", span->end - span->start);
+        json_number(json, span->has_end || span->is_aborted ? "duration" : "age",
+                    span->end - span->start);
         json_number(json, "pid", span->thread->process->pid);
         json_number(json, "tid", span->thread->tid);
         put_beginning(json, span);
@@ -238,6 +240,7 @@ static void put_details(struct json *json, const struct summary *summary, const 
 
     put_groups(json, &details->groups);
     put_single_spans(json, "slowest", &summary->selection->scope, &details->slowest);
+    put_single_spans(json, "longest_aborted", &summary->selection->scope, &details->aborted);
     put_single_spans(json, "oldest_unended", &summary->selection->scope, &details->unended);
 }
 

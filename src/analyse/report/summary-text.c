@@ -305,6 +305,7 @@ void summary_print_text(const struct summary *summary, const struct summary *bas
     if (has_kernel)
         print_span_splits(summary, options, stream);
     print_unmatched(summary, rows, stream);
+    print_aborted(summary, options, stream);
     print_unended(summary, options, stream);
     if (summary->timeline.tree.node_count <= rows)
         print_nesting(&summary->timeline.tree, stream);

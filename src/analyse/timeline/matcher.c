@@ -14,6 +14,29 @@ void span_stack_start(struct span_stack *stack, const struct recorded_thread *th
     *stack = (struct span_stack){thread, .key_seed = hash_mix(name, thread->process->index)};
 }
 
+/*
+ * The tag speaks only for its own provider's spans. An error in one request says nothing of the
+ * others that have a key, and a pair from --pair may well outlast a statement.
+ */
+static bool can_abort(const struct trace_class *class, const struct pair *pair)
+{
+    size_t prefix_length = strcspn(class->name, ":") + 1;
+
+    return !pair->key.begin && !pair->is_requested &&
+           strncmp(class->name, pair->begin, prefix_length) == 0;
+}
+
+bool span_stack_abort(struct span_stack *stack, const struct trace_event *event)
+{
+    struct open_span *span = stack->latest;
+
+    if (!span || span->aborted_at || !can_abort(event->class, span->role->pair))
+        return false;
+    for (; span; span = span->earlier)
+        span->aborted_at = event->time;
+    return true;
+}
+
 static inline uint64_t hash_key(const struct span_hit *hit)
 {
     return hash_mix(hit->stack->key_seed, role_value(hit->role, hit->values, hit->role->key_field));

@@ -6,6 +6,9 @@
  * recurse, and spans of different pairs may nest or overlap. With a key, an end closes the latest
  * open span with the same value: in its own thread if there is one, or else in its process. A span
  * always counts for the thread in which it began.
+ *
+ * A probe with the tag @aborts marks its thread's open spans as aborted. Such a span may still end,
+ * as a query that says ROLLBACK does. So it stays open until its thread begins another of its pair.
  */
 #pragma once
 
@@ -29,6 +32,7 @@ struct open_span {
     struct open_span *later;
     uint64_t start;
     uint64_t superseded_at;
+    uint64_t aborted_at; /* or 0 */
 
     /* The event that began it. */
     const struct span_role *role;
@@ -54,6 +58,15 @@ struct span_hit {
 
 void span_stack_start(struct span_stack *stack, const struct recorded_thread *thread,
                       const struct pair *pair);
+
+/* Takes an event whose class aborts spans. Returns whether that marked the stack's latest span. */
+bool span_stack_abort(struct span_stack *stack, const struct trace_event *event);
+
+/* While this is true, the latest span must be closed before another begins. */
+static inline bool span_stack_has_aborted(const struct span_stack *stack)
+{
+    return stack->latest && stack->latest->aborted_at;
+}
 
 /* These two serve the inline functions below. */
 void matcher_add_key(struct matcher *matcher, struct open_span *span, const struct span_hit *hit);
@@ -82,7 +95,7 @@ static inline struct open_span *matcher_begin(struct matcher *matcher, const str
     span->earlier = stack->latest;
     span->later = NULL;
     span->start = hit->event->time;
-    span->superseded_at = 0;
+    span->superseded_at = span->aborted_at = 0;
     span->role = hit->role;
     if (span->earlier)
         span->earlier->later = span;
@@ -148,7 +161,7 @@ static inline void span_describe(struct timeline_span *out, const struct open_sp
     out->pair = span->role->pair;
     out->start = span->start;
     out->end = time_later(end, span->start);
-    out->has_end = out->nests = false;
+    out->has_end = out->is_aborted = out->nests = false;
     out->self = out->probe_cost = 0;
     out->tag = NULL;
     out->superseded_at = span->superseded_at;

@@ -96,6 +96,7 @@ static struct pair *choose_requested_pair(struct probe_table *table, struct trac
         return begin->automatic.begins;
     if (!begin->requested.begins)
         begin->requested.begins = add_pair(table, begin);
+    begin->requested.begins->is_requested = true;
     return begin->requested.begins;
 }
 

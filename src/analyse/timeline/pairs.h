@@ -29,6 +29,7 @@ struct pair {
     const char *name;  /* "heapsort:input" */
     const char *begin; /* "heapsort:input_start" */
     string_list ends;  /* "heapsort:input_done" */
+    bool is_requested; /* it exists only because of --pair */
     size_t index;      /* in the table's `pairs` */
 
     /* role_table_fill() sets these. */

@@ -226,6 +226,8 @@ static inline void report_span(const struct span_tree *tree, const struct timed_
     struct span_details *details = &tree->details[span->pair->index];
     struct longest_spans *longest = span->has_end ? &details->slowest : &details->unended;
 
+    if (span->is_aborted)
+        longest = &details->aborted;
     if (span->end - span->start >= longest->least && tree->options->slowest)
         add_to_longest(tree, longest, open, *span);
     if (tree->observer->span)
@@ -239,7 +241,8 @@ static void abandon(struct span_tree *tree, struct timed_span *span, uint64_t ti
     struct timeline_span reported;
 
     account_time(tree, span, time);
-    describe_span(&reported, span, time);
+    describe_span(&reported, span, span->open.aborted_at ?: time);
+    reported.is_aborted = span->open.aborted_at != 0;
     report_span(tree, span, &reported);
     if (tree->abandoned)
         VEC_PUSH(tree->abandoned, span->serial);
@@ -248,7 +251,23 @@ static void abandon(struct span_tree *tree, struct timed_span *span, uint64_t ti
         coverage_abandon(&label->coverage, span->serial, label->open_count - 1);
     close_span(tree, span, time);
     matcher_recycle(&tree->matcher, &span->open);
-    owner->figures.unended++;
+    if (reported.is_aborted)
+        owner->figures.aborted++;
+    else
+        owner->figures.unended++;
+    if (owner->stack.count == 0)
+        owner->open_calls.count = 0;
+}
+
+/* Closes the pair's aborted spans, and those of other pairs that were aborted inside them. */
+static void close_aborted(struct span_tree *tree, struct thread_pair *owner, uint64_t time)
+{
+    for (struct timed_span *span = owner->thread->innermost, *outer;
+         span && span_stack_has_aborted(&owner->stack); span = outer) {
+        outer = span->outer;
+        if (span->open.aborted_at)
+            abandon(tree, span, time);
+    }
 }
 
 /* Counts a pair's open spans as never ended, except for the `kept` latest. */
@@ -265,8 +284,6 @@ static void abandon_all_but(struct span_tree *tree, struct thread_pair *owner, s
         abandon(tree, timed(span), time);
         span = earlier;
     }
-    if (kept == 0)
-        owner->open_calls.count = 0;
 }
 
 static struct span_node *find_node(struct span_tree *tree, const struct thread_spans *thread,
@@ -304,6 +321,8 @@ void span_begin(struct span_tree *tree, const struct span_hit *hit)
     uint64_t serial = ++tree->serial;
     span_serials *skipped = tree->skipped;
 
+    if (span_stack_has_aborted(&owner->stack))
+        close_aborted(tree, owner, time);
     if (skipped && skipped->count && skipped->items[skipped->count - 1] == serial) {
         skipped->count--;
         return;
@@ -490,6 +509,7 @@ void span_figures_merge(struct span_figures *figures, const struct span_figures 
     distribution_merge(&figures->durations, &other->durations);
     add_times(&figures->times, other->times);
     figures->probe_cost += other->probe_cost;
+    figures->aborted += other->aborted;
     figures->unended += other->unended;
     figures->unbegun += other->unbegun;
 }
@@ -498,6 +518,7 @@ void span_details_finish(struct span_details *details, size_t slowest)
 {
     span_groups_finish(&details->groups);
     longest_spans_finish(&details->slowest, slowest);
+    longest_spans_finish(&details->aborted, slowest);
     longest_spans_finish(&details->unended, slowest);
 }
 
@@ -505,6 +526,7 @@ void span_details_free(struct span_details *details)
 {
     span_groups_free(&details->groups);
     longest_spans_free(&details->slowest);
+    longest_spans_free(&details->aborted);
     longest_spans_free(&details->unended);
 }
 

@@ -20,7 +20,8 @@ struct span_figures {
     const struct pair *pair;
     struct distribution durations;
     struct span_times times;
-    uint64_t unended;       /* beginnings without an end */
+    uint64_t aborted;       /* beginnings without an end, after which a probe with @aborts fired */
+    uint64_t unended;       /* other beginnings without an end */
     uint64_t unbegun;       /* ends without a beginning */
     uint64_t longest_start; /* when the longest span began */
     uint64_t probe_cost;    /* summed over the spans, like their durations */
@@ -47,6 +48,7 @@ struct span_node {
 struct span_details {
     struct span_groups groups;
     struct longest_spans slowest;
+    struct longest_spans aborted;
     struct longest_spans unended;
 };
 
@@ -118,7 +120,7 @@ static inline struct thread_pair *spans_of_pair(struct span_tree *tree, struct t
 void span_begin(struct span_tree *tree, const struct span_hit *hit);
 /* The time of the span's thread, which may not be the event's thread, must be up to date. */
 void span_end(struct span_tree *tree, struct open_span *open, const struct span_hit *hit);
-/* Counts the thread's open spans as never ended. */
+/* Counts the thread's open spans as aborted or never ended. */
 void spans_abandon(struct span_tree *tree, struct thread_spans *thread, uint64_t time);
 /* The same, but keeps those with a key, which another thread may yet end. */
 void spans_abandon_unkeyed(struct span_tree *tree, struct thread_spans *thread, uint64_t time);

@@ -79,6 +79,7 @@ struct timeline_span {
     uint64_t end;
     /* If false, no end probe was seen, and `end` is a loss or the end of the thread or window. */
     bool has_end;
+    bool is_aborted; /* it has no end, and `end` is the time of a probe with the tag @aborts */
     /* The span has an end, and partly overlaps no system call and no other span with this flag. */
     bool nests;
     uint64_t self;       /* the part of its time in which no later span was open in its thread */

@@ -159,6 +159,9 @@ static void take_event(struct timeline_pass *pass, const struct trace_event *eve
     thread_figures_extend(thread->figures, event->time, event->time);
     thread->figures->event_count++;
     match_spans(pass, thread, event);
+    if (event->class->aborts)
+        VEC_EACH (pair, &thread->figures->spans.pairs)
+            span_stack_abort(&(*pair)->stack, event);
 }
 
 /* A probe takes its time whether or not it is selected. */

@@ -7,10 +7,12 @@ provider postgresql {
     probe query__parse__done(const char *query);
     probe query__rewrite__start(const char *query);
     probe query__rewrite__done(const char *query);
+    /* It fires between statements, also after an error that aborts no transaction. @aborts. */
     probe statement__status(const char *query);
 
     probe transaction__start(uint32_t local_id);
     probe transaction__commit(uint32_t local_id);
+    /* @aborts */
     probe transaction__abort(uint32_t local_id);
 
     /* What the four fields of a lock's tag hold depends on its type. */

@@ -28,6 +28,7 @@ bool output_class(struct output *output, const struct target *target, uint32_t u
     if (declaration && declaration->argument_count == class.field_count) {
         class.key_field = declaration->key_argument;
         class.label_field = declaration->label_argument;
+        class.aborts = declaration->aborts;
     }
     return trace_writer_add_class(output->writer, &class, id, error);
 }
