@@ -79,6 +79,8 @@ static void hold(void *context, const struct packet *packet, const void *events)
     if (packet->first_time < backlog->earliest_arrival)
         backlog->earliest_arrival = packet->first_time;
     backlog->unread_size += size;
+    if (backlog->note_origin)
+        backlog->note_origin(backlog->context, &packet->origin);
     keep_pace(backlog);
 }
 

@@ -15,8 +15,9 @@
 #include "trace/reader.h"
 
 struct backlog {
-    /* The caller may set these two. The limit is for backlog_read(). */
+    /* The caller may set these three. The limit is for backlog_read(). */
     void (*read_more)(void *context, uint64_t limit);
+    void (*note_origin)(void *context, const struct trace_origin *origin); /* of each packet */
     void *context;
 
     struct output *output;

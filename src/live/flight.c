@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "analyse/timeline/time-window.h"
+#include "live/worker-exits.h"
 #include "record/session/guardian.h"
 #include "trace/marks.h"
 
@@ -25,6 +26,8 @@ struct flight {
     struct output *output;
     struct backlog backlog;
     struct triggers triggers;
+    bool watches_exits; /* crashes matter, and the kernel's events do not show them */
+    struct worker_exits exits;
     uint64_t window_start;
     uint64_t window_end; /* events from this time on are not in the latest window */
     uint64_t written_until;
@@ -43,6 +46,24 @@ static void read_more(void *context, uint64_t limit)
             !triggers_read(&flight->triggers, &flight->backlog, limit, flight->error);
 }
 
+static void watch_process(void *context, const struct trace_origin *origin)
+{
+    worker_exits_watch(&((struct flight *)context)->exits, (pid_t)origin->pid);
+}
+
+static void take_exit(void *context, pid_t pid, int status)
+{
+    struct flight *flight = context;
+
+    triggers_take_exit(&flight->triggers, pid, status, clock_ticks(flight->output->clock));
+}
+
+static void take_own_exit(void *context, pid_t pid, int status)
+{
+    worker_exits_ignore(&((struct flight *)context)->exits, pid);
+    take_exit(context, pid, status);
+}
+
 static void start(void *context, struct output *output)
 {
     struct flight *flight = context;
@@ -52,6 +73,8 @@ static void start(void *context, struct output *output)
     backlog_start(&flight->backlog, output);
     if (options->conditions.count)
         flight->backlog.read_more = read_more;
+    if (flight->watches_exits)
+        flight->backlog.note_origin = watch_process;
     flight->backlog.context = flight;
     triggers_start(&flight->triggers, &options->conditions, &options->spans,
                    flight->backlog.schema);
@@ -200,6 +223,8 @@ static bool poll(void *context)
 
     if (!flight->signal_time && guardian_take_kept_signal())
         flight->signal_time = clock_ticks(flight->output->clock);
+    if (flight->watches_exits)
+        worker_exits_poll(&flight->exits);
     advance(flight, limit, false);
     if (flight->has_stopped)
         return false;
@@ -216,6 +241,8 @@ static void finish(void *context, struct findings *findings)
     struct flight *flight = context;
     string_list names = {0};
 
+    if (flight->watches_exits)
+        worker_exits_poll(&flight->exits);
     advance(flight, clock_ticks(flight->output->clock) + 1, true);
     if (flight->has_stopped)
         flight->output->end_ticks = flight->written_until;
@@ -233,15 +260,20 @@ int flight_record(const struct flight_options *options, const struct record_opti
                   struct findings *findings, struct buf *summary, struct error *error)
 {
     struct flight flight = {options, .error = error};
-    struct record_hooks hooks = {&flight, start, poll, finish};
+    struct record_hooks hooks = {&flight, start, poll, .finish = finish};
     struct record_options hooked = *recording;
 
+    flight.watches_exits = options->ring_size && !recording->kernel.groups;
+    flight.exits = (struct worker_exits){&recording->pids, take_exit, .context = &flight};
+    if (flight.watches_exits)
+        hooks.exited = take_own_exit;
     if (options->ring_size || options->max_size)
         hooked.hooks = &hooks;
     if (options->ring_size)
         guardian_keep_signal(SIGUSR2);
 
     int status = record(&hooked, findings, summary, error);
+    worker_exits_free(&flight.exits);
     triggers_free(&flight.triggers);
     backlog_free(&flight.backlog);
     return status;

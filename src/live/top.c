@@ -246,7 +246,7 @@ int top(const struct top_options *options, const struct record_options *recordin
         struct findings *findings, struct error *error)
 {
     struct top top = {options, .error = error};
-    struct record_hooks hooks = {&top, start, poll, finish};
+    struct record_hooks hooks = {&top, start, poll, .finish = finish};
     struct record_options hooked = *recording;
     AUTO_BUF summary = {0};
 

@@ -87,14 +87,14 @@ static void check_open_span(void *context, const struct open_span *span)
     }
 }
 
-static void check_exit(struct trigger *trigger, const struct trace_event *event, uint64_t time)
+void triggers_take_exit(struct triggers *triggers, uint32_t pid, int status, uint64_t time)
 {
-    int status = (int)trace_event_number(event, 0);
+    struct trigger *trigger = triggers->list.items;
 
     for (size_t i = 0; i < COUNT_OF(crash_signals); i++) {
         if (status > 0 && WIFSIGNALED(status) && WTERMSIG(status) == crash_signals[i] &&
             fire(trigger, time))
-            buf_printf(&trigger->detail, "process %" PRIu32 " died: %s", event->pid,
+            buf_printf(&trigger->detail, "process %" PRIu32 " died: %s", pid,
                        strsignal(WTERMSIG(status)));
     }
 }
@@ -121,7 +121,8 @@ static void take_event(void *context, struct trace_event *event)
 
     live_spans_take(&triggers->spans, event);
     if (trigger == triggers->list.items)
-        check_exit(trigger, event, triggers->spans.now);
+        triggers_take_exit(triggers, event->pid, (int)trace_event_number(event, 0),
+                           triggers->spans.now);
     else if (trigger)
         fire_for_event(trigger, event, triggers->spans.now);
 }

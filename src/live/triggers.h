@@ -46,6 +46,8 @@ void triggers_start(struct triggers *triggers, const trigger_conditions *conditi
 /* Reads the backlog up to `limit`. Fails if an option does not fit its span. */
 bool triggers_read(struct triggers *triggers, struct backlog *backlog, uint64_t limit,
                    struct error *error);
+/* Takes the end of a process, with a status as from wait(). A kernel:exit event does the same. */
+void triggers_take_exit(struct triggers *triggers, uint32_t pid, int status, uint64_t time);
 /* Call this after each poll in which the probes still fire. */
 void triggers_check_open_spans(struct triggers *triggers);
 /* Forgets what has met the conditions. */

@@ -253,6 +253,14 @@ static bool poll_output(void *context, bool is_last)
     return !recording->output.failure.message;
 }
 
+static void take_exit(void *context, pid_t pid, int status)
+{
+    const struct record_hooks *hooks = ((struct recording *)context)->options->hooks;
+
+    if (hooks && hooks->exited)
+        hooks->exited(hooks->context, pid, status);
+}
+
 static uint64_t drain_kernel(void *context)
 {
     return tracer_drain(((struct recording *)context)->tracer);
@@ -333,6 +341,7 @@ static struct session *create_session(struct recording *recording)
                      .loaded = take_load,
                      .changed_user = warn_of_changed_user,
                      .dropped_root = warn_of_dropped_root,
+                     .exited = take_exit,
                      .poll = poll_output,
                      .end = end_watching,
                      .context = recording},

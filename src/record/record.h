@@ -17,6 +17,8 @@ struct record_hooks {
     bool (*poll)(void *context);
     /* Called after the last event, while the trace can still be written. */
     void (*finish)(void *context, struct findings *findings);
+    /* May be NULL. See struct observer. */
+    void (*exited)(void *context, pid_t pid, int status);
 };
 
 struct record_options {

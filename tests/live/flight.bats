@@ -94,14 +94,16 @@ assert_whole_windows() {
 @test "without a trigger, a crash or the end writes the last events" {
     need_fast_path
     run -139 sdtkit record -o trace "${SMALL[@]}" shop begin flood error crash
-    assert_equal "$(events trace 2>/dev/null | sed -n '1s/(.*//p; $p' | xargs)" "sdtkit:gap shop:error(code=42)"
+    assert_contains "$output" " died: Segmentation fault"
+    assert_equal "$(events trace 2>/dev/null | grep -v trigger | sed -n '1s/(.*//p; $p' | xargs)" \
+        "sdtkit:gap shop:error(code=42)"
     assert_whole_windows
 }
 
 @test "a worker's crash is a trigger, and a gap is no part of any thread's time" {
     need_fast_path
     need_bpftrace
-    record "${SMALL[@]}" --kernel --after 0 shop flood child-crashes flood
+    record "${SMALL[@]}" --kernel --after 0 shop flood worker crash flood
     assert_contains "$stderr" "crash: process "
     assert_contains "$stderr" " died: Segmentation fault"
     assert_contains "$(events --event kernel:exit trace 2>/dev/null)" SIGSEGV
@@ -110,6 +112,41 @@ assert_whole_windows() {
     assert_equal "$(report '(.duration - ([.gaps[].duration] | add)) as $kept |
         [.threads[] | .time.total <= $kept] | unique')" "[true]"
     assert_equal "$(report '[.threads[].process] | unique')" '["shop"]'
+}
+
+# has_pidfds COUNT: the recorder has one for each process that it watches.
+has_pidfds() {
+    [ "$(find "/proc/$(pgrep -P "$recorder")/fd" -lname '*pidfd*' | wc -l)" = "$1" ]
+}
+
+assert_one_crash_is_written() {
+    wait_until grep -q died log
+    wait_until has_event shop:error
+    touch stop
+    wait "$recorder"
+    assert_equal "$(events --event sdtkit:trigger trace | grep -c 'died: Segmentation fault')" 1
+}
+
+@test "without the kernel's events, the crash of a worker is a trigger, also if it fired no probe" {
+    printf '6.15\n%s\n' "$(uname -r)" | sort -CV || skip_for_lack "Linux 6.15"
+    start_recording --ring 1M shop error slow 300 worker touch ready wait go crash wait stop
+    wait_until test -e ready
+    wait_until has_pidfds 2
+    touch go
+    assert_one_crash_is_written
+}
+
+@test "attached by breakpoints, so is the crash of a worker that has only just begun" {
+    need_to_attach
+    shop touch ready wait go worker error crash wait stop 3>&- &
+    program=$!
+    wait_until test -e ready
+    start_recording --ring 1M --after 0 --breakpoints --pid $program
+    wait_until grep -q 'TracerPid:.[1-9]' /proc/$program/status
+    kill -USR2 "$recorder"
+    wait_until grep -q SIGUSR2 log
+    touch go
+    assert_one_crash_is_written
 }
 
 @test "--max-size ends a trace at one moment, within the size, and the command goes on" {

@@ -124,10 +124,13 @@ int main(int argc, char **argv)
             wait_for(*++step);
         } else if (!strcmp(*step, "crash")) {
             crash();
-        } else if (!strcmp(*step, "child-crashes")) {
+        } else if (!strcmp(*step, "worker")) {
+            /* The child takes the steps up to "crash", and the parent then takes the rest. */
             if (fork() == 0)
-                crash();
+                continue;
             wait(NULL);
+            while (strcmp(*step, "crash") != 0)
+                step++;
         } else {
             abort();
         }

@@ -74,13 +74,23 @@ static void take_exit(void *context, const struct task *task)
     task_check_traps(task, &session->untraced);
 }
 
+static void take_end(struct session *session, pid_t tid, int status)
+{
+    struct task *task = task_find(&session->tracees, tid);
+    bool is_process = !task || !task->process || task->process->pid == tid;
+
+    if (is_process && session->observer.exited)
+        session->observer.exited(session->observer.context, tid, status);
+    task_forget(&session->tracees, task);
+}
+
 void serve_tracee(struct session *session, pid_t tid, int status)
 {
     struct tracees *tracees = &session->tracees;
     struct stop_listener listener = {take_breakpoint, take_exit, session};
 
     if (!WIFSTOPPED(status))
-        task_forget(tracees, task_find(tracees, tid));
+        take_end(session, tid, status);
     else if (status >> 16 == PTRACE_EVENT_EXEC)
         take_exec(session, tid);
     else

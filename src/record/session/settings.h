@@ -23,6 +23,8 @@ struct observer {
     void (*changed_user)(void *context, pid_t pid, uid_t user);
     /* Called once, when a process that still has root's buffers is seen to have become `user`. */
     void (*dropped_root)(void *context, pid_t pid, uid_t user);
+    /* Called when a process that is our child or tracee has ended. The status is as from wait(). */
+    void (*exited)(void *context, pid_t pid, int status);
     /* Empties the kernel's buffers. Returns the nanoseconds within which to call it again. */
     uint64_t (*drain)(void *context);
     /*
