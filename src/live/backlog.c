@@ -119,16 +119,13 @@ uint64_t backlog_settle(struct backlog *backlog)
 }
 
 /* The writer has checked these events, so a step cannot fail. */
-static bool seek_wanted(struct held_packet *held, const struct trace_schema *schema,
-                        const bool *wanted)
+static inline bool seek_wanted(struct event_cursor *cursor, const struct trace_schema *schema,
+                               const bool *wanted)
 {
-    struct event_cursor cursor = held->cursor;
-    bool is_found = false;
-
-    while (!is_found && cursor.next < cursor.end && !event_cursor_step(&cursor, schema))
-        is_found = wanted[cursor.class->id];
-    held->cursor = cursor;
-    return held->has_event = is_found;
+    while (cursor->next < cursor->end && !event_cursor_step(cursor, schema))
+        if (wanted[cursor->class->id])
+            return true;
+    return false;
 }
 
 static void sift_down(struct held_packet **heap, size_t count, size_t at)
@@ -144,12 +141,26 @@ static void sift_down(struct held_packet **heap, size_t count, size_t at)
     }
 }
 
-static void pass_on(const struct held_packet *held, backlog_reader *reader, void *context)
+/*
+ * Passes on the packet's next event, and any more before `limit`. The cursor is copied so that it
+ * can stay in registers.
+ */
+__attribute__((flatten)) static void pass_on(struct held_packet *held, uint64_t limit,
+                                             const struct trace_schema *schema, const bool *wanted,
+                                             backlog_reader *reader, void *context)
 {
-    struct trace_event event = {.time = held->cursor.time, .ticks = held->cursor.time};
+    struct event_cursor cursor = held->cursor;
+    struct trace_event event = {0};
+    bool has_event;
 
-    trace_event_fill(&event, &held->cursor, &held->packet.origin);
-    reader(context, &event);
+    do {
+        event.time = event.ticks = cursor.time;
+        trace_event_fill(&event, &cursor, &held->packet.origin);
+        reader(context, &event);
+        has_event = seek_wanted(&cursor, schema, wanted);
+    } while (has_event && cursor.time < limit);
+    held->cursor = cursor;
+    held->has_event = has_event;
 }
 
 static void merge(struct backlog *backlog, uint64_t limit, const bool *wanted,
@@ -158,15 +169,25 @@ static void merge(struct backlog *backlog, uint64_t limit, const bool *wanted,
     AUTO_FREE struct held_packet **heap = xcalloc(backlog->unread.count, sizeof *heap);
     size_t count = 0;
 
-    VEC_EACH (held, &backlog->unread)
-        if ((*held)->packet.first_time < limit &&
-            ((*held)->has_event || seek_wanted(*held, backlog->schema, wanted)))
-            heap[count++] = *held;
+    VEC_EACH (each, &backlog->unread) {
+        struct held_packet *held = *each;
+
+        if (held->packet.first_time >= limit)
+            continue;
+        if (!held->has_event)
+            held->has_event = seek_wanted(&held->cursor, backlog->schema, wanted);
+        if (held->has_event)
+            heap[count++] = held;
+    }
     for (size_t i = count / 2; i-- > 0;)
         sift_down(heap, count, i);
     while (count > 0 && heap[0]->cursor.time < limit) {
-        pass_on(heap[0], reader, context);
-        if (!seek_wanted(heap[0], backlog->schema, wanted))
+        uint64_t turn_end = limit;
+
+        for (size_t child = 1; child < count && child <= 2; child++)
+            turn_end = time_earlier(turn_end, heap[child]->cursor.time);
+        pass_on(heap[0], turn_end, backlog->schema, wanted, reader, context);
+        if (!heap[0]->has_event)
             heap[0] = heap[--count];
         sift_down(heap, count, 0);
     }

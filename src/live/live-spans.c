@@ -56,11 +56,11 @@ static inline struct live_thread *find_thread(struct live_spans *live,
     return live->last_thread;
 }
 
-static inline struct live_stack **find_slot(struct live_thread *thread, const struct pair *pair)
+static void put_stack(struct live_thread *thread, const struct pair *pair, struct live_stack *stack)
 {
     while (thread->stacks.count <= pair->index)
         VEC_PUSH(&thread->stacks, NULL);
-    return &thread->stacks.items[pair->index];
+    thread->stacks.items[pair->index] = stack;
 }
 
 static inline void forget(struct live_spans *live, struct open_span *span)
@@ -91,42 +91,58 @@ static void abandon_oldest(struct live_spans *live)
                 abandon_before(live, *stack, live->now + 1 - age);
 }
 
-static void take_role(struct live_spans *live, struct live_thread *thread,
-                      const struct span_role *role, const struct trace_event *event)
+__attribute__((cold)) static struct live_stack *add_stack(struct live_thread *thread,
+                                                          const struct pair *pair)
 {
-    struct live_stack **slot = find_slot(thread, role->pair);
+    struct live_stack *stack = xcalloc(1, sizeof *stack);
 
-    if (!*slot) {
-        *slot = xcalloc(1, sizeof **slot);
-        span_stack_start(&(*slot)->spans, &thread->thread, role->pair);
-    }
+    span_stack_start(&stack->spans, &thread->thread, pair);
+    put_stack(thread, pair, stack);
+    return stack;
+}
 
-    struct trace_value values[TRACE_MAX_FIELDS];
-    struct span_hit hit = {&(*slot)->spans, role, event, values};
+static inline struct live_stack *find_stack(struct live_thread *thread, const struct pair *pair)
+{
+    if (pair->index < thread->stacks.count && thread->stacks.items[pair->index])
+        return thread->stacks.items[pair->index];
+    return add_stack(thread, pair);
+}
+
+static inline void begin_span(struct live_spans *live, const struct span_hit *hit)
+{
+    while (span_stack_has_aborted(hit->stack))
+        forget(live, hit->stack->latest);
+    if (live->open_count == MAX_LIVE_SPANS)
+        abandon_oldest(live);
+    matcher_begin(&live->matcher, hit, sizeof(struct open_span));
+    live->open_count++;
+}
+
+static inline void take_role(struct live_spans *live, struct live_thread *thread,
+                             const struct span_role *role, const struct trace_event *event)
+{
+    struct live_stack *stack = find_stack(thread, role->pair);
+    struct span_hit hit = {&stack->spans, role, event, live->values};
     bool is_surveyed = pairing_is_surveying(&live->pairing, role->pair);
 
     if (role->key_field || is_surveyed)
-        trace_event_values(event, values);
+        trace_event_values(event, live->values);
     /* A survey costs more than the matching, and one round of it is evidence enough. */
     if (is_surveyed && pairing_take(&live->pairing, &hit))
         pairing_conclude(&live->pairing, role->pair);
     if (!role->is_end) {
-        while (span_stack_has_aborted(hit.stack))
-            forget(live, hit.stack->latest);
-        if (live->open_count == MAX_LIVE_SPANS)
-            abandon_oldest(live);
-        matcher_begin(&live->matcher, &hit, sizeof(struct open_span));
-        live->open_count++;
+        begin_span(live, &hit);
         return;
     }
 
     struct open_span *span = matcher_find(&live->matcher, &hit, thread->lost_at);
     if (!span) {
-        (*slot)->unbegun++;
+        stack->unbegun++;
         return;
     }
-    (*slot)->matched++;
-    live->ended(live->context, span, &hit);
+    stack->matched++;
+    if (event->time - span->start >= live->least_length)
+        live->ended(live->context, span, &hit);
     forget(live, span);
 }
 
@@ -259,7 +275,6 @@ static const struct span_role *find_new_role(const struct live_spans *live,
 static void renew_spans(struct live_spans *live, struct span_stack *stack)
 {
     struct open_span *span = stack->latest;
-    struct trace_value values[TRACE_MAX_FIELDS];
 
     while (span && span->earlier)
         span = span->earlier;
@@ -274,8 +289,8 @@ static void renew_spans(struct live_spans *live, struct span_stack *stack)
         }
         span->role = role;
         if (pairing_is_surveying(&live->pairing, role->pair)) {
-            trace_decode_fields(role->class, span->fields, values);
-            pairing_take(&live->pairing, &(struct span_hit){stack, role, .values = values});
+            trace_decode_fields(role->class, span->fields, live->values);
+            pairing_take(&live->pairing, &(struct span_hit){stack, role, .values = live->values});
         }
     }
 }
@@ -310,7 +325,7 @@ static void prune_stacks(struct live_spans *live, struct live_thread *thread,
         renew_spans(live, &stack->spans);
         if (stack->spans.latest) {
             *stack = (struct live_stack){.spans = stack->spans};
-            *find_slot(thread, stack->spans.latest->role->pair) = stack;
+            put_stack(thread, stack->spans.latest->role->pair, stack);
         } else {
             VEC_FREE(&stack->spans.survey.values);
             free(stack);

@@ -30,6 +30,7 @@ struct live_spans {
     void (*ended)(void *context, const struct open_span *span, const struct span_hit *end);
     span_visitor *aborted; /* may be NULL; the span may yet end */
     void *context;
+    uint64_t least_length; /* the caller may set this, and `ended` then gets no shorter span */
 
     /* A refresh replaces these. */
     struct live_tables tables;
@@ -45,6 +46,7 @@ struct live_spans {
     uint64_t now; /* the time of the latest event, or later */
     argument_requests inferred_keys;
     struct arena key_arena;
+    struct trace_value values[TRACE_MAX_FIELDS]; /* of the latest event, if they were needed */
 };
 
 static inline bool live_spans_need_refresh(const struct live_spans *live)

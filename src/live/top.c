@@ -23,25 +23,33 @@ struct top {
     struct error *error;
 };
 
+/* A span with a label goes only into its group, and add_groups() sums those up. */
 static void take_span(void *context, const struct open_span *open, const struct span_hit *end)
 {
     struct top *top = context;
-    struct top_span *figures = top->by_pair[open->role->pair->index];
+    const struct pair *pair = open->role->pair;
+    struct top_span *figures = top->by_pair[pair->index];
     uint64_t duration = end->event->time - open->start;
+    const struct span_role *role = pair->label.begin ? open->role : end->role;
     struct trace_value values[TRACE_MAX_FIELDS];
     struct timeline_span span;
 
+    if (!role->label_field || top->options->style.labels == 0) {
+        distribution_add(&figures->durations, duration);
+        return;
+    }
+    trace_decode_fields(role->class, pair->label.begin ? open->fields : end->event->fields, values);
     span_describe(&span, open, end->event->time);
     span_describe_end(&span, end);
-    distribution_add(&figures->durations, duration);
-
-    const struct span_probe *probe = span.pair->label.begin ? &span.first : &span.last;
-    const struct span_role *role = probe->role;
-    if (!role->label_field || top->options->style.labels == 0)
-        return;
-    trace_decode_fields(role->class, probe->fields, values);
     span_groups_add(&figures->groups, role_value(role, values, role->label_field), &span,
                     (struct span_times){.total = duration});
+}
+
+static void add_groups(struct top_span *span)
+{
+    VEC_EACH (group, &span->groups.named)
+        distribution_merge(&span->durations, &(*group)->durations);
+    distribution_merge(&span->durations, &span->groups.others.durations);
 }
 
 static void take_open_span(void *context, const struct open_span *span)
@@ -165,6 +173,7 @@ static bool end_interval(struct top *top, uint64_t end)
     take_doubts(top);
     list_probes(top);
     VEC_EACH (span, &figures->spans) {
+        add_groups(*span);
         distribution_finish(&(*span)->durations);
         span_groups_finish(&(*span)->groups);
     }

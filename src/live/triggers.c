@@ -206,8 +206,12 @@ bool triggers_read(struct triggers *triggers, struct backlog *backlog, uint64_t 
     if (live_spans_need_refresh(&triggers->spans) &&
         !refresh(triggers, backlog->output->clock, error))
         return false;
-    VEC_EACH (trigger, &triggers->list)
+    triggers->spans.least_length = UINT64_MAX;
+    VEC_EACH (trigger, &triggers->list) {
         trigger->limit_ticks = trace_ticks_in(&triggers->schema->clock, trigger->condition.limit);
+        if (trigger->pair && trigger->limit_ticks < triggers->spans.least_length)
+            triggers->spans.least_length = trigger->limit_ticks;
+    }
     backlog_read(backlog, limit, triggers->wants_events ? triggers->wanted : NULL, take_event,
                  triggers);
     triggers->spans.now = limit;
