@@ -41,8 +41,12 @@ _span_ *BY* _argument_
 	Beginnings without an end, and ends without a beginning. They are in no other
 	figure of a span.
 
+*ABORTED*
+	The number of spans that had no end after a probe with the tag *@aborts*, and
+	the longest of them. They are in no other figure.
+
 *NEVER ENDED*
-	The oldest of those beginnings, with their arguments and their age: the time
+	The oldest unmatched beginnings, with their arguments and their age: the time
 	until the trace ended or events were lost, or with kernel events until the
 	thread or process ended. The work may have stopped sooner, since programs skip
 	end probes after errors. So the report also says when the thread next began
@@ -104,6 +108,10 @@ report says so. If spans seem not to nest but no argument identifies them, the
 pair is in doubt: it gets only a count and a total, and a warning says what to
 pass. Spans that overlap in one thread and share no argument cannot be told from
 a recursion.
+
+A probe with the tag *@aborts* aborts its provider's open spans in its own thread,
+except those with a key or from *--pair*. Such a span can still end, until its
+thread begins another of the pair.
 
 A total is the time in which a thread had any such span open, summed over
 threads. So where spans recurse or overlap, it counts their time once, and is
@@ -279,7 +287,7 @@ Later releases may add members.
 	Each probe's *name*, *count* and *rate*, also if it never fired.
 
 *spans*
-	Each has *name*, *begin*, *ends*, *count*, *total*, *self*, *unended*,
+	Each has *name*, *begin*, *ends*, *count*, *total*, *self*, *aborted*, *unended*,
 	*unbegun* and a *histogram* of *from*, *below* and *count*. Unless its count
 	is 0 or it is in doubt, it also has *min*, *mean*, *p50*, *p90*, *p99*, *p999* and *max*,
 	and *max_start*, the time at which the longest began.
@@ -294,7 +302,8 @@ Later releases may add members.
 	time that the label may have among the others.
 
 	Each of its *slowest* has *duration*, *start*, *pid*, *tid*, any *label*, and
-	*args*, and the end's *end_tid* and *end_args*. Each of its *oldest_unended*
+	*args*, and the end's *end_tid* and *end_args*. Its *longest_aborted* lack
+	those two. Each of its *oldest_unended*
 	has an *age* in place of a duration and an end, and *superseded_after* if its
 	thread began another such span that much later. One of the slowest may have
 	*inside*, the span within it that had the most self time: its *name*,

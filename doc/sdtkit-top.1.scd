@@ -103,8 +103,8 @@ an interval, a percentile is right to within 0.4%.
 
 A program that skips the end probe after an error leaves spans open. So a span
 is not counted as open once its thread has begun another of its kind, with the
-same key if it has one. At most 131,072 open spans are carried from one interval
-to the next; older ones are forgotten.
+same key if it has one, or has fired a probe with the tag *@aborts*. If 131,072
+spans are open, the oldest are forgotten.
 
 # EXIT STATUS
 
