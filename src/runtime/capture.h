@@ -35,6 +35,8 @@ struct capture_argument {
     uint8_t index;
     uint8_t scale;
     uint8_t source;
+    /* The same, if the operand has no index and is wanted as it stands; else CAPTURE_NOTHING. */
+    uint8_t simple_source;
     uint8_t shift; /* 8 for %ah, %bh, %ch and %dh */
     uint8_t size;  /* of the operand */
     bool is_signed;
@@ -111,19 +113,19 @@ TRACE_INLINE uint64_t capture_extend(uint64_t value, unsigned size, bool is_sign
 
 uint64_t capture_widen_float(uint32_t bits);
 
-/* Returns the operand's address if it is in memory, and otherwise the operand itself. */
-TRACE_INLINE uint64_t capture_place(const struct capture_argument *argument,
-                                    const uint64_t *registers)
+/* For an operand with no index: its address if it is in memory, and otherwise its value. */
+TRACE_INLINE uint64_t capture_simple_place(const struct capture_argument *argument,
+                                           const uint64_t *registers)
 {
-    return argument->offset + (registers[argument->base] & argument->base_mask) +
-           registers[argument->index] * argument->scale;
+    return argument->offset + (registers[argument->base] & argument->base_mask);
 }
 
 /* Returns false if the argument cannot be read. */
 TRACE_INLINE bool capture_value(const struct capture_argument *argument, const uint64_t *registers,
                                 capture_number_reader *read, void *memory, uint64_t *result)
 {
-    uint64_t value = capture_place(argument, registers);
+    uint64_t value =
+        capture_simple_place(argument, registers) + registers[argument->index] * argument->scale;
 
     if (argument->source != CAPTURE_VALUE &&
         (argument->source == CAPTURE_NOTHING || !read(memory, argument, value, &value)))

@@ -140,21 +140,21 @@ static __attribute__((noinline)) struct number get_any(struct ring *ring,
     return number;
 }
 
-/* Takes any argument, but is quick only for an operand that is wanted as it stands. */
+/* The bits above the operand's size may be anything. */
 TRACE_INLINE struct number get(struct direct_memory *memory,
-                               const struct capture_argument *argument, size_t size)
+                               const struct capture_argument *argument)
 {
-    uint64_t place = capture_place(argument, memory->registers), word;
+    uint64_t place = capture_simple_place(argument, memory->registers), word;
 
-    if (LIKELY(size == argument->size && !argument->shift)) {
-        if (argument->source == CAPTURE_VALUE)
-            return (struct number){place, true};
-        if (LIKELY(argument->source == CAPTURE_MEMORY && left_in_page(place) >= WORD)) {
+    if (argument->simple_source == CAPTURE_VALUE)
+        return (struct number){place, true};
+    if (LIKELY(left_in_page(place) >= WORD)) {
+        if (argument->simple_source == CAPTURE_MEMORY) {
             struct copied_words words = copy(memory, &word, place, WORD);
 
             return (struct number){words.last, words.size};
         }
-        if (argument->source == CAPTURE_SURE_MEMORY && left_in_page(place) >= WORD) {
+        if (argument->simple_source == CAPTURE_SURE_MEMORY) {
             __builtin_memcpy(&word, (const void *)place, WORD); // NOLINT(performance-*)
             return (struct number){word, true};
         }
@@ -170,13 +170,16 @@ TRACE_INLINE uint8_t *put_string(uint8_t *at, struct direct_memory *memory,
     uint64_t limit = argument->default_length;
 
     if (argument->length_argument) {
-        struct number length =
-            get(memory, &memory->plan->arguments[argument->length_argument - 1], 0);
+        const struct capture_argument *counter =
+            &memory->plan->arguments[argument->length_argument - 1];
+        struct number length = get(memory, counter);
 
         if (!length.is_read)
             return NULL;
-        limit = capture_limit(argument, length.value);
+        limit = capture_limit(argument,
+                              capture_extend(length.value, counter->size, counter->is_signed));
     }
+
     at = capture_put_string(at, address, limit, read_text, memory);
     return memory->has_failed ? NULL : at;
 }
@@ -188,13 +191,12 @@ uint8_t *direct_put_fields(uint8_t *at, const struct capture_plan *plan, const u
     struct direct_memory memory = direct_memory(ring, plan, registers);
 
     for (; argument < end && at; argument++) {
-        size_t size = argument->field_size;
-        struct number number = get(&memory, argument, size ? size : WORD);
+        struct number number = get(&memory, argument);
 
         if (!LIKELY(number.is_read))
             at = argument->source == CAPTURE_NOTHING ? trace_finish_string(at, 0, false) : NULL;
-        else if (size)
-            at = trace_put_integer(at, number.value, size);
+        else if (argument->field_size)
+            at = trace_put_integer(at, number.value, argument->field_size);
         else
             at = put_string(at, &memory, argument, number.value);
     }

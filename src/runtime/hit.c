@@ -175,9 +175,8 @@ void agent_hit(const struct capture_plan *plan, const uint64_t *registers)
             uint8_t *at = trace_put_header(start, plan->class_id, time, previous);
 
             for (; argument < end; argument++)
-                at = trace_put_integer(
-                    at, argument->offset + (registers[argument->base] & argument->base_mask),
-                    argument->field_size);
+                at = trace_put_integer(at, capture_simple_place(argument, registers),
+                                       argument->field_size);
             ring_commit_plain(ring, at - start, time);
             ring_release(ring);
             return;

@@ -102,12 +102,15 @@ static void sum_up(struct capture_plan *plan)
     plan->max_size = CAPTURE_MAX_PLAIN_SIZE;
     plan->is_plain = true;
     for (unsigned i = 0; i < plan->count; i++) {
-        const struct capture_argument *argument = &plan->arguments[i];
+        struct capture_argument *argument = &plan->arguments[i];
+        bool is_string = !argument->field_size;
+        unsigned wanted_size = is_string ? sizeof(uint64_t) : argument->field_size;
+        bool is_simple = !argument->scale && !argument->shift && argument->size == wanted_size;
 
-        if (!argument->field_size)
+        argument->simple_source = is_simple ? argument->source : CAPTURE_NOTHING;
+        if (is_string)
             plan->max_size += CAPTURE_MAX_STRING + 2;
-        plan->is_plain &= argument->source == CAPTURE_VALUE && !argument->shift &&
-                          argument->field_size == argument->size;
+        plan->is_plain &= !is_string && argument->simple_source == CAPTURE_VALUE;
     }
 }
 
