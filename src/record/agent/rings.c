@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/buf.h"
 #include "record/process/proc.h"
 
 enum {
@@ -20,8 +21,14 @@ static bool take(struct rings *rings, unsigned index, uint64_t end)
     if (size > shared->ring_size || offset + size > shared->ring_size + RING_SPARE)
         return false;
     reader->tail = end;
-    return !size || rings->consumer.events(rings->consumer.context, &reader->origin, &reader->time,
-                                           ring_data(shared_ring(shared, index)) + offset, size);
+    if (!size)
+        return true;
+
+    /* The program could change shared memory between the check of an event and its use. */
+    AUTO_BUF copy = {0};
+    buf_append(&copy, ring_data(shared_ring(shared, index)) + offset, size);
+    return rings->consumer.events(rings->consumer.context, &reader->origin, &reader->time,
+                                  (const uint8_t *)copy.data, size);
 }
 
 static void drain(struct rings *rings, unsigned index, uint64_t least)

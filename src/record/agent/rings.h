@@ -15,7 +15,7 @@ struct ring_reader {
 };
 
 struct ring_consumer {
-    /* Takes a run of encoded events. Returns false if the bytes are not whole events. */
+    /* Takes a copy of a run of encoded events. Returns false if the bytes are not whole events. */
     bool (*events)(void *context, const struct trace_origin *origin, uint64_t *time,
                    const uint8_t *bytes, size_t size);
     void (*loss)(void *context, const struct trace_origin *origin, uint64_t count);
