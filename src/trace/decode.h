@@ -6,6 +6,9 @@
 
 #include <endian.h>
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "trace/event.h"
 #include "trace/schema.h"
@@ -65,6 +68,31 @@ static inline size_t decode_header(const uint8_t *at, size_t size, uint32_t *id,
         *time = trace_get_integer(at + 4, 8);
         return 12;
     }
+}
+
+/*
+ * Returns the offset after the string field that is at offset `at` of `size` bytes. If the field is
+ * malformed or does not fit, the result is greater than `size`.
+ */
+static inline size_t skip_string(const uint8_t *bytes, size_t at, size_t size)
+{
+    if (at >= size || bytes[at] > TRACE_STRING_EMPTY)
+        return size + 1;
+    if (bytes[at++] > TRACE_STRING_CUT)
+        return at;
+#ifdef __SSE2__
+    /* Most strings are so short that a call would take longer than the search. */
+    if (size - at >= sizeof(__m128i)) {
+        __m128i first = _mm_loadu_si128((const __m128i *)(bytes + at));
+        unsigned nuls = _mm_movemask_epi8(_mm_cmpeq_epi8(first, _mm_setzero_si128()));
+
+        if (nuls)
+            return at + __builtin_ctz(nuls) + 1;
+    }
+#endif
+
+    const uint8_t *nul = memchr(bytes + at, 0, size - at);
+    return nul ? (size_t)(nul + 1 - bytes) : size + 1;
 }
 
 /*

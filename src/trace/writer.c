@@ -1,16 +1,15 @@
 #include "trace/writer.h"
 
 #include "base/map.h"
-#include "trace/decode.h"
 #include "trace/lanes.h"
 #include "trace/metadata.h"
+#include "trace/shapes.h"
 
 struct trace_writer {
     struct trace_directory directory;
     struct trace_schema schema;
     struct map classes_by_key;
-    /* By an event's first byte: its size if it has a tiny header and no string, and otherwise 0. */
-    uint16_t plain_sizes[256];
+    struct event_shapes shapes;
     bool metadata_is_current;
     size_t metadata_size;
     packet_taker *take; /* NULL unless packets are diverted */
@@ -108,8 +107,7 @@ bool trace_writer_add_class(struct trace_writer *writer, const struct trace_clas
         *map_slot(&writer->classes_by_key, arena_strdup(&writer->schema.arena, key.data),
                   key.length) = known;
         writer->metadata_is_current = false;
-        if (known->id < COUNT_OF(writer->plain_sizes) >> 2 && !known->has_strings)
-            writer->plain_sizes[TRACE_HEADER_TINY | known->id << 2] = 3 + known->fixed_size;
+        event_shapes_set(&writer->shapes, known, true);
     }
     *id = known->id;
     return true;
@@ -149,55 +147,6 @@ static bool append(struct trace_writer *writer, const struct packet *packet, con
 }
 
 /*
- * A fast path that steps over events with a tiny header and no string, up to `limit`, and returns
- * their number. A busy probe makes only such events, and recording it costs a quarter more CPU time
- * if each goes through event_cursor_step().
- */
-static size_t skip_plain_events(const uint16_t *sizes, struct event_cursor *cursor,
-                                const uint8_t *limit)
-{
-    const uint8_t *next = cursor->next;
-    uint64_t time = cursor->time;
-    size_t count = 0;
-
-    for (ptrdiff_t size; next < limit && (size = sizes[*next]) && size <= limit - next;) {
-        /* With a constant size, the CPU can overlap the steps: none waits for a table lookup. */
-        do {
-            time = extend_time(time, trace_get_integer(next + 1, 2), 16);
-            next += size;
-            count++;
-        } while (size <= limit - next && sizes[*next] == size);
-    }
-    cursor->next = next;
-    cursor->time = time;
-    return count;
-}
-
-/*
- * The same for more events of the class of the last one, if that has strings. The next string can
- * then be searched without waiting for its event's class to be looked up.
- */
-static size_t skip_repeated_events(struct event_cursor *cursor, const uint8_t *limit)
-{
-    const struct trace_class *class = cursor->class;
-    const uint8_t *next = cursor->next;
-    uint64_t time = cursor->time, first_byte = TRACE_HEADER_TINY | (uint64_t) class->id << 2;
-    size_t count = 0;
-
-    for (; class->has_strings && limit - next > 3 && *next == first_byte; count++) {
-        size_t room = limit - next - 3, size = measure_body_with_strings(class, next + 3, room);
-
-        if (size > room)
-            break;
-        time = extend_time(time, trace_get_integer(next + 1, 2), 16);
-        next += 3 + size;
-    }
-    cursor->next = next;
-    cursor->time = time;
-    return count;
-}
-
-/*
  * Advances over the events of one packet, which ends where it is full or time goes back. Returns
  * what is wrong with the event after them, or NULL.
  */
@@ -224,8 +173,7 @@ static const char *fill_packet(const struct trace_writer *writer, struct event_c
             break;
         if (count++ == 0)
             packet->first_time = step.time;
-        count += skip_repeated_events(&step, limit);
-        count += skip_plain_events(writer->plain_sizes, &step, limit);
+        count += event_shapes_skip(&writer->shapes, &step, limit);
         accepted = step;
     }
     packet->events_size = accepted.next - start;

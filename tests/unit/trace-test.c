@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "trace/reader.h"
+#include "trace/shapes.h"
 #include "trace/text/numbers.h"
 #include "trace/writer.h"
 
@@ -153,6 +154,95 @@ static void an_early_event_moves_the_start_back(void **state)
     trace_reader_close(reader);
 }
 
+/* The same numbers below `limit` in every run. */
+static unsigned pick(unsigned limit)
+{
+    static unsigned short seed[3] = {1, 2, 3};
+
+    return (unsigned)nrand48(seed) % limit;
+}
+
+static const struct trace_class *add_random_class(struct trace_schema *schema)
+{
+    struct trace_field fields[7];
+    struct trace_class class = {"a:b", fields, .field_count = pick(COUNT_OF(fields) + 1),
+                                .names_thread = pick(2)};
+
+    for (size_t i = 0; i < class.field_count; i++)
+        fields[i] = (struct trace_field){"x", pick(2) ? TRACE_STRING : pick(TRACE_STRING)};
+    return trace_schema_add(schema, &class);
+}
+
+static void put_random_bytes(struct buf *out, size_t size)
+{
+    while (size--)
+        buf_putc(out, (char)(1 + pick(255)));
+}
+
+static void put_random_event(struct buf *out, const struct trace_class *class)
+{
+    buf_putc(out, (char)(TRACE_HEADER_TINY | class->id << 2));
+    put_random_bytes(out, 2 + (class->names_thread ? TRACE_THREAD_SIZE : 0));
+    for (size_t i = 0; i < class->field_count; i++) {
+        unsigned state = pick(TRACE_STRING_EMPTY + 1);
+
+        put_random_bytes(out, trace_type_size(class->fields[i].type));
+        if (class->fields[i].type != TRACE_STRING)
+            continue;
+        buf_putc(out, (char)state);
+        if (state <= TRACE_STRING_CUT) {
+            put_random_bytes(out, pick(40));
+            buf_putc(out, 0);
+        }
+    }
+}
+
+/* Returns the number of events before the first that is damaged, or has a longer header. */
+static size_t check_skipping(const struct trace_schema *schema, const struct event_shapes *shapes,
+                             const char *events, size_t size)
+{
+    /* A copy of the exact size lets ASan see a read past the end. */
+    uint8_t *bytes = memcpy(xcalloc(size, 1), events, size);
+    struct event_cursor skipped = {bytes, bytes + size, .time = 0}, stepped = skipped;
+    size_t count = 0;
+
+    while (stepped.next < stepped.end && (*stepped.next & 3) == TRACE_HEADER_TINY &&
+           !event_cursor_step(&stepped, schema))
+        count++;
+    assert_int_equal(event_shapes_skip(shapes, &skipped, skipped.end), count);
+    assert_ptr_equal(skipped.next, stepped.next);
+    assert_int_equal(skipped.time, stepped.time);
+    free(bytes);
+    return count;
+}
+
+static void skipping_events_by_shape_agrees_with_stepping(void **state)
+{
+    enum {
+        CLASSES = 4,
+        EVENTS = 20
+    };
+
+    (void)state;
+    for (int round = 0; round < 5000; round++) {
+        struct trace_schema schema = {0};
+        struct event_shapes shapes = {0};
+        AUTO_BUF events = {0};
+
+        for (int i = 0; i < CLASSES; i++)
+            event_shapes_set(&shapes, add_random_class(&schema), true);
+        for (int i = 0; i < EVENTS; i++)
+            put_random_event(&events, schema.classes.items[pick(CLASSES)]);
+        assert_int_equal(check_skipping(&schema, &shapes, events.data, events.length), EVENTS);
+        check_skipping(&schema, &shapes, events.data, 1 + pick(events.length));
+        for (int i = 0; i < 5; i++) {
+            events.data[pick(events.length)] = (char)pick(i % 2 ? 256 : 6);
+            check_skipping(&schema, &shapes, events.data, events.length);
+        }
+        trace_schema_free(&schema);
+    }
+}
+
 static void check_number(uint64_t value)
 {
     AUTO_BUF ours = {0};
@@ -207,6 +297,7 @@ int main(void)
         WITH_TRACE(a_damaged_buffer_keeps_the_events_before_the_damage),
         WITH_TRACE(an_event_may_fill_a_packet_but_no_more),
         WITH_TRACE(an_early_event_moves_the_start_back),
+        cmocka_unit_test(skipping_events_by_shape_agrees_with_stepping),
         cmocka_unit_test(numbers_are_those_of_printf),
         cmocka_unit_test(durations_round_into_the_next_unit),
     };

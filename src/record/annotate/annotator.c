@@ -51,7 +51,12 @@ void annotator_add_target(struct annotator *annotator, const struct target *targ
     if (postgresql_waits_for_lock(target))
         annotated->additions |= ADDS_LOCK;
     annotated->is_dropped = is_dropped;
-    annotator->has_work |= annotated->additions || annotated->is_dropped;
+
+    const struct trace_schema *schema = trace_writer_schema(annotator->output->writer);
+    bool is_changed = annotated->additions || annotated->is_dropped;
+    event_shapes_set(&annotator->unchanged, schema->classes.items[target->plan.class_id],
+                     !is_changed);
+    annotator->has_work |= is_changed;
     annotator->needs_layouts |= pointers || target->plan.stack_site;
 }
 
@@ -185,15 +190,16 @@ static void put_event(struct buf *out, uint32_t id, const struct event_cursor *e
 }
 
 /*
- * Turns `annotator->input` into `annotator->events`, up to any event that is malformed. Runs of
+ * Turns `bytes` into `annotator->events`, up to any event that is malformed. Runs of
  * events that do not change are copied whole. A header counts from the time of the event before it,
  * so the one after a dropped event is written again.
  */
-static bool rewrite(struct annotator *annotator, struct layout *layout, uint64_t *time)
+static bool rewrite(struct annotator *annotator, struct layout *layout, uint64_t *time,
+                    const uint8_t *bytes, size_t size)
 {
     const struct trace_schema *schema = trace_writer_schema(annotator->output->writer);
-    const uint8_t *unchanged = (const uint8_t *)annotator->input.data;
-    struct event_cursor cursor = {unchanged, unchanged + annotator->input.length, .time = *time};
+    const uint8_t *unchanged = bytes;
+    struct event_cursor cursor = {bytes, bytes + size, .time = *time};
     struct buf *out = &annotator->events;
     uint64_t last_kept = *time;
 
@@ -217,19 +223,12 @@ static bool rewrite(struct annotator *annotator, struct layout *layout, uint64_t
         }
         if (id)
             buf_append(out, annotator->additions.data, annotator->additions.length);
+        event_shapes_skip(&annotator->unchanged, &cursor, cursor.end);
         last_kept = cursor.time;
     }
     buf_append(out, unchanged, cursor.next - unchanged);
     *time = cursor.time;
     return cursor.next == cursor.end;
-}
-
-/* The program could change shared memory between the check of an event and its use. */
-static const uint8_t *copy_input(struct annotator *annotator, const uint8_t *bytes, size_t size)
-{
-    buf_truncate(&annotator->input, 0);
-    buf_append(&annotator->input, bytes, size);
-    return (const uint8_t *)buf_text(&annotator->input);
 }
 
 static bool take_events(void *context, const struct trace_origin *origin, uint64_t *time,
@@ -242,9 +241,7 @@ static bool take_events(void *context, const struct trace_origin *origin, uint64
     if (!annotator->has_work || !annotator->output->writer || !size)
         return output.events(output.context, origin, time, bytes, size);
 
-    copy_input(annotator, bytes, size);
-
-    bool is_whole = rewrite(annotator, layout_of(annotator, origin), time);
+    bool is_whole = rewrite(annotator, layout_of(annotator, origin), time, bytes, size);
     return output.events(output.context, origin, &previous,
                          (const uint8_t *)buf_text(&annotator->events), annotator->events.length) &&
            is_whole;
@@ -282,6 +279,14 @@ static const struct trace_class *class_of_hit(struct annotator *annotator, const
         trace_writer_schema(annotator->output->writer)->classes.items[id];
     const uint8_t *fields = (const uint8_t *)buf_text(&annotator->input);
     return measure_body_with_strings(class, fields, hit->size) == hit->size ? class : NULL;
+}
+
+/* The program could change shared memory between the check of an event and its use. */
+static const uint8_t *copy_input(struct annotator *annotator, const uint8_t *bytes, size_t size)
+{
+    buf_truncate(&annotator->input, 0);
+    buf_append(&annotator->input, bytes, size);
+    return (const uint8_t *)buf_text(&annotator->input);
 }
 
 /* Leaves all the hit's fields in `annotator->additions`. Returns their class, or 0. */

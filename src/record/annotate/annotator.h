@@ -9,6 +9,7 @@
 
 #include "record/annotate/layouts.h"
 #include "record/output/output.h"
+#include "trace/shapes.h"
 
 /* Set the first member, and zero the rest. */
 struct annotator {
@@ -16,6 +17,7 @@ struct annotator {
 
     VEC(struct annotated_class) classes; /* by id */
     bool has_work;                       /* some class has additions, or is dropped */
+    struct event_shapes unchanged;       /* those of the other classes */
     bool needs_layouts;
     struct layouts layouts;
     struct buf input, events, additions;
