@@ -1,5 +1,6 @@
 /*
- * The ways into the agent. Its C code uses no vector or floating-point register, and not x18.
+ * The ways into the agent. Its C code uses no vector or floating-point register, and neither x18
+ * nor x28, in which Go's signal handler expects the current goroutine.
  *
  * Neither the agent nor the stubs are in pages that BTI guards, so they need no landing pads. The
  * program's code may be, so it is only ever reached by a direct branch or a return.
@@ -151,8 +152,9 @@ hook_entry:
     .cfi_endproc
 
 /*
- * A stub has pushed x16 and x30, and calls this before a system call instruction. It sets x16 if
- * it has made the call, with the result in x0. The frame starts with the number and the arguments.
+ * A stub has pushed x16 and x30, and calls this before a system call instruction, with x16 set in a
+ * Go program. It sets x16 if it has made the call, with the result in x0. The frame starts with the
+ * number and the arguments.
  */
 syscall_entry:
     .cfi_startproc
@@ -164,16 +166,40 @@ syscall_entry:
     stp x0, x30, [sp, 160]
     .cfi_rel_offset x30, 168
     mov x0, sp
-    add x1, sp, 8
-    bl agent_take_own_syscall
-    and x16, x0, 0xff
+    mov x1, x16
+    bl agent_own_syscall
+    ands x16, x0, 0xff
     str x16, [sp, 136]
+    ldp x0, x1, [sp]
+    csel x0, x0, x1, ne
+    str x0, [sp, 8]
     ldp x1, x30, [sp, 160]
     .cfi_restore x30
     msr nzcv, x1
     pairs ldp, 8, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17
     add sp, sp, 176
     .cfi_adjust_cfa_offset -176
+    ret
+    .cfi_endproc
+
+/* Calls the function in x2 with x0 and x1, on the stack whose top is in x3. */
+    .globl call_on_stack
+    .hidden call_on_stack
+call_on_stack:
+    .cfi_startproc
+    stp x29, x30, [sp, -16]!
+    .cfi_adjust_cfa_offset 16
+    .cfi_rel_offset x29, 0
+    .cfi_rel_offset x30, 8
+    mov x29, sp
+    .cfi_def_cfa_register x29
+    and sp, x3, -16
+    blr x2
+    mov sp, x29
+    ldp x29, x30, [sp], 16
+    .cfi_def_cfa sp, 0
+    .cfi_restore x29
+    .cfi_restore x30
     ret
     .cfi_endproc
 

@@ -6,9 +6,11 @@
 #include <stdint.h>
 #include <sys/syscall.h>
 
-/* Returns -errno on failure, and leaves the program's errno alone. */
-#if __STDC_HOSTED__
-static inline long machine_syscall(long number, long a, long b, long c, long d, long e, long f)
+/*
+ * Returns -errno on failure, and leaves the program's errno alone. The kernel clears SVE's
+ * registers, so the agent uses this only where the program is about to make a system call itself.
+ */
+static inline long machine_bare_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
     register long x0 __asm__("x0") = a, x1 __asm__("x1") = b, x2 __asm__("x2") = c;
     register long x3 __asm__("x3") = d, x4 __asm__("x4") = e, x5 __asm__("x5") = f;
@@ -20,6 +22,9 @@ static inline long machine_syscall(long number, long a, long b, long c, long d, 
                      : "memory");
     return x0;
 }
+
+#if __STDC_HOSTED__
+#define machine_syscall machine_bare_syscall
 #else
 /* A site is no function call, so the agent's has to keep the scalable vectors too. */
 long machine_syscall(long number, long a, long b, long c, long d, long e, long f);

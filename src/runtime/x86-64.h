@@ -18,6 +18,9 @@ static inline long machine_syscall(long number, long a, long b, long c, long d, 
     return number;
 }
 
+/* The two differ only on aarch64, where a system call clears vector registers. */
+#define machine_bare_syscall machine_syscall
+
 static inline uint64_t machine_counter(void)
 {
     return __builtin_ia32_rdtsc();

@@ -104,6 +104,22 @@ pass_in_guest() {
     done
 }
 
+@test "a Go program is not under ptrace, and what its goroutines start is recorded" {
+    build app app.c
+    GOCACHE=$PWD/cache GOARCH=arm64 CGO_ENABLED=0 go build -ldflags=-s -o spawner "$SUBJECTS/spawner.go"
+    record ./spawner 20 "$BIN/app" ticks 2
+    assert_equal "$output $(count app:tick)" $'permission denied\nTracerPid:\t0 42'
+    assert_lacks "$stderr" warning
+
+    # Without address randomisation, the only room for stubs is where the heap would start.
+    run -0 --separate-stderr in-guest setarch linux64 -R sdtkit record -f -o trace ./spawner 1 "$BIN/app" ticks 2
+    assert_equal "$output $(count app:tick)" $'permission denied\nTracerPid:\t0 4'
+
+    # The agent cannot do without sigaltstack.
+    FORBID=132 record sh -c "app ticks 1; ./spawner 0 $BIN/app ticks 2"
+    assert_contains "$stderr" "its seccomp filter forbids"
+}
+
 # These two are tests of other files without their breakpoints, which take minutes here.
 @test "each event has its own process and thread" {
     build app app.c

@@ -112,6 +112,16 @@ END
     assert_contains "$stderr" "its seccomp filter forbids"
 }
 
+@test "a Free Pascal program is not under ptrace, and what it starts is recorded" {
+    need_x86_64
+    for linkage in -dSTATIC -dTHREADS; do
+        fpc -v0 -B -FE. $linkage "$SUBJECTS/starter.pas"
+        record ./starter "$BIN/app" ticks 2
+        assert_equal "$linkage $output $(count app:tick)" "$linkage "$'13\nTracerPid:\t0 4'
+        assert_lacks "$stderr" warning
+    done
+}
+
 @test "two commands name PostgreSQL's slowest query and its lock, as the server's log does" {
     become_ordinary
     cat >server <<'END'

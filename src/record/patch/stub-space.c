@@ -14,7 +14,7 @@ enum {
 static const uint64_t lowest = MIB; /* so that a null pointer with an offset still faults */
 #ifdef __aarch64__
 static const uint64_t reach = 127 * MIB, highest = (UINT64_C(1) << 48) - MIB;
-/* Here stubs only ever go right below another mapping, which is never in ASan's shadow. */
+/* Here stubs only ever go right beside another mapping, which is never in ASan's shadow. */
 static const uint64_t shadow_start = 0, shadow_end = 0;
 #else
 static const uint64_t reach = GIB, highest = (UINT64_C(1) << 47) - MIB;
@@ -133,13 +133,28 @@ static uint64_t find_in_pools(struct stub_space *space, uint64_t address, size_t
     return 0;
 }
 
-static void consider_below(struct stub_space *space, uint64_t end, uint64_t address, uint64_t *best)
+/* Makes `start` the best place for a pool, if it is free and the nearest so far to `address`. */
+static void consider(struct stub_space *space, uint64_t start, bool cutting_heap, uint64_t address,
+                     uint64_t *best)
 {
-    struct region pool = {end - POOL_SIZE, POOL_SIZE, true};
+    uint64_t limit = *best ? distance(address, *best) : reach;
 
-    if (distance(address, pool.address) < (*best ? distance(address, *best) : reach) &&
-        can_map(space, pool, false))
-        *best = pool.address;
+    if (distance(address, start) < limit &&
+        can_map(space, (struct region){start, POOL_SIZE, true}, cutting_heap))
+        *best = start;
+}
+
+/*
+ * A Go program for aarch64 is linked too low to leave room for a pool below it. A pool above it may
+ * be in the heap's way, so this is the last resort.
+ */
+static uint64_t find_above_mappings(struct stub_space *space, uint64_t address)
+{
+    uint64_t best = 0;
+
+    VEC_EACH (mapping, &space->maps->list)
+        consider(space, mapping->end > lowest ? mapping->end : lowest, true, address, &best);
+    return best;
 }
 
 uint64_t stub_space_find_near(struct stub_space *space, uint64_t address, size_t size)
@@ -149,9 +164,11 @@ uint64_t stub_space_find_near(struct stub_space *space, uint64_t address, size_t
     if (best || size > POOL_SIZE)
         return best;
     VEC_EACH (mapping, &space->maps->list)
-        consider_below(space, mapping->start, address, &best);
+        consider(space, mapping->start - POOL_SIZE, false, address, &best);
     VEC_EACH (own, &space->regions)
-        consider_below(space, own->region.address, address, &best);
+        consider(space, own->region.address - POOL_SIZE, false, address, &best);
+    if (!best)
+        best = find_above_mappings(space, address);
     if (best)
         add_new_region(space, (struct region){best, POOL_SIZE, true});
     return best;

@@ -8,6 +8,7 @@
 #define NOP 0xd503201fu
 
 enum {
+    LAST_ARGUMENT_REGISTER = 5,
     NUMBER_REGISTER = 8,
     FRAME_POINTER = 29,
     STACK_POINTER = 31,
@@ -117,10 +118,14 @@ bool approach_read(struct approach *approach, const uint8_t *start, const uint8_
     return true;
 }
 
-/* Go stays under ptrace: a goroutine's stack may lack room for the vectors that the agent saves. */
+/* Since Go 1.19, the wrapper takes the number as an argument and sets x5 just before the call. */
 const uint8_t *approach_go_wrapper(const uint8_t *start, const uint8_t *call)
 {
-    (void)start;
-    (void)call;
-    return NULL;
+    struct approach approach;
+
+    approach_read(&approach, start, call, call);
+    if (approach.source != FROM_ARGUMENT || !approach.replaceable ||
+        register_at(read_instruction(approach.replaceable), 0) != LAST_ARGUMENT_REGISTER)
+        return NULL;
+    return approach.replaceable;
 }

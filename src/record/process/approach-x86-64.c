@@ -15,6 +15,14 @@ enum {
 static const uint8_t go_wrapper[] = {0x49, 0x89, 0xf2, 0x48, 0x89, 0xfa, 0x48,
                                      0x89, 0xce, 0x48, 0x89, 0xdf, 0x0f, 0x05};
 
+/* Each of Free Pascal's functions for system calls makes this frame, and then sets the number. */
+static const uint8_t pascal_frame[] = {0x55, 0x48, 0x89, 0xe5, 0x48, 0x8d, 0x64, 0x24, 0xf0};
+
+static bool ends_with(const uint8_t *start, const uint8_t *end, const uint8_t *bytes, size_t size)
+{
+    return (size_t)(end - start) >= size && !memcmp(end - size, bytes, size);
+}
+
 static uint32_t read_number(const uint8_t *at)
 {
     uint32_t number;
@@ -103,6 +111,15 @@ static void take_instruction(struct approach *approach, const uint8_t *at,
         approach->replaceable = at;
 }
 
+/*
+ * Only short instructions lie between Free Pascal's frame and the call. No jump leads to them, so a
+ * hook can replace several. If they are too few, it replaces the frame's last instruction.
+ */
+static const uint8_t *place_in_pascal_wrapper(const uint8_t *after_frame, const uint8_t *call)
+{
+    return call - after_frame >= JUMP_SIZE ? after_frame : after_frame - JUMP_SIZE;
+}
+
 bool approach_read(struct approach *approach, const uint8_t *start, const uint8_t *call,
                    const uint8_t *end)
 {
@@ -116,6 +133,9 @@ bool approach_read(struct approach *approach, const uint8_t *start, const uint8_
     while (at < call) {
         if (ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, at, end - at, &decoded, operands))) {
             take_instruction(approach, at, &decoded, operands);
+            if (approach->source == FROM_ARGUMENT &&
+                ends_with(start, at, pascal_frame, sizeof pascal_frame))
+                approach->replaceable = place_in_pascal_wrapper(at, call);
             at += decoded.length;
         } else {
             *approach = (struct approach){.exec_registers = approach->exec_registers};
@@ -136,8 +156,5 @@ const uint8_t *approach_go_wrapper(const uint8_t *start, const uint8_t *call)
 {
     const uint8_t *end = call + SYSCALL_SIZE;
 
-    if (end - start < (ptrdiff_t)sizeof go_wrapper)
-        return NULL;
-    return memcmp(end - sizeof go_wrapper, go_wrapper, sizeof go_wrapper) ? NULL
-                                                                          : end - sizeof go_wrapper;
+    return ends_with(start, end, go_wrapper, sizeof go_wrapper) ? end - sizeof go_wrapper : NULL;
 }

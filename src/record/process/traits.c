@@ -165,7 +165,9 @@ static const char *find_emulator(const struct object *object, const struct image
 
 static bool bypasses_libc(const struct object *object, const struct image *image)
 {
-    if (object->is_go)
+    bool is_pascal = image_section(image, ".fpcdata");
+
+    if (object->is_go || is_pascal)
         return true;
     if (object->is_system || object->is_static || object->hooks[HOOK_EXECVE].address)
         return false;

@@ -9,12 +9,18 @@
 #include "record/patch/aarch64/code.h"
 #include "record/process/own-syscalls.h"
 
+/* Go keeps a frame pointer in the word below the stack pointer, so these step over it. */
+#define PUSH 0xa9be7bf0u /* stp x16, x30, [sp, -32]! */
+#define POP 0xa8c27bf0u  /* ldp x16, x30, [sp], 32 */
+
 /* The flags may be live across a system call, and these leave them alone. */
 #define SUBTRACT_NUMBER 0x51000110u /* sub w16, w8, number */
 #define BRANCH_IF_ZERO 0x34000010u  /* cbz w16, place */
+#define SET_FLAG 0x52800010u        /* mov w16, flag */
 
 enum {
     NUMBER_SHIFT = 10,
+    FLAG_SHIFT = 5,
     AGENT_CALL = (4 + 2 * MAX_WATCHED_SYSCALLS) * INSTRUCTION_SIZE, /* offsets in a stub */
     ENTRY = AGENT_CALL + 6 * INSTRUCTION_SIZE,
 };
@@ -30,21 +36,22 @@ bool jump_from_syscall(struct stub_space *space, uint64_t agent, const struct ob
 
     if (!stub || !put_moved(&out, stub, instruction_at(code, 0), code->address))
         return false;
-    put_instruction(&out, STUB_PUSH);
+    put_instruction(&out, PUSH);
     for (size_t i = own_syscalls_watched(object, numbers); i--;) {
         put_instruction(&out, SUBTRACT_NUMBER | numbers[i] << NUMBER_SHIFT);
         put_reference(&out, BRANCH_IF_ZERO, AGENT_CALL);
     }
 
     size_t own_call = out.length;
-    put_instruction(&out, STUB_POP);
+    put_instruction(&out, POP);
     put_branch(&out, stub, call);
     put_padding(&out, AGENT_CALL);
 
+    put_instruction(&out, SET_FLAG | object->is_go << FLAG_SHIFT);
     put_reference(&out, STUB_LOAD_ENTRY, ENTRY);
     put_instruction(&out, STUB_CALL);
     put_reference(&out, BRANCH_IF_ZERO, own_call);
-    put_instruction(&out, STUB_POP);
+    put_instruction(&out, POP);
     put_branch(&out, stub, call + INSTRUCTION_SIZE);
     put_padding(&out, ENTRY);
     buf_append(&out, &entry, sizeof entry);

@@ -1,9 +1,9 @@
-/* Finds a stack for a program's own system call. record/patch/x86-64/syscall.c makes the stubs. */
+/* Finds a stack for a program's own system call. The stubs are made in record/patch. */
 #include "runtime/hooks.h"
 
 #include <signal.h>
 
-/* These are called from, and defined in, x86-64.S. */
+/* These are called from, and defined in, the processor's assembly. */
 bool agent_own_syscall(long *call, bool is_go);
 __attribute__((visibility("hidden"))) bool call_on_stack(long *call, bool is_go,
                                                          bool (*function)(long *, bool), void *top);
@@ -20,7 +20,7 @@ bool agent_own_syscall(long *call, bool is_go)
 
     /* There is no room to run the program's seccomp filters either, so that was done before. */
     if (is_go && (__atomic_load_n(&sandbox_forbids_sigaltstack, __ATOMIC_SEQ_CST) ||
-                  machine_syscall(SYS_sigaltstack, 0, (long)&spare, 0, 0, 0, 0) < 0)) {
+                  machine_bare_syscall(SYS_sigaltstack, 0, (long)&spare, 0, 0, 0, 0) < 0)) {
         __atomic_store_n(&agent.is_silenced, true, __ATOMIC_SEQ_CST);
         agent_misses();
         return false;
