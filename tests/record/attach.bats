@@ -174,24 +174,129 @@ assert_all_fired() {
     touch stop
     wait $!
     assert_equal "$(count app:kinds)" 2
-    assert_contains "$(cat log)" "its file was loaded later, so its first hits may be missing"
+    assert_contains "$(cat log)" "app-short: warning: it was loaded during the recording, so its first hits may be missing"
 }
 
-@test "uprobes find a library that a descendant loads later" {
+@test "uprobes name a library that a second thread loads and unloads at once" {
     need_uprobes
-    mkfifo go
-    start sh -c 'app wait 1 plugins 2000000000 & echo $! >pid; exec cat go'
+    start app wait 1 thread-plugins 1
+    record_until_stopped --pid $subject
+    assert_contains "$(cat log)" "$BIN/plugins/libplugin.so: warning: it was loaded during the recording"
+    assert_equal "$(grep -c warning: log)" 1
+
+    start app wait 1 thread-plugins 1
+    record_until_stopped --probes 'app:*' --pid $subject
+    assert_contains "$(cat log)" "by uprobe"
+    assert_lacks "$(cat log)" warning
+}
+
+# record_shell [PREFIX]...: records a shell by uprobes. It runs what in_shell gives it.
+record_shell() {
+    mkfifo commands answers
+    exec 5<>commands 6<>answers
+    start "$@" sh -c 'app wait 1 & while read -r line <&5; do eval "$line"; echo $? >&6; done'
     sdtkit record -o trace --pid $subject 2>log 3>&- &
+    recorder=$!
     wait_until has_ticks
+}
+
+in_shell() {
+    local status
+    echo "${1//$'\n'/ }" >&5
+    read -r -t 60 status <&6
+    assert_equal "$status" 0
+}
+
+# behind_its_back COMMAND: the recorder learns what the command has loaded only once that has ended.
+behind_its_back() {
+    local watcher
+    watcher=$(pgrep -P $recorder)
+    kill -STOP "$watcher"
+    wait_until grep -q '^State:.T' "/proc/$watcher/status"
+    in_shell "$1"
+    kill -CONT "$watcher"
+}
+
+has_more_handlers() {
+    [ "$(count app:handler)" -gt "$1" ]
+}
+
+# The recorder takes loads and hits by turns, so after two hits it has taken every earlier load.
+let_it_catch_up() {
+    local handlers
+    for _ in 1 2; do
+        handlers=$(count app:handler)
+        in_shell 'app everything 1'
+        wait_until has_more_handlers "$handlers"
+    done
+}
+
+end_shell() {
     touch stop
-    has_calls() { [ "$(count plugin:called)" -gt 0 ]; }
-    found=0
-    wait_until has_calls || found=$?
-    kill "$(cat pid)"
-    echo >go
-    wait $!
-    assert_equal $found 0
-    assert_contains "$(cat log)" "its file was loaded later"
+    echo 'wait; exit' >&5
+    wait $recorder
+}
+
+@test "uprobes find the files of a process that has ended, and record their later runs whole" {
+    need_uprobes
+    record_shell
+    behind_its_back 'app-short plugins 1 && cp ready copy'
+    let_it_catch_up
+    in_shell 'app-short plugins 20 everything 1'
+    end_shell
+    assert_equal "$(count plugin:loaded) $(count plugin:called)" "20 20"
+    assert_equal "$(sdtkit dump --event app:handler trace | grep -c ' app-short ')" 1
+    assert_contains "$(cat log)" "$BIN/app-short: warning: it was loaded during the recording"
+    assert_contains "$(cat log)" "$BIN/short/libplugin.so: warning: it was loaded during the recording"
+    assert_equal "$(grep -c warning: log)" 2
+}
+
+@test "uprobes name a file that is gone, unless a process still has it" {
+    need_uprobes
+    for name in deleted replaced mapped; do
+        mkdir $name
+        cp "$BIN/plugins/libplugin.so" $name
+    done
+    cp "$(command -v cp)" other
+    record_shell
+    behind_its_back 'LD_LIBRARY_PATH=deleted app plugins 1 && LD_LIBRARY_PATH=replaced app plugins 1 &&
+        rm -r deleted && mv other replaced/libplugin.so'
+    behind_its_back 'rm ready; LD_PRELOAD=mapped/libplugin.so app wait 1 &
+        until [ -e ready ]; do sleep 0.01; done; rm -r mapped'
+    let_it_catch_up
+    end_shell
+    assert_contains "$(cat log)" "$PWD/deleted/libplugin.so: warning: it was loaded, but was gone"
+    assert_contains "$(cat log)" "$PWD/replaced/libplugin.so: warning: it was loaded, but was gone"
+    assert_contains "$(cat log)" "$PWD/mapped/libplugin.so (deleted): warning: it was loaded during"
+    assert_equal "$(grep -c warning: log)" 3
+}
+
+@test "uprobes find a library in a container's overlay" {
+    need_uprobes
+    mkdir layers merged
+    mounts="mount -t tmpfs none layers && mkdir layers/upper layers/work &&
+        mount -t overlay -o lowerdir=$BIN/plugins,upperdir=layers/upper,workdir=layers/work none merged"
+    unshare --mount sh -c "$mounts" || skip_for_lack "permission to mount an overlay"
+    record_shell unshare --mount
+    in_shell "$mounts"
+    behind_its_back 'LD_LIBRARY_PATH=merged app plugins 1'
+    let_it_catch_up
+    in_shell 'LD_LIBRARY_PATH=merged app plugins 20'
+    end_shell
+    assert_equal "$(count plugin:loaded) $(count plugin:called)" "20 20"
+    assert_contains "$(cat log)" "$PWD/merged/libplugin.so: warning: it was loaded during"
+}
+
+@test "uprobes say so if more files are loaded than the kernel can report" {
+    need_uprobes
+    deep=$(printf '%0250d/' {1..12})
+    mkdir -p "$deep"
+    cp "$BIN/plugins/libplugin.so" "$deep"
+    record_shell
+    behind_its_back "LD_LIBRARY_PATH=$deep app plugins 2000"
+    end_shell
+    assert_contains "$(cat log)" "the kernel may have left out files that were loaded during the recording"
+    assert_contains "$(cat log)" "12/libplugin.so: warning: it was loaded during"
 }
 
 @test "a system library's uprobes are only in the named process, and the trace says so" {

@@ -16,6 +16,7 @@ setup_file() {
 boot() {
     mkdir -p root/opt
     cp "$BUILDDIR"/sdtkit{,-tracing} "$BIN"/{app,server} root/opt
+    cp "$BIN/plugins/libplugin.so" root/opt/plugin.so
     guest_add "$PWD/root" "$(gcc -print-file-name=libbpf.so.1 | xargs realpath -s)" "$library"
     guest_add_libraries "$PWD/root" root/opt/* "$library"
     { echo "library=$library" && cat; } <<'END' | guest_run "$PWD/root" -smp 2 >said
@@ -53,6 +54,14 @@ start app wait 1 strings
 until_stopped --pid $!
 echo "strings: $(sdtkit dump --event app:text trace | tail -n 9 | sed 's/.*text=//; s/)$//; s/xxxx*/xxx/' | tr '\n' '|')"
 sdtkit dump trace | grep -o 'app:kinds.*'
+
+mkdir mounted
+mount -t tmpfs none mounted
+cp /opt/plugin.so mounted/libplugin.so
+cp /opt/app mounted/brief
+start env LD_LIBRARY_PATH=mounted sh -c 'app wait 1; app thread-plugins 1; /tmp/mounted/brief; cp ready copy'
+until_stopped --probes app:tick --probes 'plugin:*' --pid $! 2>log
+grep warning: log | sed 's/^/loaded: /'
 END
     cat said
 }
@@ -70,6 +79,9 @@ assert_uprobes_work() {
     assert_contains "$said" "afterwards: 12 fired, 0 enabled"
     assert_contains "$said" "strings: plain||<unreadable>|<unreadable>|<unreadable>|<unreadable>|<unreadable>|xxx<cut>|xx|"
     assert_contains "$said" "app:kinds(tiny=-5, small=65535, big=-1099511627776, pointer=0xabc0, real=2.500000)"
+    assert_contains "$said" "loaded: /tmp/mounted/libplugin.so: warning: it was loaded during the recording"
+    assert_contains "$said" "loaded: /tmp/mounted/brief: warning: it was loaded during the recording"
+    assert_equal "$(grep -c ^loaded: said)" 2
 }
 
 @test "root attaches to whole servers by uprobes on Linux 6.1" {

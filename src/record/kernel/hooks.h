@@ -7,6 +7,9 @@
 
 enum {
     GROUP_MEMBERS = EVERY_GROUP + 1, /* gives no events, but tells uprobes whom to record */
+    /* Either of these tells uprobes which files are loaded. */
+    GROUP_LOADS_BY_KPROBE = 2 * GROUP_MEMBERS,
+    GROUP_LOADS_BY_TRACEPOINT = 4 * GROUP_MEMBERS,
 };
 
 enum hook_kind {
@@ -15,6 +18,7 @@ enum hook_kind {
     HOOK_NEEDED,   /* without it the process tree cannot be followed */
     HOOK_OPTIONAL, /* a kernel without it has no such event, or no need of it */
     HOOK_COUNTER,  /* one of perf's software events */
+    HOOK_KPROBE,   /* the start of a function */
 };
 
 struct hook {

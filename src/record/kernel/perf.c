@@ -1,6 +1,7 @@
 #include "record/kernel/perf.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -35,6 +36,15 @@ struct perf_event_attr perf_counter(int counter)
 {
     return (struct perf_event_attr){PERF_TYPE_SOFTWARE, sizeof(struct perf_event_attr), counter,
                                     .sample_period = 1};
+}
+
+int perf_source_type(const char *name)
+{
+    AUTO_FREE char *path = xasprintf("/sys/bus/event_source/devices/%s/type", name);
+    AUTO_CLOSE file = open(path, O_RDONLY | O_CLOEXEC);
+    char text[16] = "";
+
+    return read(file, text, sizeof text - 1) > 0 ? (int)strtol(text, NULL, 10) : -1;
 }
 
 int perf_open_event(const struct perf_event_attr *attributes, pid_t tid, int cpu)

@@ -25,4 +25,6 @@ void perf_free(struct perf *perf);
 
 /* The attributes of a software event, with every occurrence sampled. */
 struct perf_event_attr perf_counter(int counter);
+/* The type of "kprobe" or "uprobe" events, or -1 if this kernel has none. */
+int perf_source_type(const char *name);
 int perf_open_event(const struct perf_event_attr *attributes, pid_t tid, int cpu);

@@ -3,6 +3,7 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <errno.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -91,7 +92,8 @@ static void choose_programs(const struct programs *programs, unsigned groups)
 static bool make_room_for_members(const struct programs *programs)
 {
     return !libbpf.bpf_map__set_max_entries(map_named(programs, "members"), MAX_MEMBERS) &&
-           !libbpf.bpf_map__set_max_entries(map_named(programs, "samples"), SAMPLE_RING_SIZE);
+           !libbpf.bpf_map__set_max_entries(map_named(programs, "samples"), SAMPLE_RING_SIZE) &&
+           !libbpf.bpf_map__set_max_entries(map_named(programs, "loads"), LOAD_RING_SIZE);
 }
 
 /* Replaces what was loaded. Fails with errno. */
@@ -122,34 +124,50 @@ static void note_lacking(struct programs *programs, const char *event)
 }
 
 /* One program that this kernel refuses fails the whole object, so then each group is tried. */
-static bool load_what_loads(struct programs *programs, unsigned *groups)
+static bool load_what_loads(struct programs *programs, unsigned needed, unsigned *groups)
 {
     if (load(programs, *groups))
         return true;
-    if (!load(programs, GROUP_PROCESS))
+    if (!load(programs, needed))
         return false;
-    for (unsigned group = 1; group < EVERY_GROUP; group *= 2)
+    for (unsigned group = 1; group <= *groups; group *= 2)
         if (*groups & group && !load(programs, group))
             *groups &= ~group;
     return load(programs, *groups);
 }
 
 /* The program drops each sample, so only what it records leaves the kernel. */
+static bool attach_event(struct programs *programs, const struct perf_event_attr *attributes,
+                         int cpu, int program)
+{
+    int fd = perf_open_event(attributes, -1, cpu);
+
+    if (fd < 0)
+        return false;
+    VEC_PUSH(&programs->attachments, fd);
+    return ioctl(fd, PERF_EVENT_IOC_SET_BPF, program) == 0;
+}
+
 static bool attach_counter(struct programs *programs, int counter, int program)
 {
     struct perf_event_attr attributes = perf_counter(counter);
 
-    for (size_t cpu = 0; cpu < programs->rings.count; cpu++) {
-        int fd = perf_open_event(&attributes, -1, (int)cpu);
-
-        if (fd < 0 && errno == ENODEV)
-            continue;
-        if (fd >= 0)
-            VEC_PUSH(&programs->attachments, fd);
-        if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_SET_BPF, program) != 0)
+    for (size_t cpu = 0; cpu < programs->rings.count; cpu++)
+        if (!attach_event(programs, &attributes, (int)cpu, program) && errno != ENODEV)
             return false;
-    }
     return true;
+}
+
+/* The program runs on every CPU, whichever one the event is for. */
+static bool attach_kprobe(struct programs *programs, const char *function, int program)
+{
+    struct perf_event_attr attributes = {
+        .type = perf_source_type("kprobe"),
+        .size = sizeof attributes,
+        .kprobe_func = (uintptr_t)function,
+    };
+
+    return attach_event(programs, &attributes, sched_getcpu(), program);
 }
 
 static bool attach(struct programs *programs, const struct hook *hook)
@@ -158,6 +176,8 @@ static bool attach(struct programs *programs, const struct hook *hook)
 
     if (hook->kind == HOOK_COUNTER)
         return attach_counter(programs, hook->counter, program);
+    if (hook->kind == HOOK_KPROBE)
+        return attach_kprobe(programs, hook->event, program);
 
     int fd = libbpf.bpf_raw_tracepoint_open(hook->kind == HOOK_TYPED ? NULL : hook->event, program);
     if (fd >= 0)
@@ -268,7 +288,8 @@ static bool start(struct programs *programs, const struct kernel_options *option
     unsigned groups = options->groups;
 
     programs->adopter = pids->count ? "adopt" : NULL;
-    if (!settle(programs, options) || !load_what_loads(programs, &groups) || !identify(programs))
+    if (!settle(programs, options) || !load_what_loads(programs, GROUP_PROCESS, &groups) ||
+        !identify(programs))
         return explain_load_failure(error);
     if (!attach_groups(programs, groups, error) || (pids->count && !adopt(programs, pids, error)))
         return false;
@@ -307,11 +328,14 @@ static bool start_members(struct programs *programs, const pid_list *pids, struc
 {
     /* The CPUs' rings are not used, but must exist. */
     const struct kernel_options options = {.buffer_size = RING_OVERRUN};
+    bool has_kprobes = perf_source_type("kprobe") >= 0;
+    unsigned groups = GROUP_MEMBERS | (has_kprobes ? GROUP_LOADS_BY_KPROBE : GROUP_LOADS_BY_TRACEPOINT);
 
     programs->adopter = "adopt_members";
-    if (!settle(programs, &options) || !load(programs, GROUP_MEMBERS) || !identify(programs))
+    if (!settle(programs, &options) || !load_what_loads(programs, GROUP_MEMBERS, &groups) ||
+        !identify(programs))
         return explain_load_failure(error);
-    return attach_groups(programs, GROUP_MEMBERS, error) && adopt(programs, pids, error);
+    return attach_groups(programs, groups, error) && adopt(programs, pids, error);
 }
 
 struct programs *programs_open_members(const pid_list *pids, struct error *error)
@@ -337,6 +361,11 @@ const struct program_state *programs_state(const struct programs *programs)
 unsigned programs_groups(const struct programs *programs)
 {
     return programs->groups;
+}
+
+bool programs_report_loads(const struct programs *programs)
+{
+    return programs->groups & ~GROUP_MEMBERS && !programs->lacking.length;
 }
 
 const char *programs_lacking(const struct programs *programs)

@@ -12,6 +12,7 @@
 enum {
     MAX_MEMBERS = 1 << 16,
     SAMPLE_RING_SIZE = 32 << 20,
+    LOAD_RING_SIZE = 4 << 20,
 };
 
 struct programs;
@@ -22,7 +23,10 @@ struct programs;
  */
 struct programs *programs_open(const struct kernel_options *options, const pid_list *pids,
                                struct queues *queues, struct error *error);
-/* The same for uprobes: it records no events, and only keeps the maps of bpf/members.h. */
+/*
+ * The same for uprobes: it records no events, and only keeps the maps of bpf/members.h
+ * and bpf/loads.h.
+ */
 struct programs *programs_open_members(const pid_list *pids, struct error *error);
 /* The descriptor of a map, which the programs own. Their state is the map ".bss". */
 int programs_map(const struct programs *programs, const char *name);
@@ -30,6 +34,8 @@ const struct program_state *programs_state(const struct programs *programs);
 
 /* The groups of which at least one program is attached. */
 unsigned programs_groups(const struct programs *programs);
+/* Whether programs_open_members() could attach the programs of bpf/loads.h. */
+bool programs_report_loads(const struct programs *programs);
 /* The events that this kernel lacks, separated by commas. */
 const char *programs_lacking(const struct programs *programs);
 

@@ -270,6 +270,35 @@ struct object *objects_find(struct objects *objects, pid_t pid, const struct map
     return looks_like_elf(pid, maps, mapping) ? add(objects, &draft, fd, failure) : NULL;
 }
 
+struct object *objects_find_open(struct objects *objects, const char *path, int file)
+{
+    struct stat status = {0};
+
+    fstat(file, &status);
+
+    struct object draft = draft_of(path, file_identity_of(&status));
+    struct object *object = look_up(objects, path, &draft.identity);
+    if (object)
+        return object;
+
+    AUTO_FREE char *name = xasprintf("/proc/self/fd/%d", file);
+    AUTO_CLOSE fd = open_file(name);
+    char magic[SELFMAG] = "";
+    if (fd < 0)
+        return add(objects, &draft, -1, errno);
+    if (read(fd, magic, SELFMAG) >= 0 && memcmp(magic, ELFMAG, SELFMAG) != 0)
+        return NULL;
+    return add(objects, &draft, fd, 0);
+}
+
+void objects_add_missing(struct objects *objects, const char *path, const char *failure)
+{
+    struct object draft = draft_of(path, (struct file_identity){0});
+
+    if (!look_up(objects, path, &draft.identity))
+        keep(objects, &draft)->failure = failure;
+}
+
 struct object *objects_find_named(struct objects *objects, const char *path,
                                   struct file_identity identity)
 {

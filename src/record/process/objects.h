@@ -30,6 +30,10 @@ static inline bool mapping_may_have_probes(const struct mapping *mapping)
 /* Returns NULL if the mapping is not of an ELF file. */
 struct object *objects_find(struct objects *objects, pid_t pid, const struct maps *maps,
                             const struct mapping *mapping);
+/* For a file that was opened with O_PATH, and is called `path`. Returns NULL if it is not ELF. */
+struct object *objects_find_open(struct objects *objects, const char *path, int file);
+/* For a file that was loaded and is gone. `failure` is not copied. */
+void objects_add_missing(struct objects *objects, const char *path, const char *failure);
 /* For a file that another recorder saw. The object has a failure if the file has changed since. */
 struct object *objects_find_named(struct objects *objects, const char *path,
                                   struct file_identity identity);

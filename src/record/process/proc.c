@@ -97,7 +97,6 @@ bool proc_status(pid_t pid, struct proc_status *status)
         .confinement = column(field(&text, "\nSeccomp_filters:"), 0, 10) +
                        column(field(&text, "\nSeccomp:"), 0, 10),
         .has_memory = *field(&text, "\nVmSize:"),
-        .library_size = column(field(&text, "\nVmLib:"), 0, 10),
         .pending_signals = column(field(&text, "\nSigPnd:"), 0, 16),
         .blocked_signals = column(field(&text, "\nSigBlk:"), 0, 16),
         .ignored_signals = column(field(&text, "\nSigIgn:"), 0, 16),

@@ -26,12 +26,11 @@ struct proc_status {
     pid_t tracer;
     pid_t own_tid; /* in its own PID namespace */
     uid_t real_user;
-    uid_t user;            /* effective */
-    gid_t group;           /* effective */
-    bool is_privileged;    /* it has capabilities, or a second user or group to change to */
-    unsigned confinement;  /* its seccomp mode plus its number of filters */
-    bool has_memory;       /* false once an exiting thread has left its address space */
-    uint64_t library_size; /* in kB, of the code that it has mapped besides its program */
+    uid_t user;           /* effective */
+    gid_t group;          /* effective */
+    bool is_privileged;   /* it has capabilities, or a second user or group to change to */
+    unsigned confinement; /* its seccomp mode plus its number of filters */
+    bool has_memory;      /* false once an exiting thread has left its address space */
     uint64_t pending_signals, blocked_signals; /* of the thread */
     uint64_t ignored_signals, caught_signals;
 };

@@ -20,8 +20,7 @@ enum {
     MAX_STOPS_IN_A_ROW = 64,
 };
 
-static const uint64_t tick = 50 * MILLISECOND, uprobes_pause = 10 * MILLISECOND,
-                      leaving_patience = 2000 * MILLISECOND;
+static const uint64_t tick = 50 * MILLISECOND, leaving_patience = 2000 * MILLISECOND;
 
 struct session *session_new(const struct session_settings *settings)
 {
@@ -253,7 +252,7 @@ bool session_run(struct session *session, struct error *error)
             until_drain = session->observer.drain(session->observer.context);
         now = session_now(session);
         if (session->uprobes)
-            uprobes_poll(session->uprobes, now >= next_tick);
+            uprobes_poll(session->uprobes);
         if (now >= next_tick) {
             next_tick = now + tick;
             take_tick(session, now);
@@ -269,8 +268,9 @@ bool session_run(struct session *session, struct error *error)
         uint64_t pause = shorter(wake_time - now, until_drain);
         pause = shorter(pause, tracees_end_waits(&session->tracees, now));
         if (session->uprobes)
-            pause = shorter(pause, uprobes_pause);
-        shared_sleep(&session->shared, bell, pause);
+            uprobes_sleep(session->uprobes, pause);
+        else
+            shared_sleep(&session->shared, bell, pause);
     }
     if (session->command &&
         read(session->launch_pipe, &session->launch_error, sizeof session->launch_error) <= 0)

@@ -1,7 +1,6 @@
 #include "record/uprobes/links.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -101,19 +100,10 @@ static bool link_together(struct links *links, const struct order *order)
     return descriptor >= 0;
 }
 
-/* Returns -1 if perf has no uprobes. */
-static int perf_uprobe_type(void)
-{
-    AUTO_CLOSE file = open("/sys/bus/event_source/devices/uprobe/type", O_RDONLY | O_CLOEXEC);
-    char text[16] = "";
-
-    return read(file, text, sizeof text - 1) > 0 ? (int)strtol(text, NULL, 10) : -1;
-}
-
 static bool link_by_perf(struct links *links, const struct order *order, struct target *target)
 {
     struct perf_event_attr attributes = {
-        .type = perf_uprobe_type(),
+        .type = perf_source_type("uprobe"),
         .size = sizeof attributes,
         .config = semaphore_offset(target) << SEMAPHORE_SHIFT,
         .uprobe_path = (uintptr_t)order->path,

@@ -1,63 +1,12 @@
 #include "record/uprobes/samples.h"
 
-#include <linux/bpf.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include "record/kernel/programs.h"
 #include "record/process/machine.h"
 
 enum {
     SLOT_SHIFT = 20,
 };
-
-/* The kernel maps the samples twice over, so that none is split. */
-static size_t produced_size(void)
-{
-    return getpagesize() + 2 * (size_t)SAMPLE_RING_SIZE;
-}
-
-static void *map(int descriptor, size_t size, int protection, off_t offset)
-{
-    void *memory = mmap(NULL, size, protection, MAP_SHARED, descriptor, offset);
-
-    return memory == MAP_FAILED ? NULL : memory;
-}
-
-bool sample_ring_map(struct sample_ring *ring, int descriptor)
-{
-    ring->consumed = map(descriptor, getpagesize(), PROT_READ | PROT_WRITE, 0);
-    ring->produced = map(descriptor, produced_size(), PROT_READ, getpagesize());
-    return ring->consumed && ring->produced;
-}
-
-void sample_ring_drain(const struct sample_ring *ring,
-                       void (*take)(void *context, const struct sample *sample), void *context)
-{
-    const char *samples = (const char *)ring->produced + getpagesize();
-    uint64_t end = __atomic_load_n(ring->produced, __ATOMIC_ACQUIRE);
-
-    for (uint64_t position = *ring->consumed; position < end;) {
-        const char *record = samples + position % SAMPLE_RING_SIZE;
-        uint32_t header = __atomic_load_n((const uint32_t *)record, __ATOMIC_ACQUIRE);
-
-        if (header & BPF_RINGBUF_BUSY_BIT)
-            break;
-        if (!(header & BPF_RINGBUF_DISCARD_BIT))
-            take(context, (const struct sample *)(record + BPF_RINGBUF_HDR_SZ));
-        position += BPF_RINGBUF_HDR_SZ + ((header & ~BPF_RINGBUF_DISCARD_BIT) + 7) / 8 * 8;
-        __atomic_store_n(ring->consumed, position, __ATOMIC_RELEASE);
-    }
-}
-
-void sample_ring_unmap(const struct sample_ring *ring)
-{
-    if (ring->consumed)
-        munmap(ring->consumed, getpagesize());
-    if (ring->produced)
-        munmap((void *)ring->produced, produced_size());
-}
 
 /* Plays a sample's strings back as memory: string N is at (N + 1) << SLOT_SHIFT. */
 struct replay {

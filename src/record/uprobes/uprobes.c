@@ -1,33 +1,40 @@
 #include "record/uprobes/uprobes.h"
 
-#include <string.h>
+#include <poll.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "record/kernel/programs.h"
 #include "record/process/machine.h"
 #include "record/uprobes/links.h"
+#include "record/uprobes/loads.h"
+#include "record/uprobes/ring-buffer.h"
 #include "record/uprobes/samples.h"
 
 enum {
-    MAX_SKIPPED_SEARCHES = 16,
+    LONGEST_PAUSE = 10 * 1000 * 1000, /* in nanoseconds. A hit does not wake the recorder. */
 };
 
 struct uprobes {
     struct uprobes_settings settings;
     struct programs *programs;
-    struct sample_ring ring;
+    struct ring_buffer samples;
+    struct ring_buffer loads;
     struct links links;
-    uint64_t lost;
-    bool is_recording;
+    uint64_t lost_samples;
+    uint64_t lost_loads;
+    char name[RECORD_NAME_SIZE]; /* of the first process, which may have ended by the summary */
+    bool has_begun;       /* to record */
     bool had_descendants; /* at the start */
     VEC(const struct object *) seen;
     VEC(struct object *) confined; /* to the named processes */
-    pid_list starting;             /* have called exec, and may still be loading libraries */
-    uint64_t last_searched;        /* a key of the map of members */
-    uint64_t last_library_size;
-    unsigned skipped_searches;
+};
+
+/* A file that a process has loaded. */
+struct loaded_file {
+    struct object *object;
+    int descriptor;
+    bool is_program;
 };
 
 typedef VEC(struct target *) target_list;
@@ -40,28 +47,38 @@ static bool is_program_of(pid_t tid, const struct object *object)
     return stat(path, &status) == 0 && status.st_ino == object->identity.inode;
 }
 
-static bool link_file(struct uprobes *uprobes, pid_t tid, const struct mapping *mapping,
-                      struct object *object, const target_list *wanted)
+static void add_failure(const struct uprobes *uprobes, struct object *object, const char *failure)
+{
+    if (object->failure)
+        failure =
+            arena_printf(&uprobes->settings.objects->arena, "%s; %s", object->failure, failure);
+    object->failure = failure;
+}
+
+static bool link_file(struct uprobes *uprobes, const struct loaded_file *file,
+                      const target_list *wanted)
 {
     const struct uprobes_settings *settings = &uprobes->settings;
-    AUTO_CLOSE file = mapping_open(tid, mapping);
 
-    if (settings->has_chosen_probes || !object->is_system || is_program_of(tid, object))
-        return links_add(&uprobes->links, file, wanted->items, wanted->count, 0);
-    VEC_PUSH(&uprobes->confined, object);
+    if (settings->has_chosen_probes || !file->object->is_system || file->is_program)
+        return links_add(&uprobes->links, file->descriptor, wanted->items, wanted->count, 0);
+    VEC_PUSH(&uprobes->confined, file->object);
     VEC_EACH (pid, settings->pids)
-        if (!links_add(&uprobes->links, file, wanted->items, wanted->count, *pid) &&
+        if (!links_add(&uprobes->links, file->descriptor, wanted->items, wanted->count, *pid) &&
             !proc_has_ended(*pid))
             return false;
     return true;
 }
 
-static bool attach_object(struct uprobes *uprobes, pid_t tid, const struct mapping *mapping,
-                          struct object *object)
+/* For a file that is new to us. Returns false if a uprobe was refused. */
+static bool attach_file(struct uprobes *uprobes, const struct loaded_file *file)
 {
+    struct object *object = file->object;
     target_list wanted = {0};
     bool can_attach = true;
 
+    VEC_PUSH(&uprobes->seen, object);
+    objects_announce(uprobes->settings.objects);
     VEC_EACH (target, &object->targets) {
         enum semaphore_place place = (*target)->site->semaphore_place;
 
@@ -72,14 +89,14 @@ static bool attach_object(struct uprobes *uprobes, pid_t tid, const struct mappi
                       (place == SEMAPHORE_NONE || place == SEMAPHORE_WRITABLE);
     }
     if (wanted.count && can_attach)
-        can_attach = link_file(uprobes, tid, mapping, object, &wanted);
-    VEC_EACH (target, &wanted) {
+        can_attach = link_file(uprobes, file, &wanted);
+    VEC_EACH (target, &wanted)
         (*target)->ways = can_attach ? WAY_UPROBE : 0;
-        if (uprobes->is_recording)
-            (*target)->failure = can_attach
-                                     ? "its file was loaded later, so its first hits may be missing"
-                                     : "the kernel refused a uprobe";
-    }
+    if (wanted.count && uprobes->has_begun)
+        add_failure(uprobes, object,
+                    can_attach
+                        ? "it was loaded during the recording, so its first hits may be missing"
+                        : "its probes were not recorded, since the kernel refused a uprobe");
     VEC_FREE(&wanted);
     return can_attach;
 }
@@ -99,10 +116,10 @@ static bool has_seen(const struct uprobes *uprobes, const struct object *object)
     return false;
 }
 
-static bool has_seen_inode(const struct uprobes *uprobes, uint64_t inode)
+static bool has_seen_load(const struct uprobes *uprobes, const struct load *load)
 {
     VEC_EACH (each, &uprobes->seen)
-        if ((*each)->identity.inode == inode)
+        if ((*each)->identity.inode == load->inode && (*each)->identity.size == load->size)
             return true;
     return false;
 }
@@ -121,9 +138,10 @@ static bool search_thread(struct uprobes *uprobes, pid_t tid)
 
         if (!object || has_seen(uprobes, object))
             continue;
-        VEC_PUSH(&uprobes->seen, object);
-        objects_announce(objects);
-        is_whole &= attach_object(uprobes, tid, mapping, object);
+
+        AUTO_CLOSE file = mapping_open(tid, mapping);
+        is_whole &=
+            attach_file(uprobes, &(struct loaded_file){object, file, is_program_of(tid, object)});
     }
     return is_whole;
 }
@@ -137,130 +155,124 @@ static bool search_trees(struct uprobes *uprobes)
     VEC_EACH (pid, &processes) {
         if (*pid == getpid() || *pid == getppid())
             continue;
-        is_whole = is_whole && search_thread(uprobes, proc_living_thread(*pid));
+        is_whole &= search_thread(uprobes, proc_living_thread(*pid));
         uprobes->had_descendants |= !pid_list_has(uprobes->settings.pids, *pid);
     }
     VEC_FREE(&processes);
     return is_whole;
 }
 
-static bool ask_members(const struct uprobes *uprobes, enum bpf_cmd command, const uint64_t *key,
-                        void *answer)
-{
-    union bpf_attr request;
-
-    memset(&request, 0, sizeof request);
-    request.map_fd = uprobes->links.maps.members;
-    request.key = (uintptr_t)key;
-    request.value = (uintptr_t)answer;
-    return syscall(SYS_bpf, command, &request, sizeof request) == 0;
-}
-
-/* Nothing reports a dlopen(). One thread is searched at a time, so a large server pays no more. */
-static void search_next_member(struct uprobes *uprobes)
-{
-    uint64_t *key = &uprobes->last_searched;
-    struct proc_status status;
-    struct member member;
-    bool has_next = ask_members(uprobes, BPF_MAP_GET_NEXT_KEY, key, key) ||
-                    ask_members(uprobes, BPF_MAP_GET_NEXT_KEY, NULL, key);
-
-    if (!has_next || !ask_members(uprobes, BPF_MAP_LOOKUP_ELEM, key, &member) ||
-        !proc_status((pid_t)member.tid, &status))
-        return;
-
-    /* A memory map is slow to read, and with as much code as the last it is likely the same. */
-    bool looks_the_same = status.library_size == uprobes->last_library_size;
-    if (looks_the_same && uprobes->skipped_searches++ < MAX_SKIPPED_SEARCHES)
-        return;
-    uprobes->skipped_searches = 0;
-    uprobes->last_library_size = status.library_size;
-    search_thread(uprobes, (pid_t)member.tid);
-}
-
-static void take_exec(struct uprobes *uprobes, const struct member *member, uint64_t inode)
-{
-    pid_t pid = (pid_t)member->pid;
-
-    if (uprobes->is_recording) {
-        search_thread(uprobes, pid);
-        VEC_PUSH(&uprobes->starting, pid);
-    }
-    if (!has_seen_inode(uprobes, inode))
-        untraced_add(uprobes->settings.untraced, pid, member->name,
-                     "it ended before sdtkit could look for probes in it, which --breakpoints does "
-                     "at once");
-}
-
-static void take_sample(void *context, const struct sample *sample)
+static void take_load(void *context, const void *record)
 {
     struct uprobes *uprobes = context;
-    const struct uprobes_settings *settings = &uprobes->settings;
+    const struct load *load = record;
+    struct objects *objects = uprobes->settings.objects;
+    AUTO_FREE char *path = load_path(load);
+    AUTO_CLOSE file = load_open(load, path, uprobes->settings.pids);
 
-    if (sample->site == SAMPLE_OF_EXEC) {
-        take_exec(uprobes, &sample->member, sample->operands[0]);
+    if (file >= 0) {
+        struct object *object = objects_find_open(objects, path, file);
+
+        if (object && !has_seen(uprobes, object))
+            attach_file(uprobes, &(struct loaded_file){object, file, load->is_program});
         return;
     }
 
+    /* A deleted file can still be read through a process that has it mapped. */
+    search_thread(uprobes, proc_living_thread((pid_t)load->pid));
+    if (!has_seen_load(uprobes, load))
+        objects_add_missing(
+            objects, path,
+            "it was loaded, but was gone before sdtkit could look for probes in it, "
+            "which --breakpoints does at once");
+}
+
+static void drain_loads(struct uprobes *uprobes)
+{
+    ring_buffer_drain(&uprobes->loads, take_load, uprobes);
+
+    uint64_t lost = programs_state(uprobes->programs)->lost_loads;
+    if (lost > uprobes->lost_loads)
+        search_trees(uprobes);
+    uprobes->lost_loads = lost;
+}
+
+static void take_sample(void *context, const void *record)
+{
+    const struct uprobes_settings *settings = &((const struct uprobes *)context)->settings;
+    const struct sample *sample = record;
     struct hit hit = sample_decode(sample, settings->objects->targets.items[sample->site]);
+
     settings->hit(settings->context, &hit);
 }
 
-static void drain(struct uprobes *uprobes)
+static void drain_samples(struct uprobes *uprobes)
 {
     const struct ring_consumer *consumer = uprobes->settings.consumer;
     const struct trace_origin origin = {*uprobes->settings.pids->items, 0, TRACE_NO_CPU, ""};
 
-    sample_ring_drain(&uprobes->ring, take_sample, uprobes);
+    ring_buffer_drain(&uprobes->samples, take_sample, uprobes);
 
     uint64_t lost = programs_state(uprobes->programs)->lost_samples;
-    if (lost > uprobes->lost)
-        consumer->loss(consumer->context, &origin, lost - uprobes->lost);
-    uprobes->lost = lost;
+    if (lost > uprobes->lost_samples)
+        consumer->loss(consumer->context, &origin, lost - uprobes->lost_samples);
+    uprobes->lost_samples = lost;
 }
 
-void uprobes_poll(struct uprobes *uprobes, bool looks_for_new_files)
+void uprobes_poll(struct uprobes *uprobes)
 {
-    if (looks_for_new_files) {
-        VEC_EACH (pid, &uprobes->starting)
-            search_thread(uprobes, *pid);
-        uprobes->starting.count = 0;
-        search_next_member(uprobes);
-    }
-    drain(uprobes);
+    drain_loads(uprobes);
+    drain_samples(uprobes);
+}
+
+void uprobes_sleep(const struct uprobes *uprobes, uint64_t nanoseconds)
+{
+    struct pollfd loads = {.fd = uprobes->loads.descriptor, .events = POLLIN};
+    uint64_t pause = nanoseconds < LONGEST_PAUSE ? nanoseconds : LONGEST_PAUSE;
+
+    ppoll(&loads, 1, &(struct timespec){.tv_nsec = (long)pause}, NULL);
 }
 
 static void uprobes_free(struct uprobes *uprobes)
 {
     links_free(&uprobes->links);
-    sample_ring_unmap(&uprobes->ring);
+    ring_buffer_unmap(&uprobes->samples);
+    ring_buffer_unmap(&uprobes->loads);
     programs_free(uprobes->programs);
     VEC_FREE(&uprobes->seen);
     VEC_FREE(&uprobes->confined);
-    VEC_FREE(&uprobes->starting);
     free(uprobes);
 }
 
-/* Setting and removing uprobes can take seconds, so all of them begin and end by one switch. */
-static void set_recording(struct uprobes *uprobes, bool is_recording)
+static void note_shortfalls(const struct uprobes *uprobes)
 {
-    uprobes->is_recording = is_recording;
-    programs_set_recording(uprobes->programs, is_recording);
+    const struct programs *programs = uprobes->programs;
+    const struct program_state *state = programs_state(programs);
+    untraced_list *untraced = uprobes->settings.untraced;
+    pid_t first = *uprobes->settings.pids->items;
+
+    VEC_EACH (object, &uprobes->confined)
+        if (uprobes->had_descendants || state->has_forked)
+            add_failure(uprobes, *object,
+                        "its probes were not recorded in descendants, since the whole system uses "
+                        "this library; choose them with --probes");
+    if (state->lost_members)
+        untraced_add(untraced, first, uprobes->name, "uprobes can record at most 65,536 threads at once");
+    if (!programs_report_loads(programs))
+        untraced_add(untraced, first, uprobes->name,
+                     "this kernel cannot report the files that are loaded during the recording, "
+                     "which --breakpoints sees");
+    else if (state->lost_loads || programs_skipped(programs))
+        untraced_add(untraced, first, uprobes->name,
+                     "the kernel may have left out files that were loaded during the recording, "
+                     "which --breakpoints sees");
 }
 
 void uprobes_close(struct uprobes *uprobes)
 {
-    const struct program_state *state = programs_state(uprobes->programs);
-
-    set_recording(uprobes, false);
-    drain(uprobes);
-    VEC_EACH (object, &uprobes->confined)
-        if (uprobes->had_descendants || state->has_forked)
-            (*object)->failure = "its probes were not recorded in descendants, since the whole "
-                                 "system uses this library; choose them with --probes";
-    if (state->lost_members)
-        untraced_add(uprobes->settings.untraced, *uprobes->settings.pids->items, NULL,
-                     "uprobes can record at most 65,536 threads at once");
+    programs_set_recording(uprobes->programs, false);
+    uprobes_poll(uprobes);
+    note_shortfalls(uprobes);
     uprobes_free(uprobes);
 }
 
@@ -275,7 +287,9 @@ static bool open_members(struct uprobes *uprobes)
     maps->members = programs_map(uprobes->programs, "members");
     maps->samples = programs_map(uprobes->programs, "samples");
     maps->state = programs_map(uprobes->programs, ".bss");
-    return sample_ring_map(&uprobes->ring, maps->samples);
+    return ring_buffer_map(&uprobes->samples, maps->samples, SAMPLE_RING_SIZE) &&
+           ring_buffer_map(&uprobes->loads, programs_map(uprobes->programs, "loads"),
+                           LOAD_RING_SIZE);
 }
 
 struct uprobes *uprobes_attach(const struct uprobes_settings *settings)
@@ -283,11 +297,14 @@ struct uprobes *uprobes_attach(const struct uprobes_settings *settings)
     struct uprobes *uprobes = xcalloc(1, sizeof *uprobes);
 
     uprobes->settings = *settings;
+    proc_name(*settings->pids->items, uprobes->name);
 
     bool is_attached = open_members(uprobes) && search_trees(uprobes);
     bool is_useful = uprobes->links.descriptors.count || !settings->needs_sites;
     if (is_attached && is_useful) {
-        set_recording(uprobes, true);
+        /* Setting and removing uprobes can take seconds, so all begin and end by one switch. */
+        programs_set_recording(uprobes->programs, true);
+        uprobes->has_begun = true;
         return uprobes;
     }
     VEC_EACH (target, &settings->objects->targets)

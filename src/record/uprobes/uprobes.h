@@ -6,6 +6,9 @@
  * first hit, so that is what a file gets, and the uprobe's program records only the threads that
  * kernel/bpf/members.h lists. The exception is a library of the system's, which the user may not
  * have meant: its uprobes would slow the whole machine, so only the named processes get them.
+ *
+ * kernel/bpf/loads.h reports each file that is loaded later. The process does not wait, so such a
+ * file's first hits may come before its uprobes.
  */
 #pragma once
 
@@ -29,7 +32,9 @@ struct uprobes;
 
 /* Returns NULL, with no site armed, if uprobes cannot be used here. */
 struct uprobes *uprobes_attach(const struct uprobes_settings *settings);
-/* Reports the hits so far. The kernel cannot wake the recorder, so call this often. */
-void uprobes_poll(struct uprobes *uprobes, bool looks_for_new_files);
+/* Sets uprobes on the files that have been loaded since the last call, and reports the hits. */
+void uprobes_poll(struct uprobes *uprobes);
+/* Returns early when it is time to poll, or at a signal. */
+void uprobes_sleep(const struct uprobes *uprobes, uint64_t nanoseconds);
 /* Reports the last hits, removes the uprobes and frees `uprobes`. */
 void uprobes_close(struct uprobes *uprobes);

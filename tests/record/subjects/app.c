@@ -203,6 +203,20 @@ static void plugins(int count)
     }
 }
 
+static void *load_plugins(void *count)
+{
+    plugins(*(const int *)count);
+    return NULL;
+}
+
+static void plugins_in_thread(int count)
+{
+    pthread_t thread;
+
+    pthread_create(&thread, NULL, load_plugins, &count);
+    pthread_join(thread, NULL);
+}
+
 /* Says that it is ready, then ticks until there is a file named "stop". */
 static void until_stopped(int burst)
 {
@@ -332,6 +346,7 @@ static const struct {
     {"leak", leak},       {"enabled", show_enabled}, {"busy", busy},
     {"hide", hide},       {"become", become},        {"sandbox", sandbox},
     {"vfork", vforks},    {"strict", strict},        {"count", count_user_signals},
+    {"thread-plugins", plugins_in_thread},
 };
 
 static void *exec_in_thread(void *command)

@@ -61,25 +61,13 @@ PROGRAM(member_fork)
     return 0;
 }
 
-/* The thread may have a new id now, and the recorder must look for probes in the new program. */
+/* The thread has a new name now, and may have a new id. */
 PROGRAM(member_exec)
 {
-    uint64_t self = bpf_get_current_task();
+    uint64_t self = ARGUMENT(uint64_t, 0);
 
-    if (!member_at(self))
-        return 0;
-    add_member(self);
-
-    const struct member *member = member_at(self);
-    struct sample *sample =
-        member ? bpf_ringbuf_reserve(&samples, sizeof *sample + sizeof(uint64_t), 0) : NULL;
-    if (!sample)
-        return 0;
-    sample->member = *member;
-    sample->site = SAMPLE_OF_EXEC;
-    sample->operands[0] =
-        BPF_CORE_READ(ARGUMENT(const struct linux_binprm *, 2), file, f_inode, i_ino);
-    bpf_ringbuf_submit(sample, BPF_RB_NO_WAKEUP);
+    if (member_at(self))
+        add_member(self);
     return 0;
 }
 

@@ -20,12 +20,15 @@ enum {
 /* The recorder runs this itself. */
 SEC("raw_tp") int identify(void)
 {
-    const struct pid *pid = BPF_CORE_READ((struct task_struct *)bpf_get_current_task(), thread_pid);
+    const struct task_struct *task = (const void *)bpf_get_current_task();
+    const struct pid *pid = BPF_CORE_READ(task, thread_pid);
     uint32_t level = BPF_CORE_READ(pid, level);
     const struct upid *upid = upid_at(pid, level);
 
     state.level = level;
     state.pid_namespace = (uint64_t)BPF_CORE_READ(upid, ns);
+    state.root = (uint64_t)BPF_CORE_READ(task, fs, root.dentry);
+    state.root_mount = (uint64_t)BPF_CORE_READ(task, fs, root.mnt);
     state.recorder = PID_OF(bpf_get_current_pid_tgid());
     return 0;
 }

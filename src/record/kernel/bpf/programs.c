@@ -2,6 +2,7 @@
 #include "syscall-events.h"
 #include "devices.h"
 #include "interrupts.h"
+#include "loads.h"
 #include "members.h"
 #include "memory.h"
 #include "processes.h"

@@ -75,6 +75,7 @@ enum {
     RECORD_NAME_SIZE = 16,
     RECORD_STACK_SIZE = 8192,
     RECORD_PATH_SIZE = 4096,
+    LOAD_NAME_SIZE = 256,
     RING_OVERRUN = 3 * RECORD_STACK_SIZE,
 
     SYSCALL_NUMBERS = 1024,
@@ -152,6 +153,8 @@ struct program_state {
     uint32_t has_forked;   /* a member has started a process */
     uint64_t lost_members; /* for which the table had no room */
     uint64_t lost_samples;
+    uint64_t lost_loads;
+    uint64_t root, root_mount; /* the addresses of the recorder's root directory and its mount */
 };
 
 /* A thread whose uprobe hits are recorded. The ids are those of the recorder's PID namespace. */
@@ -161,8 +164,17 @@ struct member {
     char name[RECORD_NAME_SIZE]; /* of its process */
 };
 
-/* In place of a site: the member has started a program, whose inode is the one operand. */
-#define SAMPLE_OF_EXEC UINT32_MAX
+/* A file that a member is about to map as code. The report ends with the last of its names. */
+struct load {
+    uint64_t inode;
+    uint64_t size;
+    uint32_t device;
+    uint32_t pid;
+    uint32_t names_size; /* counts modulo RECORD_PATH_SIZE */
+    bool is_program;
+    /* The file's name, and then that of each directory above it. Each ends with a NUL. */
+    char names[RECORD_PATH_SIZE + LOAD_NAME_SIZE];
+};
 
 /* A uprobe's hit. It is followed by a word for each operand, and then by a slot for each string. */
 struct sample {

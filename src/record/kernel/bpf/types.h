@@ -22,7 +22,6 @@ enum {
     BPF_MAP_TYPE_PERCPU_ARRAY = 6,
     BPF_MAP_TYPE_LRU_HASH = 9,
     BPF_MAP_TYPE_RINGBUF = 27,
-    BPF_RB_NO_WAKEUP = 1,
     BPF_F_MMAPABLE = 1 << 10,
     PID_MAX_LIMIT = 1 << 22,
 };
@@ -62,6 +61,7 @@ struct signal_struct {
 
 struct mm_struct {
     unsigned long start_stack, arg_start, arg_end;
+    struct file *exe_file;
 };
 
 struct thread_info {
@@ -84,6 +84,8 @@ struct task_struct {
     struct pid *thread_pid;
     struct signal_struct *signal;
     struct mm_struct *mm;
+    struct fs_struct *fs;
+    struct files_struct *files;
 };
 
 struct pt_regs___x86 {
@@ -116,16 +118,60 @@ struct bpf_iter__task {
     struct task_struct *task;
 };
 
+struct super_block {
+    uint32_t s_dev;
+};
+
 struct inode {
+    unsigned short i_mode;
     unsigned long i_ino;
+    int64_t i_size;
+    struct super_block *i_sb;
+};
+
+struct qstr {
+    const char *name;
+};
+
+struct dentry {
+    struct dentry *d_parent;
+    struct qstr d_name;
+};
+
+struct vfsmount {
+    struct dentry *mnt_root;
+};
+
+struct mount {
+    struct mount *mnt_parent;
+    struct dentry *mnt_mountpoint;
+    struct vfsmount mnt;
+};
+
+struct path {
+    struct vfsmount *mnt;
+    struct dentry *dentry;
+};
+
+struct fs_struct {
+    struct path root;
 };
 
 struct file {
+    struct path f_path;
     struct inode *f_inode;
 };
 
+struct fdtable {
+    unsigned max_fds;
+    struct file **fd;
+};
+
+struct files_struct {
+    struct fdtable *fdt;
+};
+
 struct linux_binprm {
-    struct file *file;
     const char *filename;
 };
 
