@@ -19,6 +19,10 @@
 #define SYSCALL_(number, a, b, c, d, e, f, ...)                                                    \
     agent_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 
+enum {
+    PATIENCE_IN_NAPS = 2000, /* for another thread, which may never come back */
+};
+
 struct link_map;
 
 struct agent {
@@ -35,7 +39,6 @@ struct agent {
     /* These are zero until the program installs a seccomp filter. See sandbox.c. */
     bool is_silenced; /* the filter forbids a call that the agent needs */
     struct process_identity identity;
-    uint32_t entered; /* how many threads are in a request */
 };
 
 extern struct agent agent;
@@ -102,6 +105,11 @@ void signals_restore(uint64_t mask);
  */
 bool agent_enter(uint64_t *mask);
 void agent_leave(uint64_t mask);
+/* In between, no other thread is in such work. The caller must have blocked signals. */
+void agent_pause(void);
+void agent_resume(void);
+/* Sleeps for a millisecond. */
+void agent_nap(void);
 
 /* Sleeps while the word has the value, but never so long as to miss the recorder's death. */
 void recorder_wait(uint32_t *word, uint32_t value);

@@ -5,6 +5,7 @@
  */
 #include "runtime/buffers.h"
 
+#include <linux/membarrier.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -23,6 +24,7 @@ static struct mapped_ring {
     int tid; /* of the last thread that adopted it */
 } mapped[MAX_RINGS];
 static size_t mapped_size;
+static bool is_given_up; /* root's rings must not be attached again */
 
 /* In the cache, it stands for a thread pointer that several tasks have. It matches no thread. */
 static struct ring ambiguous;
@@ -32,21 +34,40 @@ static size_t ring_span(void)
     return agent.ring_mask + 1 + RING_OVERHEAD;
 }
 
-void buffers_attach(void)
+uint8_t *buffers_map_anchor(const struct control *control)
 {
-    const struct control *control = agent.control;
-
-    if (agent.ring_anchor || SYSCALL(madvise, &threads, sizeof threads, MADV_WIPEONFORK) < 0)
-        return;
+    if (SYSCALL(madvise, &threads, sizeof threads, MADV_WIPEONFORK) < 0)
+        return NULL;
 
     uint8_t *segment = mapping_or_null(SYSCALL(shmat, control->ring_segment, NULL, 0));
     if (!segment)
-        return;
+        return NULL;
     agent.ring_mask = control->ring_size - 1;
     SYSCALL(munmap, segment + ANCHOR_SIZE, control->ring_count * ring_span() - ANCHOR_SIZE);
     SYSCALL(madvise, segment, ANCHOR_SIZE, MADV_DONTDUMP);
-    agent.ring_anchor = segment;
-    agent.is_fast = control->uses_counter && control->has_thread_pointer && !agent.lacks_counter;
+    return segment;
+}
+
+void buffers_unmap_anchor(uint8_t *anchor)
+{
+    if (anchor)
+        SYSCALL(munmap, anchor, ANCHOR_SIZE);
+}
+
+void buffers_restart(uint8_t *anchor)
+{
+    const struct control *control = agent.control;
+
+    agent.ring_anchor = anchor;
+    agent.lacks_room = !anchor;
+    agent.is_fast =
+        anchor && control->uses_counter && control->has_thread_pointer && !agent.lacks_counter;
+}
+
+void buffers_attach(void)
+{
+    if (!agent.ring_anchor && !is_given_up)
+        buffers_restart(buffers_map_anchor(agent.control));
 }
 
 /* Maps the part of the segment that lies `offset` bytes after the part that is mapped at `from`. */
@@ -131,20 +152,77 @@ void buffers_detach(void)
         if (ring)
             SYSCALL(munmap, ring, ring_span());
     }
-    if (agent.ring_anchor)
-        SYSCALL(munmap, agent.ring_anchor, ANCHOR_SIZE);
+    buffers_unmap_anchor(agent.ring_anchor);
     mapped_size = 0;
     threads.token = 0;
 }
 
 /* An interrupted hit may resume at any instruction, so the memory has to stay writable. */
+static void make_private(unsigned index)
+{
+    if (mapped[index].ring && memory_map(mapped[index].ring, ring_span(), PROT_READ | PROT_WRITE,
+                                         MAP_FIXED | MAP_NORESERVE))
+        forget_mapping(index);
+}
+
 void buffers_leave_to_parent(int parent_tid)
 {
     for (unsigned i = 0; i < MAX_RINGS; i++)
-        if (mapped[i].tid == parent_tid && mapped[i].ring &&
-            memory_map(mapped[i].ring, ring_span(), PROT_READ | PROT_WRITE,
-                       MAP_FIXED | MAP_NORESERVE))
-            forget_mapping(i);
+        if (mapped[i].tid == parent_tid)
+            make_private(i);
+}
+
+/* Returns NULL unless this process had adopted the ring while it had the token. */
+static struct ring *ring_with_token(unsigned index, uint64_t token)
+{
+    struct ring *ring = __atomic_load_n(&mapped[index].ring, __ATOMIC_ACQUIRE);
+    bool was_adopted = ring && __atomic_load_n(&mapped[index].tid, __ATOMIC_RELAXED);
+
+    return was_adopted && token && ring->token == token ? ring : NULL;
+}
+
+/* A hit of the calling thread's own has been interrupted, and cannot end meanwhile. */
+static void await_holders(uint64_t token)
+{
+    int tid = (int)SYSCALL(gettid), naps = 0;
+
+    for (unsigned i = 0; i < MAX_RINGS; i++) {
+        const struct ring *ring = ring_with_token(i, token);
+
+        while (ring && ring->tid != tid && __atomic_load_n(&ring->holder, __ATOMIC_ACQUIRE) &&
+               naps++ < PATIENCE_IN_NAPS)
+            agent_nap();
+    }
+}
+
+/*
+ * Without its token no thread finds its rings. One that has just found a ring holds it next, and
+ * then looks at its limit or `is_adopted`. After the barrier, either it sees that the ring has been
+ * given up, or we see that it holds it.
+ */
+void buffers_give_up(void)
+{
+    agent_pause();
+    is_given_up = true;
+
+    uint8_t *anchor = __atomic_exchange_n(&agent.ring_anchor, NULL, __ATOMIC_SEQ_CST);
+    uint64_t token = __atomic_exchange_n(&threads.token, 0, __ATOMIC_SEQ_CST);
+    for (unsigned i = 0; i < MAX_RINGS; i++) {
+        struct ring *ring = ring_with_token(i, token);
+
+        if (ring) {
+            __atomic_store_n(&ring->is_adopted, false, __ATOMIC_SEQ_CST);
+            __atomic_store_n(&ring->limit, 0, __ATOMIC_SEQ_CST);
+        }
+    }
+    agent_resume();
+    if (token && SYSCALL(membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) == 0)
+        SYSCALL(membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED);
+    await_holders(token);
+    for (unsigned i = 0; i < MAX_RINGS; i++)
+        make_private(i);
+    buffers_unmap_anchor(anchor);
+    mapped_size = 0;
 }
 
 uint64_t buffers_now(void)
@@ -231,11 +309,7 @@ void buffers_share_thread_pointer(bool is_for_good)
 
 struct ring *buffers_own_ring(unsigned index)
 {
-    uint64_t token = __atomic_load_n(&threads.token, __ATOMIC_RELAXED);
-    struct ring *ring = __atomic_load_n(&mapped[index].ring, __ATOMIC_ACQUIRE);
-    bool was_adopted = ring && __atomic_load_n(&mapped[index].tid, __ATOMIC_RELAXED);
-
-    return was_adopted && token && ring->token == token ? ring : NULL;
+    return ring_with_token(index, __atomic_load_n(&threads.token, __ATOMIC_RELAXED));
 }
 
 unsigned buffers_list(int tid, struct ring *rings[MAX_RINGS_OF_THREAD])
@@ -288,6 +362,7 @@ struct ring *buffers_adopt(unsigned index, int tid)
     __atomic_compare_exchange_n(&threads.token, &none, ticket * UINT64_C(0xd1342543de82ef95), false,
                                 __ATOMIC_RELAXED, __ATOMIC_RELAXED);
     ring->token = __atomic_load_n(&threads.token, __ATOMIC_RELAXED);
+    ring->is_adopted = true;
     __atomic_store_n(&ring->tid, tid, __ATOMIC_RELAXED);
     __atomic_store_n(&mapped[index].tid, tid, __ATOMIC_RELAXED);
     buffers_prefer(ring);

@@ -31,6 +31,8 @@ struct threads {
     _Alignas(64) uint32_t in_syscall[2];
     uint32_t open_side;
     uint32_t changes; /* how many threads are changing mappings; see pages.h */
+    uint32_t entered; /* how many are between agent_enter() and agent_leave() */
+    int32_t pauser;   /* the thread that has called agent_pause(), or 0 */
 };
 
 extern struct threads threads;
@@ -41,6 +43,16 @@ void buffers_attach(void);
 void buffers_map_all(void);
 /* Unmaps the rings. No thread may be using one. */
 void buffers_detach(void);
+
+/* These are the steps of a move to another control block's rings. */
+/* Returns NULL if it has no rings, or they cannot be mapped. */
+uint8_t *buffers_map_anchor(const struct control *control);
+void buffers_unmap_anchor(uint8_t *anchor);
+/* Lets other threads finish their events, and unmaps the rings. Later hits are requests. */
+void buffers_give_up(void);
+/* Takes rings from the anchor, which may be NULL, from now on. */
+void buffers_restart(uint8_t *anchor);
+
 /* Called in a forked child: replaces the rings of the thread `parent_tid` with private memory. */
 void buffers_leave_to_parent(int parent_tid);
 

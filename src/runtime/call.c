@@ -64,14 +64,50 @@ void signals_restore(uint64_t mask)
     SYSCALL(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
 }
 
+void agent_nap(void)
+{
+    static const struct timespec nap = {.tv_nsec = 1000L * 1000};
+
+    if (SYSCALL(futex, &(uint32_t){0}, FUTEX_WAIT, 0, &nap) == -EPERM)
+        SYSCALL(sched_yield);
+}
+
+static bool is_paused_by_another(void)
+{
+    int32_t pauser = __atomic_load_n(&threads.pauser, __ATOMIC_SEQ_CST);
+
+    return pauser && pauser != SYSCALL(gettid);
+}
+
+void agent_pause(void)
+{
+    __atomic_store_n(&threads.pauser, (int32_t)SYSCALL(gettid), __ATOMIC_SEQ_CST);
+    for (int i = 0; i < PATIENCE_IN_NAPS && __atomic_load_n(&threads.entered, __ATOMIC_SEQ_CST);
+         i++)
+        agent_nap();
+}
+
+void agent_resume(void)
+{
+    __atomic_store_n(&threads.pauser, 0, __ATOMIC_SEQ_CST);
+}
+
+static void count_entry(void)
+{
+    __atomic_add_fetch(&threads.entered, 1, __ATOMIC_SEQ_CST);
+    while (is_paused_by_another()) {
+        __atomic_sub_fetch(&threads.entered, 1, __ATOMIC_RELEASE);
+        agent_nap();
+        __atomic_add_fetch(&threads.entered, 1, __ATOMIC_SEQ_CST);
+    }
+}
+
 bool agent_enter(uint64_t *mask)
 {
     stack_probe();
-    if (!control_is_open(agent.control))
-        return false;
-    __atomic_add_fetch(&agent.entered, 1, __ATOMIC_SEQ_CST);
-    if (agent_misses()) {
-        __atomic_sub_fetch(&agent.entered, 1, __ATOMIC_RELEASE);
+    count_entry();
+    if (!control_is_open(agent.control) || agent_misses()) {
+        __atomic_sub_fetch(&threads.entered, 1, __ATOMIC_RELEASE);
         return false;
     }
     *mask = signals_block();
@@ -81,7 +117,7 @@ bool agent_enter(uint64_t *mask)
 void agent_leave(uint64_t mask)
 {
     signals_restore(mask);
-    __atomic_sub_fetch(&agent.entered, 1, __ATOMIC_RELEASE);
+    __atomic_sub_fetch(&threads.entered, 1, __ATOMIC_RELEASE);
 }
 
 void recorder_wait(uint32_t *word, uint32_t value)
@@ -155,6 +191,12 @@ bool call_begin(struct recorder_call *call, enum request_kind kind)
     return true;
 }
 
+/* Whether the process has given up root and changed its control block, tired of waiting for us. */
+static bool is_abandoned(const struct recorder_call *call)
+{
+    return call->proof.secret != agent.control->secret;
+}
+
 bool call_send(struct recorder_call *call)
 {
     struct control *control = agent.control;
@@ -165,7 +207,7 @@ bool call_send(struct recorder_call *call)
                       __ATOMIC_SEQ_CST);
     recorder_wake();
     while (!__atomic_load_n(&request->is_answered, __ATOMIC_ACQUIRE)) {
-        if (!control_is_open(control))
+        if (!control_is_open(control) || is_abandoned(call))
             return false;
         recorder_wait(&request->is_answered, 0);
     }
@@ -176,7 +218,10 @@ void call_end(struct recorder_call *call)
 {
     struct control *control = agent.control;
 
-    __atomic_store_n(&call->request->owner, 0, __ATOMIC_SEQ_CST);
+    if (!is_abandoned(call))
+        __atomic_store_n(&call->request->owner, 0, __ATOMIC_SEQ_CST);
+    /* It must not stay on the stack of a process that goes on to give up root. */
+    __atomic_store_n(&call->proof.secret, 0, __ATOMIC_RELAXED);
     if (__atomic_load_n(&control->claimants, __ATOMIC_SEQ_CST)) {
         __atomic_add_fetch(&control->releases, 1, __ATOMIC_SEQ_CST);
         SYSCALL(futex, &control->releases, FUTEX_WAKE, 1);

@@ -35,5 +35,7 @@ long agent_fork(const struct hook_call *call, uint64_t flags)
     int result = (int)hook_pass_on(call);
     if (result == 0 && parent_tid > 0)
         buffers_leave_to_parent(parent_tid);
+    if (result == 0 && !(flags & CLONE_VM))
+        users_finish_drop();
     return result;
 }

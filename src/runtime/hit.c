@@ -123,13 +123,17 @@ static __attribute__((noinline)) void hit_any(const struct capture_plan *plan,
         ring = holders_choose_ring(own.memory.tid);
     own.ring = ring;
     capture_values(plan, registers, &own.memory, &values);
-    if (!ring || values.unreadable || agent.lacks_counter || plan->stack_site) {
-        send_hit(plan, &values, &own.memory, registers);
-    } else {
+
+    bool is_done = false;
+    if (ring && !values.unreadable && !agent.lacks_counter && !plan->stack_site) {
         holders_hold(ring, &mark);
-        append(ring, plan, &values, &own.memory);
+        is_done = ring->is_adopted;
+        if (is_done)
+            append(ring, plan, &values, &own.memory);
         ring_release(ring);
     }
+    if (!is_done)
+        send_hit(plan, &values, &own.memory, registers);
     if (agent.control->once || !control_is_open(agent.control))
         mute(plan);
 }
@@ -141,7 +145,9 @@ append_directly(struct ring *ring, const struct capture_plan *plan, const uint64
     uint64_t time = machine_counter(), previous = ring->previous;
     bool is_before_limit = ring->head + plan->max_size < ring->limit;
 
-    if (time < previous || (!is_before_limit && !control_is_open(agent.control)))
+    if (time < previous)
+        return false;
+    if (!is_before_limit && (!ring->is_adopted || !control_is_open(agent.control)))
         return false;
     if (!is_before_limit && !ring_reserve(ring, plan->max_size))
         return true;

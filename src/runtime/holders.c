@@ -6,6 +6,10 @@
 
 #include <sys/shm.h>
 
+#ifndef SHM_STAT_ANY
+#define SHM_STAT_ANY 15 /* Linux 4.17 */
+#endif
+
 static bool is_overwritten(const struct ring *ring, int tid)
 {
     uintptr_t mark;
@@ -51,15 +55,18 @@ static struct ring *find_abandoned(int tid)
     return is_below_on_own_stack(oldest->holder, tid) ? oldest : NULL;
 }
 
-/* The kernel gives the id of a segment's creator as 0 to a process in another PID namespace. */
+/*
+ * The kernel gives the id of a segment's creator as 0 to a process in another PID namespace. Unlike
+ * IPC_STAT, this command also answers a process that has given up root.
+ */
 static bool shares_recorders_ids(void)
 {
     const struct control *control = agent.control;
     struct shmid_ds segment;
 
     segment.shm_cpid = 0;
-    SYSCALL(shmctl, control->ring_segment, IPC_STAT, &segment);
-    return segment.shm_cpid && (uint32_t)segment.shm_cpid == (control->recorder & FUTEX_TID_MASK);
+    SYSCALL(shmctl, control->ring_segment, SHM_STAT_ANY, &segment);
+    return segment.shm_cpid && segment.shm_cpid == control->recorder_pid;
 }
 
 /* Takes a free ring without a request, since the recorder may be busy for milliseconds. */
@@ -74,7 +81,9 @@ static struct ring *claim_ring(void)
 
     /* A signal handler may have forked since the hit asked for its thread's id. */
     int tid = (int)SYSCALL(gettid);
-    int index = shares_recorders_ids() ? control_claim_ring(control, control->ring_count, tid) : -1;
+    /* The rings may have been given up while it waited to enter. */
+    bool may_claim = agent.ring_anchor && shares_recorders_ids();
+    int index = may_claim ? control_claim_ring(control, control->ring_count, tid) : -1;
     if (index >= 0) {
         struct ring_claim *claim = &control->claims[index];
 

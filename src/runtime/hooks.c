@@ -25,6 +25,9 @@ static const short system_calls[HOOK_COUNT] = {
     [HOOK_SHMAT] = SYS_shmat,
     [HOOK_REMAP_FILE_PAGES] = SYS_remap_file_pages,
     [HOOK_PROCESS_MADVISE] = SYS_process_madvise,
+    [HOOK_SETUID] = SYS_setuid,
+    [HOOK_SETREUID] = SYS_setreuid,
+    [HOOK_SETRESUID] = SYS_setresuid,
 };
 
 static bool finish(struct hook_call *call, long result)
@@ -68,6 +71,14 @@ static bool take_system_call(struct hook_call *call, int number)
     case SYS_seccomp:
         agent_before_seccomp(number, (unsigned)given[0], given[1], given[2]);
         return false;
+    case SYS_setuid:
+    case SYS_setreuid:
+    case SYS_setresuid:
+        if (!users_begin_drop(number, given))
+            return false;
+        call->result = hook_pass_on(call);
+        users_finish_drop();
+        return true;
     default:
         return false;
     }

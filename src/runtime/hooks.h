@@ -25,7 +25,8 @@ bool agent_hook(struct hook_call *call);
 /*
  * Takes a watched system call for which the program has an instruction of its own, as if it had
  * called syscall(). `call` is the number and six arguments. Returns true if it has made the call,
- * which it does only for an exec: otherwise the program's own instruction is to make it.
+ * which it does only for an exec or a drop of root: otherwise the program's own instruction is to
+ * make it.
  */
 bool agent_take_own_syscall(const long *call, long *result);
 
@@ -74,6 +75,15 @@ long agent_advise(struct hook_call *call);
 /* sandbox.c: takes the number of prctl or seccomp, and its arguments. */
 void agent_before_seccomp(int number, unsigned first, uint64_t second, uint64_t third);
 extern bool sandbox_forbids_sigaltstack;
+
+/* users.c */
+/*
+ * Takes the number of setuid, setreuid or setresuid, and its arguments. If it returns true, call
+ * users_finish_drop() after the system call.
+ */
+bool users_begin_drop(int number, const long *arguments);
+/* Also for the child of a fork, which another thread may have made in the middle of a drop. */
+void users_finish_drop(void);
 
 /* unwind.c */
 long agent_find_fde(const struct hook_call *call);

@@ -34,6 +34,8 @@ enum request_kind {
     REQUEST_DISCARD,     /* the program is about to discard pages that may have patches */
     REQUEST_UNSEEN_LOAD, /* a program whose loader has no hook has mapped code from a file */
     REQUEST_CHECK,       /* code is about to go: has anything overwritten its jumps? */
+    REQUEST_DROP,        /* the process is about to give up root, and needs its new user's memory */
+    REQUEST_STRANDED,    /* it has given up root without that memory, so its agent will be silent */
 };
 
 struct region {
@@ -77,6 +79,15 @@ struct check_request {
     uint64_t number_address; /* where the agent keeps the number of its address space */
 };
 
+struct drop_request {
+    uint32_t user;           /* the real id that it will have */
+    uint32_t effective_user; /* the one that it has now */
+    /* The rest is the answer. */
+    int32_t control_segment; /* or -1 */
+    uint64_t secret;         /* of that control block */
+    bool is_in_parents_memory;
+};
+
 struct exec_request {
     int32_t directory; /* as for execveat() */
     char path[4096];
@@ -116,6 +127,7 @@ struct request {
         struct discard_request discard;
         struct unseen_load_request unseen_load;
         struct check_request check;
+        struct drop_request drop;
         struct hit_request hit;
     };
 };
@@ -148,6 +160,8 @@ struct control {
     bool uses_counter; /* time is the processor's counter, not CLOCK_MONOTONIC */
     bool has_thread_pointer;
     bool skips_leaves; /* an exec of a leaf need not be reported */
+    bool is_roots;     /* a process that gives up root must leave this memory; see users.c */
+    int32_t recorder_pid;
 
     _Alignas(128) uint32_t bell; /* a futex */
     uint32_t is_asleep;

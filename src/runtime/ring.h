@@ -28,6 +28,7 @@ struct ring {
     uint64_t key;      /* the process's token ^ the thread pointer, or 0 if tasks share it */
     int32_t tid;       /* as the thread knows it */
     bool has_sought_key, has_sought_sequence;
+    bool is_adopted;      /* a hit checks this once it holds the ring; see buffers_give_up() */
     uint64_t *sequence;   /* the thread's rseq.rseq_cs, or NULL; see pages.h */
     uint64_t reading;     /* the page that the hit is reading directly, or 0 */
     uint64_t no_sequence; /* written in its place, and never read */

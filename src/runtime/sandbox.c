@@ -19,7 +19,6 @@ enum {
     MAX_FILTERS = 1024,
     MAX_STEPS = 32768, /* the kernel's limit for one thread */
     STEPS_AT_ONCE = 32,
-    MAX_NAPS = 2000,
 };
 
 static struct sock_filter *steps; /* mapped for the first filter */
@@ -88,7 +87,7 @@ static bool allows_naps(void)
 /* The wait has a limit, since a thread that was counted may be gone, as in the child of a fork. */
 static void await_zero(const uint32_t *count, bool may_nap)
 {
-    for (int i = 0; i < MAX_NAPS && __atomic_load_n(count, __ATOMIC_SEQ_CST); i++) {
+    for (int i = 0; i < PATIENCE_IN_NAPS && __atomic_load_n(count, __ATOMIC_SEQ_CST); i++) {
         if (may_nap)
             machine_syscall(SYS_futex, (long)&(uint32_t){0}, FUTEX_WAIT, 0, (long)&nap, 0, 0);
         else
@@ -112,7 +111,7 @@ static void silence(void)
 {
     pages_disable();
     __atomic_store_n(&agent.is_silenced, true, __ATOMIC_SEQ_CST);
-    await_zero(&agent.entered, allows_naps());
+    await_zero(&threads.entered, allows_naps());
     allows_nothing = sandbox_forbids_sigaltstack = true;
 }
 

@@ -57,19 +57,6 @@ setup() {
     assert_equal "$(count app:kinds)" 1
 }
 
-@test "sdtkit says at once that a process has dropped root and kept root's buffers" {
-    need_x86_64
-    for prefix in env 'setpriv --bounding-set -sys_ptrace'; do
-        rm -f ready stop log
-        $prefix sdtkit record -f -o trace ./app ticks 1 become "$(id -u nobody)" wait 1 2>log 3>&- &
-        wait_until grep -q -e '--user, --pid or --breakpoints' log
-        touch stop
-        wait $!
-        assert_equal "$(grep -c 'app (process [0-9]*) became user nobody without an exec' log)" 1
-        assert_equal "$(count app:kinds)" 1
-    done
-}
-
 @test "no warning of kept buffers is given for root, or with --user or --breakpoints" {
     for command in ./app '--user nobody ./app' "--breakpoints ./app become $(id -u nobody)"; do
         # shellcheck disable=SC2086
@@ -79,7 +66,7 @@ setup() {
         sleep 0.3
         touch stop
         wait $!
-        assert_lacks "$(cat log)" "without an exec"
+        assert_lacks "$(cat log)" "became user"
         rm ready stop ./done
     done
 }

@@ -62,7 +62,8 @@ void requests_serve(struct control *control, void (*serve)(void *context, struct
 {
     uint64_t posted = __atomic_exchange_n(&control->posted, 0, __ATOMIC_SEQ_CST);
 
-    for (; posted; posted &= posted - 1)
+    /* Whoever writes to the control block can set any bit. */
+    for (posted &= (UINT64_C(1) << MAX_REQUESTS) - 1; posted; posted &= posted - 1)
         serve(context, &control->requests[__builtin_ctzll(posted)]);
 }
 

@@ -8,10 +8,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "record/patch/jump.h"
 #include "record/process/machine.h"
 #include "record/process/privileges.h"
-#include "record/process/proc.h"
 
 enum {
     RING_BUDGET = 256 << 20, /* for all the threads of a recording */
@@ -33,8 +33,8 @@ static void *create_segment(size_t size, int mode, int *id)
 /* This takes the place of the C library's list of robust mutexes, of which we have none. */
 static bool announce_death(uint32_t *futex)
 {
-    static struct robust_list_head head;
-    static struct robust_list entry;
+    static _Thread_local struct robust_list_head head;
+    static _Thread_local struct robust_list entry;
 
     *futex = syscall(SYS_gettid);
     head = (struct robust_list_head){{&entry}, (long)((uintptr_t)futex - (uintptr_t)&entry), NULL};
@@ -59,7 +59,7 @@ static bool create_rings(struct shared *shared, uint64_t size)
 static bool create_segments(struct shared *shared, const struct shared_options *options,
                             size_t code_size)
 {
-    bool has_ring_writers = code_size || options->for_library;
+    bool has_ring_writers = code_size || options->for_library || options->dropped_to;
 
     shared->control = create_segment(sizeof *shared->control, 0600, &shared->control_segment);
     if (!shared->control)
@@ -78,11 +78,16 @@ bool shared_open(struct shared *shared, const struct shared_options *options, bo
                  struct error *error)
 {
     size_t image_size = 0;
-    const struct agent_header *image = options->only_traps ? NULL : jump_agent_image(&image_size);
+    bool has_code = !options->only_traps && !options->dropped_to;
+    const struct agent_header *image = has_code ? jump_agent_image(&image_size) : NULL;
     size_t code_size = image ? image->fast_start_table + sizeof *shared->fast_start_table : 0;
 
     *shared = (struct shared){.code_segment = -1, .ring_segment = -1, .user = geteuid()};
     shared->has_user = !options->may_be_lent || !image || shared->user != 0;
+    if (options->dropped_to) {
+        shared->user = options->dropped_to;
+        shared->is_lent = shared->is_for_droppers = true;
+    }
     if (!create_segments(shared, options, code_size))
         return error_errno(error, NULL, "create shared memory");
     if (getrandom(&shared->secret, sizeof shared->secret, 0) < 0 ||
@@ -103,6 +108,8 @@ bool shared_open(struct shared *shared, const struct shared_options *options, bo
     control->discard = options->discard;
     control->uses_counter = uses_counter;
     control->has_thread_pointer = machine_has_thread_pointer();
+    control->is_roots = shared->user == 0;
+    control->recorder_pid = getpid();
     return true;
 }
 
@@ -120,6 +127,7 @@ void shared_choose_user(struct shared *shared, uid_t user, gid_t group)
         return;
     shared->is_lent = true;
     shared->user = user;
+    shared->control->is_roots = false;
 
     /* The code stays root's, since an owner could make it writable. */
     bool is_given = set_permissions(shared->code_segment, 0, group, 0750) &&
@@ -129,8 +137,34 @@ void shared_choose_user(struct shared *shared, uid_t user, gid_t group)
         shared->code_segment = -1;
 }
 
+bool mapping_is_of_segment(const struct mapping *mapping, int segment)
+{
+    return mapping->inode == (uint64_t)segment && text_starts_with(mapping->path, "/SYSV");
+}
+
+void shared_open_to_user(const struct shared *shared)
+{
+    set_permissions(shared->control_segment, shared->user, 0, 0600);
+    set_permissions(shared->ring_segment, shared->user, 0, 0600);
+}
+
+bool shared_is_attached_to(const struct shared *shared, pid_t tid)
+{
+    AUTO_MAPS maps = {0};
+
+    maps_read(&maps, tid);
+    VEC_EACH (mapping, &maps.list)
+        if (mapping_is_of_segment(mapping, shared->control_segment))
+            return true;
+    return false;
+}
+
 bool shared_may_serve(const struct shared *shared, pid_t tid)
 {
+    /* A process that has dropped root is closed to its user, but relies on what this memory says.
+     */
+    if (shared->is_for_droppers)
+        return shared_is_attached_to(shared, tid);
     return !shared->is_lent || is_open_to_user(tid, shared->user);
 }
 
@@ -142,7 +176,10 @@ bool shared_may_name(const struct shared *shared, pid_t pid, pid_t tid)
         return true;
     if (proc_status(tid, &status) && status.pid != pid)
         return false;
-    return !proc_status(pid, &status) || status.real_user == shared->user;
+    if (!proc_status(pid, &status) || status.real_user == shared->user)
+        return true;
+    /* A raw system call changes the user of only one thread. */
+    return shared->is_for_droppers && shared_is_attached_to(shared, pid);
 }
 
 uint32_t shared_bell(const struct shared *shared)
@@ -164,6 +201,13 @@ void shared_sleep(const struct shared *shared, uint32_t bell, uint64_t nanosecon
 void shared_ring_bell(const struct shared *shared)
 {
     __atomic_add_fetch(&shared->control->bell, 1, __ATOMIC_SEQ_CST);
+}
+
+void shared_wake_sleeper(const struct shared *shared)
+{
+    shared_ring_bell(shared);
+    if (__atomic_load_n(&shared->control->is_asleep, __ATOMIC_SEQ_CST))
+        shared_wake(&shared->control->bell);
 }
 
 void shared_wake(uint32_t *futex)

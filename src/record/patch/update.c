@@ -2,8 +2,6 @@
 
 #include <errno.h>
 
-#include "record/process/privileges.h"
-
 enum {
     MAX_ROUNDS = 4,
 };
@@ -256,7 +254,7 @@ enum update_result update_prepare(const struct patcher *patcher, const struct up
     }
     /* The sender was checked, but could have run a set-user-ID program before its memory was open.
      */
-    if (request && patcher->agents_user && !is_open_to_user(update->tid, *patcher->agents_user))
+    if (request && !patcher->may_patch(patcher->context, update->tid))
         return UPDATE_FAILED;
 
     size_t kept = is_planned ? take_up(proposal, address_space)

@@ -16,7 +16,9 @@ struct patcher {
     untraced_list *untraced;
     pid_t command_pid;
     bool has_rings;
-    const uid_t *agents_user; /* if it is not the recorder's; else NULL */
+    /* For requests: whether the thread may be patched on the word of their sender. */
+    bool (*may_patch)(const void *context, pid_t tid);
+    const void *context;
 };
 
 struct update {

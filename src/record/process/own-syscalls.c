@@ -23,6 +23,9 @@ size_t own_syscalls_watched(const struct object *object, uint32_t numbers[MAX_WA
     numbers[count++] = SYS_execveat;
     numbers[count++] = SYS_seccomp;
     numbers[count++] = SYS_prctl;
+    numbers[count++] = SYS_setuid;
+    numbers[count++] = SYS_setreuid;
+    numbers[count++] = SYS_setresuid;
     if (object->hides_its_loader)
         numbers[count++] = SYS_mmap;
     return count;
@@ -84,13 +87,20 @@ static bool is_in_hooked_function(const struct object *object, enum hook hook, u
 static bool is_hooked_by_name(const struct object *object, const struct approach *approach,
                               uint64_t address)
 {
-    enum hook hook = HOOK_SYSCALL;
+    static const uint32_t numbers[HOOK_COUNT] = {
+        [HOOK_PRCTL] = SYS_prctl,
+        [HOOK_SETUID] = SYS_setuid,
+        [HOOK_SETREUID] = SYS_setreuid,
+        [HOOK_SETRESUID] = SYS_setresuid,
+    };
 
-    if (approach->source == FROM_CONSTANT && approach->constant == SYS_prctl)
-        hook = HOOK_PRCTL;
-    else if (approach->source != FROM_ARGUMENT)
-        return false;
-    return is_in_hooked_function(object, hook, address);
+    if (approach->source != FROM_CONSTANT)
+        return approach->source == FROM_ARGUMENT &&
+               is_in_hooked_function(object, HOOK_SYSCALL, address);
+    for (enum hook hook = 0; hook < HOOK_COUNT; hook++)
+        if (numbers[hook] == approach->constant && is_in_hooked_function(object, hook, address))
+            return true;
+    return false;
 }
 
 /* One section of code. */

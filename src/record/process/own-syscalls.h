@@ -8,7 +8,7 @@
 #include "scan/image.h"
 
 enum {
-    MAX_WATCHED_SYSCALLS = 5,
+    MAX_WATCHED_SYSCALLS = 8,
 };
 
 /* Whether the file's code seems to have a system call instruction of its own for exec. */

@@ -158,7 +158,7 @@ bool session_attach(struct session *session, const struct watch_options *options
         .has_chosen_probes = options->probes.count > 0,
         .hit = session->observer.hit,
         .context = session->observer.context,
-        .consumer = &session->rings.consumer,
+        .consumer = &session->channels.consumer,
     };
 
     session->is_attached = true;

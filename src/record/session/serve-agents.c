@@ -8,7 +8,14 @@
 #include "record/process/privileges.h"
 #include "record/ptrace/tracees.h"
 
-static void serve_load(struct session *session, struct request *request, struct sender sender)
+/* The channel whose requests are being served. */
+struct service {
+    struct session *session;
+    struct channel *channel;
+};
+
+static void serve_load(struct session *session, const struct shared *shared,
+                       struct request *request, struct sender sender)
 {
     struct load_request *load = &request->load;
     struct update update = {sender.tid, sender.pid,
@@ -25,7 +32,7 @@ static void serve_load(struct session *session, struct request *request, struct 
         return;
     }
 
-    const struct address_space *updated = session_update(session, &update);
+    const struct address_space *updated = session_update_for(session, &update, shared);
     load->address_space = updated->number;
     load->has_sites = updated->has_jump_sites;
     load->needs_rings = updated->has_jump_sites && session->shared.ring_count;
@@ -73,7 +80,8 @@ static void serve_exec(struct session *session, struct request *request, struct 
         boot_expect(&task->next_program, &session->shared, sender.tid, basename(name));
 }
 
-static void serve_hit(struct session *session, struct hit_request *request, struct sender sender)
+static void serve_hit(struct session *session, struct rings *rings, struct hit_request *request,
+                      struct sender sender)
 {
     uint32_t site = request->site, size = request->size;
     bool wants_ring =
@@ -100,16 +108,21 @@ static void serve_hit(struct session *session, struct hit_request *request, stru
                 address_spaces_get(&session->address_spaces,
                                    sender.is_verified ? request->address_space : 0));
     if (wants_ring)
-        request->ring = rings_assign(&session->rings, &hit.origin);
-    session->unbuffered_hits += request->ring < 0 && !session->is_closed && !hit.registers;
+        request->ring = rings_assign(rings, &hit.origin);
+
+    /* A process is without rings for a moment as it leaves root's, which is not worth a note. */
+    bool is_moving =
+        !rings->shared->is_lent && pid_list_has(&session->sweep.expected_drops, sender.pid);
+    session->unbuffered_hits +=
+        request->ring < 0 && !session->is_closed && !hit.registers && !is_moving;
 }
 
-static void serve_discard(struct session *session, struct discard_request *request,
-                          struct sender sender)
+static void serve_discard(struct session *session, const struct shared *shared,
+                          struct discard_request *request, struct sender sender)
 {
     AUTO_CLOSE memory = sender.is_verified ? memory_open(sender.tid) : -1;
 
-    if (memory >= 0 && shared_may_serve(&session->shared, sender.tid))
+    if (memory >= 0 && shared_may_serve(shared, sender.tid))
         request->end = address_space_first_patched(
             address_spaces_get(&session->address_spaces, request->address_space), memory,
             request->start, request->end);
@@ -128,10 +141,33 @@ static void serve_unseen_load(struct session *session, const struct unseen_load_
             address_spaces_get(&session->address_spaces, request->address_space));
 }
 
+static void serve_drop(struct session *session, struct drop_request *request, struct sender sender)
+{
+    struct proc_status status;
+
+    request->is_in_parents_memory = sender.is_known && proc_status(sender.tid, &status) &&
+                                    proc_shares_memory(sender.tid, status.parent);
+    if (request->is_in_parents_memory || session->is_closed)
+        return;
+    sweep_expect_drop(&session->sweep, sender.pid);
+
+    const struct shared *shared =
+        channels_memory_for(&session->channels, request->user, &session->sharing);
+    if (!shared)
+        return;
+    /* After seteuid() it can attach only what its user may. */
+    if (request->effective_user == request->user)
+        shared_open_to_user(shared);
+    request->control_segment = shared->control_segment;
+    request->secret = shared->secret;
+}
+
 static void serve(void *context, struct request *request)
 {
-    struct session *session = context;
-    struct sender sender = request_identify(&session->shared, request);
+    const struct service *service = context;
+    struct session *session = service->session;
+    const struct shared *shared = service->channel->shared;
+    struct sender sender = request_identify(shared, request);
 
     switch (request->kind) {
     case REQUEST_START:
@@ -139,7 +175,7 @@ static void serve(void *context, struct request *request)
         if (session->is_closed)
             request->load.region_count = 0;
         else
-            serve_load(session, request, sender);
+            serve_load(session, shared, request, sender);
         break;
     case REQUEST_EXEC:
         if (session->is_closed)
@@ -150,7 +186,7 @@ static void serve(void *context, struct request *request)
         tracees_unfollow(&session->tracees, sender.tid);
         break;
     case REQUEST_DISCARD:
-        serve_discard(session, &request->discard, sender);
+        serve_discard(session, shared, &request->discard, sender);
         break;
     case REQUEST_UNSEEN_LOAD:
         serve_unseen_load(session, &request->unseen_load, sender);
@@ -161,7 +197,17 @@ static void serve(void *context, struct request *request)
                                           request->check.number_address);
         break;
     case REQUEST_HIT:
-        serve_hit(session, &request->hit, sender);
+        serve_hit(session, &service->channel->rings, &request->hit, sender);
+        break;
+    case REQUEST_DROP:
+        /* Only root is believed about who it will be. */
+        if (!shared->is_lent)
+            serve_drop(session, &request->drop, sender);
+        break;
+    case REQUEST_STRANDED:
+        untraced_add(&session->untraced, sender.pid, NULL,
+                     "it dropped root and could not get its new user's shared memory, so use "
+                     "--breakpoints");
         break;
     }
     request_answer(request);
@@ -169,5 +215,10 @@ static void serve(void *context, struct request *request)
 
 void serve_agents(struct session *session)
 {
-    requests_serve(session->shared.control, serve, session);
+    /* A request may add a channel. */
+    for (size_t i = 0; i < session->channels.list.count; i++) {
+        struct service service = {session, session->channels.list.items[i]};
+
+        requests_serve(service.channel->shared->control, serve, &service);
+    }
 }

@@ -28,7 +28,7 @@ static void take_exec(struct session *session, pid_t pid)
 
     struct task caller = tracees_take_exec(tracees, pid, &action);
 
-    rings_reclaim(&session->rings, pid);
+    channels_reclaim(&session->channels, pid);
     if (session->is_closed || try_agent(session, pid, &caller.next_program, action.is_owed)) {
         tracees_detach(tracees, pid, 0);
         return;

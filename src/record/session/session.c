@@ -31,7 +31,7 @@ struct session *session_new(const struct session_settings *settings)
     session->sharing = settings->sharing;
     session->clock = settings->clock;
     session->duration = settings->duration;
-    session->rings.consumer = settings->consumer;
+    session->channels.consumer = settings->consumer;
     session->objects = (struct objects){
         .declared = settings->declared,
         .arms_sleds = settings->arms_sleds,
@@ -55,7 +55,7 @@ bool session_open(struct session *session, struct error *error)
         return error_set(error, NULL, "/proc is not mounted for this PID namespace");
     if (!shared_open(&session->shared, &session->sharing, session->clock->uses_counter, error))
         return false;
-    session->rings.shared = &session->shared;
+    channels_open(&session->channels, &session->shared);
     address_spaces_get(&session->address_spaces, 0);
     guardian_use_bell(&session->shared);
     return true;
@@ -118,9 +118,9 @@ static void note_survivors(struct session *session)
     VEC_FREE(&survivors);
 }
 
-static void note_silenced(struct session *session)
+static void note_silenced(struct session *session, const struct control *control)
 {
-    struct process_identity first = session->shared.control->silenced;
+    struct process_identity first = control->silenced;
 
     first.name[sizeof first.name - 1] = '\0';
     if (first.pid)
@@ -131,7 +131,7 @@ static void note_silenced(struct session *session)
 
 static void poll_observer(struct session *session, bool is_last)
 {
-    rings_drain(&session->rings, true);
+    channels_drain(&session->channels, true);
     if (session->observer.poll && !session->observer.poll(session->observer.context, is_last))
         session->must_close = true;
 }
@@ -141,7 +141,7 @@ static void check_processes(struct session *session, uint64_t now)
     struct sweep *sweep = &session->sweep;
     bool has_told = sweep->dropper;
 
-    sweep_check_processes(sweep, &session->address_spaces, &session->rings, now);
+    sweep_check_processes(sweep, &session->address_spaces, &session->channels, now);
     if (sweep->dropper && !has_told && session->observer.dropped_root)
         session->observer.dropped_root(session->observer.context, sweep->dropper,
                                        sweep->droppers_user);
@@ -154,7 +154,7 @@ static void close_session(struct session *session)
     if (!session->has_ended)
         check_processes(session, session_now(session));
     session->is_closed = true;
-    shared_close(&session->shared);
+    channels_close(&session->channels);
     if (session->observer.end)
         session->observer.end(session->observer.context);
     if (session->uprobes)
@@ -170,7 +170,8 @@ static void close_session(struct session *session)
             break;
         shared_sleep(&session->shared, bell, tick);
     }
-    note_silenced(session);
+    VEC_EACH (channel, &session->channels.list)
+        note_silenced(session, (*channel)->shared->control);
     poll_observer(session, true);
 }
 
@@ -225,10 +226,10 @@ static void take_tick(struct session *session, uint64_t now)
         session->has_ended = have_ended(&session->named);
     if (!session->is_closed)
         poll_observer(session, false);
-    rings_reclaim(&session->rings, 0);
-    requests_tidy(session->shared.control, session->request_watches);
+    channels_reclaim(&session->channels, 0);
+    channels_tidy_requests(&session->channels);
     tracees_tidy(&session->tracees, &session->untraced);
-    sweep_address_spaces(&session->sweep, &session->address_spaces, &session->shared,
+    sweep_address_spaces(&session->sweep, &session->address_spaces, &session->channels,
                          &session->tracees, now);
     if (!session->is_closed && now >= session->sweep.next_check)
         check_processes(session, now);
@@ -245,7 +246,7 @@ bool session_run(struct session *session, struct error *error)
 
         serve_agents(session);
         has_children = reap(session);
-        rings_drain(&session->rings, false);
+        channels_drain(&session->channels, false);
 
         uint64_t until_drain = tick;
         if (session->observer.drain && !session->is_closed)
@@ -291,7 +292,7 @@ struct session_outcome session_outcome(const struct session *session)
         .has_ended = session->has_ended,
         .is_attached = session->is_attached,
         .unbuffered_hits = session->unbuffered_hits,
-        .broken_rings = session->rings.broken_count,
+        .broken_rings = channels_broken_rings(&session->channels),
     };
 }
 
@@ -307,9 +308,11 @@ void session_free(struct session *session)
     tracees_free(&session->tracees);
     address_spaces_free(&session->address_spaces);
     objects_free(&session->objects);
+    channels_free(&session->channels);
     shared_free(&session->shared);
     VEC_FREE(&session->starts.pending);
     VEC_FREE(&session->nested.runs);
+    VEC_FREE(&session->sweep.expected_drops);
     VEC_FREE(&session->named);
     VEC_FREE(&session->untraced);
     free(session);

@@ -31,7 +31,6 @@ struct patcher session_patcher(struct session *session)
         .untraced = &session->untraced,
         .command_pid = session->pid,
         .has_rings = session->shared.ring_count > 0,
-        .agents_user = session->shared.is_lent ? &session->shared.user : NULL,
     };
 }
 
@@ -70,14 +69,28 @@ static void tell_of_changed_user(struct session *session, pid_t pid)
         session->observer.changed_user(session->observer.context, pid, status.user);
 }
 
+static bool may_patch(const void *shared, pid_t tid)
+{
+    return shared_may_serve(shared, tid);
+}
+
 const struct address_space *session_update(struct session *session, const struct update *update)
+{
+    return session_update_for(session, update, &session->shared);
+}
+
+const struct address_space *session_update_for(struct session *session, const struct update *update,
+                                               const struct shared *shared)
 {
     struct patcher patcher = session_patcher(session);
     struct prepared_update prepared;
-    enum update_result result = update_prepare(&patcher, update, &prepared);
 
+    patcher.may_patch = may_patch;
+    patcher.context = shared;
+
+    enum update_result result = update_prepare(&patcher, update, &prepared);
     if (result == UPDATE_READY && session->observer.loaded) {
-        rings_drain(&session->rings, true);
+        channels_drain(&session->channels, true);
         session->observer.loaded(session->observer.context, update->pid, update->tid,
                                  prepared.address_space->number);
     }
@@ -95,7 +108,7 @@ const struct address_space *session_update(struct session *session, const struct
         return update->address_space;
     /* It may have become a set-user-ID program before it was held, which has none of these files.
      */
-    if (update->request && !shared_may_serve(&session->shared, update->tid))
+    if (update->request && !shared_may_serve(shared, update->tid))
         prepared.address_space = address_spaces_add(&session->address_spaces);
     if (!update->request && prepared.address_space->has_trap_sites)
         tell_of_changed_user(session, update->pid);

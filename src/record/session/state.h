@@ -1,8 +1,8 @@
 /* The inside of a session, for the files of this folder only. */
 #pragma once
 
+#include "record/agent/channels.h"
 #include "record/agent/fast-start.h"
-#include "record/agent/requests.h"
 #include "record/agent/starts.h"
 #include "record/patch/update.h"
 #include "record/ptrace/tasks.h"
@@ -20,11 +20,10 @@ struct session {
     untraced_list untraced;
     struct address_spaces address_spaces;
     struct sweep sweep;
-    struct shared shared;
-    struct rings rings;
+    struct shared shared; /* of the first channel: the only memory that new programs get */
+    struct channels channels;
     struct starts starts;
     struct fast_start fast_start;
-    struct request_watch request_watches[MAX_REQUESTS];
     struct tracees tracees;
     struct uprobes *uprobes; /* or NULL */
     struct nested nested;
@@ -51,3 +50,6 @@ void session_hit(struct session *session, const struct hit *hit,
 struct patcher session_patcher(struct session *session);
 /* Arms the files that a process has newly loaded. Returns the address space that it now has. */
 const struct address_space *session_update(struct session *session, const struct update *update);
+/* The same, for an update whose request came through `shared`. */
+const struct address_space *session_update_for(struct session *session, const struct update *update,
+                                               const struct shared *shared);

@@ -3,9 +3,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "record/patch/other-tracers.h"
-#include "record/process/privileges.h"
 
 enum {
     LEAST_GROWTH = 128 * 1024,
@@ -23,8 +21,7 @@ static uint64_t rest_after(clock_t start)
 static uint64_t number_address_in(const struct mapping *mapping, const struct shared *shared)
 {
     const struct agent_header *header = shared->code;
-    bool is_agent = mapping->inode == (uint64_t)shared->code_segment && !mapping->offset &&
-                    text_starts_with(mapping->path, "/SYSV");
+    bool is_agent = mapping_is_of_segment(mapping, shared->code_segment) && !mapping->offset;
 
     return is_agent ? mapping->start + header->address_space : 0;
 }
@@ -81,15 +78,18 @@ static void keep_for_requests(struct address_spaces *address_spaces, const struc
 }
 
 void sweep_address_spaces(struct sweep *sweep, struct address_spaces *address_spaces,
-                          const struct shared *shared, const struct tracees *tracees, uint64_t now)
+                          const struct channels *channels, const struct tracees *tracees,
+                          uint64_t now)
 {
     if (address_spaces->growth < LEAST_GROWTH || now < sweep->not_before)
         return;
 
+    const struct shared *shared = channels->list.items[0]->shared;
     clock_t start = clock();
     pid_list processes = {0};
 
-    keep_for_requests(address_spaces, shared->control);
+    VEC_EACH (channel, &channels->list)
+        keep_for_requests(address_spaces, (*channel)->shared->control);
     VEC_EACH (task, &tracees->tasks)
         if (task->process)
             address_spaces_keep(address_spaces, task->process->address_space->number);
@@ -102,12 +102,12 @@ void sweep_address_spaces(struct sweep *sweep, struct address_spaces *address_sp
     sweep->not_before = now + rest_after(start);
 }
 
-/* Returns whether the process was seen to have the agent. */
+/* Returns whether the process was seen to have the first control block. */
 static bool check_for_uprobes(struct address_spaces *address_spaces, const struct shared *shared,
                               pid_t pid)
 {
     AUTO_MAPS maps = {0};
-    bool has_agent = false;
+    bool has_control = false;
 
     maps_read(&maps, pid);
     VEC_EACH (mapping, &maps.list) {
@@ -115,9 +115,9 @@ static bool check_for_uprobes(struct address_spaces *address_spaces, const struc
 
         if (address)
             other_tracers_check(address_spaces, pid, address, &maps);
-        has_agent |= address != 0;
+        has_control |= mapping_is_of_segment(mapping, shared->control_segment);
     }
-    return has_agent;
+    return has_control;
 }
 
 static bool has_ring(const struct rings *rings, pid_t pid)
@@ -128,13 +128,25 @@ static bool has_ring(const struct rings *rings, pid_t pid)
     return false;
 }
 
-/* runuser and its kind are about to exec, which takes the buffers away. */
+static void forget_the_dead(pid_list *processes)
+{
+    for (size_t i = processes->count; i--;)
+        if (!proc_is_alive(processes->items[i]))
+            processes->items[i] = processes->items[--processes->count];
+}
+
+void sweep_expect_drop(struct sweep *sweep, pid_t pid)
+{
+    if (!pid_list_has(&sweep->expected_drops, pid))
+        VEC_PUSH(&sweep->expected_drops, pid);
+}
+
 static void check_user(struct sweep *sweep, pid_t pid)
 {
     struct proc_status status;
 
     if (proc_status(pid, &status) && status.user != 0 && status.real_user != 0 &&
-        !switches_user(status.name)) {
+        !pid_list_has(&sweep->expected_drops, pid)) {
         sweep->dropper = pid;
         sweep->droppers_user = status.user;
     }
@@ -149,12 +161,14 @@ static bool has_jump_sites(const struct address_spaces *address_spaces)
 }
 
 void sweep_check_processes(struct sweep *sweep, struct address_spaces *address_spaces,
-                           const struct rings *rings, uint64_t now)
+                           const struct channels *channels, uint64_t now)
 {
+    const struct rings *rings = &channels->list.items[0]->rings;
     const struct shared *shared = rings->shared;
     clock_t start = clock();
     pid_list processes = {0};
 
+    forget_the_dead(&sweep->expected_drops);
     if (shared->code && has_jump_sites(address_spaces))
         proc_descendants(getpid(), &processes);
     VEC_EACH (pid, &processes) {

@@ -12,7 +12,7 @@
 enum {
     SYSCALL_SIZE = 2,
     COMPARISON_SIZE = 7,
-    STUB_SIZE = 112,
+    STUB_SIZE = 144,
 };
 
 static bool put_approach(struct buf *out, uint64_t stub, const struct code *code)
