@@ -295,8 +295,7 @@ static void renew_spans(struct live_spans *live, struct span_stack *stack)
     }
 }
 
-/* Events lag behind, so a dead thread's spans stay until they reach the moment it was found dead.
- */
+/* Events lag behind, so a dead thread's spans stay until they reach the time it was found dead. */
 static void check_alive(struct live_spans *live, struct live_thread *thread,
                         struct live_stack *stack, const struct clock *clock)
 {

@@ -161,8 +161,7 @@ bool shared_is_attached_to(const struct shared *shared, pid_t tid)
 
 bool shared_may_serve(const struct shared *shared, pid_t tid)
 {
-    /* A process that has dropped root is closed to its user, but relies on what this memory says.
-     */
+    /* A process that has dropped root is closed to its user, but relies on this memory. */
     if (shared->is_for_droppers)
         return shared_is_attached_to(shared, tid);
     return !shared->is_lent || is_open_to_user(tid, shared->user);

@@ -329,7 +329,8 @@ static bool start_members(struct programs *programs, const pid_list *pids, struc
     /* The CPUs' rings are not used, but must exist. */
     const struct kernel_options options = {.buffer_size = RING_OVERRUN};
     bool has_kprobes = perf_source_type("kprobe") >= 0;
-    unsigned groups = GROUP_MEMBERS | (has_kprobes ? GROUP_LOADS_BY_KPROBE : GROUP_LOADS_BY_TRACEPOINT);
+    unsigned groups =
+        GROUP_MEMBERS | (has_kprobes ? GROUP_LOADS_BY_KPROBE : GROUP_LOADS_BY_TRACEPOINT);
 
     programs->adopter = "adopt_members";
     if (!settle(programs, &options) || !load_what_loads(programs, GROUP_MEMBERS, &groups) ||

@@ -108,6 +108,9 @@ static void find_hook(struct object *object, struct symbols *symbols, enum hook 
         [HOOK_SHMAT] = {"shmat", NULL},
         [HOOK_REMAP_FILE_PAGES] = {"__remap_file_pages", "remap_file_pages"},
         [HOOK_PROCESS_MADVISE] = {"process_madvise", NULL},
+        [HOOK_SETUID] = {"__setuid", "setuid"},
+        [HOOK_SETREUID] = {"__setreuid", "setreuid"},
+        [HOOK_SETRESUID] = {"__setresuid", "setresuid"},
         [HOOK_FIND_FDE] = {"_Unwind_Find_FDE", NULL},
     };
     uint64_t address = symbols_find(symbols, functions[hook].name, true);

@@ -99,8 +99,8 @@ void shortfalls_print_dropped_root(const char *own_command, pid_t pid, uid_t use
     proc_name(pid, program);
     findings_add(&findings, &dropped_root, NULL, NULL,
                  "%s (process %d) became user %s by a call that sdtkit cannot hook, so it can "
-                 "still read and change "
-                 "the events of root's processes, and send sdtkit requests in their name",
+                 "still read and change the events of root's processes, and send sdtkit requests "
+                 "in their name",
                  program, pid, name);
     report_print_findings(stderr, &findings, SEVERITY_WARNING, SEVERITY_WARNING);
     findings_free(&findings);

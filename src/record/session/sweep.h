@@ -11,8 +11,7 @@
 struct sweep {
     uint64_t not_before; /* in nanoseconds */
     uint64_t next_check;
-    pid_list
-        expected_drops; /* the living processes whose agents are leaving root's memory, or have */
+    pid_list expected_drops; /* the living processes whose agents have told of leaving root */
     pid_t dropper; /* the first process that was seen to leave root and keep root's buffers, or 0 */
     uid_t droppers_user;
 };

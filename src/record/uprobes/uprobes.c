@@ -24,8 +24,8 @@ struct uprobes {
     uint64_t lost_samples;
     uint64_t lost_loads;
     char name[RECORD_NAME_SIZE]; /* of the first process, which may have ended by the summary */
-    bool has_begun;       /* to record */
-    bool had_descendants; /* at the start */
+    bool has_begun;              /* to record */
+    bool had_descendants;        /* at the start */
     VEC(const struct object *) seen;
     VEC(struct object *) confined; /* to the named processes */
 };
@@ -257,7 +257,8 @@ static void note_shortfalls(const struct uprobes *uprobes)
                         "its probes were not recorded in descendants, since the whole system uses "
                         "this library; choose them with --probes");
     if (state->lost_members)
-        untraced_add(untraced, first, uprobes->name, "uprobes can record at most 65,536 threads at once");
+        untraced_add(untraced, first, uprobes->name,
+                     "uprobes can record at most 65,536 threads at once");
     if (!programs_report_loads(programs))
         untraced_add(untraced, first, uprobes->name,
                      "this kernel cannot report the files that are loaded during the recording, "
