@@ -9,7 +9,7 @@ struct trace_writer {
     struct trace_directory directory;
     struct trace_schema schema;
     struct map classes_by_key;
-    struct event_shapes shapes;
+    struct event_shapes shapes[2]; /* by whether a class names its thread */
     bool metadata_is_current;
     size_t metadata_size;
     packet_taker *take; /* NULL unless packets are diverted */
@@ -82,7 +82,7 @@ static void put_class_key(struct buf *key, const struct trace_class *class)
     buf_printf(key, "%d %zu:%s", class->names_thread, strlen(class->name), class->name);
     for (size_t i = 0; i < class->field_count; i++)
         buf_printf(key, " %d %s", class->fields[i].type, class->fields[i].name);
-    buf_printf(key, " @%u @%u", class->key_field, class->label_field);
+    buf_printf(key, " @%u @%u @%d", class->key_field, class->label_field, class->aborts);
     if (class->format)
         buf_printf(key, ":%s", class->format);
 }
@@ -107,7 +107,7 @@ bool trace_writer_add_class(struct trace_writer *writer, const struct trace_clas
         *map_slot(&writer->classes_by_key, arena_strdup(&writer->schema.arena, key.data),
                   key.length) = known;
         writer->metadata_is_current = false;
-        event_shapes_set(&writer->shapes, known, true);
+        event_shapes_set(&writer->shapes[known->names_thread], known, true);
     }
     *id = known->id;
     return true;
@@ -157,6 +157,8 @@ static const char *fill_packet(const struct trace_writer *writer, struct event_c
     const uint8_t *start = cursor->next;
     size_t size = cursor->end - start;
     const uint8_t *limit = start + (size < PACKET_MAX_EVENTS_SIZE ? size : PACKET_MAX_EVENTS_SIZE);
+    /* Otherwise a program could invent the kernel's events for another user's threads. */
+    bool may_name_threads = packet->origin.cpu != TRACE_NO_CPU;
     const char *fault = NULL;
     uint64_t count = 0;
 
@@ -167,13 +169,15 @@ static const char *fill_packet(const struct trace_writer *writer, struct event_c
             break;
         if (step.class->id == TRACE_LOSS_CLASS || step.time > TRACE_MAX_TICKS)
             fault = "an event has an impossible class or time";
+        else if (step.class->names_thread && !may_name_threads)
+            fault = "an event is the kernel's";
         else if (step.next > limit && count == 0)
             fault = "an event is too large";
         if (fault || step.next > limit || (count > 0 && step.time < accepted.time))
             break;
         if (count++ == 0)
             packet->first_time = step.time;
-        count += event_shapes_skip(&writer->shapes, &step, limit);
+        count += event_shapes_skip(&writer->shapes[may_name_threads], &step, limit);
         accepted = step;
     }
     packet->events_size = accepted.next - start;

@@ -118,6 +118,28 @@ static void a_damaged_buffer_keeps_the_events_before_the_damage(void **state)
     }
 }
 
+static void only_a_cpus_buffer_may_name_a_thread(void **state)
+{
+    struct fixture *fixture = *state;
+    const struct trace_class class = {"kernel:idle", .names_thread = true};
+    const struct trace_origin cpu = {.cpu = 0};
+    uint8_t bytes[64];
+    uint32_t id;
+
+    assert_true(trace_writer_add_class(fixture->writer, &class, &id, &fixture->error));
+
+    /* It follows another event closely, so that its header is one that is stepped over by shape. */
+    uint8_t *end = put_number_event(fixture, bytes, month_old.start_ticks);
+    end = trace_put_header(end, id, month_old.start_ticks, month_old.start_ticks);
+    end = trace_put_integer(end, 1, TRACE_THREAD_SIZE);
+    assert_int_equal(write_bytes(fixture, bytes, end), TRACE_MALFORMED);
+    assert_int_equal(count_events(fixture), 1);
+    assert_int_equal(trace_write_events(fixture->writer, &cpu, &(uint64_t){0}, bytes, end - bytes,
+                                        &fixture->error),
+                     TRACE_WRITTEN);
+    assert_int_equal(count_events(fixture), 3);
+}
+
 static void an_event_may_fill_a_packet_but_no_more(void **state)
 {
     struct fixture *fixture = *state;
@@ -295,6 +317,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_TRACE(equal_classes_share_an_id),
         WITH_TRACE(a_damaged_buffer_keeps_the_events_before_the_damage),
+        WITH_TRACE(only_a_cpus_buffer_may_name_a_thread),
         WITH_TRACE(an_event_may_fill_a_packet_but_no_more),
         WITH_TRACE(an_early_event_moves_the_start_back),
         cmocka_unit_test(skipping_events_by_shape_agrees_with_stepping),
