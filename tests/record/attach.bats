@@ -107,6 +107,15 @@ assert_all_fired() {
     assert_readers_agree trace
 }
 
+@test "uprobes read a string on pages that the process has not touched" {
+    need_uprobes
+    printf '%s\n' 6.0 "$(uname -r)" | sort -CV || skip_for_lack "Linux 6.0"
+    start app wait 1 cold 0 cold 1
+    record_until_stopped --pid $subject
+    assert_contains "$(cat log)" "by uprobe"
+    assert_equal "$(events --event app:text trace | tail -n 2 | xargs)" "app:text(text=cold) app:text(text=cold)"
+}
+
 @test "a server is recorded whole: workers that it has, is starting, and starts later" {
     need_to_attach
     for way in "" --breakpoints --kernel=process; do

@@ -10,7 +10,7 @@ enum {
     CONTEXT = BPF_REG_6,
     SAMPLE = BPF_REG_7,
     VALUE = BPF_REG_8,
-    LONGEST = BPF_REG_9, /* not 0 if a string did not fit */
+    LONGEST = BPF_REG_9, /* not 0 if a string did not fit, or could not be read */
     STACK = BPF_REG_10,
 };
 
@@ -199,6 +199,15 @@ static void restore_last_byte(program *out, unsigned number, int32_t offset, int
     land(out, has_failed);
 }
 
+/* probe_read_user_str takes no page fault, so this touches the pages of the string at VALUE. */
+static void bring_in_string(program *out)
+{
+    for (int32_t at = 0; at <= CAPTURE_MAX_STRING; at += CAPTURE_MAX_STRING) {
+        point(out, THIRD, VALUE, at);
+        copy_to_scratch(out, 1);
+    }
+}
+
 static void copy_string(program *out, const struct capture_plan *plan, unsigned number,
                         int32_t offset, int32_t slot_size)
 {
@@ -206,11 +215,8 @@ static void copy_string(program *out, const struct capture_plan *plan, unsigned 
     int32_t size = string->default_length < slot_size ? string->default_length : slot_size;
 
     load_operand(out, VALUE, number);
-    /* Brings in its first page, and the page of the last byte that there is room for. */
-    for (int32_t at = 0; out->may_sleep && at < slot_size; at += slot_size - 1) {
-        point(out, THIRD, VALUE, at < CAPTURE_MAX_STRING ? at : CAPTURE_MAX_STRING);
-        copy_to_scratch(out, 1);
-    }
+    if (out->may_sleep && slot_size == LONG_STRING_SLOT)
+        bring_in_string(out);
     if (string->length_argument)
         load_length(out, plan, string, slot_size);
     else
@@ -222,6 +228,7 @@ static void copy_string(program *out, const struct capture_plan *plan, unsigned 
     note_fault(out, number);
     if (string->length_argument || size < slot_size)
         restore_last_byte(out, number, offset, slot_size);
+    /* A full slot has this bit, and so has -EFAULT. */
     compute(out, BPF_AND, VALUE, SHORT_STRING_SLOT);
     combine(out, BPF_OR, LONGEST, VALUE);
 }
@@ -286,7 +293,10 @@ static unsigned fill_sample(program *out, const struct target *target, int32_t s
     return strings;
 }
 
-/* A sample's size is fixed before its strings are seen, so a long one means starting again. */
+/*
+ * A sample's size is fixed before its strings are seen, so a long one means starting again. So does
+ * one whose page is not in memory, since bringing pages in at every hit is slow.
+ */
 static void sample_site(program *out, const struct target *target, const struct program_maps *maps)
 {
     if (fill_sample(out, target, SHORT_STRING_SLOT, maps)) {

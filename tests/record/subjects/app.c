@@ -117,6 +117,22 @@ static void strings(int unused)
     APP_TEXT(end - 3);
 }
 
+/* A string across two pages of a file, the second of which is not yet mapped in. */
+static void cold_string(int touched)
+{
+    size_t page = getpagesize();
+    int file = memfd_create("cold", 0);
+
+    if (pwrite(file, "cold", 5, page - 2) != 5)
+        abort();
+
+    char *pages = mmap(NULL, 2 * page, PROT_READ, MAP_SHARED, file, 0);
+    if (touched)
+        (void)*(volatile char *)pages;
+    madvise(pages + page, page, MADV_DONTNEED);
+    APP_TEXT(pages + page - 2);
+}
+
 static void *flicker(void *page)
 {
     while (!handled) {
@@ -345,6 +361,7 @@ static const struct {
     {"serial", one_by_one},
     {"everything", everything},
     {"strings", strings},
+    {"cold", cold_string},
     {"vanishing", vanishing},
     {"signals", signals},
     {"jumps", jumps},
