@@ -24,8 +24,12 @@ static bool take(struct rings *rings, unsigned index, uint64_t end)
     if (!size)
         return true;
 
-    /* The program could change shared memory between the check of an event and its use. */
-    AUTO_BUF copy = {0};
+    /*
+     * The program could change shared memory between the check of an event and its use. The copy's
+     * memory is kept, since fresh pages would cost more than the copying.
+     */
+    static struct buf copy;
+    buf_truncate(&copy, 0);
     buf_append(&copy, ring_data(shared_ring(shared, index)) + offset, size);
     return rings->consumer.events(rings->consumer.context, &reader->origin, &reader->time,
                                   (const uint8_t *)copy.data, size);
