@@ -2,7 +2,6 @@
 
 #include <poll.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -67,14 +66,10 @@ void worker_exits_ignore(struct worker_exits *exits, pid_t pid)
 static size_t find_max_count(void)
 {
     AUTO_CLOSE self = open_pidfd(getpid());
-    struct rlimit files;
 
-    if (ioctl(self, GET_PROCESS_INFO, &(struct process_info){0}) != 0 ||
-        getrlimit(RLIMIT_NOFILE, &files) != 0)
+    if (ioctl(self, GET_PROCESS_INFO, &(struct process_info){0}) != 0)
         return 0;
-    if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max}) != 0)
-        return files.rlim_cur / 2;
-    return files.rlim_max / 2;
+    return raise_descriptor_limit() / 2;
 }
 
 static void watch_trees(struct worker_exits *exits)

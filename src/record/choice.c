@@ -8,8 +8,8 @@
 #define POSTGRESQL_ABORT "postgresql:transaction__abort"
 #define RUBY_C_RETURN "ruby:cmethod__return"
 
-static const struct rule no_match = {"no-probes", SEVERITY_WARNING, "There was nothing to record",
-                                     "sdtkit list shows the probes of a program"};
+const struct rule nothing_to_record = {"no-probes", SEVERITY_WARNING, "There was nothing to record",
+                                       "sdtkit list shows the probes of a program"};
 static const struct rule needless_pattern = {"needless-pattern", SEVERITY_WARNING,
                                              "An option names no probe",
                                              "sdtkit list shows the probes of a program"};
@@ -147,7 +147,8 @@ void choice_report(const struct choice *choice, const struct objects *objects,
 {
     VEC_EACH (pattern, choice->probes)
         if (!has_probe(objects, *pattern))
-            findings_add(findings, &no_match, NULL, NULL, "no probe matches '%s'", *pattern);
+            findings_add(findings, &nothing_to_record, NULL, NULL, "no probe matches '%s'",
+                         *pattern);
     VEC_EACH (pattern, choice->skipped)
         if (!has_probe(objects, *pattern))
             findings_add(findings, &needless_pattern, NULL, NULL, "no probe matches --skip '%s'",

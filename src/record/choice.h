@@ -20,6 +20,8 @@ enum site_use {
     SITE_IS_ONLY_ARMED, /* other probes need it to be on, but nobody wants its events */
 };
 
+extern const struct rule nothing_to_record;
+
 /* Also changes the site's plan, if it is to have less or more than its arguments. */
 enum site_use choice_make(const struct choice *choice, struct target *target);
 /* Adds findings on patterns that matched nothing, on quirks, and on probes with no declaration. */

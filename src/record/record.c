@@ -26,8 +26,6 @@ static const struct rule slow_events = {
     "the causes are more threads than buffers, ulimit -v, and numbers at bad addresses"};
 static const struct rule unreadable_operand = {"unreadable-operand", SEVERITY_NOTE,
                                                "An argument is always unreadable", NULL};
-static const struct rule no_probes = {"no-probes", SEVERITY_WARNING, "There was nothing to record",
-                                      "sdtkit list shows the probes of a program"};
 static const struct rule lost_events = {"lost-events", SEVERITY_WARNING, "Events were dropped",
                                         "raise --buffer-size, or choose fewer --probes"};
 static const struct rule lost_kernel_events = {
@@ -154,7 +152,8 @@ static void report_choice(const struct recording *recording)
 
     choice_report(&recording->choice, objects, recording->findings);
     if (!objects->targets.count && !recording->options->watch.probes.count && !recording->tracer)
-        findings_add(recording->findings, &no_probes, NULL, NULL, "nothing that ran has probes");
+        findings_add(recording->findings, &nothing_to_record, NULL, NULL,
+                     "nothing that ran has probes");
 }
 
 /* Whoever reads the trace later must know too. */

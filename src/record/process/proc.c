@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -28,6 +29,16 @@ static struct proc_path path_of(pid_t pid, const char *name)
 
     snprintf(path.text, sizeof path.text, "/proc/%d/%s", pid, name);
     return path;
+}
+
+size_t raise_descriptor_limit(void)
+{
+    struct rlimit files = {0};
+
+    getrlimit(RLIMIT_NOFILE, &files);
+    if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max}) != 0)
+        return files.rlim_cur;
+    return files.rlim_max;
 }
 
 void close_pointee(const int *fd)

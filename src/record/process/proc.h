@@ -100,5 +100,8 @@ bool memory_is_gone(int memory);
 size_t memory_peek(pid_t pid, uint64_t address, void *bytes, size_t size);
 bool memory_poke(pid_t pid, uint64_t address, const void *bytes, size_t size);
 
+/* Returns the new limit. Call it only once no command is left to inherit that. */
+size_t raise_descriptor_limit(void);
+
 #define AUTO_CLOSE __attribute__((cleanup(close_pointee))) int
 void close_pointee(const int *fd);

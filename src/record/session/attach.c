@@ -1,6 +1,5 @@
 /* Begins a session with processes that are already running, and with their descendants. */
 #include <errno.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "record/ptrace/tracees.h"
@@ -31,8 +30,6 @@ static bool refuse(pid_t pid, struct error *error)
 const pid_list *session_name_processes(struct session *session, const pid_list *ids,
                                        struct error *error)
 {
-    struct rlimit files;
-
     VEC_EACH (id, ids) {
         AUTO_CLOSE memory = memory_open(*id);
         struct proc_status status;
@@ -45,8 +42,8 @@ const pid_list *session_name_processes(struct session *session, const pid_list *
             VEC_PUSH(&session->named, status.pid);
     }
     /* perf takes descriptors for each thread or site, and no command will inherit the limit. */
-    if (ids->count && getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    if (ids->count)
+        raise_descriptor_limit();
     return &session->named;
 }
 
