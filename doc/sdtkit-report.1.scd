@@ -241,8 +241,8 @@ unknown until an event shows its state again. If its exit is lost, it lasts unti
 	A condition fails if no such span was timed, if the pair is in doubt, or if a
 	trace that it needs is incomplete, has gaps or lost events, or was recorded with
 	a warning, such as that of *--max-size* or of a process that was not watched. A
-	span that never ended is in no time, so to fail on those too, require
-	*unended <= 0*.
+	span that never ended or was aborted is in no time, so to fail on those too,
+	require *unended <= 0*. Here that figure counts both.
 
 *--baseline* _trace_
 	Read this trace too, with the same options and filters. The text then starts with

@@ -237,6 +237,8 @@ app;p:job;p:job;p:job 1 5'
     assert_contains "$(sdtkit report trace)" $'1 ABORTED p:a\n  aborted after 30 ns in app 1/1'
     assert_equal "$(sdtkit export --format=folded trace)" 'app;p:a 30'
     assert_equal "$(sdtkit export trace | grep -c '"end":"aborted"')" 2
+    run -1 sdtkit report --require='p:a.unended <= 1' trace
+    assert_contains "$output" "it is 2"
 }
 
 @test "an unreadable label is not the empty one" {

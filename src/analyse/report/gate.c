@@ -31,7 +31,8 @@ static double measure(const struct span_figures *figures, enum figure figure)
     case COUNT:
         return (double)durations->count;
     case UNENDED:
-        return (double)figures->unended;
+        /* An aborted span is in no time either, and may be a request that timed out. */
+        return (double)(figures->unended + figures->aborted);
     case TOTAL:
         return (double)figures->times.total;
     case SELF:
