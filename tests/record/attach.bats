@@ -200,11 +200,12 @@ assert_all_fired() {
 }
 
 # record_shell [PREFIX]...: records a shell by uprobes. It runs what in_shell gives it.
+# $skipped may name probes to leave out.
 record_shell() {
     mkfifo commands answers
     exec 5<>commands 6<>answers
     start "$@" sh -c 'app wait 1 & while read -r line <&5; do eval "$line"; echo $? >&6; done'
-    sdtkit record -o trace --pid $subject 2>log 3>&- &
+    sdtkit record -o trace ${skipped:+--skip "$skipped"} --pid $subject 2>log 3>&- &
     recorder=$!
     wait_until has_ticks
 }
@@ -278,6 +279,22 @@ end_shell() {
     assert_contains "$(cat log)" "$PWD/replaced/libplugin.so: warning: it was loaded, but was gone"
     assert_contains "$(cat log)" "$PWD/mapped/libplugin.so (deleted): warning: it was loaded during"
     assert_equal "$(grep -c warning: log)" 3
+}
+
+@test "uprobes do not take a new file for an old one that had its inode and size" {
+    need_uprobes
+    mkdir reused
+    sed 's/plugin\x00called/nobody\x00called/; s/plugin\x00loaded/nobody\x00loaded/' \
+        "$BIN/plugins/libplugin.so" >reused/libplugin.so
+    skipped='nobody:*' record_shell
+    in_shell 'LD_LIBRARY_PATH=reused app plugins 1'
+    let_it_catch_up
+    cat "$BIN/plugins/libplugin.so" >reused/libplugin.so
+    behind_its_back 'LD_LIBRARY_PATH=reused app plugins 1'
+    let_it_catch_up
+    in_shell 'LD_LIBRARY_PATH=reused app plugins 5'
+    end_shell
+    assert_equal "$(count plugin:called)" 5
 }
 
 @test "uprobes find a library in a container's overlay" {

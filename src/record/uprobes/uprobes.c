@@ -26,7 +26,8 @@ struct uprobes {
     char name[RECORD_NAME_SIZE]; /* of the first process, which may have ended by the summary */
     bool has_begun;              /* to record */
     bool had_descendants;        /* at the start */
-    VEC(const struct object *) seen;
+    bool has_refusal;            /* of a uprobe */
+    VEC(const struct object *) tried; /* have wanted sites, and uprobes unless those were refused */
     VEC(struct object *) confined; /* to the named processes */
 };
 
@@ -70,15 +71,14 @@ static bool link_file(struct uprobes *uprobes, const struct loaded_file *file,
     return true;
 }
 
-/* For a file that is new to us. Returns false if a uprobe was refused. */
-static bool attach_file(struct uprobes *uprobes, const struct loaded_file *file)
+/* For a file that needs_uprobes(). */
+static void attach_file(struct uprobes *uprobes, const struct loaded_file *file)
 {
     struct object *object = file->object;
     target_list wanted = {0};
     bool can_attach = true;
 
-    VEC_PUSH(&uprobes->seen, object);
-    objects_announce(uprobes->settings.objects);
+    VEC_PUSH(&uprobes->tried, object);
     VEC_EACH (target, &object->targets) {
         enum semaphore_place place = (*target)->site->semaphore_place;
 
@@ -88,78 +88,82 @@ static bool attach_file(struct uprobes *uprobes, const struct loaded_file *file)
         can_attach &= (*target)->code.address && machine_has_uprobes(object->arch) &&
                       (place == SEMAPHORE_NONE || place == SEMAPHORE_WRITABLE);
     }
-    if (wanted.count && can_attach)
-        can_attach = link_file(uprobes, file, &wanted);
+    can_attach = can_attach && link_file(uprobes, file, &wanted);
+    uprobes->has_refusal |= !can_attach;
     VEC_EACH (target, &wanted)
         (*target)->ways = can_attach ? WAY_UPROBE : 0;
-    if (wanted.count && uprobes->has_begun)
+    if (uprobes->has_begun)
         add_failure(uprobes, object,
                     can_attach
                         ? "it was loaded during the recording, so its first hits may be missing"
                         : "its probes were not recorded, since the kernel refused a uprobe");
     VEC_FREE(&wanted);
-    return can_attach;
 }
 
-/* A file that is touched or linked to is read again, but its uprobes are still on its inode. */
-static bool shares_uprobes(const struct object *old, const struct object *new)
+/* A uprobe keeps its inode alive. The number of any other may have gone to a new file. */
+static bool has_uprobes_on(const struct object *object, uint64_t inode, uint64_t size)
 {
-    return old->targets.count && old->identity.device == new->identity.device &&
-           old->identity.inode == new->identity.inode && old->identity.size == new->identity.size;
-}
-
-static bool has_seen(const struct uprobes *uprobes, const struct object *object)
-{
-    VEC_EACH (each, &uprobes->seen)
-        if (*each == object || shares_uprobes(*each, object))
+    if (object->identity.inode != inode || object->identity.size != size)
+        return false;
+    VEC_EACH (target, &object->targets)
+        if ((*target)->ways)
             return true;
     return false;
 }
 
-static bool has_seen_load(const struct uprobes *uprobes, const struct load *load)
+static bool needs_uprobes(const struct uprobes *uprobes, const struct object *object)
 {
-    VEC_EACH (each, &uprobes->seen)
-        if ((*each)->identity.inode == load->inode && (*each)->identity.size == load->size)
-            return true;
-    return false;
+    const struct file_identity *file = &object->identity;
+    bool is_wanted = false;
+
+    objects_announce(uprobes->settings.objects);
+    VEC_EACH (target, &object->targets)
+        is_wanted |= (*target)->is_wanted;
+    if (!is_wanted)
+        return false;
+
+    /* A file that is touched or linked to is read again, but its uprobes are still on its inode. */
+    VEC_EACH (old, &uprobes->tried)
+        if (*old == object || ((*old)->identity.device == file->device &&
+                               has_uprobes_on(*old, file->inode, file->size)))
+            return false;
+    return true;
 }
 
-/* Sets uprobes on the thread's files that are new to us. Returns false if one was refused. */
-static bool search_thread(struct uprobes *uprobes, pid_t tid)
+/* Sets the uprobes that the thread's files need. Returns whether one of those files has `inode`. */
+static bool search_thread(struct uprobes *uprobes, pid_t tid, uint64_t inode)
 {
     struct objects *objects = uprobes->settings.objects;
     AUTO_MAPS maps = {0};
-    bool is_whole = true;
+    bool has_inode = false;
 
     maps_read(&maps, tid);
     VEC_EACH (mapping, &maps.list) {
         struct object *object =
             mapping_may_have_probes(mapping) ? objects_find(objects, tid, &maps, mapping) : NULL;
 
-        if (!object || has_seen(uprobes, object))
+        has_inode |= object && object->identity.inode == inode;
+        if (!object || !needs_uprobes(uprobes, object))
             continue;
 
         AUTO_CLOSE file = mapping_open(tid, mapping);
-        is_whole &=
-            attach_file(uprobes, &(struct loaded_file){object, file, is_program_of(tid, object)});
+        attach_file(uprobes, &(struct loaded_file){object, file, is_program_of(tid, object)});
     }
-    return is_whole;
+    return has_inode;
 }
 
-static bool search_trees(struct uprobes *uprobes)
+static void search_trees(struct uprobes *uprobes)
 {
     pid_list processes = {0};
-    bool is_whole = true;
 
     proc_trees(uprobes->settings.pids, &processes);
     VEC_EACH (pid, &processes) {
         if (*pid == getpid() || *pid == getppid())
             continue;
-        is_whole &= search_thread(uprobes, proc_living_thread(*pid));
+        search_thread(uprobes, proc_living_thread(*pid), 0);
         uprobes->had_descendants |= !pid_list_has(uprobes->settings.pids, *pid);
     }
     VEC_FREE(&processes);
-    return is_whole;
 }
 
 static void take_load(void *context, const void *record)
@@ -173,14 +177,16 @@ static void take_load(void *context, const void *record)
     if (file >= 0) {
         struct object *object = objects_find_open(objects, path, file);
 
-        if (object && !has_seen(uprobes, object))
+        if (object && needs_uprobes(uprobes, object))
             attach_file(uprobes, &(struct loaded_file){object, file, load->is_program});
         return;
     }
 
     /* A deleted file can still be read through a process that has it mapped. */
-    search_thread(uprobes, proc_living_thread((pid_t)load->pid));
-    if (!has_seen_load(uprobes, load))
+    bool is_known = search_thread(uprobes, proc_living_thread((pid_t)load->pid), load->inode);
+    VEC_EACH (object, &uprobes->tried)
+        is_known |= has_uprobes_on(*object, load->inode, load->size);
+    if (!is_known)
         objects_add_missing(
             objects, path,
             "it was loaded, but was gone before sdtkit could look for probes in it, "
@@ -239,7 +245,7 @@ static void uprobes_free(struct uprobes *uprobes)
     ring_buffer_unmap(&uprobes->samples);
     ring_buffer_unmap(&uprobes->loads);
     programs_free(uprobes->programs);
-    VEC_FREE(&uprobes->seen);
+    VEC_FREE(&uprobes->tried);
     VEC_FREE(&uprobes->confined);
     free(uprobes);
 }
@@ -300,9 +306,12 @@ struct uprobes *uprobes_attach(const struct uprobes_settings *settings)
     uprobes->settings = *settings;
     proc_name(*settings->pids->items, uprobes->name);
 
-    bool is_attached = open_members(uprobes) && search_trees(uprobes);
+    bool is_open = open_members(uprobes);
+    if (is_open)
+        search_trees(uprobes);
+
     bool is_useful = uprobes->links.descriptors.count || !settings->needs_sites;
-    if (is_attached && is_useful) {
+    if (is_open && !uprobes->has_refusal && is_useful) {
         /* Setting and removing uprobes can take seconds, so all begin and end by one switch. */
         programs_set_recording(uprobes->programs, true);
         uprobes->has_begun = true;
