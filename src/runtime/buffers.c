@@ -34,12 +34,41 @@ static size_t ring_span(void)
     return agent.ring_mask + 1 + RING_OVERHEAD;
 }
 
+/* Whether the program has had mlockall() fill every new mapping. */
+static bool fills_new_mappings(void)
+{
+    void *page = memory_map(NULL, AGENT_PAGE, PROT_READ | PROT_WRITE, 0);
+    uint8_t state = 0;
+
+    if (!page)
+        return false;
+
+    bool is_filled = SYSCALL(mincore, page, 1, &state) == 0 && state & 1;
+    SYSCALL(munmap, page, AGENT_PAGE);
+    return is_filled;
+}
+
+/*
+ * Filling the segment would take 272 MB. Without MCL_CURRENT, these calls change no mapping.
+ * libsdtkit does not know its program's seccomp filters, many of which kill for mincore().
+ */
+static uint8_t *attach_unfilled(int segment)
+{
+    bool is_deferred = !__STDC_HOSTED__ && fills_new_mappings() &&
+                       SYSCALL(mlockall, MCL_FUTURE | MCL_ONFAULT) == 0;
+    uint8_t *memory = mapping_or_null(SYSCALL(shmat, segment, NULL, 0));
+
+    if (is_deferred)
+        SYSCALL(mlockall, MCL_FUTURE);
+    return memory;
+}
+
 uint8_t *buffers_map_anchor(const struct control *control)
 {
     if (SYSCALL(madvise, &threads, sizeof threads, MADV_WIPEONFORK) < 0)
         return NULL;
 
-    uint8_t *segment = mapping_or_null(SYSCALL(shmat, control->ring_segment, NULL, 0));
+    uint8_t *segment = attach_unfilled(control->ring_segment);
     if (!segment)
         return NULL;
     agent.ring_mask = control->ring_size - 1;

@@ -23,13 +23,10 @@ static bool is_dropping;
 static struct control *next_control;
 static uint8_t *next_anchor;
 
-/* A seccomp filter may refuse the call, and then the thread is taken to be root. */
-static struct ids present_ids(void)
+/* A seccomp filter may refuse the call. The drop then goes unreported, and the recorder warns. */
+static bool get_ids(struct ids *ids)
 {
-    struct ids ids = {0, 0, 0};
-
-    SYSCALL(getresuid, &ids.real, &ids.effective, &ids.saved);
-    return ids;
+    return SYSCALL(getresuid, &ids->real, &ids->effective, &ids->saved) == 0;
 }
 
 static bool can_be_root(struct ids ids)
@@ -165,9 +162,11 @@ static void leave_root(void)
 
 void users_finish_drop(void)
 {
+    struct ids now;
+
     if (!__atomic_load_n(&is_dropping, __ATOMIC_ACQUIRE))
         return;
-    if (agent.control->is_roots && !can_be_root(present_ids()))
+    if (agent.control->is_roots && get_ids(&now) && !can_be_root(now))
         leave_root();
     if (next_control)
         SYSCALL(shmdt, next_control);
@@ -179,10 +178,12 @@ void users_finish_drop(void)
 
 bool users_begin_drop(int number, const long *arguments)
 {
-    if (!agent.control->is_roots)
+    struct ids before;
+
+    if (!agent.control->is_roots || !get_ids(&before))
         return false;
 
-    struct ids before = present_ids(), after = ids_after(before, number, arguments);
+    struct ids after = ids_after(before, number, arguments);
     if (can_be_root(after) || __atomic_exchange_n(&is_dropping, true, __ATOMIC_ACQUIRE))
         return false;
     if (prepare(before, after))

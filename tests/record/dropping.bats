@@ -90,6 +90,21 @@ assert_all_recorded() {
     assert_all_recorded
 }
 
+@test "a process that locks its future memory does not fill its new user's buffers" {
+    record dropping filled lock setuid filled peak
+    [[ $output != *"lock: -1"* ]] || skip_for_lack "mlockall"
+    assert_equal "$(sed -n 's/^filled: \(.\).*/\1/p' <<<"$output" | xargs)" "0 1"
+    (($(sed -n 's/^peak: \([0-9]*\).*/\1/p' <<<"$output") < 100))
+    assert_all_recorded
+}
+
+@test "a drop that a seccomp filter hides from the agent gets the warning" {
+    sdtkit record -o trace dropping filter setuid wait >/dev/null 2>log 3>&- &
+    wait_until grep -q 'became user nobody' log
+    touch stop
+    wait $!
+}
+
 @test "what is loaded or started after the drop is recorded" {
     record dropping setuid dlopen exec ./app ticks 5
     assert_equal "$(count plugin:loaded) $(count app:tick)" "1 8"

@@ -6,6 +6,8 @@
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -13,6 +15,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -104,6 +108,34 @@ static long unhooked_setuid(void)
 #endif
 }
 
+static long refuse_getresuid(void)
+{
+    struct sock_filter filter[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_getresuid, 0, 1),
+        BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | EPERM),
+        BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
+    };
+
+    return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, filter});
+}
+
+static long peak_megabytes(void)
+{
+    struct rusage usage;
+
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss / 1024;
+}
+
+static long is_new_page_filled(void)
+{
+    unsigned char state = 0;
+
+    mincore(mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1, &state);
+    return state & 1;
+}
+
 static long call(const char *name)
 {
     if (!strcmp(name, "setuid"))
@@ -122,6 +154,14 @@ static long call(const char *name)
         return unhooked_setuid();
     if (!strcmp(name, "unshare"))
         return unshare(CLONE_NEWIPC);
+    if (!strcmp(name, "filter"))
+        return refuse_getresuid();
+    if (!strcmp(name, "lock"))
+        return mlockall(MCL_FUTURE);
+    if (!strcmp(name, "peak"))
+        return peak_megabytes();
+    if (!strcmp(name, "filled"))
+        return is_new_page_filled();
     if (!strcmp(name, "dlopen"))
         return !dlopen("plugins/libplugin.so", RTLD_NOW);
     abort();
