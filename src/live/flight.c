@@ -60,16 +60,19 @@ static void take_exit(void *context, pid_t pid, int status)
 
 static void take_own_exit(void *context, pid_t pid, int status)
 {
-    worker_exits_ignore(&((struct flight *)context)->exits, pid);
-    take_exit(context, pid, status);
+    struct flight *flight = context;
+
+    if (flight->watches_exits)
+        worker_exits_take(&flight->exits, pid, status);
 }
 
-static void start(void *context, struct output *output)
+static void start(void *context, struct output *output, bool has_exit_statuses)
 {
     struct flight *flight = context;
     const struct flight_options *options = flight->options;
 
     flight->output = output;
+    flight->watches_exits = options->ring_size && !has_exit_statuses;
     backlog_start(&flight->backlog, output);
     if (options->conditions.count)
         flight->backlog.read_more = read_more;
@@ -260,13 +263,10 @@ int flight_record(const struct flight_options *options, const struct record_opti
                   struct findings *findings, struct buf *summary, struct error *error)
 {
     struct flight flight = {options, .error = error};
-    struct record_hooks hooks = {&flight, start, poll, .finish = finish};
+    struct record_hooks hooks = {&flight, start, poll, finish, .exited = take_own_exit};
     struct record_options hooked = *recording;
 
-    flight.watches_exits = options->ring_size && !recording->kernel.groups;
     flight.exits = (struct worker_exits){&recording->pids, take_exit, .context = &flight};
-    if (flight.watches_exits)
-        hooks.exited = take_own_exit;
     if (options->ring_size || options->max_size)
         hooked.hooks = &hooks;
     if (options->ring_size)

@@ -219,10 +219,11 @@ static void read_more(void *context, uint64_t limit)
     top->has_stopped = top->has_stopped || !advance(top, limit, false);
 }
 
-static void start(void *context, struct output *output)
+static void start(void *context, struct output *output, bool has_exit_statuses)
 {
     struct top *top = context;
 
+    (void)has_exit_statuses;
     backlog_start(&top->backlog, output);
     top->backlog.read_more = read_more;
     top->backlog.context = top;

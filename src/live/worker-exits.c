@@ -24,7 +24,8 @@ struct worker {
     struct hash_link link;
     pid_t pid;
     int pidfd;
-    bool is_ignored;
+    bool is_zombie;
+    bool is_told;
 };
 
 static int open_pidfd(pid_t pid)
@@ -52,14 +53,18 @@ void worker_exits_watch(struct worker_exits *exits, pid_t pid)
     VEC_PUSH(&exits->workers, worker);
 }
 
-void worker_exits_ignore(struct worker_exits *exits, pid_t pid)
+static void tell(const struct worker_exits *exits, struct worker *worker, int status)
+{
+    if (!worker->is_told)
+        exits->ended(exits->context, worker->pid, status);
+    worker->is_told = true;
+}
+
+void worker_exits_take(struct worker_exits *exits, pid_t pid, int status)
 {
     /* Its last events may arrive while it is still a zombie. */
     worker_exits_watch(exits, pid);
-
-    struct worker *worker = find_worker(exits, pid);
-    if (worker)
-        worker->is_ignored = true;
+    tell(exits, find_worker(exits, pid) ?: &(struct worker){.pid = pid}, status);
 }
 
 /* Half of the descriptors are left for the trace and the processes' memory. */
@@ -114,13 +119,22 @@ static void remove_worker(struct worker_exits *exits, struct worker *worker)
     free(worker);
 }
 
-static void tell_status(const struct worker_exits *exits, const struct worker *worker)
+static void take_reaped(const struct worker_exits *exits, struct worker *worker)
 {
     struct process_info info = {.mask = INFO_EXIT};
 
-    if (!worker->is_ignored && ioctl(worker->pidfd, GET_PROCESS_INFO, &info) == 0 &&
-        info.mask & INFO_EXIT)
-        exits->ended(exits->context, worker->pid, info.status);
+    if (ioctl(worker->pidfd, GET_PROCESS_INFO, &info) == 0 && info.mask & INFO_EXIT)
+        tell(exits, worker, info.status);
+}
+
+/* Its parent may be too busy to wait for it before the ring has moved on. */
+static void take_zombie(const struct worker_exits *exits, struct worker *worker)
+{
+    int status = proc_zombie_status(worker->pid);
+
+    worker->is_zombie = true;
+    if (status)
+        tell(exits, worker, status);
 }
 
 void worker_exits_poll(struct worker_exits *exits)
@@ -139,20 +153,26 @@ void worker_exits_poll(struct worker_exits *exits)
     size_t count = exits->workers.count, kept = 0;
     AUTO_FREE struct pollfd *pidfds = xcalloc(count, sizeof *pidfds);
 
-    /* A pidfd hangs up when its process has been waited for. */
-    for (size_t i = 0; i < count; i++)
-        pidfds[i].fd = exits->workers.items[i]->pidfd;
+    /* A pidfd is readable when its process has ended, and hangs up when that has been waited for.
+     */
+    for (size_t i = 0; i < count; i++) {
+        const struct worker *worker = exits->workers.items[i];
+
+        pidfds[i] = (struct pollfd){worker->pidfd, .events = worker->is_zombie ? 0 : POLLIN};
+    }
     if (poll(pidfds, count, 0) <= 0)
         return;
     for (size_t i = 0; i < count; i++) {
         struct worker *worker = exits->workers.items[i];
 
         if (pidfds[i].revents & POLLHUP) {
-            tell_status(exits, worker);
+            take_reaped(exits, worker);
             remove_worker(exits, worker);
-        } else {
-            exits->workers.items[kept++] = worker;
+            continue;
         }
+        if (pidfds[i].revents & POLLIN)
+            take_zombie(exits, worker);
+        exits->workers.items[kept++] = worker;
     }
     exits->workers.count = kept;
 }

@@ -3,7 +3,8 @@
  *
  * Only a process's parent and its tracer can wait for it. But from Linux 6.15 a pidfd gives anyone
  * the status, once the parent has waited. The pidfd must have been opened before then, so each
- * process gets one when its first events arrive, or else in a scan of /proc.
+ * process gets one when its first events arrive, or else in a scan of /proc. Until the parent
+ * waits, the status is in /proc.
  */
 #pragma once
 
@@ -24,8 +25,8 @@ struct worker_exits {
 };
 
 void worker_exits_watch(struct worker_exits *exits, pid_t pid);
-/* The caller has the status by other means. */
-void worker_exits_ignore(struct worker_exits *exits, pid_t pid);
+/* For a status that the caller has by other means. Calls `ended`, unless that has been done. */
+void worker_exits_take(struct worker_exits *exits, pid_t pid, int status);
 /* Calls `ended` for each process that has. The command must have been started already. */
 void worker_exits_poll(struct worker_exits *exits);
 void worker_exits_free(struct worker_exits *exits);

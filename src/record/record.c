@@ -376,7 +376,8 @@ static bool run(struct recording *recording, struct error *error)
         return false;
     describe(recording);
     if (options->hooks)
-        options->hooks->start(options->hooks->context, &recording->output);
+        options->hooks->start(options->hooks->context, &recording->output,
+                              recording->tracer && tracer_has_exit_statuses(recording->tracer));
     return begin(recording, error) && session_run(session, error);
 }
 

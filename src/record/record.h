@@ -12,7 +12,7 @@ struct output;
 struct record_hooks {
     void *context;
     /* Called once the output is open, before it has any event. */
-    void (*start)(void *context, struct output *output);
+    void (*start)(void *context, struct output *output, bool has_exit_statuses);
     /* Called each time that all buffers have been emptied. False stops the recording. */
     bool (*poll)(void *context);
     /* Called after the last event, while the trace can still be written. */

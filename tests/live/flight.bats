@@ -136,6 +136,26 @@ assert_one_crash_is_written() {
     assert_one_crash_is_written
 }
 
+@test "so is that of a worker that its parent has not waited for" {
+    printf '6.15\n%s\n' "$(uname -r)" | sort -CV || skip_for_lack "Linux 6.15"
+    start_recording --ring 1M shop unwatched-worker error crash wait stop
+    assert_one_crash_is_written
+}
+
+@test "so it is when the kernel's events come from perf, which has no exit statuses" {
+    printf '6.15\n%s\n' "$(uname -r)" | sort -CV || skip_for_lack "Linux 6.15"
+    (($(cat /proc/sys/kernel/perf_event_paranoid) <= 2)) || skip_for_lack "perf for ordinary users"
+    without_bpf=(env)
+    [ "$(id -u)" != 0 ] || without_bpf=(setpriv --bounding-set '-bpf,-sys_admin')
+    "${without_bpf[@]}" sdtkit record -o trace --kernel=process --ring 1M \
+        shop worker error wait go crash wait stop 2>log 3>&- &
+    recorder=$!
+    wait_until has_pidfds 2
+    touch go
+    assert_one_crash_is_written
+    assert_contains "$(cat log)" "by perf"
+}
+
 @test "attached by breakpoints, so is the crash of a worker that has only just begun" {
     need_to_attach
     shop touch ready wait go worker error crash wait stop 3>&- &

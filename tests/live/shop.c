@@ -124,11 +124,12 @@ int main(int argc, char **argv)
             wait_for(*++step);
         } else if (!strcmp(*step, "crash")) {
             crash();
-        } else if (!strcmp(*step, "worker")) {
+        } else if (!strcmp(*step, "worker") || !strcmp(*step, "unwatched-worker")) {
             /* The child takes the steps up to "crash", and the parent then takes the rest. */
             if (fork() == 0)
                 continue;
-            wait(NULL);
+            if (!strcmp(*step, "worker"))
+                wait(NULL);
             while (strcmp(*step, "crash") != 0)
                 step++;
         } else {

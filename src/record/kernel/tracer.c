@@ -148,6 +148,11 @@ struct tracer *tracer_open(const struct kernel_options *options, const pid_list 
     return NULL;
 }
 
+bool tracer_has_exit_statuses(const struct tracer *tracer)
+{
+    return !tracer->events.is_from_perf;
+}
+
 const char *tracer_source(const struct tracer *tracer)
 {
     return tracer->events.is_from_perf ? "perf" : "bpf";

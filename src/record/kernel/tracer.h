@@ -35,6 +35,7 @@ void tracer_detach(struct tracer *tracer);
 
 uint64_t tracer_event_count(const struct tracer *tracer);
 uint64_t tracer_lost_count(const struct tracer *tracer);
+bool tracer_has_exit_statuses(const struct tracer *tracer);
 /* "bpf" or "perf" */
 const char *tracer_source(const struct tracer *tracer);
 void tracer_free(struct tracer *tracer);

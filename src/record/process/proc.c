@@ -203,6 +203,14 @@ struct prctl_mm_map proc_memory_bounds(pid_t pid)
     };
 }
 
+int proc_zombie_status(pid_t pid)
+{
+    AUTO_BUF text = {0};
+
+    proc_read(pid, "stat", &text);
+    return (int)stat_field(&text, 52);
+}
+
 struct proc_auxiliary proc_auxiliary(pid_t pid)
 {
     AUTO_CLOSE fd = open(path_of(pid, "auxv").text, O_RDONLY | O_CLOEXEC);

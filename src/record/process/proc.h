@@ -48,6 +48,8 @@ bool proc_has_exited(pid_t tid);
 pid_t proc_living_thread(pid_t pid);
 /* Whether every thread of the process has ended. */
 bool proc_has_ended(pid_t pid);
+/* As wait() would give it, or 0 if it cannot be read. */
+int proc_zombie_status(pid_t pid);
 bool proc_shares_ipc(pid_t pid);
 bool proc_shares_memory(pid_t tid, pid_t other);
 /* Where its code, data, stack and arguments are, and its heap as if empty. All 0 on failure. */
