@@ -12,8 +12,9 @@ record() {
     run -0 --separate-stderr timeout 120 sdtkit record -f -o trace "$@"
 }
 
+# The array $prefix may have a command under which to run sdtkit.
 start_recording() {
-    sdtkit record -o trace "$@" 2>log 3>&- &
+    "${prefix[@]}" sdtkit record -o trace "$@" 2>log 3>&- &
     recorder=$!
 }
 
@@ -145,11 +146,8 @@ assert_one_crash_is_written() {
 @test "so it is when the kernel's events come from perf, which has no exit statuses" {
     printf '6.15\n%s\n' "$(uname -r)" | sort -CV || skip_for_lack "Linux 6.15"
     (($(cat /proc/sys/kernel/perf_event_paranoid) <= 2)) || skip_for_lack "perf for ordinary users"
-    without_bpf=(env)
-    [ "$(id -u)" != 0 ] || without_bpf=(setpriv --bounding-set '-bpf,-sys_admin')
-    "${without_bpf[@]}" sdtkit record -o trace --kernel=process --ring 1M \
-        shop worker error wait go crash wait stop 2>log 3>&- &
-    recorder=$!
+    [ "$(id -u)" != 0 ] || prefix=(setpriv --bounding-set '-bpf,-sys_admin')
+    start_recording --kernel=process --ring 1M shop worker error wait go crash wait stop
     wait_until has_pidfds 2
     touch go
     assert_one_crash_is_written

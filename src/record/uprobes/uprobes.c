@@ -28,7 +28,7 @@ struct uprobes {
     bool had_descendants;        /* at the start */
     bool has_refusal;            /* of a uprobe */
     VEC(const struct object *) tried; /* have wanted sites, and uprobes unless those were refused */
-    VEC(struct object *) confined; /* to the named processes */
+    VEC(struct object *) confined;    /* to the named processes */
 };
 
 /* A file that a process has loaded. */
