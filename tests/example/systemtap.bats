@@ -8,8 +8,8 @@ load ../lib/heapsort
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
-    [ "$(dpkg --print-architecture)" = amd64 ] || skip_for_lack "Debian on amd64"
-    prepare_guest || skip_for_download "a kernel for the guest"
+    [ "$(dpkg --print-architecture)" = amd64 ] || skip_for_lack "Debian on amd64" || return 0
+    prepare_guest || skip_for_download "a kernel for the guest" || return 0
     install_heapsort "$PWD/usr"
     local heapsort=$PWD/usr/bin/heapsort root=$PWD/root script
     mkdir "$root"

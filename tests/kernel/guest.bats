@@ -8,8 +8,8 @@ load ../lib/trace
 load kernel
 
 setup_file() {
-    [ "$(uname -m)" = x86_64 ] || skip_for_lack "an x86-64 processor"
-    prepare_guest || skip_for_download "a kernel"
+    need_x86_64 || return 0
+    prepare_guest || skip_for_download "a kernel" || return 0
     build_subject
     cd "$BATS_FILE_TMPDIR" || return
 
@@ -37,6 +37,7 @@ setup_file() {
 }
 
 setup() {
+    [ -z "${FILE_SKIP-}" ] || skip "$FILE_SKIP"
     cd "$BATS_FILE_TMPDIR/traces" || return
 }
 

@@ -14,6 +14,7 @@ unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES TESTS TEST_LOGS TEST_SUITE_LOG CC
     LDFLAGS
 
 setup() {
+    [ -z "${FILE_SKIP-}" ] || skip "$FILE_SKIP"
     cd "$BATS_TEST_TMPDIR" || return
 }
 
@@ -47,14 +48,26 @@ wait_until() {
     fail "timed out waiting for: $*"
 }
 
+# Bats 1.8 cannot skip from setup_file. There this fails, so that `|| return 0` can follow it, and
+# setup then skips each test.
+skip_because() {
+    [ -z "$BATS_TEST_NAME" ] || skip "$1"
+    export FILE_SKIP=$1
+    return 1
+}
+
 # These two are the only reasons to skip that ci/test accepts. The condition must not come from
 # sdtkit, or a regression would become a skip.
 skip_for_lack() {
-    skip "this machine lacks $1"
+    skip_because "this machine lacks $1"
 }
 
 skip_for_download() {
-    skip "cannot download $1"
+    skip_because "cannot download $1"
+}
+
+need_x86_64() {
+    [ "$(uname -m)" = x86_64 ] || skip_for_lack "an x86-64 processor"
 }
 
 # For `make check` in a tree that was configured with --disable-tracing, which ci/test never does.

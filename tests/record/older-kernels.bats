@@ -8,7 +8,7 @@ load ../lib/trace
 load subjects
 
 setup_file() {
-    need_x86_64
+    need_x86_64 || return 0
     build_subjects
     build server server.c
 }

@@ -7,7 +7,7 @@ load ../lib/trace
 load subjects
 
 setup_file() {
-    need_x86_64
+    need_x86_64 || return 0
     sdtkit gen --header -o "$BATS_FILE_TMPDIR/plugin.h" "$SUBJECTS/plugin.d"
     build current.so plugin.c -shared -fPIC
     # A site from release 0.1.0 has one long nop, which both tracers want.

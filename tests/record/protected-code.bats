@@ -7,8 +7,8 @@ load ../lib/guest
 load subjects
 
 setup_file() {
-    need_x86_64
-    prepare_newer_guest || skip_for_download "a kernel"
+    need_x86_64 || return 0
+    prepare_newer_guest || skip_for_download "a kernel" || return 0
     build_subjects
     cd "$BIN" || return
     sdtkit gen --tracepoints -o counted.h "$SUBJECTS/counted.d"

@@ -6,7 +6,7 @@ load ../lib/trace
 load subjects
 
 setup_file() {
-    need_x86_64
+    need_x86_64 || return 0
     sdtkit gen --header -o "$BATS_FILE_TMPDIR/app.h" "$SUBJECTS/app.d"
     build app app.c
     build glibc unlinked.c -static

@@ -31,10 +31,6 @@ build_subjects() {
     export PATH=$BATS_FILE_TMPDIR:$PATH BIN=$BATS_FILE_TMPDIR
 }
 
-need_x86_64() {
-    [ "$(uname -m)" = x86_64 ] || skip_for_lack "an x86-64 processor"
-}
-
 need_to_attach() {
     [ "$(cat /proc/sys/kernel/yama/ptrace_scope 2>/dev/null || echo 0)" = 0 ] ||
         skip_for_lack "Yama's permission to attach"

@@ -14,10 +14,6 @@ setup() {
     PATH=$TOOLS:$PATH
 }
 
-need_x86_64() {
-    [ "$(uname -m)" = x86_64 ] || skip_for_lack "an x86-64 processor"
-}
-
 # add_tool NAME PROGRAM [ARGUMENT]...
 add_tool() {
     local name=$1

@@ -122,7 +122,3 @@ assert_warns() {
     assert_finds 1 "$rule" --strict "$@"
     assert_finds 0 "$rule" "$@"
 }
-
-need_x86_64() {
-    [ "$(uname -m)" = x86_64 ] || skip_for_lack "an x86-64 processor"
-}
