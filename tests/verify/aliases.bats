@@ -117,7 +117,7 @@ PROMISE='s/^License.*/&\nProvides: sdt-tapset(staged)/'
     { stap_without_kernel --dump-probe-types && stap_without_kernel --dump-probe-aliases; } 2>/dev/null |
         grep -o '^[a-z0-9_]*' | sort -u >names
     # Packages of other projects add aliases of their own to the library.
-    grep -rlE 'process\("/[^"]*lib' "$(dirname "$(command -v stap)")/../share/systemtap/tapset" |
+    grep -rlE 'process\("(/[^"]*lib|node")' "$(dirname "$(command -v stap)")/../share/systemtap/tapset" |
         xargs -r grep -ohP '^probe \K\w+' | sort -u >foreign
     comm -23 names foreign | sed 's/.*/probe a = &.x { }/' >"$TAPSETS/app.stp"
     grep -q syscall "$TAPSETS/app.stp" && grep -q timer "$TAPSETS/app.stp" || fail "stap listed no names"

@@ -35,6 +35,8 @@ need_node() {
 # Makes `browse` use Firefox.
 use_firefox() {
     FIREFOX=$(command -v firefox-esr || command -v firefox) || skip_for_lack "Firefox"
+    [[ $("$FIREFOX" --version) =~ [0-9]+ ]]
+    ((BASH_REMATCH[0] > 140)) || skip_for_lack "a Firefox newer than 140, which Playwright needs"
     export FIREFOX
 }
 
