@@ -6,7 +6,7 @@ load ../lib/guest
 load analysis
 
 @test "listing an uncached directory waits for I/O, and listing it again does not" {
-    [ "$(uname -m)" = x86_64 ] || skip_for_lack "an x86-64 processor"
+    need_x86_64
     prepare_guest || skip_for_download "a kernel"
     mkdir -p root/{opt,mnt} files/directory
     cp "$BUILDDIR"/sdtkit{,-tracing} root/opt

@@ -37,7 +37,7 @@ setup_file() {
 }
 
 setup() {
-    [ -z "${FILE_SKIP-}" ] || skip "$FILE_SKIP"
+    skip_if_file_skipped
     cd "$BATS_FILE_TMPDIR/traces" || return
 }
 

@@ -14,7 +14,7 @@ unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES TESTS TEST_LOGS TEST_SUITE_LOG CC
     LDFLAGS
 
 setup() {
-    [ -z "${FILE_SKIP-}" ] || skip "$FILE_SKIP"
+    skip_if_file_skipped
     cd "$BATS_TEST_TMPDIR" || return
 }
 
@@ -56,6 +56,11 @@ skip_because() {
     return 1
 }
 
+# A file that skips from setup_file and has its own setup must call this there.
+skip_if_file_skipped() {
+    [ -z "${FILE_SKIP-}" ] || skip "$FILE_SKIP"
+}
+
 # These two are the only reasons to skip that ci/test accepts. The condition must not come from
 # sdtkit, or a regression would become a skip.
 skip_for_lack() {
@@ -68,6 +73,10 @@ skip_for_download() {
 
 need_x86_64() {
     [ "$(uname -m)" = x86_64 ] || skip_for_lack "an x86-64 processor"
+}
+
+need_dpkg() {
+    command -v dpkg >/dev/null || skip_for_lack "Debian's package tools"
 }
 
 # For `make check` in a tree that was configured with --disable-tracing, which ci/test never does.

@@ -30,7 +30,7 @@ counts() {
 }
 
 need_sleds() {
-    [ "$(uname -m)" = x86_64 ] || skip_for_lack "an x86-64 processor"
+    need_x86_64
 }
 
 need_no_sanitizers() {

@@ -15,7 +15,7 @@ teardown() {
 
 # A flood is slow by breakpoint.
 need_fast_path() {
-    [ "$(uname -m)" = x86_64 ] || skip_for_lack "an x86-64 processor"
+    need_x86_64
 }
 
 # report JQ-FILTER [OPTION]...

@@ -300,7 +300,7 @@ END
 }
 
 @test "-masm=intel changes no operand" {
-    [ "$(uname -m)" = x86_64 ] || skip_for_lack "an x86-64 processor"
+    need_x86_64
     make_values
     for compiler in gcc clang; do
         for level in -O0 -O2; do
@@ -313,7 +313,7 @@ END
 }
 
 @test "each site is a nop, then a long nop for libbpf and one for sdtkit" {
-    [ "$(uname -m)" = x86_64 ] || skip_for_lack "an x86-64 processor"
+    need_x86_64
     header_for app 'probe only();'
     printf '#include "app.h"\nvoid f(void) { APP_ONLY(); }\n' >app.c
     gcc -O2 -fcf-protection=none -c app.c

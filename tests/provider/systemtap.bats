@@ -6,7 +6,7 @@ load ../lib/debian
 load ../lib/guest
 
 @test "the aliases give every value, and a string that cannot be read does not end the script" {
-    [ "$(uname -m)" = x86_64 ] || skip_for_lack "an x86-64 processor"
+    need_x86_64
     prepare_guest || skip_for_download "Debian's kernel"
     make_values
     sed -i 's/DEMO_NONE();/DEMO_TEXT((char *)1); &/' values.c

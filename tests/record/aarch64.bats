@@ -9,8 +9,8 @@ load ../lib/trace
 load subjects
 
 setup_file() {
-    command -v dpkg >/dev/null || return 0
-    prepare_aarch64_guest || return 0
+    need_dpkg || return 0
+    prepare_aarch64_guest || skip_for_download "Debian's packages for arm64" || return 0
     aarch64_guest_start "$BATS_RUN_TMPDIR"
     sdtkit gen --header -o "$BATS_FILE_TMPDIR/app.h" "$SUBJECTS/app.d"
 }
@@ -20,7 +20,7 @@ teardown_file() {
 }
 
 setup() {
-    [ -n "${AARCH64_GUEST-}" ] || skip_for_download "Debian's packages for arm64"
+    skip_if_file_skipped
     export PATH=$AARCH64_GUEST/bin:$PATH BIN=$BATS_FILE_TMPDIR
     cd "$BATS_TEST_TMPDIR" || return
 }

@@ -8,7 +8,7 @@ load ../lib/trace
 load subjects
 
 setup_file() {
-    command -v dpkg >/dev/null || skip_for_lack "Debian's package tools" || return 0
+    need_dpkg || return 0
 }
 
 assert_all_declared() {

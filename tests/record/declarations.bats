@@ -8,7 +8,7 @@ load subjects
 PYTHON=(/usr/bin/python3 -S -I)
 
 need_debian() {
-    command -v dpkg >/dev/null || skip_for_lack "Debian's package tools"
+    need_dpkg
 }
 
 # sites NAME STATEMENTS: builds a program with one-byte sites and no note of declarations.

@@ -8,7 +8,7 @@ load subjects
 # make_guest ARCHITECTURE PROCESSOR KERNEL: leaves ./kernel, and ./root with sdtkit and the subjects.
 make_guest() {
     local architecture=$1 host=$2-linux-gnu kernel name
-    command -v dpkg >/dev/null || skip_for_lack "Debian's package tools"
+    need_dpkg
     mkdir -p kernel root/{lib,proc,dev,sys,opt}
     kernel=$(kernel_package "linux-image-$3" "$architecture") || skip_for_download "a kernel"
     (cd kernel && unpack_packages "$architecture" "$kernel") || skip_for_download "a kernel"

@@ -6,7 +6,7 @@ load ../lib/trace
 load subjects
 
 setup_file() {
-    command -v dpkg >/dev/null || skip_for_lack "Debian's package tools" || return 0
+    need_dpkg || return 0
     build_subjects
     POSTGRES=$(dirname "$(find /usr/lib/postgresql -name pgbench | sort -V | tail -n 1)")
     export POSTGRES

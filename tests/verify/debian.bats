@@ -5,7 +5,7 @@ load ../lib/debian
 
 # fetch NAME [ARCHITECTURE]: sets deb.
 fetch() {
-    command -v dpkg >/dev/null || skip_for_lack "Debian's package tools"
+    need_dpkg
     deb=$(debian_package "$1" "${2:-amd64}") || skip_for_download "$1"
 }
 

@@ -86,7 +86,7 @@ assert_agreement() {
 
 @test "SystemTap's examples, and mutations of them" {
     local package scripts
-    command -v dpkg >/dev/null || skip_for_lack "Debian's package tools"
+    need_dpkg
     package=$(debian_package systemtap-doc) || skip_for_download systemtap-doc
     dpkg-deb -x "$package" doc
     copy_scripts doc
