@@ -112,7 +112,7 @@ pass_in_guest() {
     assert_lacks "$stderr" warning
 
     # Without address randomisation, the only room for stubs is where the heap would start.
-    run -0 --separate-stderr in-guest setarch linux64 -R sdtkit record -f -o trace ./spawner 1 "$BIN/app" ticks 2
+    run -0 --separate-stderr in-guest linux64 -R sdtkit record -f -o trace ./spawner 1 "$BIN/app" ticks 2
     assert_equal "$output $(count app:tick)" $'permission denied\nTracerPid:\t0 4'
 
     # The agent cannot do without sigaltstack.
