@@ -37,8 +37,9 @@ setup_file() {
 }
 
 setup() {
+    cd "$BATS_FILE_TMPDIR" || return
     skip_if_file_skipped
-    cd "$BATS_FILE_TMPDIR/traces" || return
+    cd traces || return
 }
 
 @test "--all has a snapshot, the idle thread and processes that it did not start" {

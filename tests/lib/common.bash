@@ -14,8 +14,8 @@ unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES TESTS TEST_LOGS TEST_SUITE_LOG CC
     LDFLAGS
 
 setup() {
-    skip_if_file_skipped
     cd "$BATS_TEST_TMPDIR" || return
+    skip_if_file_skipped
 }
 
 fail() {

@@ -20,9 +20,9 @@ teardown_file() {
 }
 
 setup() {
+    cd "$BATS_TEST_TMPDIR" || return
     skip_if_file_skipped
     export PATH=$AARCH64_GUEST/bin:$PATH BIN=$BATS_FILE_TMPDIR
-    cd "$BATS_TEST_TMPDIR" || return
 }
 
 # pass_in_guest FILE: runs those of its tests that aarch64.txt names.
